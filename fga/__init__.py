@@ -1,0 +1,64 @@
+"""Turn a long, messy text into a report that can be checked. docs/api.md describes these names.
+
+They are imported on first use, so that the `fga` command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from fga.version import __version__
+
+if TYPE_CHECKING:
+    from fga.agents import Agent
+    from fga.api import analyze, ask, get_agent, list_sessions, open_session
+    from fga.context import Selection, select_context
+    from fga.dimensions import Dimension
+    from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
+    from fga.errors import FgaError, InputError
+    from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
+    from fga.store.listing import SessionSummary
+    from fga.store.trees import FileConversation
+    from fga.workflow.inspection import SessionView
+    from fga.workflow.results import Answer, Event, Result
+
+__all__ = [
+    "Agent",
+    "Answer",
+    "Call",
+    "CallError",
+    "Conversation",
+    "Dimension",
+    "Engine",
+    "Event",
+    "FgaError",
+    "FileConversation",
+    "InputError",
+    "MemoryConversation",
+    "Message",
+    "Model",
+    "Result",
+    "Role",
+    "Selection",
+    "SessionSummary",
+    "SessionView",
+    "TooLongError",
+    "ToolCall",
+    "TransientError",
+    "__version__",
+    "analyze",
+    "ask",
+    "get_agent",
+    "list_sessions",
+    "open_session",
+    "select_context",
+]
+_MODULES = ("fga.errors", "fga.messages", "fga.context", "fga.engines.base", "fga.store.trees", "fga.api")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            for module in map(import_module, _MODULES):
+                if hasattr(module, name):
+                    return getattr(module, name)
+        raise AttributeError(f"module 'fga' has no attribute '{name}'")

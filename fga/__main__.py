@@ -1,0 +1,3 @@
+from fga.cli import main
+
+main()

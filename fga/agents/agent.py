@@ -1,0 +1,101 @@
+"""The one definition that the router, the context selector and the offline engine all read."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from fga.dimensions import Dimension
+from fga.errors import InputError
+from fga.words import stem
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}$")]
+Origin = Literal["built-in", "fabric", "user", "project", "workflow"]
+
+_VARIABLE = re.compile(r"\{\{(?!input\}\}|plugin:|ext:)([\w#.-]+)\}\}")
+_STEERED = re.compile(r"\{\{(?:ext|plugin:(?:file|fetch|sys)):[^{}]*\{\{(?!input\}\})")
+
+
+class Cue(BaseModel):
+    """A sign in the text that an agent has work there. Offline, what matches is quoted under `heading`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    heading: str
+    match: re.Pattern[str] | None = None
+    """Searched for in lower-case text."""
+    section: re.Pattern[str] | None = None
+    """Matches the heading of a section whose every item counts."""
+    rules: bool = False
+    """Whether the risky-setting rules count."""
+    weight: float = 2
+    """How many keywords a match is worth to the router."""
+    weight_in_dialogue: float | None = None
+    """Where that differs: people ask and hedge as a way of talking."""
+    decisive: bool = False
+    """Whether one match is enough to send a topic to the agent."""
+    feeds: str = "Findings"
+    """The section of the offline synthesis that takes the first few matches."""
+
+
+class Agent(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Name
+    pattern: str = ""
+    """The pattern's text."""
+    description: str = ""
+    domain: str | None = None
+    keywords: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    """Agents whose outputs it reads, and that join the plan for it. `*` is every other agent in the plan."""
+    uses: tuple[str, ...] = ()
+    """Agents whose outputs it reads only if they are in the plan anyway."""
+    cues: tuple[Cue, ...] = ()
+    model: str | None = None
+    vendor: str | None = None
+    variables: dict[str, str | int | float] = {}
+    cites: bool = True
+    reads_source: bool = True
+    routed: bool = True
+    """Whether the router may choose it. Otherwise it runs only when it is named."""
+    origin: Origin = "user"
+    installed_as: str | None = None
+    """The name of the installed fabric pattern that `pattern` was read from."""
+
+    @property
+    def is_specialist(self) -> bool:
+        return bool(self.domain or self.keywords)
+
+    def reason_to_read(self, dimension: Dimension) -> str | None:
+        if not self.reads_source:
+            return None
+        if not self.is_specialist:
+            return "it reads everything"
+        if self.domain and self.domain.casefold() == dimension.type.casefold():
+            return f"type {dimension.type}"
+        wanted = {stem(keyword.casefold()) for keyword in self.keywords}
+        shared = [keyword for keyword in dimension.keywords if stem(keyword.casefold()) in wanted]
+        return f"keyword {', '.join(shared)}" if shared else None
+
+    def template(self) -> dict[str, str] | None:
+        """The variables to give fabric, if this is an installed pattern with plugins that only it can expand."""
+        if not self.installed_as or not re.search(r"\{\{(?:plugin|ext):", self.pattern):
+            return None
+        variables = {name: str(self.variables[name]) for name in _VARIABLE.findall(self.pattern)}
+        # Variables may come from a stranger's fga.toml, and fabric would expand what is in them.
+        if _STEERED.search(self.pattern) or any(re.search("[{}]", value) for value in variables.values()):
+            raise InputError(
+                f"The variables of {self.name} could make fabric read a file, fetch a page or run a program.",
+                "Keep braces out of their values, and variables out of those plugins' arguments.",
+            )
+        return variables
+
+    def instructions(self) -> str:
+        """The pattern with its variables filled in. A value is never searched for more variables."""
+        if missing := sorted(set(_VARIABLE.findall(self.pattern)) - self.variables.keys()):
+            raise InputError(
+                f"The pattern of {self.name} needs the variable {', '.join(missing)}.",
+                f"Give it with --var {missing[0]}=VALUE, or under variables in fga.toml.",
+            )
+        return _VARIABLE.sub(lambda variable: str(self.variables[variable[1]]), self.pattern)

@@ -1,0 +1,130 @@
+"""Every agent that a run could use: built in, defined by the user, or installed with fabric."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from fga.agents.agent import Agent
+from fga.errors import InputError, suggestion
+from fga.settings import Definition, validated
+from fga.sources.decoding import decode, tidy
+from fga.text import shorten
+
+EXTRACTOR = "dimension_extractor_ultra"
+FALLBACK = "key_points"
+SYNTHESIS = "wisdom_synthesis"
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def pattern_text(name: str) -> str:
+    """One of the patterns that ship with fga."""
+    return (_HERE / "patterns" / f"{name}.md").read_text("utf-8").strip()
+
+
+@cache
+def _built_in() -> dict[str, Agent]:
+    tables = tomllib.loads((_HERE / "builtin.toml").read_text("utf-8"))
+    return {
+        name: Agent(name=name, pattern=pattern_text(name), origin="built-in", **table) for name, table in tables.items()
+    }
+
+
+class Catalogue:
+    def __init__(
+        self,
+        definitions: Iterable[Definition] = (),
+        installed: Mapping[str, Path] | None = None,
+        variables: Mapping[str, str] | None = None,
+        stored: Iterable[Agent] = (),
+    ) -> None:
+        """A later definition replaces an earlier one. `variables` go to every agent and beat its own.
+
+        `stored` are a session's own copies. They serve where this machine has nothing newer.
+        """
+        self._installed = installed or {}
+        self._variables = variables or {}
+        self.defined = dict(_built_in())
+        for definition in definitions:
+            self.defined[definition.name] = self._define(definition)
+        for agent in stored:
+            local = self.defined.get(agent.name)
+            if local.origin == "built-in" if local else agent.origin != "fabric" or agent.name not in self:
+                self.defined[agent.name] = agent
+        for agent in self.defined.values():
+            for name in set(agent.depends_on) - {"*"}:
+                if name not in self:
+                    raise self._unknown(name, f"{agent.name} depends on '{name}', but there is no such agent.")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.defined or name in self._installed
+
+    def __getitem__(self, name: str) -> Agent:
+        if name not in self:
+            raise self._unknown(name, f"There is no agent named '{name}'.")
+        agent = self.defined.get(name) or validated(Agent, {"name": name, **self._from_fabric(name)}, name)
+        return agent.model_copy(update={"variables": {**agent.variables, **self._variables}})
+
+    def names(self) -> list[str]:
+        return [*self.defined, *sorted(self._installed.keys() - self.defined.keys())]
+
+    def search(self, word: str) -> list[Agent]:
+        """Every agent with the word in its name, description, domain or keywords."""
+        found = []
+        for name in self.names():
+            with suppress(InputError, OSError):  # one unreadable pattern must not hide the others
+                agent = self[name]
+                if (
+                    word.casefold()
+                    in " ".join([name, agent.description, agent.domain or "", *agent.keywords]).casefold()
+                ):
+                    found.append(agent)
+        return found
+
+    def _unknown(self, name: str, message: str) -> InputError:
+        return InputError(message, suggestion(name, self.names()) or "`fga agents` lists them.")
+
+    def _define(self, definition: Definition) -> Agent:
+        name, table, where = (
+            definition.name,
+            dict(definition.table),
+            f"{definition.file}, agent {definition.name}",
+        )
+        if reserved := table.keys() & {"name", "origin", "installed_as"}:
+            raise InputError(f"{where}: '{min(reserved)}' cannot be set.", "Remove that key.")
+        if name == EXTRACTOR:
+            raise InputError(f"{where}: that is the extractor's name.", "Choose another.")
+        replaced = self.defined.get(name)
+        fields = dict(replaced) if replaced else {}
+        if "pattern" in table or not replaced:
+            fields |= self._pattern(str(table.pop("pattern", name)), definition, where)
+        return validated(Agent, {**fields, **table, "name": name, "origin": definition.origin}, where)
+
+    def _pattern(self, reference: str, definition: Definition, where: str) -> dict[str, Any]:
+        if reference in self._installed:
+            return self._from_fabric(reference) | {"routed": bool(definition.table.keys() & {"domain", "keywords"})}
+        if reference in _built_in():
+            return {"pattern": pattern_text(reference), "installed_as": None}
+        path = (definition.file.parent / Path(reference).expanduser()).resolve()
+        if definition.root and not path.is_relative_to(definition.root.resolve()):
+            raise InputError(f"{where}: the pattern {reference} is outside the project.", "Copy it inside.")
+        if not path.is_file():
+            raise InputError(
+                f"{where}: '{reference}' is neither a file nor an installed fabric pattern.",
+                suggestion(reference, self._installed) or f"Paths are relative to {definition.file.parent}.",
+            )
+        return _from_file(path) | {"installed_as": None}
+
+    def _from_fabric(self, name: str) -> dict[str, Any]:
+        fixed = {"installed_as": name, "origin": "fabric", "cites": False, "routed": False}
+        return _from_file(self._installed[name]) | fixed
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    text = tidy(decode(path.read_bytes(), str(path))[0])
+    prose = (line for line in text.split("\n") if line and not line.startswith("#"))
+    return {"pattern": text, "description": shorten(next(prose, ""), 120)}

@@ -1,0 +1,94 @@
+"""The functions of the Python API. They print nothing, and leave the terminal's current session alone."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from fga import sources
+from fga.agents import Agent
+from fga.engines.base import Engine
+from fga.errors import InputError
+from fga.settings import EngineName, Extractor, Strategy
+from fga.store.listing import SessionSummary
+from fga.store.store import Store
+from fga.workflow import asking, inspection, lifecycle
+from fga.workflow.concurrency import wait
+from fga.workflow.inspection import SessionView
+from fga.workflow.job import Job
+from fga.workflow.results import Answer, Event, Progress, Result
+from fga.workflow.runtime import Runtime
+
+__all__ = ["Answer", "Event", "Result", "analyze", "ask", "get_agent", "list_sessions", "open_session"]
+
+
+class CallOptions(TypedDict, total=False):
+    engine: EngineName | Engine
+    model: str
+    vendor: str
+    jobs: int
+    context_tokens: int
+    rpm: float
+    tpm: int
+    timeout: float
+    retries: int
+    no_cache: bool
+    cache_dir: str | Path
+
+
+class AnalyzeOptions(CallOptions, total=False):
+    agents: Sequence[str]
+    workflow: str | Path
+    variables: Mapping[str, str]
+    name: str
+    strategy: Strategy
+    extractor: Extractor
+    encoding: str
+    no_save: bool
+    dry_run: bool
+    output: str | Path
+
+
+def analyze(
+    path: str | Path | None = None,
+    *,
+    text: str | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[AnalyzeOptions],
+) -> Result:
+    """Analyze a file or a text in a new session. An output folder is written only if one is set."""
+    runtime = Runtime(options, progress)
+    if text is not None and path is None:
+        source = sources.from_text(text, runtime.settings.name or "input")
+    elif text is None and (file := path or runtime.input_file):
+        source = sources.read(Path(file), runtime.settings.encoding)
+    else:
+        raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
+    return wait(lifecycle.analyze(runtime, source, runtime.settings.output, current=False))
+
+
+def ask(
+    question: str,
+    *,
+    session: str | None = None,
+    agent: str | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[CallOptions],
+) -> Answer:
+    """Ask about a session, by default the current one, and record the turn."""
+    with Store.at(options.get("cache_dir")).edit(session, "ask") as opened:
+        return wait(asking.ask(Job(Runtime(options, progress, opened), opened), question, agent))
+
+
+def open_session(ref: str | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
+    """A session by its name, its id or a unique prefix of either. By default the current one."""
+    return inspection.view(Store.at(cache_dir).open(ref))
+
+
+def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary]:
+    """The store's sessions, latest work first."""
+    return Store.at(cache_dir).summaries()
+
+
+def get_agent(name: str) -> Agent:
+    """A built-in agent, one from fga.toml, or an installed fabric pattern."""
+    return Runtime({}).catalogue[name]

@@ -1,0 +1,143 @@
+"""Citations are numbers inside one call and places, such as `[notes.txt:12-18]`, everywhere else.
+
+Numbers are local to a call, so an edit elsewhere in the input does not change its prompt.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from fga.sources import Passage, Source
+
+_CLOCK = r"\d\d+:\d\d:\d\d"
+PLACE = re.compile(
+    rf"\[(?P<name>[^\[\]\n:]{{1,220}}?)"
+    rf"(?::(?P<lines>\d+(?:-\d+)?)(?::(?P<column>\d+))?| (?P<label>{_CLOCK}(?:-{_CLOCK})?|p\. \d+(?:-\d+)?))\](?!\()"
+)
+UNVERIFIED = " *(not found in the source)*"
+
+_CODE = r"^[ \t]*```[\s\S]*?(?:^[ \t]*```|\Z)|`[^`\n]+`"
+_QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”'
+_NUMBER = r"(?:(?:passages? |p|#)?\d{1,6})"
+_NUMBERS = rf"[\[【]\^?{_NUMBER}(?:\s*(?:[,;–-]|and)\s*{_NUMBER})*[\]】]"
+# Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
+# `list[0]` is not a citation either, but `word[3].` at the end of a finding is.
+_CITATION = re.compile(
+    rf"(?P<literal>{_CODE}|{_QUOTE})"
+    rf"|(?P<space> ?)(?:(?P<numbers>(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=\.?$))|{PLACE.pattern})",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUOTATION = re.compile(rf"{_CODE}|(?P<quote>{_QUOTE})(?:{re.escape(UNVERIFIED)})?", re.MULTILINE)
+_FINDING = re.compile(r"^(?:[-*+]|\d+[.)]) .*(?:\n[ \t]+\S.*)*", re.MULTILINE)
+
+
+class Numbering:
+    """The numbers that one call uses for passages, and for the places that earlier outputs cite."""
+
+    def __init__(self, sources: Iterable[Source] = ()) -> None:
+        self._names = {source.name for source in sources}
+        self._numbers: dict[Passage | str, int] = {}
+
+    def number(self, target: Passage | str) -> int:
+        return self._numbers.setdefault(target, len(self._numbers) + 1)
+
+    def to_numbers(self, text: str) -> str:
+        """An earlier output, ready for a prompt."""
+
+        def renumber(match: re.Match[str]) -> str:
+            if match["name"] in self._names:
+                return f"{match['space']}[{self.number(match[0].strip()[1:-1])}]"
+            # A stock pattern's own footnote must not pass for a citation.
+            return f"{match['space']}({match['numbers'][1:-1]})" if match["numbers"] else match[0]
+
+        return _CITATION.sub(renumber, text)
+
+    def to_places(self, reply: str) -> tuple[str, int]:
+        """A reply with places for its numbers, and the count of citations removed as never given."""
+        targets = dict(enumerate(self._numbers, 1))
+        removed = 0
+
+        def place(match: re.Match[str]) -> str:
+            nonlocal removed
+            if not match["numbers"]:
+                made_up = match["name"] in self._names  # a call is given numbers, never places
+                removed += made_up
+                return "" if made_up else match[0]
+            cited = [targets.get(number) for number in _expand(match["numbers"], len(targets))]
+            removed += cited.count(None)
+            finding = reply[reply.rfind("\n", 0, match.start()) + 1 : match.start()]
+            places = dict.fromkeys(_narrowed(target, finding) for target in _joined(filter(None, cited)))
+            return "".join(f" [{each}]" for each in places)
+
+        return _CITATION.sub(place, reply).strip(), removed
+
+
+class Quotations:
+    """Checks quotations against the sources, by their words alone."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._sources = list(sources)
+
+    @cached_property
+    def _corpus(self) -> str:
+        return "\n".join(_letters(source.text) for source in self._sources)
+
+    def mark(self, text: str) -> str:
+        """Mark each quotation of three words or more that no source holds."""
+
+        def check(match: re.Match[str]) -> str:
+            quote = match["quote"]
+            if not quote or len(quote.split()) < (3 if quote.isascii() else 1) or len(quote) < 10:
+                return match[0]
+            found = all(_letters(piece) in self._corpus for piece in _pieces(quote))
+            return quote if found else quote + UNVERIFIED
+
+        is_json = text.startswith(("{", "[")) and text.endswith(("}", "]")) and '":' in text
+        return text if is_json else _QUOTATION.sub(check, text)
+
+
+def findings(text: str) -> list[str]:
+    """The items of an output's lists."""
+    return _FINDING.findall(text)
+
+
+def _expand(numbers: str, count: int) -> Iterator[int]:
+    for first, last in re.findall(r"(\d+)(?:\s*[-–]\D*(\d+))?", numbers):
+        # However far a range overshoots, that is one bad citation.
+        yield from range(int(first), max(int(first), min(int(last or first), count + 1)) + 1)
+
+
+def _joined(targets: Iterable[Passage | str]) -> list[Passage | str]:
+    """Neighbouring passages as one, so that `[3-5]` becomes one place."""
+    runs: list[Passage | str] = []
+    for target in targets:
+        last = runs[-1] if runs else None
+        if isinstance(last, Passage) and isinstance(target, Passage) and last.is_followed_by(target):
+            runs[-1] = Passage(last.source, last.start, target.end)
+        else:
+            runs.append(target)
+    return runs
+
+
+def _narrowed(target: Passage | str, finding: str) -> str:
+    """The place of the words that a finding quotes, if the cited passage has them, else of the passage."""
+    if isinstance(target, str):
+        return target
+    for quote in re.findall(rf"{_QUOTE}|`[^`\n]+`", finding):
+        words = re.findall(r"[^\W_]+", _pieces(quote)[0])
+        uses = list(re.finditer(r"[\W_]*".join(words), target.text, re.IGNORECASE)) if words else []
+        live = [use for use in uses if "#" not in target.text[: use.start()].rpartition("\n")[2]] or uses
+        if live:
+            return target.source.place(target.start + live[0].start(), target.start + live[-1].end())
+    return target.place
+
+
+def _pieces(quote: str) -> list[str]:
+    """The stretches of a quotation between its ellipses and editorial brackets."""
+    return re.split(r"…|\.\.\.|\[[^\]]*\]", quote)
+
+
+def _letters(text: str) -> str:
+    # In slices, because one substitution over a long text holds every word in memory at once.
+    slices = (text[start : start + 65536] for start in range(0, len(text), 65536))
+    return "".join(re.sub(r"[\W_]+", "", each.casefold()) for each in slices)

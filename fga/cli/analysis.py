@@ -1,0 +1,163 @@
+"""fga analyze, run and ask."""
+
+import os
+import stat
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fga.cli import render
+from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, SessionOption, Shared, agent_parameter, app, command
+from fga.cli.terminal import note, say, say_json, say_markdown
+from fga.errors import InputError
+from fga.text import plural
+
+if TYPE_CHECKING:
+    from fga.cli.progress import Display
+    from fga.sources import Source
+    from fga.workflow.runtime import Runtime
+
+DEFAULT_OUTPUT = Path("analysis-output")
+
+_ANALYZE = {
+    "agents": Annotated[
+        list[str] | None,
+        agent_parameter(Option, "--agent", metavar="NAME", help="Run this agent, not the router's choice."),
+    ],
+    "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")],
+    "combine": Annotated[bool, Option("--combine", help="Add one report across all documents.")],
+    "no_save": Annotated[bool, Option("--no-save", help="Leave nothing in the store or in fabric's folder.")],
+    "dry_run": Annotated[bool, Option("--dry-run", help="Show the plan and its estimated tokens.")],
+}
+
+
+@command(app, OUTPUT, _ANALYZE, INPUT, PLAN, CALLS)
+def analyze(
+    shared: Shared,
+    inputs: Annotated[list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin.")] = None,
+) -> int:
+    """Analyze documents and print the report.
+
+    The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
+    """
+    from fga.cli.progress import Display
+    from fga.workflow import lifecycle
+    from fga.workflow.concurrency import wait
+    from fga.workflow.runtime import Runtime
+
+    display = Display()
+    runtime = Runtime(shared.flags, display)
+    inputs = inputs or ([str(runtime.input_file)] if runtime.input_file else [])
+    output = runtime.settings.output or (None if runtime.settings.no_save else DEFAULT_OUTPUT)
+    if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
+        return _analyze_many(runtime, inputs, output, display, json=shared.json)
+    source = read_input(inputs[0] if inputs else None, runtime.settings.encoding)
+    with display:
+        result = wait(lifecycle.analyze(runtime, source, output))
+    return render.result(result, json=shared.json)
+
+
+@command(app, OUTPUT, PLAN, CALLS)
+def run(
+    shared: Shared,
+    agents: Annotated[
+        list[str] | None,
+        agent_parameter(Argument, metavar="[AGENT]...", help="Agents to run again, or to add."),
+    ] = None,
+    session: SessionOption = None,
+) -> int:
+    """Run agents in an existing session, or finish it.
+
+    Their dependants and the report are brought up to date. --model applies to the agents named.
+    """
+    from fga.cli.progress import Display
+    from fga.workflow import lifecycle
+    from fga.workflow.concurrency import wait
+    from fga.workflow.runtime import Runtime
+
+    with shared.store.edit(session, "run") as opened, Display() as display:
+        runtime = Runtime(shared.flags, display, opened, for_named=bool(agents))
+        result = wait(lifecycle.run(runtime, opened, agents or (), shared.flags.get("output")))
+    return render.result(result, json=shared.json)
+
+
+@command(app, CALLS)
+def ask(
+    shared: Shared,
+    question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
+    session: SessionOption = None,
+    agent: Annotated[
+        str | None,
+        agent_parameter(Option, "--agent", metavar="NAME", help="Ask this agent, about what it read."),
+    ] = None,
+) -> None:
+    """Ask about a session, and get an answer with citations."""
+    from fga import api
+    from fga.cli.progress import Display
+
+    with Display() as display:
+        answer = api.ask(question, session=session, agent=agent, progress=display, **shared.flags)
+    if shared.json:
+        say_json(answer)
+    else:
+        say_markdown(answer.answer)
+
+
+def read_input(name: str | None, encoding: str | None) -> "Source":
+    from fga import sources
+    from fga.sources.reading import SIZE_LIMIT
+
+    if name and name != "-":
+        return sources.read(Path(name), encoding)
+    if not sys.stdin or (name is None and stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)):
+        raise InputError("There is no input.", "Name a file or a folder, or pipe text in.")
+    return sources.from_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "stdin", encoding)
+
+
+def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
+    from collections import Counter
+
+    from fga.workflow import batch
+    from fga.workflow.concurrency import wait
+    from fga.workflow.results import Result, Usage
+
+    if "-" in inputs:
+        raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
+    documents = batch.find([Path(each) for each in inputs], [runtime.store.root, output or DEFAULT_OUTPUT])
+    used = Usage()
+    statuses: Counter[str] = Counter()
+
+    def report(document: batch.Document | None, result: Result | InputError) -> None:
+        if isinstance(result, InputError):
+            statuses["skipped"] += 1
+            note(f"fga: skipped. {result}")
+            if json and document:
+                say_json({"session": None, "status": "failed", "input": document.path, "error": str(result)})
+            return
+        statuses[result.status] += 1
+        used.add(result.usage)
+        if json:
+            render.result_json(result, input=document and document.path)
+        elif result.status == "planned":
+            render.result(result, json=False)
+        elif not document or not output:
+            say_markdown(result.text)
+        elif result.report:
+            say(f"{result.status:8}  {render.nearby(result.report)}")
+
+    with display.counting(len(documents)):
+        wait(batch.analyze_all(runtime, documents, output, report))
+    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
+    cost = (
+        f"about {used.prompt_tokens:,} tokens in"
+        if runtime.settings.dry_run
+        else render.usage(used, runtime.engine.name)
+    )
+    note(f"\n{plural(statuses.total(), 'report')}: {counts}; {cost}.")
+    if output and not runtime.settings.dry_run:
+        note(f"Index: {output / 'INDEX.md'}")
+    if statuses.keys() <= {"skipped", "failed"}:
+        return 1 if statuses["failed"] else 2
+    return 0 if statuses.keys() <= {"complete", "planned"} else 3

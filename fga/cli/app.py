@@ -1,0 +1,176 @@
+"""The command tree, the options that commands share, and the one place where an error becomes a message."""
+
+import errno
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from fga.cli.terminal import note, say
+from fga.errors import FgaError
+from fga.version import __version__
+
+if TYPE_CHECKING:
+    from fga.store.store import Store
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+session_app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Look at, branch, share and clean sessions."
+)
+app.add_typer(session_app, name="session")
+
+
+def _complete_session(incomplete: str) -> list[str]:
+    from fga.store.store import Store
+
+    return [each for name in Store.at().session_names() for each in (name[-7:], name) if each.startswith(incomplete)]
+
+
+def _complete_agent(incomplete: str) -> list[str]:
+    from fga.workflow.runtime import Runtime
+
+    return [name for name in Runtime({}).catalogue.names() if name.startswith(incomplete)]
+
+
+def ref_argument(help: str, metavar: str = "REF") -> Any:
+    return Argument(metavar=metavar, help=help, autocompletion=_complete_session, show_default=False)
+
+
+def agent_parameter(kind: Callable[..., Any], *names: str, **details: str) -> Any:
+    return kind(*names, **details, autocompletion=_complete_agent, show_default=False)
+
+
+_REF_HELP = "A session's name or id, or a unique prefix. By default FGA_SESSION, else the current one."
+Ref = Annotated[str | None, ref_argument(_REF_HELP, "[REF]")]
+SessionOption = Annotated[
+    str | None, Option("--session", "-s", metavar="REF", help=_REF_HELP, autocompletion=_complete_session)
+]
+
+NAME = {"name": Annotated[str | None, Option(metavar="LABEL", help="The label in the session's name.")]}
+OUTPUT = {"output": Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="The folder for the report.")]}
+MODEL = {
+    "model": Annotated[str | None, Option(metavar="M", help="The model. By default fabric's own.")],
+    "vendor": Annotated[str | None, Option(metavar="V", help="The model's vendor, as fabric names it.")],
+}
+CALLS = MODEL | {
+    "engine": Annotated[
+        Literal["auto", "fabric", "offline"] | None,
+        Option(help="auto, the default, is offline only without fabric."),
+    ],
+    "jobs": Annotated[int | None, Option(metavar="N", help="Calls at a time. 4 by default.")],
+    "context_tokens": Annotated[
+        int | None, Option(metavar="N", help="The model's context. 32000, or 8192 for Ollama.")
+    ],
+    "rpm": Annotated[float | None, Option(metavar="N", help="At most this many requests a minute.")],
+    "tpm": Annotated[int | None, Option(metavar="N", help="At most this many tokens a minute.")],
+    "timeout": Annotated[float | None, Option(metavar="SECONDS", help="For each call. 300 by default.")],
+    "retries": Annotated[int | None, Option(metavar="N", help="For each call. 7 by default, which outlasts a minute.")],
+    "no_cache": Annotated[bool, Option("--no-cache", help="Send every call afresh.")],
+}
+PLAN = {
+    "strategy": Annotated[
+        Literal["hybrid", "selective", "full"] | None,
+        Option(help="Whether agents share a history. hybrid by default."),
+    ],
+    "variables": Annotated[list[str] | None, Option("--var", metavar="NAME=VALUE", help="A variable for patterns.")],
+}
+INPUT = NAME | {
+    "extractor": Annotated[Literal["model", "lexical"] | None, Option(help="What finds the topics. model by default.")],
+    "encoding": Annotated[str | None, Option(metavar="E", help="The input's encoding, where it is not evident.")],
+}
+_EVERYWHERE = {
+    "json": Annotated[bool, Option("--json", help="Print JSON.")],
+    "cache_dir": Annotated[Path | None, Option(metavar="DIR", help="Keep the store in DIR/sessions.")],
+    "debug": Annotated[bool, Option("--debug", help="Show the traceback of an error.")],
+}
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The shared options that were given. `flags` go to the library as settings."""
+
+    flags: dict[str, Any]
+    json: bool
+
+    @property
+    def store(self) -> "Store":
+        from fga.store.store import Store
+
+        return Store.at(self.flags.get("cache_dir"))
+
+
+def command(group: typer.Typer, *option_sets: Mapping[str, Any], name: str | None = None) -> Callable[..., Any]:
+    """Register a function whose first parameter is `Shared`, and which may return an exit code."""
+    options = {key: kind for each in (*option_sets, _EVERYWHERE) for key, kind in each.items()}
+    switches = {key for key, kind in options.items() if kind.__origin__ is bool}
+
+    def register(function: Callable[..., int | None]) -> Callable[..., int | None]:
+        @wraps(function)
+        def run(**arguments: Any) -> None:
+            given = {key: value for key in options if (value := arguments.pop(key)) is not None and value is not False}
+            json = given.pop("json", False)
+            with _explaining(debug=given.pop("debug", False) or bool(os.environ.get("FGA_DEBUG"))):
+                code = function(Shared(given, json), **arguments)
+            raise typer.Exit(code or 0)
+
+        own = list(signature(function).parameters.values())[1:]
+        shared = [
+            Parameter(key, Parameter.KEYWORD_ONLY, default=False if key in switches else None, annotation=kind)
+            for key, kind in options.items()
+        ]
+        run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+        group.command(name)(run)
+        return function
+
+    return register
+
+
+@contextmanager
+def _explaining(*, debug: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note("fga: interrupted. Finished calls are kept, and `fga run` carries on from them.")
+        raise typer.Exit(130) from None
+    except Exception as error:
+        if debug or isinstance(error, BrokenPipeError):
+            raise
+        if isinstance(error, OSError):
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            hint = "Free some space, then `fga run` carries on." if is_full else "Check the path and its permissions."
+            note(f"fga: {error.filename or 'a file'}: {error.strerror or error}. {hint}")
+        elif isinstance(error, FgaError):
+            note(f"fga: {error}")
+        else:
+            note(f"fga: unexpected {type(error).__name__}: {error}. Please report it, with the output of --debug.")
+        raise typer.Exit(error.exit_code if isinstance(error, FgaError) else 1) from None
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"fga {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+    cache_dir: Annotated[Path | None, Option(hidden=True)] = None,
+    debug: Annotated[bool, Option("--debug", hidden=True)] = False,
+) -> None:
+    """Turn a long, messy text into a report that you can check. Start with: fga analyze notes.txt"""
+    # Every command takes these two, and people write them before its name as well.
+    if cache_dir:
+        os.environ["FGA_CACHE_DIR"] = str(cache_dir)
+    if debug:
+        os.environ["FGA_DEBUG"] = "1"

@@ -1,0 +1,136 @@
+"""fga session branch, merge, diff, replay, export and import."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from fga.cli import render
+from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.terminal import note, say, say_json
+from fga.errors import InputError
+
+if TYPE_CHECKING:
+    from fga.store.session import Session
+
+_SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
+
+
+@command(session_app, NAME)
+def branch(shared: Shared, ref: Ref = None) -> None:
+    """Make an independent copy of a session, and switch to it."""
+    from fga.workflow import lineage
+
+    with lineage.branch(shared.store, ref, shared.flags.get("name")) as session:
+        _announce(session, "Branched to", json=shared.json)
+
+
+@command(session_app, NAME, OUTPUT, CALLS)
+def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF REF...")]) -> int:
+    """Make a new session from several, with one synthesis over all."""
+    from fga.cli.progress import Display
+    from fga.workflow import lineage
+    from fga.workflow.concurrency import wait
+    from fga.workflow.runtime import Runtime
+
+    with Display() as display:
+        runtime = Runtime(shared.flags, display, shared.store.open(refs[0]))
+        result = wait(lineage.merge(runtime, refs, shared.flags.get("output")))
+    return render.result(result, json=shared.json)
+
+
+@command(session_app)
+def diff(
+    shared: Shared,
+    a: Annotated[str, ref_argument("One session.")],
+    b: Annotated[str, ref_argument("Another.")],
+) -> None:
+    """Show how two sessions differ in settings, topics, outputs and cost."""
+    from fga.workflow import inspection
+
+    (say_json if shared.json else render.difference)(inspection.diff(shared.store.open(a), shared.store.open(b)))
+
+
+@command(session_app, CALLS)
+def replay(
+    shared: Shared,
+    ref: Ref = None,
+    live: Annotated[bool, Option("--live", help="Send the plan again in a new branch, and show the diff.")] = False,
+) -> int:
+    """Step through a recorded run: each context, prompt, reply and time."""
+    from fga.cli.progress import Display
+    from fga.workflow import inspection, lineage, summary
+    from fga.workflow.concurrency import wait
+    from fga.workflow.runtime import Runtime
+
+    recorded = shared.store.open(ref)
+    if not live:
+        if shared.flags.keys() & CALLS.keys():
+            raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
+        steps = inspection.replay(recorded)
+        say_json(vars(summary.reference(recorded)) | {"steps": steps}) if shared.json else render.replay(steps)
+        return 0
+    with Display() as display:
+        runtime = Runtime(shared.flags | {"no_cache": True}, display, recorded, for_named=True)
+        result, session = wait(lineage.replay_live(runtime, recorded))
+    found = inspection.diff(recorded, session)
+    say_json({"session": result.session, "status": result.status, "diff": found}) if shared.json else render.difference(
+        found
+    )
+    note(f"\n{result.status.capitalize()}. Now in {session.name}")
+    return render.EXIT_CODES[result.status]
+
+
+@command(session_app)
+def export(
+    shared: Shared,
+    ref: Ref = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="By default stdout, if that is redirected."),
+    ] = None,
+    format: Annotated[
+        Literal["archive", "markdown", "html"] | None,
+        Option(help="By default by FILE's ending, else archive."),
+    ] = None,
+) -> None:
+    """Write a session as an archive, a Markdown file or a web page."""
+    from fga.folders import write_atomically
+    from fga.workflow import sharing, summary
+
+    by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
+    kind = format or by_suffix
+    session, data = sharing.export(shared.store, ref, kind)
+    if str(output) in ("-", "/dev/stdout") or not (output or shared.json or sys.stdout.isatty()):
+        sys.stdout.buffer.write(data)
+        sys.stdout.flush()
+        return
+    path = output or Path()
+    path = path / (session.name + _SUFFIXES[kind]) if path.is_dir() else path
+    path.write_bytes(data) if path.exists() and not path.is_file() else write_atomically(path, data, private=False)
+    say_json(vars(summary.reference(session)) | {"file": path.absolute(), "format": kind}) if shared.json else note(
+        f"Wrote {path}"
+    )
+
+
+@command(session_app, name="import")
+def import_(
+    shared: Shared,
+    file: Annotated[str, Argument(metavar="FILE", help="An exported archive, or - for stdin.")],
+) -> None:
+    """Make an archive a working session here, and switch to it."""
+    from fga.workflow import sharing
+
+    if file != "-" and (not Path(file).exists() or Path(file).is_dir()):
+        raise InputError(f"There is no file {file}.", "Check the path.")
+    with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
+        _announce(sharing.import_archive(shared.store, stream), "Imported as", json=shared.json)
+
+
+def _announce(session: "Session", verb: str, *, json: bool) -> None:
+    from fga.workflow import summary
+
+    say_json({"session": summary.reference(session)}) if json else say(
+        f"{verb} {session.name}, now the current session."
+    )

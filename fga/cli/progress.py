@@ -1,0 +1,82 @@
+"""Show a run on stderr: live in a terminal, and as plain lines anywhere else."""
+
+import sys
+from types import TracebackType
+from typing import Self
+
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    SpinnerColumn,
+    TaskID,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+from rich.table import Column
+
+from fga.cli.terminal import console, note
+from fga.text import printable
+from fga.workflow.results import Event
+
+
+class Display:
+    def __init__(self) -> None:
+        self._live: Progress | None = None
+        self._tasks: dict[str | None, TaskID] = {}
+        self._documents = 0
+        self._done = 0
+        self._said: set[str] = set()
+
+    def counting(self, documents: int) -> Self:
+        """Show one bar for a batch, in place of a line for each agent."""
+        self._documents = documents
+        return self
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+            batch = (BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left"))
+            self._live = Progress(
+                SpinnerColumn(finished_text="·"),
+                text,
+                *(batch if self._documents else [TimeElapsedColumn()]),
+                console=console(sys.stderr),
+                expand=True,
+                redirect_stdout=sys.stdout.isatty(),
+                speed_estimate_period=600,
+            )
+            if self._documents:
+                self._tasks[None] = self._live.add_task("Documents", total=self._documents)
+            self._live.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def __call__(self, event: Event) -> None:
+        message = printable(event.message)
+        if event.kind == "notice":
+            if message not in self._said:
+                self._said.add(message)
+                note(message)
+        elif self._documents and event.kind not in ("document", "waiting"):
+            return
+        elif self._live:
+            self._update(self._live, event, message)
+        elif event.kind == "document":
+            self._done += 1
+            note(f"[{self._done}/{self._documents}] {message}")
+        elif event.kind in ("finished", "waiting"):
+            note(message)
+
+    def _update(self, live: Progress, event: Event, message: str) -> None:
+        key = None if self._documents else event.agent
+        if key not in self._tasks:
+            self._tasks[key] = live.add_task(message, total=1, start=False)
+        if event.kind != "planned":
+            live.start_task(self._tasks[key])
+        live.update(self._tasks[key], description=message, advance=int(event.kind in ("finished", "document")))

@@ -1,0 +1,186 @@
+"""How results look."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fga.cli.terminal import age, note, say, say_json, say_markdown, say_table
+from fga.text import plural, shorten
+
+if TYPE_CHECKING:
+    from fga.store.listing import SessionSummary
+    from fga.workflow.inspection import SessionView
+    from fga.workflow.results import DimensionResult, Result, StepResult, Usage
+
+EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
+
+
+def result(outcome: "Result", *, json: bool) -> int:
+    if json:
+        result_json(outcome)
+    elif outcome.status == "planned":
+        _plan(outcome)
+    else:
+        say_markdown(outcome.text)
+    if outcome.status != "planned":
+        for step in outcome.steps:
+            if step.status == "failed":
+                note(f"fga: {step.agent} failed: {step.error}")
+        note(f"\n{outcome.status.capitalize()}: {usage(outcome.usage, outcome.engine)}.")
+        if outcome.report:
+            note(f"Report: {nearby(outcome.report)}")
+        if outcome.session:
+            advice = 'fga ask "..."' if outcome.status == "complete" else "fga run"
+            note(f"Session: {outcome.session.id}. Next: {advice}, or fga session view")
+    return EXIT_CODES[outcome.status]
+
+
+def result_json(outcome: "Result", **extra: object) -> None:
+    """The texts are left out where a file has them."""
+    say_json(
+        {key: value for key, value in vars(outcome).items() if not (outcome.report and key in ("text", "outputs"))}
+        | extra
+    )
+
+
+def usage(used: "Usage", engine: str) -> str:
+    if engine == "offline":
+        return "offline, with no model call"
+    tokens = f" (about {used.prompt_tokens:,} tokens in, {used.completion_tokens:,} out)" if used.calls else ""
+    return f"{plural(used.calls, 'call')} sent{tokens}, {used.cached:,} reused"
+
+
+def nearby(path: Path) -> str:
+    with suppress(ValueError):
+        return str(path.relative_to(os.getcwd()))
+    return str(path)
+
+
+def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"] = ()) -> None:
+    readers: dict[str, list[str]] = {}
+    for step in steps:
+        for id in step.dimensions:
+            readers.setdefault(id, []).append(step.agent)
+    rows = [
+        (each.id, each.title, each.type, _lines(each.lines), ", ".join(readers.get(each.id, ["no agent"])))
+        for each in dimensions
+    ]
+    width = 5 if steps else 4
+    say_table(("ID", "TOPIC", "TYPE", "LINES", "READ BY")[:width], (row[:width] for row in rows))
+
+
+def sessions(summaries: Sequence["SessionSummary"]) -> None:
+    """Laid out by hand, because a table library takes seconds over ten thousand rows."""
+    now = time.time()
+    lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
+    for each in summaries:
+        remarks = [ancestry(each.origin, each.parents), *map(holder, each.holders)]
+        remarks += ["unverified"] if each.created and not each.verified else []
+        remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
+        lines.append(
+            f"{'*' if each.current else ' '} {each.id}  {age(now - each.last_work):>4}  {each.status:10}  {each.name}{remark}"
+        )
+    say("\n".join(lines))
+
+
+def holder(details: dict[str, Any]) -> str:
+    return f"{details.get('task') or details.get('client')}, pid {details.get('pid')}"
+
+
+def ancestry(origin: str | None, parents: Sequence[str]) -> str:
+    return f"{origin} of {shorten(', '.join(name[-7:] for name in parents), 40)}" if origin else ""
+
+
+def view(session: "SessionView") -> None:
+    facts = {
+        "Session": session.name,
+        "Created": session.created,
+        "Status": session.status,
+        "Check": "verified" if session.verified else f"UNVERIFIED. {session.problems[0]}",
+        "From": ancestry(session.origin, session.parents),
+        "Input": shorten(", ".join(session.sources), 300),
+        "Engine": session.engine and f"{session.engine}, {session.strategy} strategy",
+        "Folder": nearby(session.path),
+    }
+    say_table(("", ""), ((key, value) for key, value in facts.items() if value))
+    if session.dimensions:
+        say("\nDimensions")
+        topics(session.dimensions, session.steps)
+    if session.steps:
+        say("\nAgents")
+        say_table(
+            ("AGENT", "STATUS", "READ"),
+            ((each.agent, each.status, each.error or each.reasoning) for each in session.steps),
+        )
+    if session.outputs:
+        say("\nOutputs, in agent-outputs/")
+        prose = {
+            name: " ".join(line for line in text.split("\n") if line[:1] != "#")
+            for name, text in session.outputs.items()
+        }
+        say_table(("", ""), ((f"{name}.md", shorten(text, 150)) for name, text in prose.items()))
+    say(f"\nLog{', the last 20 lines of logs/execution.log' if len(session.log) > 20 else ''}")
+    say_table(("", ""), ((line[11:19], line.partition(" ")[2]) for line in session.log[-20:]))
+
+
+def difference(found: dict[str, Any]) -> None:
+    a, b = found["a"].id, found["b"].id
+    say("Settings" if found["settings"] else "Settings: the same")
+    if found["settings"]:
+        say_table(
+            ("", a, b),
+            ((key, *("-" if each is None else each for each in pair)) for key, pair in found["settings"].items()),
+        )
+    say("\nDimensions" if any(found["dimensions"].values()) else "\nDimensions: the same")
+    for sign, side in (("-", "only_a"), ("+", "only_b")):
+        for each in found["dimensions"][side]:
+            say(f"{sign} {each.title} ({each.type}), lines {_lines(each.lines)}")
+    say(f"\nOutputs that are the same: {', '.join(found['same_outputs']) or 'none'}")
+    for text in found["outputs"].values():
+        say(f"\n{text}")
+    say("\nCost (tokens are estimates)")
+    costs({a: found["cost"]["a"], b: found["cost"]["b"]})
+
+
+def costs(rows: dict[str, dict[str, Any]]) -> None:
+    keys = ("calls", "cached", "seconds", "prompt_tokens", "completion_tokens")
+    header = ("", "CALLS", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT")
+    say_table(header, ((name, *(f"{cost[key]:,}" for key in keys)) for name, cost in rows.items()))
+
+
+def replay(steps: Sequence[dict[str, Any]]) -> None:
+    for number, step in enumerate(steps, 1):
+        say(f"{'=' * 8} Step {number} of {len(steps)}: {step['agent']} ({step['status']})")
+        say(f"Context: {step['reasoning']}\n{step['error']}".strip())
+        for call in step["calls"]:
+            history = f", after {plural(len(call['history']), 'earlier message')}" if call["history"] else ""
+            say(f"\n{'-' * 8} Prompt, about {call['prompt_tokens']:,} tokens{history}\n{call['prompt']}")
+            how = f"{call['model'] or call['engine']}, {call['seconds']:.1f} s, at {call['started']}"
+            say(f"\n{'-' * 8} Reply from {how}{', reused' if call['reused'] else ''}\n{call['reply']}")
+        say()
+
+
+def _plan(outcome: "Result") -> None:
+    say("Dry run: no call was made and no session stored. The topics are the lexical extractor's.")
+    say(f"Domain: {outcome.domain} ({outcome.domain_reason}). Strategy: {outcome.strategy}.\n")
+    topics(outcome.dimensions, outcome.steps)
+    say(f"\n{outcome.dimensions[0].source}")
+    depth: dict[str, int] = {}
+    for step in outcome.steps:
+        depth[step.agent] = 1 + max((depth[name] for name in step.previous_outputs), default=0)
+    for index, step in enumerate(outcome.steps, 1):
+        feeds = [shorten(", ".join(step.dimensions), 40), *step.previous_outputs]
+        branch = ("└" if index == len(outcome.steps) else "├") + "──" * depth[step.agent]
+        say(f"{branch} {step.agent} ({step.error or plural(step.calls, 'call')}) <- {', '.join(filter(None, feeds))}")
+    calls, used = sum(step.calls for step in outcome.steps), outcome.usage
+    say(
+        f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out, if replies"
+    )
+    say("have 300 words and nothing is reused. The model extractor is not counted.")
+
+
+def _lines(ranges: Sequence[tuple[int, int]]) -> str:
+    return shorten(", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges), 60)

@@ -1,0 +1,180 @@
+"""fga session create, list, view, stats, status, use, verify and clean."""
+
+import math
+import time
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fga.cli import render
+from fga.cli.analysis import read_input
+from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.terminal import age, file_size, note, say, say_json
+from fga.errors import InputError
+from fga.text import plural
+
+
+@command(session_app, INPUT, CALLS)
+def create(
+    shared: Shared,
+    input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None,
+) -> None:
+    """Create a session and find its topics, without running agents."""
+    from fga.cli.progress import Display
+    from fga.workflow import lifecycle, summary
+    from fga.workflow.concurrency import wait
+    from fga.workflow.runtime import Runtime
+
+    display = Display()
+    runtime = Runtime(shared.flags | {"no_save": False, "dry_run": False}, display)
+    source = read_input(input, runtime.settings.encoding)
+    with display:
+        session = wait(lifecycle.create(runtime, source))
+    if shared.json:
+        say_json({"session": summary.reference(session), "dimensions": summary.dimensions(session)})
+    else:
+        say(f"Created {session.name}\n")
+        render.topics(summary.dimensions(session))
+        note("\nNext: fga run")
+
+
+@command(session_app, name="list")
+def list_(
+    shared: Shared,
+    active: Annotated[bool, Option("--active", help="Only those with a live run or client.")] = False,
+) -> None:
+    """List the sessions, latest work first. * marks the current one."""
+    store = shared.store
+    summaries = [each for each in store.summaries() if each.holders or not active]
+    if shared.json:
+        say_json(summaries)
+    elif summaries:
+        render.sessions(summaries)
+    else:
+        note("Nothing is running." if active else f"No sessions in {store.root}. Start one with `fga analyze FILE`.")
+
+
+@command(session_app)
+def view(shared: Shared, ref: Ref = None) -> None:
+    """Show a session: its topics, who read what, its outputs and its log."""
+    from fga.workflow import inspection
+
+    (say_json if shared.json else render.view)(inspection.view(shared.store.open(ref)))
+
+
+@command(session_app)
+def stats(shared: Shared, ref: Ref = None) -> None:
+    """Show a session's size, calls, time and estimated tokens."""
+    from fga.workflow import inspection
+
+    found = inspection.stats(shared.store.open(ref))
+    if shared.json:
+        say_json(found)
+        return
+    say(found["name"])
+    say(
+        f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}, {file_size(found['size_bytes'])} on disk\n"
+    )
+    render.costs(found["agents"] | {"total": found})
+    say("\nTokens are estimates from the length of the text.")
+
+
+@command(session_app)
+def status(shared: Shared, ref: Ref = None) -> None:
+    """Say which session this is, and whether it is live."""
+    store = shared.store
+    if not store.reference(ref):
+        say_json({"status": "not_initialized"}) if shared.json else say(
+            "No current session. Start one with `fga analyze FILE`."
+        )
+        return
+    [summary] = store.summaries([store.resolve(ref)])
+    if shared.json:
+        say_json(vars(summary) | {"live": bool(summary.holders)})
+        return
+    say(f"{summary.name}: {summary.status}, last work {age(time.time() - summary.last_work)} ago.")
+    say(
+        f"Live: {'; '.join(map(render.holder, summary.holders))}."
+        if summary.holders
+        else "Not live: no run or client has it."
+    )
+
+
+@command(session_app)
+def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in.")]) -> None:
+    """Make a session the current one."""
+    from fga.workflow import summary
+
+    session = shared.store.open(ref)
+    shared.store.make_current(session.name)
+    say_json(summary.reference(session)) if shared.json else say(f"Now in {session.name}")
+
+
+@command(session_app)
+def verify(
+    shared: Shared,
+    ref: Ref = None,
+    accept: Annotated[bool, Option("--accept", help="Sign the session as it is, after a deliberate edit.")] = False,
+) -> int:
+    """Check a session's signatures, and name what has changed."""
+    from fga.workflow import summary
+
+    with shared.store.edit(ref, "session verify", verified=False) as session:
+        problems = session.problems()
+        if accept and problems:
+            session.accept()
+    verified = accept or not problems
+    if shared.json:
+        say_json(vars(summary.reference(session)) | {"verified": verified, "problems": problems})
+    elif not problems:
+        say(f"{session.name} is verified.")
+    else:
+        say("\n".join(problems))
+        note(
+            "Accepted and signed. `fga run` brings the report up to date."
+            if accept
+            else f"If you trust it as it is: fga session verify {session.id} --accept"
+        )
+    return 0 if verified else 1
+
+
+@command(session_app)
+def clean(
+    shared: Shared,
+    refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "[REF]...")] = None,
+    days: Annotated[
+        float | None, Option(metavar="N", help="Those with no work for N days. 7 if none is named.")
+    ] = None,
+    everywhere: Annotated[bool, Option("--everywhere", help="In every store that you have used.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")] = False,
+) -> int:
+    """Remove sessions and their fabric sessions. Running ones are skipped."""
+    from fga.workflow import housekeeping
+
+    if days is not None and not 0 <= days < math.inf:
+        raise InputError(f"--days cannot be {days:g}.", "Give 0 or more, such as 7 or 0.5.")
+    store = shared.store
+    was_empty = not store.session_names()
+    results = housekeeping.clean(store, refs or (), days, everywhere=everywhere, dry_run=dry_run)
+    removed = [each for each in results if not each.skipped]
+    skipped = [each for each in results if each.skipped]
+    freed = sum(each.bytes for each in removed)
+    if shared.json:
+        say_json({"removed": removed, "skipped": skipped, "bytes_freed": freed, "dry_run": dry_run})
+    elif not quiet:
+        total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {file_size(freed)}."
+        say(
+            "\n".join(
+                [
+                    *(f"  {each.name}" for each in removed),
+                    f"{'Would remove' if dry_run else 'Removed'} {total}",
+                ]
+            )
+        )
+    failures = [each for each in skipped if refs or each.skipped != "running"]
+    for each in failures if quiet else skipped:
+        note(f"Skipped {each.name}: {each.skipped}")
+    if was_empty and not everywhere and not quiet and (others := housekeeping.other_stores(store)):
+        note(f"This store is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans them all.")
+    return 1 if failures else 0

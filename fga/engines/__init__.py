@@ -1,0 +1,1 @@
+"""What answers a call. Only this package knows how fabric behaves."""

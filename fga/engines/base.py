@@ -1,0 +1,120 @@
+"""A call, what answers it, and the ways in which that can fail."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from fga.context import Piece
+from fga.errors import FgaError
+from fga.messages import Message
+from fga.text import digest, tokens
+
+DEFAULT_CONTEXT_TOKENS = 32_000
+
+
+@dataclass(frozen=True)
+class Model:
+    """The model in force, with whatever else shapes its replies."""
+
+    name: str = ""
+    vendor: str = ""
+    language: str = ""
+    options: str = ""
+    """Any text that changes when the engine's own options do."""
+    context_tokens: int = DEFAULT_CONTEXT_TOKENS
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.vendor, self.name)))
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request to a model. Equal keys mean that one reply serves both."""
+
+    agent: str
+    pattern: str
+    """The instructions, with `{{input}}` where the input goes."""
+    input: str
+    model: Model = Model()
+    history: tuple[Message, ...] = ()
+    template: str | None = None
+    """An installed pattern that has plugins, which only fabric can expand, with `variables`."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    fabric_session: str | None = None
+    pieces: tuple[Piece, ...] = ()
+    """What `input` was built from, in order."""
+
+    @cached_property
+    def prompt(self) -> str:
+        return self.pattern.replace("{{input}}", self.input)
+
+    @cached_property
+    def tokens(self) -> int:
+        return tokens(self.prompt) + sum(tokens(message.content) for message in self.history)
+
+    def key(self, engine: str) -> str:
+        model = self.model
+        history = [message.to_dict() for message in self.history]
+        return digest(
+            1,
+            engine,
+            self.agent,
+            model.vendor,
+            model.name,
+            model.language,
+            model.options,
+            history,
+            self.prompt,
+        )
+
+
+class Engine(Protocol):
+    """Answers calls. Subclass it to inherit `resolve`. Splitting, caching and retries are done for you."""
+
+    name: str
+
+    def resolve(self, model: str | None, vendor: str | None, pattern: str | None) -> Model:
+        """The model that would answer. None asks for the default, or for that of an installed `pattern`."""
+        return Model(model or "", vendor or "")
+
+    async def answer(self, call: Call) -> str:
+        """The reply. Raise `CallError` to fail one agent, or any other `FgaError` to stop the run."""
+        ...
+
+
+class CallError(FgaError):
+    """One call failed. The other agents can go on."""
+
+
+class TransientError(CallError):
+    """The same call may succeed later."""
+
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        *,
+        wait: float = 0,
+        shared: bool = False,
+        retries: int | None = None,
+    ) -> None:
+        super().__init__(message, hint)
+        self.wait = wait
+        """The seconds that the provider asked for."""
+        self.shared = shared
+        """Whether every call would now be refused, as under a rate limit."""
+        self.retries = retries
+        """A limit on retries for a failure that is slow or paid for."""
+
+
+class UnreachableError(TransientError):
+    """Nothing listens at the model's address."""
+
+
+class TooLongError(CallError):
+    """The prompt must be split. `fitting` is the size that would pass, in fga's tokens, where that is known."""
+
+    def __init__(self, message: str, hint: str = "", *, fitting: int | None = None) -> None:
+        super().__init__(message, hint)
+        self.fitting = fitting

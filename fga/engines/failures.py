@@ -1,0 +1,73 @@
+"""Read a failed call's text, which is all that fabric passes on from the provider."""
+
+import re
+
+from fga.engines.base import CallError, TooLongError, TransientError, UnreachableError
+from fga.errors import FgaError
+from fga.text import shorten
+
+LONGEST_WAIT = 600
+"""A provider that asks for more seconds than this has run out of quota, not of patience."""
+
+_STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? )([45]\d\d)\b', re.MULTILINE)
+_WAIT = re.compile(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
+_SECONDS = {"ms": 0.001, "mi": 60, "m": 60, "h": 3600, "ho": 3600}
+_LIMIT = re.compile(
+    r"(?:limit(?: of| is)?|quota_?value|maximum context length is|context (?:size|length|window)(?: of| is)?(?: only)?"
+    r"|n_ctx|tokens >|tokens allowed|max size)[\s:=\"(]*(\d{3,})"
+)
+_REQUESTED = re.compile(r"(?:requested|resulted in|too long|n_prompt_tokens|token count)[\s:=\"(~]*(\d+)")
+_TOO_LONG = re.compile(
+    r"context.(?:length|window|size)|too long|too large|too many tokens|reduce the length|maximum number of tokens"
+)
+_NO_QUOTA = re.compile(r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|per.?day")
+_BAD_KEY = re.compile(r"(?:invalid|incorrect|missing).{0,12}api.?key|api key not valid|authentication_error")
+_NOT_SET_UP = re.compile(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
+_NO_SERVER = re.compile(r"connection refused|actively refused|no such host|network is unreachable")
+_DROPPED = re.compile(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
+
+
+def diagnose(text: str, prompt_tokens: int) -> FgaError:
+    """The error to raise: what it is decides whether fga waits, splits, moves on or stops."""
+    said = shorten(text, 400).rstrip(".") + "."
+    lower = re.sub(r"(?<=\d),(?=\d{3})", "", text.lower()).replace("\\u003e", ">")
+    status, limit, requested = (_number(pattern, lower) for pattern in (_STATUS, _LIMIT, _REQUESTED))
+    wait = _wait(lower)
+    is_rate_limit = status == 429 or bool(re.search("rate.?limit", lower))
+
+    if status in (401, 403) or _BAD_KEY.search(lower):
+        return FgaError(f"The provider refused the API key: {said}", "Run `fabric --setup` to enter it again.")
+    if _NOT_SET_UP.search(lower):
+        return FgaError(f"fabric is not set up for this: {said}", "Run `fabric --setup`, then `fga doctor`.")
+    if status == 404:
+        return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")
+    if limit and "token" in lower and (requested or prompt_tokens) > limit:
+        return TooLongError(said, fitting=prompt_tokens * limit // (requested or prompt_tokens))
+    if status == 402 or wait > LONGEST_WAIT or (not wait and _NO_QUOTA.search(lower)):
+        return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")
+    # LM Studio's client passes on the status alone, so a bare 400 for a large prompt may well mean this too.
+    is_bare = bool(re.search(r"status code: 400\s*$", lower)) and prompt_tokens > 2000
+    if status == 413 or is_bare or (_TOO_LONG.search(lower) and not wait):
+        return TooLongError(said)
+    if is_rate_limit or status in (503, 529):
+        return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)
+    if _NO_SERVER.search(lower):
+        return UnreachableError(f"The model server cannot be reached: {said}", "Start it, or check `fga doctor`.")
+    if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
+        return TransientError(said, wait=wait)
+    return blank_reply() if "empty response" in lower else CallError(said)
+
+
+def blank_reply() -> TransientError:
+    return TransientError("The model's reply was empty.", retries=1)
+
+
+def _number(pattern: re.Pattern[str], text: str) -> int:
+    return int(match[1]) if (match := pattern.search(text)) else 0
+
+
+def _wait(text: str) -> float:
+    """Seconds from '20s', '1m26.4s', '250ms' or '6 seconds'."""
+    match = _WAIT.search(text)
+    amounts = re.findall(r"(\d+(?:\.\d+)?) ?([a-z]*)", match[1].replace("millisecond", "ms")) if match else []
+    return sum(float(amount) * _SECONDS.get(unit[:2], 1) for amount, unit in amounts)

@@ -1,0 +1,1 @@
+"""A session as a document: the report, and its Markdown and HTML exports."""

@@ -1,0 +1,110 @@
+"""Find the paragraphs, headings and code in a text, whatever its file was called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from fga.words import SPEAKER
+
+SHORT = 40
+"""A paragraph of fewer characters joins the next one."""
+
+_FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?:.*\n){0,2000}?[ \t]*(?P=fence)[`~]*$"
+_PARAGRAPH = re.compile(rf"{_FENCE}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
+_CODE_LINE = re.compile(
+    r"""[ \t]*+\#?(?:
+        (?:-\ )?["']?[a-z_][\w.-]*+["']?(?::$|:\ \S++$|:\ ["'\[{]|\ ?=)  # key: value, key = value
+      | (?:-\ |export\ )?[A-Z][A-Z0-9_]++[=:]\ ?\S*$                    # NAME=value
+      | (?:[A-Z]\w*[a-z0-9][A-Z]\w*+|Port|Match|Host|Subsystem)\s++\S++(?:\s++\S++)?$   # SshKeyword value
+      | (?:config|option|list)\ \w++(?:$|\ ['"]|\ \S++$)                # OpenWrt
+      | \[[\w.\ "-]++\]$ | -\ ["']?[/\d]\S*+$                            # [section], - "80:80"
+      | .{0,200}[{};]$
+    )""",
+    re.VERBOSE,
+)
+_MARKED = re.compile(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
+_TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
+_ON_ITS_OWN = re.compile(rf"(?:\*\*)?({_TITLE}):?(?:\*\*)?:?(?:$|\n(?=[-*•] |\d+[.)] |.{{100}}))")
+_RUN_IN = re.compile(r"(?:\*\*)?([A-Z][\w-]+(?: [\w-]+){0,3})[.:](?:\*\*)? (?=[A-Z].{60})")
+_NOT_A_TITLE = re.compile(r"(?i)\b(i|we|you|it|he|she|they|is|are|was|yes|no|ok|okay|yeah|well|thanks|so)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    start: int
+    end: int
+    body: int
+    """Where the text starts, after any heading line."""
+    heading: str = ""
+    opens_section: bool = False
+    is_code: bool = False
+
+
+def blocks(text: str) -> Iterator[Block]:
+    """Paragraphs, each with the heading or the scraps before it. Code stays together."""
+    found = list(_paragraphs(text))
+    # "Ann: ..." that opens several paragraphs is a speaker, not a heading.
+    uses = Counter(block.heading for block in found if block.body == block.start)
+    held: Block | None = None
+    for block in found:
+        if block.heading and block.body == block.start and uses[block.heading] > 1:
+            block = replace(block, heading="", opens_section=False)
+        if held and _continues(text, held, block):
+            body = block.body if held.body >= held.end else held.body
+            heading = (block.heading if text[block.start] == "#" else "") or held.heading or block.heading
+            held = Block(held.start, block.end, body, heading, held.opens_section, block.is_code)
+        else:
+            yield from [held] if held else []
+            held = block
+    yield from [held] if held else []
+
+
+def _continues(text: str, held: Block, block: Block) -> bool:
+    if held.body >= held.end:  # a heading that has no text yet
+        return held.end - held.start < 300
+    if block.heading:
+        return False
+    if held.is_code and block.is_code and text[block.start] in " \t}":
+        return True
+    return held.end - held.start < (SHORT * 8 if held.is_code and block.is_code else SHORT) and (
+        held.is_code <= block.is_code
+    )
+
+
+def _paragraphs(text: str) -> Iterator[Block]:
+    is_config = _is_code(text[:20000]) and "```" not in text[:20000]
+    for paragraph in _PARAGRAPH.finditer(text):
+        start, end = paragraph.span()
+        is_code = bool(paragraph["fence"]) or _is_code(text[start : min(end, start + 4000)])
+        if is_code or (is_config and text[start] == "#"):
+            yield Block(start, end, start, is_code=True)
+            continue
+        block = _unmarked(text, start, end)
+        for mark in _MARKED.finditer(text, start, end):
+            if mark.start() > block.start:
+                yield replace(block, end=mark.start() - 1)
+            title = (mark[2] or mark[3]).strip(" #*")
+            # Minor headings, such as the times of a timeline, only hint at a new topic.
+            is_major = len(mark[1] or "") <= 2 or bool(re.match(r"[^\W\d]", title))
+            block = Block(mark.start(), end, mark.end() + 1, title if is_major else "", is_major)
+        yield block
+
+
+def _unmarked(text: str, start: int, end: int) -> Block:
+    """A paragraph, with the heading that a person would see in its first words."""
+    opening = text[start : min(end, start + 400)]
+    if title := _ON_ITS_OWN.match(opening):
+        body = start + title.end()
+    elif title := _RUN_IN.match(opening):
+        body = start
+        if ":" in title[0] and SPEAKER.search(text, start + 1, end):
+            title = None
+    if not title or _NOT_A_TITLE.search(title[1]):
+        return Block(start, end, start)
+    return Block(start, end, body, title[1].strip("*"), opens_section=True)
+
+
+def _is_code(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line and not re.match(r"\s*#+( |$)", line)]
+    return sum(bool(_CODE_LINE.match(line)) for line in lines) * 2 > len(lines)

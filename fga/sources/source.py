@@ -1,0 +1,50 @@
+"""A document as clean text, and the names of places in it."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+LONG_LINE = 2000
+"""In a line longer than this, a place names the column too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    text: str
+    marks: tuple[tuple[int, str], ...] = ()
+    """For captions and PDF, one for each line of `text`: its line in the file, and its time or page."""
+    notice: str = ""
+    """What the user should know about how the file was read."""
+
+    @cached_property
+    def line_starts(self) -> Sequence[int]:
+        return array("q", [0]) + array("q", (newline.end() for newline in re.finditer("\n", self.text)))
+
+    def row(self, offset: int) -> int:
+        """The index of the line of `text` that holds `offset`."""
+        return bisect_right(self.line_starts, offset) - 1
+
+    def mark(self, row: int) -> tuple[int, str]:
+        """A row's line number in the user's file, and its time or page if it has one."""
+        return self.marks[min(row, len(self.marks) - 1)] if self.marks else (row + 1, "")
+
+    def lines(self, start: int, end: int) -> tuple[int, int]:
+        return self.mark(self.row(start))[0], self.mark(self.row(end - 1))[0]
+
+    def place(self, start: int, end: int) -> str:
+        """Where a stretch of text is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
+        row = self.row(start)
+        (first, label), (last, last_label) = self.mark(row), self.mark(self.row(end - 1))
+        if label:
+            until = "" if last_label == label else f"-{last_label.removeprefix('p. ')}"
+            return f"{self.name} {label}{until}"
+        if first != last:
+            return f"{self.name}:{first}-{last}"
+        line_start = self.line_starts[row]
+        line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
+        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE else ""
+        return f"{self.name}:{first}{column}"

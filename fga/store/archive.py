@@ -1,0 +1,105 @@
+"""A session as a .tar.gz that works on another machine."""
+
+import tarfile
+import time
+import zlib
+from hashlib import sha256
+from io import BytesIO
+from typing import BinaryIO
+
+import orjson
+
+from fga.errors import FgaError, InputError
+from fga.messages import Message
+from fga.store import names
+from fga.store.listing import parse_info
+from fga.store.schema import Info
+from fga.store.session import Session, resealed
+from fga.store.trees import MemoryTree
+
+SIZE_LIMIT = 512 * 1024 * 1024
+FILE_LIMIT = 100_000
+"""The most that an archive may unpack to."""
+
+_CHECKSUMS = "SHA256SUMS"
+
+
+def pack(session: Session, target: BinaryIO) -> None:
+    """The members have no owner and no path of this machine, and the session's files have no key."""
+    sums = []
+    with tarfile.open(fileobj=target, mode="w|gz") as archive:
+
+        def add(path: str, data: bytes) -> None:
+            member = tarfile.TarInfo(f"{session.name}/{path}")
+            member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
+            archive.addfile(member, BytesIO(data))
+
+        for path in session.tree.paths():
+            data = session.tree.read(path) or b""
+            sums.append(f"{sha256(data).hexdigest()}  {path}\n")
+            add(path, data)
+        add(_CHECKSUMS, "".join(sums).encode())
+
+
+def unpack(source: BinaryIO) -> Session:
+    """Check an archive and return it as a draft. Nothing is written, and no member's name is used as given."""
+    files = _members(source)
+    listed = files.pop(_CHECKSUMS, b"").decode(errors="replace").splitlines()
+    expected = {line[66:]: line[:64] for line in listed}
+    actual = {path: sha256(data).hexdigest() for path, data in files.items()}
+    try:
+        info = Info.model_validate(parse_info(files.get(names.INFO), None))
+    except ValueError:
+        raise _refusal(f"its {names.INFO} is not valid") from None
+    except FgaError as error:
+        raise InputError(error.message, error.hint) from None
+    for path in sorted({*expected, *actual, *info.files}):
+        vouched = (info.files.get(path), info.pending.get(path, "")) if names.COVERED.fullmatch(path) else None
+        if expected.get(path) != actual.get(path) or (vouched and actual.get(path) not in vouched):
+            raise _refusal(f"{path} does not match its hash")
+    info.files = {path: each for path, each in actual.items() if names.COVERED.fullmatch(path)}
+    info.pending, info.workflow.fingerprint = {}, None
+    draft = Session(MemoryTree(files), Session.draft("").signer, info)
+    for path in draft.tree.paths():
+        if names.SEALED.fullmatch(path):
+            draft.tree.write(path, resealed(files[path], draft.signer, foreign=True))
+        elif path.startswith(("transcripts/", "turns/")):
+            _require_messages(path, files[path])
+    if problems := draft.problems():
+        raise _refusal(problems[0])
+    return draft
+
+
+def _members(source: BinaryIO) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    size = 0
+    try:
+        with tarfile.open(fileobj=source, mode="r|*") as archive:
+            for count, member in enumerate(archive):
+                size += member.size
+                if size > SIZE_LIMIT or count > FILE_LIMIT:
+                    raise _refusal(f"it unpacks to more than 512 MB or {FILE_LIMIT:,} files")
+                folder, _, path = member.name.removeprefix("./").partition("/")
+                if member.isdir() and ".." not in member.name:
+                    continue
+                if not member.isreg():
+                    raise _refusal(f"{member.name} is a link or a device")
+                if not names.SESSION_NAME.fullmatch(folder) or not (names.belongs(path) or path == _CHECKSUMS):
+                    raise _refusal(f"{member.name} is no part of a session")
+                content = archive.extractfile(member)
+                files[path] = content.read() if content else b""
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        raise _refusal(f"it is not a whole .tar.gz file ({error})") from None
+    return files
+
+
+def _require_messages(path: str, data: bytes) -> None:
+    try:
+        for entry in orjson.loads(data):
+            Message.from_dict(entry)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise _refusal(f"{path} is not a list of messages") from None
+
+
+def _refusal(reason: str) -> InputError:
+    return InputError(f"The archive was not imported: {reason}.", "Ask for a new `fga session export`.")

@@ -1,0 +1,108 @@
+"""Put sources, dimensions and agents into a session's files, and get them back."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import orjson
+
+from fga.agents import Agent
+from fga.dimensions import Dimension
+from fga.errors import FgaError
+from fga.sources import Gap, Passage, Source, cut
+from fga.sources.decoding import tidy
+from fga.store import names
+from fga.store.schema import StoredDimension, StoredSource
+from fga.store.session import Session
+from fga.text import fenced
+
+
+def save_sources(session: Session, sources: Sequence[Source]) -> None:
+    files = {}
+    for number, source in enumerate(sources, 1):
+        files[f"input/{number}.txt"] = source.text + "\n"
+        if source.marks:
+            files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
+    session.state.sources = [StoredSource(name=source.name, notice=source.notice) for source in sources]
+    session.state.status = "unfinished"
+    session.commit(files)
+
+
+def load_sources(session: Session) -> list[Source]:
+    sources = []
+    for number, stored in enumerate(session.state.sources, 1):
+        try:
+            marks = tuple(
+                (int(line), str(label)) for line, label in orjson.loads(session.text(f"input/{number}.json") or "[]")
+            )
+        except (ValueError, TypeError):
+            raise FgaError(
+                f"input/{number}.json in session {session.id} is damaged.", "Analyze the input again."
+            ) from None
+        sources.append(Source(stored.name, tidy(session.text(f"input/{number}.txt")), marks, stored.notice))
+    return sources
+
+
+def save_dimensions(session: Session, dimensions: Sequence[Dimension]) -> None:
+    session.state.dimensions = [
+        StoredDimension(
+            id=dimension.id,
+            title=dimension.title,
+            type=dimension.type,
+            keywords=list(dimension.keywords),
+            lines=dimension.lines,
+            source=dimension.passages[0].source.name,
+            starts=[run.start for run in dimension.stretches],
+        )
+        for dimension in dimensions
+    ]
+    session.commit(pages(dimensions))
+
+
+def pages(dimensions: Iterable[Dimension]) -> dict[str, str]:
+    return {names.dimension_path(dimension.id): _page(dimension) for dimension in dimensions}
+
+
+def dimensions_of(stored: Sequence[StoredDimension], sources: Iterable[Source]) -> list[Dimension]:
+    passages: dict[str, list[Passage]] = {dimension.id: [] for dimension in stored}
+    by_source: dict[str, list[tuple[int, str]]] = {}
+    for dimension in stored:
+        by_source.setdefault(dimension.source, []).extend((start, dimension.id) for start in dimension.starts)
+    for source in sources:
+        starts = sorted(by_source.get(source.name, []))
+        offsets = [start for start, _ in starts]
+        cuts = cut(source) if starts else []
+        owners = [starts[max(bisect_right(offsets, passage.start) - 1, 0)][1] for passage in cuts]
+        for passage, (before, owner) in zip(cuts, pairwise(["", *owners]), strict=True):
+            passages[owner].append(passage if owner == before else replace(passage, gap=Gap.TOPIC))
+    return [
+        Dimension(each.id, each.title, each.type, tuple(each.keywords), tuple(passages[each.id]))
+        for each in stored
+        if passages[each.id] and not each.same_as
+    ]
+
+
+def agents_file(agents: Iterable[Agent]) -> dict[str, str | None]:
+    """The definitions that another machine would lack, so that the session can run there too."""
+    kept = [agent.model_dump(mode="json", exclude_defaults=True) for agent in agents if agent.origin != "built-in"]
+    return {names.AGENTS: orjson.dumps(kept, option=orjson.OPT_INDENT_2).decode() if kept else None}
+
+
+def load_agents(session: Session) -> list[Agent]:
+    """The stored definitions. They may be a stranger's, so none is ever taken for an installed pattern."""
+    try:
+        tables = orjson.loads(session.text(names.AGENTS) or "[]")
+        return [Agent.model_validate(table | {"installed_as": None, "routed": False}) for table in tables]
+    except (ValueError, TypeError):
+        raise FgaError(
+            f"{names.AGENTS} in session {session.id} is damaged.", "Remove it, then verify --accept."
+        ) from None
+
+
+def _page(dimension: Dimension) -> str:
+    parts = [f"# {dimension.title}", f"- Type: {dimension.type}\n- Keywords: {', '.join(dimension.keywords)}"]
+    timed = dimension.passages[0].label
+    for run in dimension.passages if timed else dimension.stretches:
+        parts += [f"## {run.place}", fenced(run.text)]
+    return "\n\n".join(parts) + "\n"

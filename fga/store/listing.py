@@ -1,0 +1,89 @@
+"""A light look at sessions, fast enough for ten thousand of them and never stopped by one."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from fga.errors import FgaError
+from fga.store import names
+from fga.store.signing import Signer
+
+
+class NewerFormatError(FgaError):
+    pass
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    id: str
+    name: str
+    path: str
+    status: str
+    """A session's own status, or `running`, `damaged` or `newer-format`."""
+    last_work: float
+    """In seconds since the epoch."""
+    created: str = ""
+    verified: bool = False
+    """Whether session-info.json has this user's signature. `session verify` checks every file."""
+    current: bool = False
+    origin: str | None = None
+    parents: tuple[str, ...] = ()
+    holders: tuple[dict[str, Any], ...] = ()
+    """The live runs and clients."""
+
+
+def parse_info(data: bytes | None, folder: str | None) -> dict[str, Any]:
+    """session-info.json, from a folder of the store or from an archive."""
+    name = folder or "in the archive"
+    with suppress(ValueError, TypeError, KeyError):
+        document = dict(orjson.loads(data or b""))
+        if document["format"] > names.FORMAT:
+            raise NewerFormatError(
+                f"Session {name} has format {document['format']}, and this fga reads up to {names.FORMAT}.",
+                "Upgrade fga to open it.",
+            )
+        if folder in (document["session_name"], None):
+            return document
+    raise FgaError(
+        f"Session {name} is damaged: its {names.INFO} cannot be read.",
+        f"Remove it: fga session clean {names.id_of(name)}" if folder else "Ask for a new export.",
+    )
+
+
+def last_work(folder: str | Path) -> float:
+    """When the state was last saved or a chat last acted. Viewing writes neither."""
+    times = []
+    for path in (names.INFO, names.TOOL_CALLS):
+        with suppress(OSError):
+            times.append(os.lstat(f"{folder}/{path}").st_mtime)
+    with suppress(OSError):
+        return max(times) if times else os.lstat(folder).st_mtime
+    return 0
+
+
+def summarize(root: Path, name: str, signer: Signer, current: str | None, live: list[dict[str, Any]]) -> SessionSummary:
+    folder, id = os.path.join(root, name), names.id_of(name)
+    holders = tuple(holder for holder in live if holder["session_id"] == id)
+    details: dict[str, Any] = {}
+    try:
+        with open(f"{folder}/{names.INFO}", "rb") as file:
+            document = parse_info(file.read(), name)
+        running = any(holder["kind"] == "run" for holder in holders)
+        status = "running" if running else str(document["state"]["status"])
+        details = {
+            "created": str(document["created"]),
+            "verified": signer.check(document) == "verified",
+            "origin": document["origin"],
+            "parents": tuple(map(str, document["parents"])),
+        }
+    except NewerFormatError:
+        status = "newer-format"
+    except (OSError, FgaError, KeyError, TypeError):
+        status = "damaged"
+    return SessionSummary(
+        id, name, folder, status, last_work(folder), current=id == current, holders=holders, **details
+    )

@@ -1,0 +1,66 @@
+"""Where the store is, and which other stores this user has."""
+
+import os
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+from fga.errors import InputError
+from fga.folders import cache_folder, config_folder, state_folder, write_atomically
+from fga.text import digest
+
+PRIVATE = ".fga"
+"""The folder in a store for what is not a session: locks, the index and half-made sessions."""
+POINTER = "current-session"
+
+
+def locate(cache_dir: str | Path | None = None) -> Path:
+    """The store's folder, which may not exist yet."""
+    if named := cache_dir or os.environ.get("FGA_CACHE_DIR") or _users_choice():
+        return Path(named).expanduser().absolute() / "sessions"
+    here, home = Path.cwd(), Path.home().resolve()
+    for folder in (here, *here.parents):
+        if folder != home and is_store(folder / ".cache" / "sessions"):
+            return folder / ".cache" / "sessions"
+    # ~/.cache/sessions belongs to other programs.
+    if here == home or not os.access(here, os.W_OK):
+        return cache_folder() / "sessions"
+    root = here / ".cache" / "sessions"
+    if root.is_symlink():
+        raise InputError(f"{root} is a link to something that is not an fga store.", "Remove it, or use --cache-dir.")
+    return root
+
+
+def is_store(root: Path) -> bool:
+    return os.path.isdir(root / PRIVATE) or os.path.isfile(root / POINTER)
+
+
+def register(root: Path) -> None:
+    for registry in _registries():
+        entry = registry / digest(os.fsencode(root).hex())[:16]
+        if not entry.exists():
+            write_atomically(entry, os.fsencode(root))
+
+
+def known_stores() -> list[Path]:
+    """Every store that this user has written to and that is still there."""
+    roots = set()
+    for registry in _registries():
+        for entry in registry.glob("[!.]*"):
+            with suppress(OSError):
+                roots.add(Path(os.fsdecode(entry.read_bytes())))
+    return sorted(filter(is_store, roots))
+
+
+def _registries() -> set[Path]:
+    # Cron does not have the shell's XDG_STATE_HOME, so the list is also kept where cron will look.
+    default = [Path.home() / ".local" / "state" / "fga"] if os.environ.get("XDG_STATE_HOME") else []
+    return {folder / "stores" for folder in (state_folder(), *default)}
+
+
+def _users_choice() -> str | None:
+    """Read apart from the other settings, so that a mistake among them cannot stop a clean from cron."""
+    with suppress(OSError, ValueError):
+        choice = tomllib.loads((config_folder() / "fga.toml").read_text("utf-8-sig")).get("cache_dir")
+        return choice and str(choice)
+    return None

@@ -1,0 +1,87 @@
+"""Write results into the user's output folder, without ever losing a file that fga did not write."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+import orjson
+from filelock import FileLock
+
+from fga.errors import InputError
+from fga.folders import state_folder, write_atomically
+
+MANIFEST = ".fga-files.json"
+"""Lists what fga wrote in a folder, by hash, and which subfolders it filled."""
+
+# The manifest may have come with a cloned repository, so it can only ever name files like fga's own.
+_OURS = re.compile(r"FINAL-REPORT\.md|INDEX\.md|results/[\w@][\w.@-]*\.md")
+_SUBFOLDER = re.compile(r"[a-z0-9_][a-z0-9_-]*")
+
+
+def prepare(folder: Path) -> None:
+    """Fail before anything is paid for."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} for the output: {error.strerror}.", "Choose another with -o.") from None
+
+
+def wrote(path: Path) -> bool:
+    """Whether a file is one of fga's results, and so no input."""
+    folder = path.parent.parent if path.parent.name == "results" else path.parent
+    name = path.relative_to(folder).as_posix()
+    return bool(_OURS.fullmatch(name)) and any(name == each for each, _ in _manifest(folder)[0])
+
+
+def publish(folder: Path, files: Mapping[str, str], subfolders: Collection[str] = ()) -> list[Path]:
+    """Make `files` and `subfolders` all that fga has in `folder`. Returns the user's files that were moved aside."""
+    state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(state_folder() / "output.lock"):
+        return _publish(folder, {path: text.encode() for path, text in files.items()}, subfolders)
+
+
+def _publish(folder: Path, files: Mapping[str, bytes], subfolders: Collection[str]) -> list[Path]:
+    written, earlier_subfolders = _manifest(folder)
+    hashes = {(path, sha256(data).hexdigest()) for path, data in files.items()}
+    _write_manifest(folder, written | hashes, {*earlier_subfolders, *subfolders})  # in case of a kill
+    moved = []
+    for path in sorted({*files, *(path for path, _ in written)}):
+        file = folder / path
+        is_ours = file.is_file() and (path, sha256(file.read_bytes()).hexdigest()) in written | hashes
+        if path in files:
+            if file.exists() and not is_ours:
+                spare = (file.with_suffix(f".kept-{number}.md") for number in count(1))
+                moved.append(file.rename(next(each for each in spare if not each.exists())))
+            write_atomically(file, files[path], private=False)
+        elif is_ours and not file.parent.is_symlink():
+            file.unlink()
+    for name in earlier_subfolders - set(subfolders):
+        if not (folder / name).is_symlink() and (folder / name / MANIFEST).is_file():
+            _publish(folder / name, {}, ())
+    _write_manifest(folder, hashes, subfolders)
+    for emptied in (folder / "results", folder):
+        with suppress(OSError):
+            emptied.rmdir()
+    return moved
+
+
+def _manifest(folder: Path) -> tuple[set[tuple[str, str]], set[str]]:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        manifest = orjson.loads((folder / MANIFEST).read_bytes())
+        files = {(path, each) for path, each in manifest["files"] if _OURS.fullmatch(path)}
+        return files, set(filter(_SUBFOLDER.fullmatch, manifest["folders"]))
+    return set(), set()
+
+
+def _write_manifest(folder: Path, files: Collection[tuple[str, str]], subfolders: Collection[str]) -> None:
+    if files or subfolders:
+        write_atomically(
+            folder / MANIFEST,
+            orjson.dumps({"files": sorted(files), "folders": sorted(subfolders)}),
+            private=False,
+        )
+    else:
+        (folder / MANIFEST).unlink(missing_ok=True)

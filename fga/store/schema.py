@@ -1,0 +1,135 @@
+"""What a session stores. A change here must keep every released format readable."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from fga.agents.agent import Name
+from fga.store.names import FORMAT, SESSION_NAME
+
+StepName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,159}$")]
+Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Status = Literal["empty", "created", "unfinished", "complete", "partial", "failed", "planned"]
+StepStatus = Literal["planned", "done", "cached", "failed", "skipped"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class StoredSource(BaseModel):
+    name: str
+    notice: str = ""
+
+
+class StoredDimension(BaseModel):
+    id: Annotated[str, StringConstraints(pattern=r"^dim\d+$")]
+    title: str
+    type: str
+    keywords: list[str]
+    lines: list[tuple[int, int]]
+    source: str
+    starts: list[int]
+    """Where each of its stretches starts in the source, in characters. A stretch lasts until the next
+    start of any dimension, so passages can be cut afresh, by any version, and none is left over."""
+    same_as: str | None = None
+    """In a merged session, the earlier dimension with the same text, which is read in its place."""
+
+
+class Step(BaseModel):
+    """One agent's place in the plan, and how it went."""
+
+    agent: StepName
+    """In a merged session, an output that differs from another of its agent is `<agent>@<origin>`."""
+    status: StepStatus = "planned"
+    dimensions: list[str] = []
+    previous_outputs: list[str] = []
+    reasoning: str = ""
+    depends_on: list[str] = []
+    model: str | None = None
+    vendor: str | None = None
+    """The model and vendor that `fga run AGENT` chose for this step alone."""
+    answered_by: str = ""
+    basis: str = ""
+    """A hash of the outputs that it read. While they stay the same, it is up to date."""
+    calls: list[Hash] = []
+    shared_output: str = ""
+    """If it ran in the shared history of the `full` strategy, the hash of its output as given there."""
+    removed_citations: int = 0
+    error: str = ""
+    warning: str = ""
+    origin: str | None = None
+    """The session that it was merged from."""
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("done", "cached")
+
+
+class Workflow(BaseModel):
+    label: str
+    settings: dict[str, Any] = {}
+    strategy: str = ""
+    strategy_reason: str = ""
+    fingerprint: Hash | None = None
+    """Lets a batch find the session of a document that has not changed."""
+
+
+class State(BaseModel):
+    status: Status = "empty"
+    engine: str = ""
+    extractor: str = ""
+    extractor_calls: list[Hash] = []
+    warnings: list[str] = []
+    sources: list[StoredSource] = []
+    dimensions: list[StoredDimension] = []
+    steps: list[Step] = []
+
+
+class Info(BaseModel):
+    """session-info.json"""
+
+    format: int = FORMAT
+    session_name: Annotated[str, StringConstraints(pattern=f"^{SESSION_NAME.pattern}$")]
+    created: str = Field(default_factory=now)
+    origin: Literal["branch", "merge", "import"] | None = None
+    parents: list[str] = []
+    workflow: Workflow
+    state: State = Field(default_factory=State)
+    files: dict[str, Hash] = {}
+    """The SHA-256 of each file that the signature covers."""
+    pending: dict[str, Hash | None] = {}
+    """Files that are being written or removed. Until that is done, the old and the new are both right."""
+
+
+class Sealed(BaseModel):
+    """A file with a signature of its own, which other sessions may reuse."""
+
+    foreign: bool = False
+    """Imported or edited by hand: it serves its own session and no other."""
+
+
+class Record(Sealed):
+    """calls/<key>.json: one finished call."""
+
+    key: Hash
+    agent: Name
+    engine: str
+    model: str
+    history: list[dict[str, Any]]
+    prompt: str
+    reply: str
+    started: str
+    seconds: float
+    prompt_tokens: int
+    completion_tokens: int
+    reused: bool = False
+    """Another session paid for it."""
+
+
+class Labels(Sealed):
+    """labels.json: what the model extractor said of each stretch of text, by a hash of text and model."""
+
+    labels: dict[Hash, tuple[str, str, tuple[str, ...]] | None] = {}
+    unusable: list[Hash] = []

@@ -1,0 +1,61 @@
+"""HMAC-SHA256 signatures on JSON documents."""
+
+import hmac
+import secrets
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any, Literal
+
+import orjson
+
+from fga.folders import state_folder, write_atomically
+
+Verdict = Literal["verified", "unverified", "changed"]
+"""Signed with this key and intact; not signed with this key; or altered since it was signed."""
+
+_KEY_BYTES = 32
+
+
+class Signer:
+    """Signs with the user's key, which is made when something is first signed."""
+
+    def __init__(self, key: bytes = b"") -> None:
+        self._key = key
+
+    def seal(self, document: Mapping[str, Any]) -> bytes:
+        self._key = self._key or self._create()
+        content = {**document, "key_id": self._key_id}
+        return orjson.dumps(content | {"signature": self._sign(content)}, option=orjson.OPT_INDENT_2)
+
+    def check(self, document: Mapping[str, Any]) -> Verdict:
+        self._key = self._key or self._stored()
+        content = dict(document)
+        signature = str(content.pop("signature", ""))
+        if not self._key or content.get("key_id") != self._key_id:
+            return "unverified"
+        return "verified" if hmac.compare_digest(signature.encode(), self._sign(content).encode()) else "changed"
+
+    @property
+    def _key_id(self) -> str:
+        """Tells a lost key from a forged document, and reveals nothing of the key."""
+        return self._sign({})[:12]
+
+    def _sign(self, content: Mapping[str, Any]) -> str:
+        return hmac.new(self._key, orjson.dumps(content, option=orjson.OPT_SORT_KEYS), sha256).hexdigest()
+
+    @staticmethod
+    def _stored() -> bytes:
+        try:
+            key = (state_folder() / "signing.key").read_bytes()
+        except FileNotFoundError:
+            return b""
+        return key if len(key) == _KEY_BYTES else b""
+
+    def _create(self) -> bytes:
+        from filelock import FileLock
+
+        state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(state_folder() / "signing.lock"):  # several first runs must end up with one key
+            if not self._stored():
+                write_atomically(state_folder() / "signing.key", secrets.token_bytes(_KEY_BYTES), durable=True)
+        return self._stored()

@@ -1,0 +1,141 @@
+"""A folder of sessions: find, open, add and lock them."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fga.errors import FgaError, InputError
+from fga.folders import write_atomically
+from fga.store import location, names
+from fga.store.listing import SessionSummary, last_work, summarize
+from fga.store.presence import Presence
+from fga.store.signing import Signer
+
+if TYPE_CHECKING:
+    from fga.store.session import Session
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.private = root / location.PRIVATE
+        self.partial = self.private / "partial"
+        """Sessions on their way in or out. A rename makes them appear or vanish whole."""
+        self.presence = Presence(self.private / "live")
+        self.signer = Signer()
+        for folder in (self.private, self.partial, self.private / "live"):
+            if folder.is_symlink():  # never fga's own, and it would lead writes out of the store
+                folder.unlink()
+
+    @classmethod
+    def at(cls, cache_dir: str | Path | None = None) -> "Store":
+        return cls(location.locate(cache_dir))
+
+    def prepare(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+            for folder in (self.private, self.partial, self.private / "live"):
+                folder.mkdir(mode=0o700, exist_ok=True)
+            if not (self.root / ".gitignore").exists():
+                write_atomically(self.root / ".gitignore", b"# fga's sessions hold private text.\n*\n")
+        except OSError as error:
+            raise FgaError(f"Cannot use {self.root} as a store: {error.strerror}.", "Try --cache-dir.") from None
+
+    def session_names(self, ending: str = "") -> list[str]:
+        """Well-formed folders only: anything else in the store is not fga's."""
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root) as entries:
+            return [
+                entry.name
+                for entry in entries
+                if entry.name.endswith(ending)
+                and names.SESSION_NAME.fullmatch(entry.name)
+                and entry.is_dir(follow_symlinks=False)
+            ]
+        return []
+
+    def summaries(self, chosen: list[str] | None = None) -> list[SessionSummary]:
+        """Latest work first."""
+        current, live = self.current_id(), self.presence.live()
+        every = self.session_names() if chosen is None else chosen
+        found = [summarize(self.root, name, self.signer, current, live) for name in every]
+        return sorted(found, key=lambda summary: -summary.last_work)
+
+    def current_id(self) -> str | None:
+        with suppress(OSError, ValueError):
+            return (self.root / location.POINTER).read_text("utf-8-sig").strip() or None
+        return None
+
+    def make_current(self, name: str | None) -> None:
+        if name:
+            write_atomically(self.root / location.POINTER, names.id_of(name).encode())
+        else:
+            (self.root / location.POINTER).unlink(missing_ok=True)
+
+    def reference(self, ref: str | None) -> str | None:
+        return ref or os.environ.get("FGA_SESSION") or self.current_id()
+
+    def resolve(self, ref: str | None = None) -> str:
+        """The name of the session that a name, an id or a unique prefix of either refers to."""
+        ref = self.reference(ref)
+        if not ref:
+            raise InputError("There is no current session.", "Start one with `fga analyze FILE`, or name one.")
+        matches = self.session_names(ref) if len(ref) == 7 or names.SESSION_NAME.fullmatch(ref) else []
+        matches = matches or [
+            name for name in self.session_names() if name.startswith(ref) or name[-7:].startswith(ref)
+        ]
+        if not matches:
+            raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
+        if len(matches) > 1:
+            matches.sort(key=lambda name: -last_work(self.root / name))
+            some = ", ".join(map(names.id_of, matches[:5]))
+            raise InputError(f"'{ref}' matches {len(matches)} sessions.", f"Use an id, such as {some}.")
+        return matches[0]
+
+    def open(self, ref: str | None = None) -> "Session":
+        from fga.store.session import Session
+        from fga.store.trees import DiskTree
+
+        name = self.resolve(ref)
+        return Session.open(DiskTree(self.root / name), self.signer, name)
+
+    @contextmanager
+    def edit(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
+        """Open a session as its one writer."""
+        name = self.resolve(ref)
+        self.prepare()
+        location.register(self.root)
+        with self.presence.writing(names.id_of(name), task):
+            session = self.open(name)
+            if verified:
+                session.require_verified()
+            yield session
+
+    @contextmanager
+    def add(self, draft: "Session", task: str, taken: Callable[[str], bool] | None = None) -> Iterator["Session"]:
+        """Take in a draft, whole or not at all, and hold it as its writer. A name that is taken is changed."""
+        from fga.store.session import Session, resealed
+        from fga.store.trees import DiskTree
+
+        self.prepare()
+        location.register(self.root)
+        info = draft.info
+        while self.session_names(draft.id) or (taken and taken(info.session_name)):
+            info.session_name = names.new_name(info.workflow.label)
+        with self.presence.writing(draft.id, task):
+            staging = self.partial / draft.name
+            shutil.rmtree(staging, ignore_errors=True)
+            try:
+                staging.mkdir(mode=0o700)
+                staged = Session(DiskTree(staging), self.signer, info)
+                for path in set(draft.tree.paths()) - {names.INFO}:
+                    data = draft.tree.read(path)
+                    staged.tree.write(path, resealed(data, self.signer) if names.SEALED.fullmatch(path) else data)
+                staged.commit()
+                staging.rename(self.root / draft.name)
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+            yield Session(DiskTree(self.root / draft.name), self.signer, info)

@@ -1,0 +1,127 @@
+"""Where a session's files are: on disk, or in memory for a session that is not saved."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+import orjson
+
+from fga.errors import FgaError
+from fga.folders import write_atomically
+from fga.messages import Conversation, MemoryConversation, Message
+from fga.store import names
+
+
+class FileConversation:
+    """A conversation in a JSON file, which threads and processes can share."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = Path(path)
+
+    @property
+    def id(self) -> str:
+        return self._path.stem
+
+    def add(self, *messages: Message) -> None:
+        self._rewrite(messages, keep=True)
+
+    def messages(self) -> tuple[Message, ...]:
+        try:
+            return tuple(map(Message.from_dict, orjson.loads(self._path.read_bytes())))
+        except FileNotFoundError:
+            return ()
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise FgaError(f"{self._path} is not a list of messages.", "Mend or remove it.") from None
+
+    def clear(self) -> None:
+        self._rewrite((), keep=False)
+
+    def _rewrite(self, messages: tuple[Message, ...], *, keep: bool) -> None:
+        from filelock import FileLock
+
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self._path.with_name(".conversations.lock"), mode=0o600):
+            everything = (self.messages() if keep else ()) + messages
+            data = orjson.dumps([message.to_dict() for message in everything], option=orjson.OPT_INDENT_2)
+            write_atomically(self._path, data, durable=keep)
+
+
+class Tree(Protocol):
+    folder: Path | None
+
+    def paths(self) -> list[str]:
+        """The session's files. Temporary files, and whatever else was put there, are left out."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+    def write(self, path: str, data: bytes | None) -> None:
+        """Replace a file atomically. None removes it."""
+
+    def append(self, path: str, data: bytes) -> None: ...
+
+    def conversation(self, path: str) -> Conversation: ...
+
+
+class DiskTree:
+    def __init__(self, folder: Path) -> None:
+        self.folder: Path | None = folder
+        self.root = folder
+
+    def paths(self) -> list[str]:
+        found = (Path(folder, file) for folder, _, files in os.walk(self.root) for file in files)
+        return sorted(filter(names.belongs, (path.relative_to(self.root).as_posix() for path in found)))
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return self._inside(path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+
+    def write(self, path: str, data: bytes | None) -> None:
+        if data is None:
+            self._inside(path).unlink(missing_ok=True)
+        else:
+            # What was paid for, and what vouches for it, must outlast a power cut.
+            durable = not path.startswith(("dimensions/", "logs/"))
+            write_atomically(self._inside(path), data, durable=durable)
+
+    def append(self, path: str, data: bytes) -> None:
+        self._inside(path).parent.mkdir(mode=0o700, exist_ok=True)
+        with open(self._inside(path), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+
+    def conversation(self, path: str) -> Conversation:
+        return FileConversation(self._inside(path))
+
+    def _inside(self, path: str) -> Path:
+        """A session may have come with a cloned repository, so its links are never followed."""
+        file = self.root / path
+        if not names.belongs(path) or file.is_symlink() or file.parent.is_symlink():
+            raise FgaError(f"{file} is a link, or no part of a session.", "Remove it, or clean the session.")
+        return file
+
+
+class MemoryTree:
+    folder: Path | None = None
+
+    def __init__(self, files: dict[str, bytes] | None = None) -> None:
+        self._files = files or {}
+        self._conversations: dict[str, Conversation] = {}
+
+    def paths(self) -> list[str]:
+        return sorted(self._files)
+
+    def read(self, path: str) -> bytes | None:
+        return self._files.get(path)
+
+    def write(self, path: str, data: bytes | None) -> None:
+        if data is None:
+            self._files.pop(path, None)
+        else:
+            self._files[path] = data
+
+    def append(self, path: str, data: bytes) -> None:
+        self._files[path] = self._files.get(path, b"") + data
+
+    def conversation(self, path: str) -> Conversation:
+        return self._conversations.setdefault(path, MemoryConversation(Path(path).stem))

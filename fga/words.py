@@ -1,0 +1,90 @@
+"""What a text is about, as far as counting its words can tell."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from heapq import nlargest
+from math import log
+from pathlib import Path
+
+STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
+
+# Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so pairs of characters stand in for words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_PAIR = re.compile(f"(?=([{_UNSPACED}]{{2}}))")
+_ASCII_WORD = re.compile(r"[a-z][a-z0-9]{2,}")
+# Indic vowel signs are not word characters to `re`.
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}")
+SPEAKER = re.compile(r"^[A-Z][\w.'-]*(?: [A-Z(][^:\n]{0,70})?: ", re.MULTILINE)
+_URL = re.compile(r"https?://\S+")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
+
+SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:e\.g|i\.e|Mrs))(?<!\b(?:Mr|Ms|Dr|vs))[.!?…।][\"'”’)]*\s+|[。！？]\s*")
+ITEM_START = re.compile(
+    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
+)
+_SENTENCE_GAP = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\n(?={ITEM_START.pattern})")
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` that carry meaning, in lower case."""
+    text = _URL.sub(" ", text.lower())
+    if text.isascii():
+        return [word for word in _ASCII_WORD.findall(text) if word not in STOP_WORDS]
+    spaced = [word for word in _WORD.findall(text) if word not in STOP_WORDS and not word[0].isdigit()]
+    return spaced + _PAIR.findall(text)
+
+
+def topic_words(text: str) -> list[str]:
+    """The words without the names of speakers, who mark a topic but are not what it is about."""
+    return words(SPEAKER.sub("", text))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """One spelling for 'policy' and 'policies'. Crude, but it treats every text alike."""
+    return _SUFFIX.sub("", word)
+
+
+def terms(text: str) -> Counter[str]:
+    return Counter(map(stem, words(text)))
+
+
+def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
+    """Weigh each term by how few of the documents have it."""
+    holders: Counter[str] = Counter()
+    total = 0
+    for document in documents:
+        holders.update(iter(document))
+        total += 1
+    # A term in two documents weighs as much as a term in one: it is the evidence that they belong together.
+    return {term: log((total + 2) / max(count, 2)) for term, count in holders.items()}
+
+
+def relevance(text: str, weights: Mapping[str, float]) -> float:
+    """How much of what `weights` describes is in `text`, with no reward for mere length."""
+    found = dict.fromkeys(map(stem, topic_words(text)))
+    return float(sum(weights.get(term, 0) for term in found) / (len(found) + 8) ** 0.5)
+
+
+def sentences(text: str) -> Iterator[str]:
+    """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
+    start = 0
+    for end in [*(gap.end() for gap in _SENTENCE_GAP.finditer(text)), len(text)]:
+        if sentence := " ".join(text[start:end].split()):
+            yield sentence
+        start = end
+
+
+def key_sentences(candidates: Iterable[str], weights: Mapping[str, float], count: int) -> list[str]:
+    """The sentences that best stand for `weights` without repeating each other, best first."""
+    shortlist = nlargest(count * 8, dict.fromkeys(candidates), key=lambda sentence: relevance(sentence[:300], weights))
+    remaining = dict(weights)
+    chosen: list[str] = []
+    while shortlist and len(chosen) < count:
+        best = max(shortlist, key=lambda sentence: relevance(sentence[:300], remaining))
+        shortlist.remove(best)
+        chosen.append(best)
+        remaining.update({term: remaining.get(term, 0) / 4 for term in terms(best)})
+    return chosen

@@ -1,0 +1,1 @@
+"""What fga does. Start reading at `lifecycle.analyze`."""

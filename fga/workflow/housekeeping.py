@@ -1,0 +1,45 @@
+"""Clean up sessions together with their fabric sessions. It needs no settings and no fabric program."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from fga.engines import fabric_sessions
+from fga.store import cleaning, location
+from fga.store.cleaning import Cleaned
+from fga.store.listing import last_work
+from fga.store.store import Store
+
+DEFAULT_DAYS = 7
+
+
+def clean(store: Store, refs: Sequence[str], days: float | None, *, everywhere: bool, dry_run: bool) -> list[Cleaned]:
+    """Remove the sessions named, or those with no work for `days`. Given both, a session must meet both."""
+    if days is None:
+        days = 0 if refs else DEFAULT_DAYS
+    cutoff = time.time() - days * 86400
+    companions = fabric_sessions.by_session()
+    cleaned = []
+    for each in [store, *map(Store, other_stores(store))] if everywhere and not refs else [store]:
+        chosen = list(dict.fromkeys(map(each.resolve, refs))) if refs else each.session_names()
+        if days:
+            chosen = [
+                name
+                for name in chosen
+                if last_work(f"{each.root}/{name}") <= cutoff and not _continued_since(companions.get(name, ()), cutoff)
+            ]
+        cleaned += cleaning.clean(each, sorted(chosen), companions, dry_run=dry_run)
+    return cleaned
+
+
+def other_stores(store: Store) -> list[Path]:
+    roots = {root.resolve(): root for root in location.known_stores()}
+    return [root for real, root in roots.items() if real != store.root.resolve()]
+
+
+def _continued_since(files: Sequence[Path], cutoff: float) -> bool:
+    """A turn added with plain `fabric --session` is work too."""
+    with suppress(OSError):
+        return any(file.stat().st_mtime > cutoff and fabric_sessions.users_turns(file) for file in files)
+    return False

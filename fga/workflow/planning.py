@@ -1,0 +1,125 @@
+"""Choose the agents, put them in order, and decide what each one reads."""
+
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from fga.agents import FALLBACK, SYNTHESIS, Agent, router
+from fga.context import build_pattern, select_context
+from fga.errors import InputError
+from fga.sources import Source
+from fga.store import contents
+from fga.store.schema import Step
+from fga.text import plural, tokens
+from fga.workflow.job import Job
+from fga.workflow.runtime import Runtime
+
+SMALL_INPUT = 3000
+"""Tokens up to which one agent and the synthesis share a history under the hybrid strategy."""
+FULL_HINT = "Use --strategy selective, which works in parts."
+
+
+def check(runtime: Runtime, named: Sequence[str] = (), source: Source | None = None) -> None:
+    """Find every mistake that can be found before the first call."""
+    settings = runtime.settings
+    possible = named or settings.agents or [agent.name for agent in runtime.catalogue.defined.values() if agent.routed]
+    agents = _with_dependencies(runtime, possible)
+    _dependencies(agents, ())
+    patterns = [(agent, build_pattern(agent, combining=True)) for agent in agents]
+    for agent, pattern in patterns:
+        agent.template()
+        if agent.origin == "fabric" and runtime.is_offline and not settings.dry_run:
+            raise InputError(f"{agent.name} is a fabric pattern, and needs a model.", "See `fga doctor`.")
+        limit = runtime.caller.limits.configured(runtime.model_for(agent))
+        if tokens(pattern) > limit - 150:
+            raise InputError(
+                f"The pattern of {agent.name} takes about {tokens(pattern):,} tokens, which leaves no room for input.",
+                "Raise --context-tokens.",
+            )
+        if settings.strategy == "full" and source and not settings.agents and tokens(source.text) > limit:
+            raise InputError(f"{source.name} is too long for the one history of --strategy full.", FULL_HINT)
+
+
+def plan(job: Job, named: Sequence[str] = ()) -> None:
+    """Route a new session, or add the `named` agents to a plan and mark them to run again."""
+    runtime, session = job.runtime, job.session
+    steps = {step.agent: step for step in session.state.steps}
+    merged = [step for step in steps.values() if step.origin and step.agent not in named]
+    wanted = [*(name for name, step in steps.items() if not step.origin), *named] or runtime.settings.agents
+    if not wanted and not merged:
+        wanted = router.choose(job.dimensions, runtime.catalogue.defined.values())
+    agents = _with_dependencies(runtime, wanted, present=[step.agent for step in merged])
+    graph = _dependencies(agents, merged)
+    for agent in agents:
+        if agent.name not in steps or agent.name in named:
+            assigned = _assigned(job, agent, agents)
+            chosen = select_context(agent, job.dimensions, graph[agent.name], assigned=assigned)
+            steps[agent.name] = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
+            if agent.name in named:
+                steps[agent.name].model, steps[agent.name].vendor = (
+                    runtime.flags.get("model"),
+                    runtime.flags.get("vendor"),
+                )
+
+    workflow = session.info.workflow
+    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, bool(merged))
+    order = list(graph)
+    for name in order:
+        steps[name].depends_on = order[: order.index(name)] if workflow.strategy == "full" else graph[name]
+    session.state.steps = [*merged, *(steps[name] for name in order)]
+    session.state.status, session.state.engine = "unfinished", runtime.engine.name
+    domain = router.domain_of(job.dimensions)
+    session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
+    session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}: {workflow.strategy_reason}")
+    session.commit(contents.agents_file(agents))
+
+
+def _with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
+    agents: dict[str, Agent] = {}
+    waiting = [*(name for name in names if name != SYNTHESIS), SYNTHESIS]
+    for name in waiting:
+        if name not in agents and name not in (*present, "*"):
+            agents[name] = runtime.catalogue[name]
+            waiting += agents[name].depends_on
+    return list(agents.values())
+
+
+def _dependencies(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[str, list[str]]:
+    """Each agent's dependencies in the plan, in an order that can be run."""
+
+    def reads(agent: Agent, other: Agent) -> bool:
+        if other.name in (*agent.depends_on, *agent.uses):
+            return True
+        comes_later = other.name == SYNTHESIS or {"*", agent.name} & {*other.depends_on, *other.uses}
+        return other is not agent and (agent.name == SYNTHESIS or ("*" in agent.depends_on and not comes_later))
+
+    graph = {agent.name: [other.name for other in agents if reads(agent, other)] for agent in agents}
+    try:
+        order = list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        cycle = " -> ".join(reversed(error.args[1]))
+        raise InputError(f"These agents depend on each other in a cycle: {cycle}.", "Remove one dependency.") from None
+    kept = [step.agent for step in merged]
+    by_name = {agent.name: agent for agent in agents}
+    return {name: [*select_context(by_name[name], (), kept).previous_outputs, *graph[name]] for name in order}
+
+
+def _assigned(job: Job, agent: Agent, agents: Sequence[Agent]) -> set[str]:
+    """What an agent reads beyond its own selection."""
+    extra = router.unclaimed(job.dimensions, agents) if agent.name == FALLBACK else []
+    if agent.reads_source and not extra and not any(map(agent.reason_to_read, job.dimensions)):
+        extra = job.dimensions  # it was asked for by name, and an empty reading would help nobody
+    return {dimension.id for dimension in extra}
+
+
+def _strategy(job: Job, agents: Sequence[Agent], is_merged: bool) -> tuple[str, str]:
+    if is_merged:
+        return "selective", "merged outputs have no history in common"
+    if job.runtime.settings.strategy != "hybrid":
+        return job.runtime.settings.strategy, "it was asked for"
+    size = sum(tokens(source.text) for source in job.sources)
+    readers = len(agents) - 1
+    simple = readers == 1 and size <= SMALL_INPUT
+    return (
+        "full" if simple else "selective",
+        f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens",
+    )

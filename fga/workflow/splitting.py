@@ -1,0 +1,64 @@
+"""Work in parts. Whatever is too long, by fga's count or by the provider's, is halved and tried again."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
+from typing import TypeVar
+
+from fga.context import Piece
+from fga.engines.base import CallError, TooLongError
+from fga.sources import Gap
+from fga.text import tokens
+from fga.workflow.concurrency import together
+
+_T = TypeVar("_T")
+_SMALLEST = 100
+"""Tokens of material below which halving cannot be what helps."""
+
+
+def size(pieces: Sequence[Piece]) -> int:
+    return sum(tokens(piece.text) for piece in pieces)
+
+
+async def in_parts(
+    pieces: Sequence[Piece], attempt: Callable[[Sequence[Piece]], Awaitable[_T]], limit: int
+) -> list[_T]:
+    """The results of `attempt` on consecutive parts, which run in parallel."""
+    total = size(pieces)
+    if total <= limit:
+        with suppress(TooLongError):
+            return [await attempt(pieces)]
+    if total < _SMALLEST:
+        raise CallError(
+            "The model's limit leaves no room for any input beside the pattern.",
+            "Use a model with a larger context, or a higher --context-tokens.",
+        )
+    halves = await together(in_parts(half, attempt, limit) for half in halve(pieces, limit))
+    return [result for half in halves for result in half]
+
+
+def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequence[Piece]]:
+    """Cut at a topic boundary if one leaves no sliver, and inside a block of code only as a last resort.
+
+    Among equal cuts, the text's own seed decides and not its position. An edit therefore moves only
+    the cuts next to it, and the other parts stay in the cache.
+    """
+    if len(pieces) == 1:
+        first, second = pieces[0].halves()
+        return [first], [second]
+    before = [0, *accumulate(tokens(piece.text) for piece in pieces)]
+    sliver = min(before[-1], limit) / 3
+
+    def merit(index: int) -> tuple[object, ...]:
+        gap, smaller = pieces[index].gap, min(before[index], before[-1] - before[index])
+        return (
+            gap > Gap.NONE,
+            min(smaller, sliver),
+            gap >= Gap.HEADING,
+            gap >= Gap.LINE,
+            pieces[index].seed,
+            smaller,
+        )
+
+    cut = max(range(1, len(pieces)), key=merit)
+    return pieces[:cut], pieces[cut:]
