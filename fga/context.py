@@ -7,7 +7,7 @@ from fga.agents import Agent, pattern_text, rules
 from fga.citations import Numbering
 from fga.dimensions import Dimension
 from fga.sources import Gap, Passage
-from fga.text import shorten
+from fga.text import shorten, tokens
 
 TOPICS = "topics"
 """The title of the note that lists the dimensions for the synthesis."""
@@ -33,6 +33,10 @@ class Note:
     seed: int = 0
     """As for a passage: its rank as a place to cut, which does not change with its text."""
     gap: Gap = Gap.TOPIC
+
+    @property
+    def tokens(self) -> int:
+        return tokens(self.text)
 
     def halves(self) -> tuple["Note", "Note"]:
         half = len(self.text) // 2

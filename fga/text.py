@@ -2,16 +2,17 @@
 
 import re
 
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _TERMINAL_CODES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # colours and cursor moves
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles and hyperlinks
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    f"|{_UNPRINTABLE.pattern}"
 )
 
 
 def printable(text: str) -> str:
     """`text` without anything that a terminal would obey. Tabs and newlines stay."""
-    return _TERMINAL_CODES.sub("", text)
+    return _TERMINAL_CODES.sub("", text) if _UNPRINTABLE.search(text) else text
 
 
 def tokens(text: str) -> int:

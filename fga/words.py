@@ -12,15 +12,18 @@ STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf
 
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so pairs of characters stand in for words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_PAIR = re.compile(f"(?=([{_UNSPACED}]{{2}}))")
-_ASCII_WORD = re.compile(r"[a-z][a-z0-9]{2,}")
-# Indic vowel signs are not word characters to `re`.
-_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}")
+# These two take long to compile, so that is left until a text needs them.
+_PAIR = f"(?=([{_UNSPACED}]{{2}}))"
+_WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}"  # Indic vowel signs are not \w
+_LATIN_WORD = re.compile(r"[a-zß-öø-ɏ][a-z0-9ß-öø-ɏ]{2,}")
+_NOT_LATIN = re.compile("[\u0370-\u1fff\u3040-\ud7ff]")
 SPEAKER = re.compile(r"^[A-Z][\w.'-]*(?: [A-Z(][^:\n]{0,70})?: ", re.MULTILINE)
 _URL = re.compile(r"https?://\S+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
 
-SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:e\.g|i\.e|Mrs))(?<!\b(?:Mr|Ms|Dr|vs))[.!?…।][\"'”’)]*\s+|[。！？]\s*")
+SENTENCE_END = re.compile(
+    r"[.!?…।。！？](?:(?<=[。！？])\s*|(?<!\b[A-Z].)(?<!\b(?:e\.g|i\.e|Mrs).)(?<!\b(?:Mr|Ms|Dr|vs).)[\"'”’)]*\s+)"
+)
 ITEM_START = re.compile(
     r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
 )
@@ -29,16 +32,24 @@ _SENTENCE_GAP = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\n(?={ITEM_START.pa
 
 def words(text: str) -> list[str]:
     """The words of `text` that carry meaning, in lower case."""
-    text = _URL.sub(" ", text.lower())
-    if text.isascii():
-        return [word for word in _ASCII_WORD.findall(text) if word not in STOP_WORDS]
-    spaced = [word for word in _WORD.findall(text) if word not in STOP_WORDS and not word[0].isdigit()]
-    return spaced + _PAIR.findall(text)
+    text = _URL.sub(" ", text.lower()) if "://" in text else text.lower()
+    if text.isascii() or not _NOT_LATIN.search(text):
+        return [word for word in _LATIN_WORD.findall(text) if word not in STOP_WORDS]
+    spaced = [word for word in re.findall(_WORD, text) if word not in STOP_WORDS and not word[0].isdigit()]
+    return spaced + re.findall(_PAIR, text)
 
 
 def topic_words(text: str) -> list[str]:
     """The words without the names of speakers, who mark a topic but are not what it is about."""
     return words(SPEAKER.sub("", text))
+
+
+def searchable(text: str) -> str:
+    """`text` as cues see it: in lower case, with a space before every word."""
+    text = text.lower()
+    for mark in '\n\t("“*`=':
+        text = text.replace(mark, " ")
+    return " " + text
 
 
 @lru_cache(maxsize=1 << 16)

@@ -23,7 +23,7 @@ class Cue(BaseModel):
 
     heading: str
     match: re.Pattern[str] | None = None
-    """Searched for in lower-case text."""
+    """Searched for in lower-case text, in which a space stands before every word."""
     section: re.Pattern[str] | None = None
     """Matches the heading of a section whose every item counts."""
     rules: bool = False

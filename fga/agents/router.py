@@ -9,12 +9,13 @@ from functools import cache
 from fga.agents import rules
 from fga.agents.agent import Agent, Cue
 from fga.agents.catalogue import FALLBACK
-from fga.dimensions import GENERAL, Dimension, Segment
+from fga.dimensions import GENERAL, Claim, Dimension, Segment
 from fga.text import plural
-from fga.words import SPEAKER, terms
+from fga.words import SPEAKER, searchable, terms
 
 _CLAIM = 0.02
 """Signs for each term of a segment at which an agent claims it."""
+_SAMPLE = 4000
 _SHARED_CLAIM = 0.6
 """A second agent reads a segment too when its signs are this strong beside the first one's."""
 
@@ -27,29 +28,22 @@ class Domain:
 
 
 @dataclass(frozen=True)
-class _Claim:
-    domain: str | None
-    strength: float
+class _Signs:
+    agent: Agent
+    density: float
     decisive: bool
-    keyword: str
-    """What to tag the segment with, so that the agent finds it."""
 
 
-def classify(segment: Segment, agents: Iterable[Agent]) -> tuple[str, tuple[str, ...]]:
-    """A segment's type, and a keyword for each agent that should read it.
-
-    Only the segment itself is consulted, so an edit elsewhere never sends it to another agent.
-    """
-    claims = _claims(segment, agents)
-    enough = max([_CLAIM, *(claim.strength * _SHARED_CLAIM for claim in claims)])
-    upheld = [claim for claim in claims if claim.strength >= enough or claim.decisive]
-    kind = next((claim.domain for claim in upheld if claim.domain), GENERAL)
-    return kind, tuple(claim.keyword for claim in upheld if claim.keyword)
+def classify(segment: Segment, agents: Iterable[Agent]) -> Claim:
+    """Who should read a segment. Nothing else is consulted, so an edit elsewhere never changes that."""
+    signs = _signs(segment, agents)
+    enough = max([_CLAIM, *(each.density * _SHARED_CLAIM for each in signs)])
+    return _claim([each.agent for each in signs if each.density >= enough or each.decisive], GENERAL)
 
 
-def evidence(segment: Segment, agents: Iterable[Agent]) -> tuple[str, ...]:
-    """A keyword for each agent that has a decisive sign in the segment, such as a CVE id."""
-    return tuple(claim.keyword for claim in _claims(segment, agents) if claim.decisive and claim.keyword)
+def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Claim:
+    """The model's type for a segment, and the agents that a decisive sign such as a CVE id calls for too."""
+    return _claim([each.agent for each in _signs(segment, agents) if each.decisive], kind)
 
 
 def domain_of(dimensions: Sequence[Dimension]) -> Domain:
@@ -78,24 +72,29 @@ def unclaimed(dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> list[
     return [each for each in dimensions if not any(agent.reason_to_read(each) for agent in specialists)]
 
 
-def _claims(segment: Segment, agents: Iterable[Agent]) -> list[_Claim]:
-    """Each specialist's claim, strongest first."""
-    lower = segment.text.lower()
-    is_dialogue = len(SPEAKER.findall(segment.text)) > 3
-    claims = [_claim(agent, segment, lower, is_dialogue) for agent in agents if agent.is_specialist]
-    return sorted(claims, key=lambda claim: -claim.strength)
+def _claim(readers: Sequence[Agent], kind: str) -> Claim:
+    if kind == GENERAL:
+        kind = next((agent.domain for agent in readers if agent.domain), GENERAL)
+    tags = sorted(keyword for agent in readers if agent.domain != kind for keyword in agent.keywords[:1])
+    own = [keyword for agent in readers if agent.domain == kind for keyword in agent.keywords[:1]]
+    return Claim(kind, tuple(tags), tuple(own))
 
 
-def _claim(agent: Agent, segment: Segment, lower: str, is_dialogue: bool) -> _Claim:
-    found = {keyword: min(3, uses) for keyword in agent.keywords if (uses := _uses(keyword, segment, lower))}
-    matches = [(cue, _matches(cue, segment, lower)) for cue in agent.cues if cue.weight]
-    signs = sum(count * ((is_dialogue and cue.weight_in_dialogue) or cue.weight) for cue, count in matches)
-    # One word of a long list is chance: the "security deposit" of a lease, the "password" of the guest wifi.
-    if signs or len(found) > 1 or len(agent.keywords) < 5:
-        signs += sum(found.values())
-    keyword = max(found, key=found.__getitem__, default=next(iter(agent.keywords), ""))
-    decisive = any(count and cue.decisive for cue, count in matches)
-    return _Claim(agent.domain, signs / (segment.terms.total() + 20), decisive, keyword)
+def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:
+    """What points to each specialist, strongest first."""
+    lower = searchable(segment.text)
+    is_dialogue = len(SPEAKER.findall(segment.text[:3000])) > 3
+    signs = []
+    for agent in (agent for agent in agents if agent.is_specialist):
+        matches = [(cue, _matches(cue, segment, lower)) for cue in agent.cues if cue.weight]
+        weight = sum(count * ((is_dialogue and cue.weight_in_dialogue) or cue.weight) for cue, count in matches)
+        keywords = [min(3, uses) for keyword in agent.keywords if (uses := _uses(keyword, segment, lower))]
+        # One word of a long list is chance: the "security deposit" of a lease, the "password" of the guest wifi.
+        if weight or len(keywords) > 1 or len(agent.keywords) < 5:
+            weight += sum(keywords)
+        decisive = any(count and cue.decisive for cue, count in matches)
+        signs.append(_Signs(agent, weight / (segment.terms.total() + 20), decisive))
+    return sorted(signs, key=lambda each: -each.density)
 
 
 def _uses(keyword: str, segment: Segment, lower: str) -> int:
@@ -113,8 +112,12 @@ def _stems(keyword: str) -> tuple[str, ...]:
     return tuple(terms(keyword))
 
 
-def _matches(cue: Cue, segment: Segment, lower: str) -> int:
-    count = sum(1 for _ in cue.match.finditer(lower)) if cue.match else 0
+def _matches(cue: Cue, segment: Segment, lower: str) -> float:
+    count: float = 0
+    if cue.match:
+        # A cue that is not decisive counts by its density, which the start of a long segment shows well enough.
+        sample = lower if cue.decisive else lower[:_SAMPLE]
+        count = sum(1 for _ in cue.match.finditer(sample)) * len(lower) / len(sample)
     if cue.section and cue.section.search(segment.passages[0].heading.lower()):
         count += 3 * len(segment.passages)
     if cue.rules:

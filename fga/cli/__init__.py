@@ -1,11 +1,13 @@
 """The `fga` command: parse, call the library, render. Commands import the library late, to start quickly."""
 
+import gc
 import signal
 import sys
 from io import TextIOWrapper
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and long inputs make many objects, and next to no cycles
     from fga.cli import analysis, lineage, sessions, tools  # noqa: F401  (each registers its commands)
     from fga.cli.app import app
 

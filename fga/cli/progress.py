@@ -2,23 +2,14 @@
 
 import sys
 from types import TracebackType
-from typing import Self
-
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    SpinnerColumn,
-    TaskID,
-    TextColumn,
-    TimeElapsedColumn,
-    TimeRemainingColumn,
-)
-from rich.table import Column
+from typing import TYPE_CHECKING, Self
 
 from fga.cli.terminal import console, note
 from fga.text import printable
 from fga.workflow.results import Event
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
 
 
 class Display:
@@ -36,12 +27,20 @@ class Display:
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
-            text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
-            batch = (BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left"))
-            self._live = Progress(
-                SpinnerColumn(finished_text="·"),
+            from rich import progress
+            from rich.table import Column
+
+            text = progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+            batch = (
+                progress.BarColumn(20),
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("left"),
+            )
+            self._live = progress.Progress(
+                progress.SpinnerColumn(finished_text="·"),
                 text,
-                *(batch if self._documents else [TimeElapsedColumn()]),
+                *(batch if self._documents else [progress.TimeElapsedColumn()]),
                 console=console(sys.stderr),
                 expand=True,
                 redirect_stdout=sys.stdout.isatty(),
@@ -73,7 +72,7 @@ class Display:
         elif event.kind in ("finished", "waiting"):
             note(message)
 
-    def _update(self, live: Progress, event: Event, message: str) -> None:
+    def _update(self, live: "Progress", event: Event, message: str) -> None:
         key = None if self._documents else event.agent
         if key not in self._tasks:
             self._tasks[key] = live.add_task(message, total=1, start=False)

@@ -80,9 +80,8 @@ def sessions(summaries: Sequence["SessionSummary"]) -> None:
         remarks = [ancestry(each.origin, each.parents), *map(holder, each.holders)]
         remarks += ["unverified"] if each.created and not each.verified else []
         remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        lines.append(
-            f"{'*' if each.current else ' '} {each.id}  {age(now - each.last_work):>4}  {each.status:10}  {each.name}{remark}"
-        )
+        mark, idle = "*" if each.current else " ", age(now - each.last_work)
+        lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
     say("\n".join(lines))
 
 
@@ -176,10 +175,8 @@ def _plan(outcome: "Result") -> None:
         branch = ("└" if index == len(outcome.steps) else "├") + "──" * depth[step.agent]
         say(f"{branch} {step.agent} ({step.error or plural(step.calls, 'call')}) <- {', '.join(filter(None, feeds))}")
     calls, used = sum(step.calls for step in outcome.steps), outcome.usage
-    say(
-        f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out, if replies"
-    )
-    say("have 300 words and nothing is reused. The model extractor is not counted.")
+    say(f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out.")
+    say("That assumes 300-word replies, no reuse, and no call for the extractor.")
 
 
 def _lines(ranges: Sequence[tuple[int, int]]) -> str:

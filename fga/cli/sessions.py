@@ -72,9 +72,8 @@ def stats(shared: Shared, ref: Ref = None) -> None:
         say_json(found)
         return
     say(found["name"])
-    say(
-        f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}, {file_size(found['size_bytes'])} on disk\n"
-    )
+    counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
+    say(f"{counts}, {file_size(found['size_bytes'])} on disk\n")
     render.costs(found["agents"] | {"total": found})
     say("\nTokens are estimates from the length of the text.")
 

@@ -1,5 +1,6 @@
 """Results go to stdout and messages to stderr. Whatever is printed is text, never markup or an escape."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
@@ -27,9 +28,7 @@ def say_json(value: object) -> None:
 def console(stream: TextIO) -> "Console":
     from rich.console import Console
 
-    is_terminal = stream.isatty()
-    width = None if is_terminal else 10_000  # a file or a pipe gets whole lines
-    return Console(file=stream, markup=False, highlight=False, emoji=False, force_terminal=is_terminal, width=width)
+    return Console(file=stream, markup=False, highlight=False, emoji=False)
 
 
 def say_markdown(text: str) -> None:
@@ -42,16 +41,22 @@ def say_markdown(text: str) -> None:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Whole lines for a file or a pipe. Cells are wrapped only in a terminal that is too narrow for them."""
+    cells = [[printable(str(cell)) for cell in row] for row in ([header, *rows] if any(header) else rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= os.get_terminal_size().columns:
+        say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+        return
     from rich.table import Column, Table
 
-    columns = (Column(title, overflow="fold", no_wrap=not index) for index, title in enumerate(header))
-    table = Table(*columns, box=None, pad_edge=False, show_header=any(header))
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    screen = console(sys.stdout)
-    with screen.capture() as captured:
-        screen.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+    # A column of single words, such as names, is never broken.
+    whole = [all(" " not in row[index] for row in cells[1:]) and width < 30 for index, width in enumerate(widths)]
+    table = Table(
+        *(Column(overflow="fold", no_wrap=each) for each in whole), box=None, pad_edge=False, show_header=False
+    )
+    for row in cells:
+        table.add_row(*row)
+    console(sys.stdout).print(table)
 
 
 def age(seconds: float) -> str:

@@ -58,7 +58,10 @@ def doctor(shared: Shared) -> int:
     if shared.json:
         say_json({"ok": healthy, "checks": checks})
     else:
-        say_table(("", "", ""), ((each.name, each.state, f"{each.detail}\n{each.mend}".strip()) for each in checks))
+        say_table(
+            ("", "", ""),
+            ((each.name, each.state, ". ".join(filter(None, [each.detail.rstrip("."), each.mend]))) for each in checks),
+        )
     return 0 if healthy else 1
 
 

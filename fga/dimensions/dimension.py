@@ -1,13 +1,17 @@
 """A dimension is one topic of the input: a label, and the passages that bear it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 
 from fga.sources import Gap, Passage
 
 GENERAL = "general"
 """The type of a topic that no specialist claims."""
+LARGE_TOPIC = 4000
+"""Characters beyond which a topic is not sent whole to every agent that claims a part of it."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +28,22 @@ class Segment:
     passages: Sequence[Passage]
     terms: Counter[str]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.passages[0].source.text[self.passages[0].start : self.passages[-1].end]
 
 
-Classifier = Callable[[Segment], tuple[str, tuple[str, ...]]]
-"""Gives a segment's type, and the keywords by which other agents should find it too."""
+@dataclass(frozen=True)
+class Claim:
+    """Who should read a segment: its type, and keywords by which further agents find it."""
+
+    type: str
+    tags: tuple[str, ...] = ()
+    own: tuple[str, ...] = field(default=(), compare=False)
+    """The keywords of the type's own agents, for when the segment joins a topic of another type."""
+
+
+Classifier = Callable[[Segment], Claim]
 
 
 @dataclass(frozen=True)
@@ -41,16 +54,12 @@ class Dimension:
     keywords: tuple[str, ...] = ()
     passages: tuple[Passage, ...] = ()
 
-    @property
+    @cached_property
     def stretches(self) -> list[Passage]:
         """Each unbroken run of the passages, as one passage. A topic that returns has several."""
-        runs: list[Passage] = []
-        for passage in self.passages:
-            if runs and passage.gap != Gap.TOPIC:
-                runs[-1] = replace(runs[-1], end=passage.end)
-            else:
-                runs.append(passage)
-        return runs
+        starts = [index for index, passage in enumerate(self.passages) if passage.gap == Gap.TOPIC or not index]
+        runs = pairwise([*starts, len(self.passages)])
+        return [replace(self.passages[first], end=self.passages[last - 1].end) for first, last in runs]
 
     @property
     def lines(self) -> list[tuple[int, int]]:
@@ -61,17 +70,24 @@ class Dimension:
         return "\n\n".join(run.text for run in self.stretches)
 
 
-def assemble(labelled: Iterable[tuple[Passage, Label]]) -> list[Dimension]:
-    """One dimension for each title and type, in order of first appearance."""
-    groups: dict[tuple[str, str], tuple[Label, list[Passage], dict[str, None]]] = {}
+def assemble(labelled: Sequence[tuple[Segment, Label, Claim]]) -> list[Dimension]:
+    """One dimension for each topic, in order of first appearance. A large topic has one for each claim on it."""
+    sizes: Counter[tuple[str, str]] = Counter()
+    for segment, label, _ in labelled:
+        sizes[label.title.casefold(), label.type] += len(segment.text)
+    groups: dict[tuple[str, Claim], tuple[str, list[Passage], dict[str, None]]] = {}
     previous = None
-    for passage, label in labelled:
-        key = label.title.casefold(), label.type
-        _, passages, keywords = groups.setdefault(key, (label, [], {}))
-        passages.append(passage if key == previous else replace(passage, gap=Gap.TOPIC))
-        keywords.update(dict.fromkeys(label.keywords))
+    for segment, label, claim in labelled:
+        is_large = sizes[label.title.casefold(), label.type] > LARGE_TOPIC
+        key = label.title.casefold(), claim if is_large else Claim(label.type)
+        _, passages, keywords = groups.setdefault(key, (label.title, [], {}))
+        first, *rest = segment.passages
+        passages += [first if key == previous else replace(first, gap=Gap.TOPIC), *rest]
+        keywords.update(
+            dict.fromkeys([*label.keywords, *claim.tags, *([] if claim.type == key[1].type else claim.own)])
+        )
         previous = key
     return [
-        Dimension(f"dim{number}", label.title, label.type, tuple(keywords), tuple(passages))
-        for number, (label, passages, keywords) in enumerate(groups.values(), 1)
+        Dimension(f"dim{number}", title, claim.type, tuple(keywords), tuple(passages))
+        for number, ((_, claim), (title, passages, keywords)) in enumerate(groups.items(), 1)
     ]

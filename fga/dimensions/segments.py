@@ -7,12 +7,12 @@ multinomial model), each cut pays a penalty, and dynamic programming finds the b
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import inf, lgamma, log, log2
 
 from fga.dimensions.dimension import Segment
 from fga.sources import Gap, Passage
-from fga.words import SPEAKER, terms
+from fga.words import SPEAKER, stem, words
 
 _PRIOR = 0.2
 _VOCABULARY = 620
@@ -24,6 +24,8 @@ _HOPELESS = 45
 """A start that trails the best by this much is given up, which keeps the time linear."""
 _MOST_PASSAGES = 90
 _MOST_TERMS = 1500
+_VAST = 2**16
+"""With more terms than this, about 2 MB, only every fourth passage or so is tried as a cut."""
 
 _SIGNPOST = re.compile(
     r"mov(?:e|ing) on|next (?:topic|item|question|up|thing|slide)|go (?:on |now )?to the|agenda|turn(?:ing)? to"
@@ -32,8 +34,9 @@ _SIGNPOST = re.compile(
 
 
 def segments(passages: Sequence[Passage]) -> list[Segment]:
-    # A term counts once in a passage, so that one speaker's repetitions do not make a topic.
-    bags = [tuple(terms(passage.text)) for passage in passages]
+    stems = [tuple(map(stem, words(passage.text))) for passage in passages]
+    # For cutting, a term counts once in a passage, so that one speaker's repetitions do not make a topic.
+    bags = [tuple(dict.fromkeys(each)) for each in stems]
     # People name about as many topics in a note as in a meeting, so cuts cost less in a short text.
     # The size is rounded to a power of two, so that an edit rarely changes the price.
     size = 2 ** round(log2(sum(map(len, bags)) + 1))
@@ -43,10 +46,10 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
     starts = []
     for first, last in pairwise([*headings, len(passages)]):
         section = passages[first:last]
-        costs = [penalty * _cut_cost(*pair) for pair in pairwise(section)]
+        costs = [penalty * _cut_cost(*pair, coarse=size > _VAST) for pair in pairwise(section)]
         starts += [first + start for start in _best_starts(bags[first:last], [0, *costs], vocabulary)]
     return [
-        Segment(passages[first:last], Counter(term for bag in bags[first:last] for term in bag))
+        Segment(passages[first:last], Counter(chain.from_iterable(stems[first:last])))
         for first, last in pairwise([*starts, len(passages)])
     ]
 
@@ -54,16 +57,18 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
 def _vocabulary(bags: Sequence[Sequence[str]]) -> float:
     """How many terms a topic can draw on. Prose has more than small talk, and must not be cut more for it."""
     stream = [term for bag in bags for term in bag]
-    windows = [stream[start : start + 400] for start in range(0, len(stream) - 399, 100)]
+    windows = [stream[start : start + 400] for start in range(0, min(len(stream), _VAST) - 399, 100)]
     if not windows:
         return _VOCABULARY
     variety = sum(len(set(window)) / len(window) for window in windows) / len(windows)
     return _VOCABULARY * min(round(variety * 20) / 20 / _TYPICAL_VARIETY, 1.2) ** 2
 
 
-def _cut_cost(before: Passage, passage: Passage) -> float:
+def _cut_cost(before: Passage, passage: Passage, *, coarse: bool) -> float:
     if before.is_code != passage.is_code:
         return 0.5
+    if coarse and passage.seed % 4:
+        return inf
     if passage.is_code:
         return 10 * _GAP_COST[passage.gap]
     if passage.gap == Gap.PARAGRAPH and not SPEAKER.match(passage.text) and before.gap == Gap.SENTENCE:
@@ -77,8 +82,10 @@ def _best_starts(bags: Sequence[Sequence[str]], costs: Sequence[float], vocabula
     best = [0.0] + [-inf] * len(bags)
     came_from = [0] * (len(bags) + 1)
     for start, cost in enumerate(costs):
-        # A forbidden cut stays possible at a ruinous price, since no segment may grow without end.
-        score = best[start] - min(cost, 1e4) + lgamma(mass)
+        if cost == inf and best[start + 1] > -inf:
+            continue
+        # Even a forbidden cut is made where no segment reaches further.
+        score = best[start] - (cost if cost < inf else 0) + lgamma(mass)
         seen: dict[str, int] = {}
         length = 0
         for end in range(start + 1, min(len(bags), start + _MOST_PASSAGES) + 1):

@@ -41,7 +41,7 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return FgaError(f"fabric is not set up for this: {said}", "Run `fabric --setup`, then `fga doctor`.")
     if status == 404:
         return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")
-    if limit and "token" in lower and (requested or prompt_tokens) > limit:
+    if limit and (requested or "token" in lower) and (requested or prompt_tokens) > limit:
         return TooLongError(said, fitting=prompt_tokens * limit // (requested or prompt_tokens))
     if status == 402 or wait > LONGEST_WAIT or (not wait and _NO_QUOTA.search(lower)):
         return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")

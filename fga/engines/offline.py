@@ -11,7 +11,7 @@ from fga.engines.base import Call, Engine, Model
 from fga.sources import Gap, Passage
 from fga.text import digest, escaped, plural, shorten
 from fga.version import __version__
-from fga.words import key_sentences, rarity, relevance, sentences, terms, topic_words
+from fga.words import key_sentences, rarity, relevance, searchable, sentences, terms, topic_words
 
 BRIEF = "In brief"
 MORE = "More key sentences"
@@ -87,7 +87,7 @@ def _cued(cue: Cue, passages: _Numbered) -> Iterator[tuple[int, str]]:
         if passage.gap >= Gap.HEADING:
             in_section = bool(cue.section and cue.section.search(passage.heading.lower()))
         for sentence in _statements(passage):
-            if in_section or (cue.match and cue.match.search(sentence.lower())):
+            if in_section or (cue.match and cue.match.search(searchable(sentence))):
                 yield number, sentence
 
 
@@ -144,7 +144,7 @@ def _best_matches(question: str, passages: _Numbered) -> str:
 def _quote(sentence: str, around: re.Pattern[str] | None = None) -> str:
     """At most 300 characters of a sentence, starting late enough to show the match."""
     sentence = re.sub(r"^(?:[-*+•>]|\d+[.)]) (?:\[.\] )?|`|\*\*", "", sentence)
-    match = around.search(sentence.lower()) if around and len(sentence) > 300 else None
+    match = around.search(searchable(sentence)) if around and len(sentence) > 300 else None
     if match and match.start() > 150:
         sentence = "…" + sentence[match.start() - 100 :].partition(" ")[2]
     plain = re.sub(r"!?\[([^\]]*)\]\(https?:[^)]*\)", r"[\1]", sentence)  # brackets may stand for anything

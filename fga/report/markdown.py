@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-import yaml
-
 from fga.agents import SYNTHESIS, router, rules
 from fga.citations import PLACE, UNVERIFIED, findings
 from fga.dimensions import Dimension
@@ -46,6 +44,8 @@ def render(session: Session, dimensions: Sequence[Dimension]) -> str:
 
 def export(session: Session, dimensions: Sequence[Dimension]) -> str:
     """The report, the questions asked since, and the source by topic, under YAML front matter."""
+    import yaml
+
     info = session.info
     front = {
         "title": info.workflow.label,

@@ -41,7 +41,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     sample = text[:65536].rstrip("\0")
     if len(_CONTROLS.findall(sample)) * 50 > len(sample):
         raise InputError(f"{name} is a binary file.", "fga reads text, captions, HTML, PDF and DOCX.")
-    if not _STRAY_BYTE.search(text):
+    if text.isascii() or not _STRAY_BYTE.search(text):
         return text, ""
     notice = f"{name} is not plain UTF-8, so Windows-1252 was assumed. If that is wrong, use --encoding."
     return _as_windows(data, text, name), notice
@@ -50,9 +50,12 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 def tidy(text: str) -> str:
     """One form for every way of saving the same text. Line numbers stay as an editor shows them."""
     text = re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
-    text = printable(re.sub("[\x0b\x0c\x85\xa0\u2028\u2029\u202f]", " ", text).replace("\u200b", ""))
-    text = re.sub(r"(?<![ \t])[ \t]+$", "", text, flags=re.MULTILINE)
-    return normalize("NFC", text).rstrip("\n")
+    for space in "\x0b\x0c\x85\xa0\u2028\u2029\u202f":
+        text = text.replace(space, " ")
+    text = printable(text.replace("\u200b", ""))
+    if " \n" in text or "\t\n" in text:
+        text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+    return normalize("NFC", text).rstrip()
 
 
 def _evident_encoding(data: bytes) -> str | None:

@@ -23,6 +23,7 @@ _CODE_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
+_COMMENTS = re.compile(r"#(?!#).*(?:\n#(?!#).*)++")
 _MARKED = re.compile(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
 _TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
 _ON_ITS_OWN = re.compile(rf"(?:\*\*)?({_TITLE}):?(?:\*\*)?:?(?:$|\n(?=[-*•] |\d+[.)] |.{{100}}))")
@@ -74,14 +75,22 @@ def _continues(text: str, held: Block, block: Block) -> bool:
 
 def _paragraphs(text: str) -> Iterator[Block]:
     is_config = _is_code(text[:20000]) and "```" not in text[:20000]
-    for paragraph in _PARAGRAPH.finditer(text):
-        start, end = paragraph.span()
-        is_code = bool(paragraph["fence"]) or _is_code(text[start : min(end, start + 4000)])
-        if is_code or (is_config and text[start] == "#"):
+    paragraphs = [(*each.span(), bool(each["fence"])) for each in _PARAGRAPH.finditer(text)]
+    bare_code = [
+        not is_fenced and _is_code(text[start : min(end, start + 4000)]) for start, end, is_fenced in paragraphs
+    ]
+    for index, (start, end, is_fenced) in enumerate(paragraphs):
+        # "# Logging" is a comment, not a heading, in a configuration file and amid pasted settings.
+        amid_code = (
+            index and bare_code[index - 1 : index + 2 : 2] == [True, True] and text[start + 1 : start + 2] != "#"
+        )
+        is_comment = text[start] == "#" and (is_config or amid_code or _COMMENTS.fullmatch(text, start, end))
+        if is_fenced or bare_code[index] or is_comment:
             yield Block(start, end, start, is_code=True)
             continue
         block = _unmarked(text, start, end)
-        for mark in _MARKED.finditer(text, start, end):
+        may_have_marks = any(text.find(sign, start, end) >= 0 for sign in ("# ", "\n===", "\n---"))
+        for mark in _MARKED.finditer(text, start, end) if may_have_marks else ():
             if mark.start() > block.start:
                 yield replace(block, end=mark.start() - 1)
             title = (mark[2] or mark[3]).strip(" #*")

@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from zlib import crc32
 
 from fga.sources.layout import Block, blocks
 from fga.sources.source import Source
+from fga.text import tokens
 from fga.words import ITEM_START, SENTENCE_END
 
 PROSE_LENGTH = 700
@@ -43,7 +45,7 @@ _BREAKS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Passage:
     source: Source
     start: int
@@ -65,7 +67,11 @@ class Passage:
         """The time or page at which it starts, if the source has those."""
         return self.source.mark(self.source.row(self.start))[1] if self.source.marks else ""
 
-    @property
+    @cached_property
+    def tokens(self) -> int:
+        return tokens(self.text)
+
+    @cached_property
     def seed(self) -> int:
         """An arbitrary rank that stays with the text, for choosing between equally good cuts."""
         return crc32(self.source.text[self.start : min(self.end, self.start + 80)].encode())

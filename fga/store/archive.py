@@ -44,7 +44,9 @@ def pack(session: Session, target: BinaryIO) -> None:
 def unpack(source: BinaryIO) -> Session:
     """Check an archive and return it as a draft. Nothing is written, and no member's name is used as given."""
     files = _members(source)
-    listed = files.pop(_CHECKSUMS, b"").decode(errors="replace").splitlines()
+    if _CHECKSUMS not in files:  # it is packed last
+        raise _refusal("it is not a whole export")
+    listed = files.pop(_CHECKSUMS).decode(errors="replace").splitlines()
     expected = {line[66:]: line[:64] for line in listed}
     actual = {path: sha256(data).hexdigest() for path, data in files.items()}
     try:

@@ -78,7 +78,7 @@ def _build(job: Job, call: Call, question: str, step: Step | None, room: int, nu
     weights |= {term: rare.get(term, 0) for term in terms(question)}
     best = sorted(passages, key=lambda passage: -relevance(passage.text, weights))
     trimmed = (replace(passage, end=min(passage.end, passage.start + room)) for passage in best)
-    chosen = _fitting(((passage, tokens(passage.text) + 4) for passage in trimmed), room * 4 // 10)
+    chosen = _fitting(((passage, passage.tokens + 4) for passage in trimmed), room * 4 // 10)
     given = sorted(chosen, key=lambda passage: (passage.source.name, passage.start))
     for passage in given:
         numbering.number(passage)

@@ -28,8 +28,7 @@ async def populate(job: Job) -> None:
     runtime.progress(Event("planned", "Topics", EXTRACTOR))
     runtime.progress(Event("started", "Finding the topics", EXTRACTOR))
     found = await aside(lambda: segments(cut(job.sources[0])))
-    labels = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
-    labelled = list(zip(found, labels, strict=True))
+    labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
     session.state.extractor = "lexical"
 
     if runtime.settings.extractor == "model" and not runtime.is_offline and not runtime.settings.dry_run:
@@ -38,18 +37,12 @@ async def populate(job: Job) -> None:
         answers = await _Extraction(job, types).label([unit for _, unit in units])
         if any(answers):
             session.state.extractor = "model"
-            # The model may have seen only an excerpt, so hard evidence still sends a unit to its agent.
             labelled = [
-                (
-                    unit,
-                    replace(answer, keywords=answer.keywords + router.evidence(unit, agents))
-                    if answer
-                    else labels[index],
-                )
+                (unit, answer, router.confirm(unit, answer.type, agents)) if answer else (unit, *labelled[index][1:])
                 for (index, unit), answer in zip(units, answers, strict=True)
             ]
 
-    job.dimensions = assemble((passage, label) for unit, label in labelled for passage in unit.passages)
+    job.dimensions = assemble(labelled)
     summary = f"{plural(len(job.dimensions), 'topic')}, from the {session.state.extractor} extractor"
     session.log(summary)
     contents.save_dimensions(session, job.dimensions)

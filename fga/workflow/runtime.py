@@ -42,7 +42,7 @@ class Runtime:
         general = {key: value for key, value in self.flags.items() if not (for_named and key in ("model", "vendor"))}
         loaded = configuration.load(general, session.info.workflow.settings if session else None)
         self.settings, self.input_file = loaded.settings, loaded.input_file
-        self.progress: Progress = progress or (lambda event: None)
+        self._listener: Progress = progress or (lambda event: None)
         self.store = Store.at(self.settings.cache_dir)
         self.cache = Cache(self.store)
         self.home = fabric_home.FabricHome()
@@ -87,6 +87,10 @@ class Runtime:
         model = engine.resolve(name, vendor, agent.installed_as if agent else None)
         limit = None if isinstance(engine, OfflineEngine) else self.settings.context_tokens
         return replace(model, context_tokens=limit or model.context_tokens)
+
+    def progress(self, event: Event) -> None:
+        if event.kind in ("notice", "document") or not self.settings.dry_run:  # nothing is "done" in a dry run
+            self._listener(event)
 
     def notice(self, message: str) -> None:
         self.progress(Event("notice", message))

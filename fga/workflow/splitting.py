@@ -8,7 +8,6 @@ from typing import TypeVar
 from fga.context import Piece
 from fga.engines.base import CallError, TooLongError
 from fga.sources import Gap
-from fga.text import tokens
 from fga.workflow.concurrency import together
 
 _T = TypeVar("_T")
@@ -17,7 +16,7 @@ _SMALLEST = 100
 
 
 def size(pieces: Sequence[Piece]) -> int:
-    return sum(tokens(piece.text) for piece in pieces)
+    return sum(piece.tokens for piece in pieces)
 
 
 async def in_parts(
@@ -46,7 +45,7 @@ def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequenc
     if len(pieces) == 1:
         first, second = pieces[0].halves()
         return [first], [second]
-    before = [0, *accumulate(tokens(piece.text) for piece in pieces)]
+    before = [0, *accumulate(piece.tokens for piece in pieces)]
     sliver = min(before[-1], limit) / 3
 
     def merit(index: int) -> tuple[object, ...]:

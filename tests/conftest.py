@@ -1,0 +1,55 @@
+import os
+import threading
+
+import pytest
+from hypothesis import settings
+from support.machine import Machine
+from support.model_server import ModelServer
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def outside_env():
+    """The environment from before `machine` replaced it, for the tests that need pip or a browser."""
+    return dict(os.environ)
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path, monkeypatch, outside_env):
+    """Every test gets a machine of its own, with no fabric. In-process code sees it too."""
+    machine = Machine(tmp_path.resolve())
+    for name in list(os.environ):
+        if not name.startswith("PYTEST"):
+            monkeypatch.delenv(name)
+    for name, value in machine.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(machine.project)
+    return machine
+
+
+@pytest.fixture
+def bare_server():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def server(machine, bare_server):
+    """A model server, with the stand-in fabric installed and pointed at it."""
+    machine.install_fabric(bare_server.url)
+    return bare_server
+
+
+@pytest.fixture
+def hold(bare_server):
+    """hold(agent) makes that agent's calls hang, until the event that it returns is set."""
+    release = threading.Event()
+
+    def hold(agent):
+        bare_server.respond = lambda request: None if request.agent != agent or release.wait(120) else ""
+        return release
+
+    yield hold
+    release.set()

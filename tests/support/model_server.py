@@ -1,0 +1,141 @@
+"""A loopback model server that speaks the chat-completions and Anthropic formats, and keeps what it is sent."""
+
+import json
+import re
+import threading
+import time
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SIGNS = {
+    "dimension_extractor_ultra": "You sort the numbered passages",
+    "question_narrowing": "You turn vague questions",
+    "threat_intelligence": "defender's threat analyst",
+    "config_validator": "You review configurations",
+    "action_items": "minute-taker",
+    "key_points": "You brief a busy reader",
+    "wisdom_synthesis": "You write the one page",
+    "ask": "You answer a question about a document",
+}
+TYPES = {
+    "security": "login|breach|phishing",
+    "configuration": "permitrootlogin|image:|nginx|what the shop host runs",
+    "questions": "should we|not sure",
+    "planning": "agreed|by friday|by tuesday",
+}
+DROP = object()
+"""Return it from `respond` to close the connection without a word."""
+
+
+@dataclass
+class Request:
+    model: str
+    messages: list
+    started: float = field(default_factory=time.monotonic)
+    ended: float = 0
+    status: int = 0
+
+    @property
+    def prompt(self):
+        return self.messages[-1][1]
+
+    @property
+    def text(self):
+        return "\n".join(content for _, content in self.messages)
+
+    @property
+    def agent(self):
+        last = max(SIGNS, key=lambda name: self.prompt.rfind(SIGNS[name]))
+        return last if SIGNS[last] in self.prompt else None
+
+    @property
+    def passages(self):
+        return {int(number): text for number, text in re.findall(r"(?ms)^\[(\d+)\] (.*?)(?=^\[\d+\] |\Z)", self.prompt)}
+
+
+def sensible(request, words=0):
+    """What a well-behaved model would say. A different request gets a different reply."""
+    if request.agent == "dimension_extractor_ultra":
+        groups = {}
+        for number, text in request.passages.items():
+            found = {name: len(re.findall(signs, text.lower())) for name, signs in reversed(TYPES.items())}
+            groups.setdefault(max(found, key=found.get) if any(found.values()) else "general", []).append(number)
+        topics = [
+            {"title": f"On {name}", "type": name, "keywords": [], "passages": each} for name, each in groups.items()
+        ]
+        return json.dumps({"dimensions": topics})
+    numbers = list(dict.fromkeys(re.findall(r"\[(\d+)\]", request.text)))[:6]
+    mark = f"{request.agent or 'pattern'}-{zlib.crc32((request.model + request.text).encode()):08x}"
+    padding = " model prose" * (words // 2 // max(len(numbers), 1))
+    items = [f"- Point {index} of {mark}{padding} [{number}]" for index, number in enumerate(numbers, 1)]
+    return "## Findings\n\n" + "\n".join(items or [f"- The point of {mark}{padding}"])
+
+
+class ModelServer(ThreadingHTTPServer):
+    """`respond` gets each request. It returns a reply, (status, message), DROP, or None for the sensible reply."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.respond = lambda request: None
+        self.models = ["test-model", "other"]
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *details):
+        self.shutdown()
+        self.server_close()
+
+    def take(self):
+        """The requests since the last time."""
+        taken, self.requests = self.requests, []
+        return taken
+
+    def of(self, agent):
+        return [request for request in self.requests if request.agent == agent]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(200, {"object": "list", "data": [{"id": name, "object": "model"} for name in self.server.models]})
+
+    def do_POST(self):
+        try:
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        except (ValueError, TypeError, OSError):  # its sender was killed
+            return
+        request = Request(body["model"], [(each["role"], _text(each["content"])) for each in body["messages"]])
+        self.server.requests.append(request)
+        reply = self.server.respond(request)
+        reply = sensible(request) if reply is None else reply
+        request.ended = time.monotonic()
+        if reply is DROP:
+            return
+        request.status = reply[0] if isinstance(reply, tuple) else 200
+        if request.status != 200:
+            self._send(request.status, {"error": {"message": reply[1]}})
+        elif self.path.endswith("/messages"):
+            self._send(200, {"type": "message", "role": "assistant", "content": [{"type": "text", "text": reply}]})
+        else:
+            self._send(200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]})
+
+    def _send(self, status, body):
+        data = json.dumps(body).encode()
+        with suppress(OSError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *details):
+        pass
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)

@@ -1,0 +1,170 @@
+"""What fga relies on in fabric. Each test runs against the stand-in and against every REAL_FABRIC."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.machine import REAL_FABRICS, statuses
+from support.model_server import ModelServer, sensible
+from support.texts import mixed_text
+
+from fga.engines import fabric_sessions
+from fga.messages import Message, Role, ToolCall
+
+NO_REAL = pytest.mark.skip(reason="real fabric is not installed; name it in REAL_FABRIC")
+ONE_AGENT = ("--agent", "key_points", "--extractor", "lexical")
+
+
+@pytest.fixture(params=["stand-in", "stand-in v1.4.261", *(REAL_FABRICS or [pytest.param("real", marks=NO_REAL)])])
+def server(request, machine, bare_server):
+    is_real = not request.param.startswith("stand-in")
+    machine.install_fabric(bare_server.url, real=request.param if is_real else None)
+    machine.env["STAND_IN_VERSION"] = request.param.partition(" ")[2] or "v1.4.470"
+    return bare_server
+
+
+def test_the_traps_are_there(machine, server):
+    machine.configure_fabric(server.url, "Anthropic")
+    machine.write("pattern.md", "Home is {{plugin:sys:env:HOME}}. {{input}}")
+
+    first = machine.fabric("--session=plain", "--pattern=./pattern.md", input="one {{left}}")
+    machine.fabric("--session=plain", "--pattern=./pattern.md", input="second input")
+
+    assert first.stdout.startswith("Creating new session: plain")
+    assert f"Home is {machine.home}. one {{{{left}}}}" in server.requests[0].text
+    assert "second input" not in server.requests[1].text
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio"])
+@pytest.mark.parametrize("strategy", ["selective", "full"])
+def test_every_prompt_arrives_and_every_output_is_the_reply(machine, server, vendor, strategy):
+    machine.configure_fabric(server.url, vendor)
+    server.respond = lambda request: f"<think>hidden</think>{sensible(request)}"
+
+    result = machine.analyze("--strategy", strategy)
+
+    recorded = [call for step in machine.json("session", "replay")["steps"] for call in step["calls"]]
+    assert sorted(request.prompt for request in server.requests) == sorted(call["prompt"] for call in recorded)
+    assert {request.messages[-1][0] for request in server.requests} == {"user"}
+    assert len(server.requests[-1].messages) == (11 if strategy == "full" else 1)
+    assert set(statuses(result).values()) == {"done"}
+    assert all(path.read_text().startswith("## Findings") for path in (machine.output / "results").iterdir())
+
+
+def test_plain_fabric_continues_even_a_cached_run_and_its_turns_are_adopted(machine, server):
+    machine.analyze()
+    name = machine.analyze()["session"]["name"]
+    server.take()
+
+    assert machine.fabric(f"--session={name}", input="And the zebra?").returncode == 0
+    assert "You write the one page" in server.take()[0].text
+
+    machine.run("ask", "What was decided?")
+    assert "And the zebra?" in server.take()[0].messages[0][1]
+    machine.run("run", "wisdom_synthesis", "--no-cache")
+    assert len(server.take()[0].messages) == 1
+    machine.fabric(f"--session={name}", input="Once more")
+    assert server.take()[0].text.count("And the zebra?") == 1
+    assert (machine.fabric_home / "sessions" / f"{name}.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_users_config_and_other_vendors_do_not_leak_in(machine, server):
+    with ModelServer() as gone:
+        pass
+    machine.configure_fabric(server.url, LM_STUDIO_API_URL=f"{gone.url}/v1")
+    machine.write(machine.fabric_home / "config.yaml", "stream: true\npattern: absent\nmodel: other\n")
+
+    machine.analyze(*ONE_AGENT)
+
+    assert {request.model for request in server.requests} == {"other"}
+    assert (machine.output / "results/key_points.md").read_text().startswith("## Findings")
+
+
+def test_a_model_is_found_at_its_own_vendor(machine, server):
+    with ModelServer() as second:
+        second.models = ["local"]
+        machine.configure_fabric(server.url, LM_STUDIO_API_URL=f"{second.url}/v1")
+        machine.analyze(*ONE_AGENT, "--model", "local")
+
+    assert (len(second.requests), len(server.requests)) == (2, 0)
+
+
+def test_the_name_fabric_ai(machine, server):
+    (machine.bin / "fabric").rename(machine.bin / "fabric-ai")
+
+    assert machine.analyze(*ONE_AGENT)["engine"] == "fabric"
+    assert len(server.requests) == 2
+
+
+def test_the_reply_language_goes_to_agents_but_not_to_the_extractor(machine, server):
+    machine.configure_fabric(server.url, LANGUAGE_OUTPUT="de")
+
+    machine.analyze("--agent", "key_points")
+
+    recorded = [call["prompt"] for step in machine.json("session", "replay")["steps"] for call in step["calls"]]
+    assert [request.prompt in recorded for request in server.requests] == [True, False, False]
+    assert " de " in server.requests[1].prompt
+
+
+def test_only_installed_patterns_are_expanded(machine, server):
+    machine.install_pattern("mine", "Installed {{plugin:sys:env:HOME}} for {{who}}.")
+    machine.write("theirs.md", "Cloned {{plugin:sys:env:HOME}} for {{who}}.")
+    machine.write("fga.toml", '[agents.theirs]\npattern = "theirs.md"')
+    machine.write("input.txt", "Typed {{plugin:sys:env:HOME}} and {{unknown}}.")
+
+    machine.analyze("--agent=mine", "--agent=theirs", "--var=who=us: all", "--extractor=lexical", file="input.txt")
+
+    received = "\n".join(request.text for request in server.requests)
+    assert f"Installed {machine.home} for us: all." in received
+    assert "Cloned {{plugin:sys:env:HOME}} for us: all." in received
+    assert received.count("Typed {{plugin:sys:env:HOME}} and {{unknown}}.") == 2
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio"])
+def test_a_bad_key_is_recognized(machine, server, vendor):
+    machine.configure_fabric(server.url, vendor)
+    server.respond = lambda request: (401, "who are you")
+
+    assert "refused the API key" in machine.run("analyze", "notes.md", code=1).stderr
+    assert len(server.requests) == 1
+
+
+def test_a_rate_limit_is_outlasted(machine, server):
+    server.respond = lambda request: (429, "Please try again in 1s") if len(server.requests) <= 3 else None
+
+    assert machine.analyze(*ONE_AGENT)["status"] == "complete"
+    assert [request.status for request in server.requests] == [429, 429, 429, 200, 200]
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "LM Studio"])
+def test_a_limit_that_fga_was_not_told_is_learned_and_remembered(machine, server, vendor):
+    machine.configure_fabric(server.url, vendor)
+    text = mixed_text(40_000)
+    machine.write("long.txt", text)
+    server.respond = lambda request: (400, "The prompt is too long") if len(request.text) > 32_000 else None
+
+    assert machine.analyze(file="long.txt")["status"] == "complete"
+
+    requests = server.take()
+    read = "".join(each.text for each in requests if each.status == 200 and each.agent != "dimension_extractor_ultra")
+    assert 1 <= sum(request.status == 400 for request in requests) <= 12
+    assert all(paragraph.split()[-1] in read for paragraph in text.split("\n\n"))
+    machine.write("next.txt", mixed_text(8_000, seed=1))
+    machine.analyze(*ONE_AGENT, file="next.txt")
+    assert {request.status for request in server.requests} == {200}
+
+
+def test_messages_round_trip_through_fabrics_files(machine, server):
+    messages = [
+        Message(Role.SYSTEM, "Be brief."),
+        Message(Role.USER, "Wie spät ist es?"),
+        Message(Role.ASSISTANT, "Looking.", (ToolCall("c1", "clock", '{"zone": "CET"}'),)),
+        Message(Role.TOOL, "12:00", tool_call_id="c1"),
+    ]
+    fabric_sessions.write("trip", messages)
+
+    machine.fabric("--session=trip", input="Thanks")
+
+    entries = json.loads(Path(fabric_sessions.path_of("trip")).read_text())
+    assert fabric_sessions.from_fabric(entries)[:4] == messages
+    assert [turn.role for turn in fabric_sessions.users_turns(fabric_sessions.path_of("trip"))] == ["user", "assistant"]

@@ -1,0 +1,145 @@
+"""Ask, branch, diff, merge and replay."""
+
+from pathlib import Path
+
+from support.machine import NOTE, snapshot, statuses
+from support.texts import mixed_text
+
+import fga
+
+
+def test_ask_selects_cites_and_records(machine, server):
+    machine.write("long.txt", mixed_text(9000) + "\nThe spare key is under the zebra statue, by the door.\n")
+    machine.analyze(file="long.txt")
+    server.take()
+
+    def respond(request):
+        return f"Under the statue [{next(n for n, text in request.passages.items() if 'zebra' in text)}]"
+
+    server.respond = respond
+    answer = machine.json("ask", "Where is the spare key?")["answer"]
+    machine.run("ask", "Are you sure?")
+
+    assert answer == f"Under the statue [long.txt:{(machine.project / 'long.txt').read_text().count(chr(10))}]"
+    assert [role for role, _ in server.requests[1].messages] == ["user", "assistant", "user"]
+    assert [turn["content"] for turn in machine.json("session", "view")["turns"]][:2] == [
+        "Where is the spare key?",
+        answer,
+    ]
+    machine.run("session", "verify")
+
+
+def test_asking_one_agent_keeps_to_what_it_read(machine, server):
+    name = machine.analyze()["session"]["name"]
+    server.take()
+
+    machine.run("ask", "Is the soup safe?", "--agent", "threat_intelligence")
+
+    assert "CVE-2024-6387" in server.requests[0].text
+    assert "lentil" not in server.requests[0].text
+    assert "Is the soup safe?" in (machine.fabric_home / f"sessions/{name}-agent-threat_intelligence.json").read_text()
+    assert "key_points" in machine.run("ask", "Hm?", "--agent", "keypoints", code=2).stderr
+
+
+def test_a_long_conversation_stays_within_the_limit():
+    class Talkative(fga.Engine):
+        name, largest = "talkative", 0
+
+        async def answer(self, call):
+            self.largest = max(self.largest, call.tokens)
+            return "A long answer. " * 100
+
+    engine = Talkative()
+    id = fga.analyze(text=mixed_text(5000), engine="offline").session.id
+
+    for number in range(12):
+        fga.ask(f"What about tomato {number}?", session=id, engine=engine, context_tokens=2000)
+
+    assert 500 < engine.largest <= 2000
+    assert len(fga.open_session(id).turns) == 24
+
+
+def test_offline_ask_quotes_the_best_match(machine):
+    machine.analyze()
+
+    assert "with lemon juice.” [notes.md:53]" in machine.run("ask", "What goes in the soup?").stdout
+    assert "No passage" in machine.run("ask", "Any giraffes?").stdout
+
+
+def test_branch_rerun_diff_and_clean(machine, server):
+    parent = machine.analyze()["session"]
+    machine.fabric(f"--session={parent['name']}", input="A turn of my own")
+    before = snapshot(parent["path"]) | snapshot(machine.fabric_home)
+    server.take()
+
+    child = machine.json("session", "branch", "--name", "try")["session"]
+    result = machine.json("run", "threat_intelligence", "--model", "other")
+
+    assert result["session"] == child
+    assert [(each.agent, each.model) for each in server.take()] == [
+        ("threat_intelligence", "other"),
+        ("wisdom_synthesis", "test-model"),
+    ]
+    assert statuses(result)["key_points"] == "cached"
+    assert before.items() <= (snapshot(parent["path"]) | snapshot(machine.fabric_home)).items()
+    assert f"branch of {parent['id']}" in machine.run("session", "list").stdout
+    diff = machine.json("session", "diff", parent["id"], child["id"])
+    assert diff["settings"] == {"model of threat_intelligence": ["Groq/test-model", "Groq/other"]}
+    assert set(diff["outputs"]) == {"threat_intelligence", "wisdom_synthesis"}
+    assert (diff["cost"]["a"]["calls"], diff["cost"]["b"]["calls"]) == (7, 2)
+    assert "+- Point 1 of threat_intelligence" in machine.run("session", "diff", parent["id"], child["id"]).stdout
+
+    machine.run("session", "clean", parent["id"])
+    machine.run("session", "verify")
+    assert "A turn of my own" in (machine.fabric_home / f"sessions/{child['name']}.json").read_text()
+    assert machine.json("run")["usage"]["calls"] == 0
+
+
+def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server):
+    a = machine.analyze()
+    b = machine.json("session", "branch")["session"]["id"]
+    machine.run("run", "key_points", "--model", "other")
+    server.take()
+
+    merged = machine.json("session", "merge", a["session"]["id"], b, "--name", "both")
+
+    [synthesis] = server.requests
+    assert synthesis.text.count("output of key_points") == 2
+    assert synthesis.text.count("output of action_items") == 1
+    assert {f"key_points@{a['session']['id']}", f"key_points@{b}", "action_items"} < statuses(merged).keys()
+    assert merged["dimensions"] == a["dimensions"]
+    assert f"## Agent: key_points, from session {b}" in Path(merged["report"]).read_text()
+    machine.run("session", "verify")
+
+
+def test_merging_documents_of_one_name_keeps_citations_apart(machine):
+    machine.write(
+        "v2/notes.md",
+        "## News\n\nWe agreed to adopt a zebra for the office.\n\n" + NOTE.read_text().partition("\n\n")[2],
+    )
+    ids = [machine.analyze(file=file)["session"]["id"] for file in ("notes.md", "v2/notes.md")]
+
+    merged = machine.json("session", "merge", *ids)
+    machine.run("session", "clean", *ids)
+
+    report = Path(merged["report"]).read_text()
+    assert "zebra for the office.” [notes (2).md:3]" in report
+    assert "login is explained.” [notes.md:44]" in report
+    assert [each["title"] for each in merged["dimensions"]].count("Team lunch") == 1
+    assert "Every topic was read" in report
+    assert "[notes (2).md:3]" in machine.run("ask", "Which zebra?").stdout
+
+
+def test_replay_shows_the_record_and_live_sends_it_again(machine, server):
+    original = machine.analyze()["session"]
+    sent = server.take()
+
+    shown = machine.run("session", "replay").stdout
+    assert all(request.prompt in shown for request in sent)
+    assert not server.requests
+
+    live = machine.json("session", "replay", "--live", "--model", "other")
+    assert [request.model for request in server.requests] == ["other"] * 6
+    assert server.of("key_points")[0].prompt in [request.prompt for request in sent]
+    assert live["diff"]["a"] == original != live["session"]
+    assert len(live["diff"]["outputs"]) == 6

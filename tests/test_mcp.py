@@ -1,0 +1,142 @@
+"""The MCP server, with the SDK's own client over real stdio."""
+
+import asyncio
+import os
+import signal
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+from support.machine import FGA, age, processes_of, until
+from support.texts import mixed_text
+
+import fga
+
+
+@asynccontextmanager
+async def connect(machine, name="chat-app"):
+    parameters = StdioServerParameters(
+        command=FGA, args=["mcp", "--project", str(machine.project)], env=machine.env, cwd=machine.home
+    )
+    async with Client(parameters, client_info=Implementation(name=name, version="2.1")) as client:
+
+        async def call(tool, progress=None, **arguments):
+            result = await client.call_tool(tool, arguments, progress_callback=progress)
+            return {"error": result.content[0].text} if result.is_error else result.structured_content
+
+        yield call
+
+
+def story(test):
+    """Run an async test to its end."""
+    return lambda machine, server, hold: asyncio.run(test(machine, server, hold))
+
+
+@story
+async def test_a_chat_from_init_to_read(machine, server, hold):
+    terminal = machine.json("session", "create", "notes.md")["session"]["id"]
+    machine.env["FGA_USER"] = "tester"
+    progress = []
+
+    async def on_progress(done, total, message):
+        progress.append(message)
+
+    async with connect(machine) as call:
+        assert (await call("status"))["status"] == "not_initialized"
+        assert (await call("status", session_id="0000000"))["status"] == "expired"
+        started = await call("init", task="review notes")
+        id, briefing = started["session_id"], started["briefing"]
+        assert (started["status"], briefing["user"], briefing["current_session"]) == ("initialized", "tester", terminal)
+        assert f"fga run --session {terminal}" in briefing["next_steps"][0]
+        assert await call("init", session_id=id) == {
+            "status": "already_initialized",
+            "session_id": id,
+            "revived": False,
+            "briefing": None,
+        }
+
+        first = await call("analyze", on_progress, session_id=id, path="notes.md")
+        assert (first["session_id"], first["status"]) == (id, "complete")
+        assert "wisdom_synthesis: done" in progress
+        assert "[notes.md:" in (await call("ask", session_id=id, question="Who logged in?"))["answer"]
+        assert "of key_points-" in (await call("read", session_id=id, kind="output", name="key_points"))["text"]
+        second = (await call("analyze", session_id=id, text=mixed_text(12_000), extractor="lexical", engine="offline"))[
+            "session_id"
+        ]
+        page = await call("read", session_id=second, page=2)
+        assert (page["page"], second != id) == (2, True)
+
+        me = await call("who_am_i", session_id=id)
+        assert (me["client_name"], me["client_version"], me["current_task"], me["other_sessions"]) == (
+            "chat-app",
+            "2.1",
+            "review notes",
+            [second],
+        )
+        assert (await call("status", session_id=id))["action_count"] == 8
+        assert (await call("list_sessions"))["total"] == 3
+
+    assert (machine.store / "current-session").read_text() == terminal
+    messages = fga.FileConversation(fga.open_session(id).path / "turns/@tools.json").messages()
+    assert (messages[0].tool_calls[0].name, messages[1].tool_call_id) == ("init", messages[0].tool_calls[0].id)
+    machine.run("session", "verify", id)
+
+
+@story
+async def test_no_tool_reads_outside_the_project(machine, server, hold):
+    secret = machine.write(machine.home / "secret.txt", "A private text.")
+    (machine.project / "link.txt").symlink_to(secret)
+
+    async with connect(machine) as call:
+        id = (await call("init"))["session_id"]
+        for path in (str(secret), "../home/secret.txt", "link.txt"):
+            assert "inside the project" in (await call("analyze", session_id=id, path=path))["error"]
+        assert (
+            "no such output"
+            in (await call("read", session_id=id, kind="output", name="../../../../../home/secret"))["error"]
+        )
+
+    assert not server.requests
+
+
+@story
+async def test_two_clients_a_killed_server_and_expiry(machine, server, hold):
+    async with connect(machine) as survivor:
+        mine = (await survivor("init"))["session_id"]
+        with suppress(Exception):  # the client objects to its server's death
+            async with connect(machine) as doomed:
+                theirs = (await doomed("init"))["session_id"]
+                online = {each["session_id"]: each["pid"] for each in (await survivor("list_online"))["online"]}
+                os.kill(online[theirs], signal.SIGKILL)
+        assert online.keys() == {mine, theirs}
+        assert mine != theirs
+        await asyncio.to_thread(until, lambda: len(machine.json("session", "list", "--active")) == 1)
+        assert [each["session_id"] for each in (await survivor("list_online"))["online"]] == [mine]
+
+    async with connect(machine) as restarted:
+        assert (await restarted("status", session_id=theirs))["status"] == "active"
+        age(fga.open_session(theirs).path, days=1.1)
+        for _ in range(2):
+            assert (await restarted("status", session_id=theirs))["status"] == "expired"
+        revived = await restarted("init", session_id=theirs)
+        assert (revived["status"], revived["session_id"], revived["revived"]) == ("initialized", theirs, True)
+        assert (await restarted("status", session_id=theirs))["status"] == "active"
+
+
+@story
+async def test_cancelling_stops_fabric_and_frees_the_session(machine, server, hold):
+    release = hold("key_points")
+    async with connect(machine) as call:
+        id = (await call("init"))["session_id"]
+        analysis = asyncio.create_task(call("analyze", session_id=id, path="notes.md"))
+        await asyncio.to_thread(until, lambda: server.of("key_points"))
+        assert (await call("who_am_i"))["current_task"] == "analyze"
+
+        analysis.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await analysis
+        await asyncio.to_thread(until, lambda: not processes_of(machine))
+        release.set()
+
+        assert machine.json("run", "--session", id)["status"] == "complete"

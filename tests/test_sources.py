@@ -1,0 +1,188 @@
+"""Inputs as people really save them."""
+
+import subprocess
+from io import BytesIO
+
+import docx
+import pytest
+from fpdf import FPDF
+from support.machine import FGA, NOTE
+
+from fga import InputError
+from fga.agents import rules
+from fga.sources import cut, from_bytes, from_text, read
+
+TEXT = "Café notes\n\nThe résumé costs €5 – “too much”, said Zoë.\nWe agreed to wait.\n"
+ROLLING = """WEBVTT
+Kind: captions
+
+NOTE made for this test
+
+00:00:01.000 --> 00:00:03.000 align:start
+<v Host>we<00:00:01.500><c> agreed</c> to ship
+
+00:00:03.000 --> 00:00:03.010
+<v Host>we agreed to ship
+
+cue-3
+00:00:03.010 --> 00:00:06.000
+<v Host>we agreed to ship
+<i>fish &amp; chips</i>
+
+01:00:09.000 --> 01:00:10.000
+fish &amp; chips
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \r\r\n"])
+def test_every_way_of_saving_gives_the_same_text(encoding, line_end):
+    assert from_bytes(TEXT.replace("\n", line_end).encode(encoding), "a.txt").text == TEXT.strip()
+
+
+def test_a_file_a_pipe_and_a_process_substitution_give_the_same_prompts(machine, server):
+    def prompts():
+        return sorted(request.text for request in server.take())
+
+    machine.analyze()
+    clean = prompts()
+    windows = machine.write("windows.txt", NOTE.read_text().replace("\n", "\r\n").encode("utf-16"))
+    for command in (f"{FGA} analyze --no-cache <{windows}", f"{FGA} analyze --no-cache <(/bin/cat {windows})"):
+        subprocess.run(["/bin/bash", "-c", command], env=machine.env, check=True, capture_output=True)
+        assert prompts() == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("会议决定下周发布新版本。", "gb2312"),
+        ("Встреча перенесена", "cp1251"),
+        ("Spotkanie zostało przełożone", "cp1250"),
+        ("会議は明日です。", "shift_jis"),
+    ],
+)
+def test_an_ambiguous_encoding_is_never_garbled(text, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        from_bytes(text.encode(encoding), "a.txt")
+    assert from_bytes(text.encode(encoding), "a.txt", encoding).text == text
+
+
+def test_a_guess_is_announced_and_a_pasted_byte_spoils_nothing():
+    source = from_bytes(TEXT.encode() + b"It\x92s fine", "a.txt")
+
+    assert source.text == TEXT + "It’s fine"
+    assert "--encoding" in source.notice
+
+
+def test_captions_keep_speakers_and_times_but_no_tags_or_rolling_repeats():
+    source = from_text(ROLLING, "talk.vtt")
+
+    assert source.text == "Host: we agreed to ship\nfish & chips\nfish & chips"
+    assert cut(source)[0].place == "talk.vtt 00:00:01-01:00:09"
+    srt = from_text(
+        "1\n00:00:05,00 --> 00:00:07,5\n{\\an8}ANN: It costs\n42\n\n2\n00:01:00,000 --> 00:01:02,000\nBye\n", "a.srt"
+    )
+    assert (srt.text, srt.marks) == ("ANN: It costs\n42\nBye", ((3, "00:00:05"), (4, "00:00:05"), (8, "00:01:00")))
+
+
+def test_html_and_docx_keep_their_headings():
+    page = (
+        b"<!DOCTYPE html><title>x</title><script>evil()</script><h1>Budget</h1><p>We <a href='u'>agreed</a> &amp; left."
+    )
+    document = docx.Document()
+    document.add_heading("Budget", 1)
+    document.add_paragraph("We agreed & left.")
+    document.save(saved := BytesIO())
+
+    assert (
+        from_bytes(page, "stdin").text == from_bytes(saved.getvalue(), "stdin").text == "# Budget\n\nWe agreed & left."
+    )
+
+
+def pdf(*pages):
+    document = FPDF()
+    document.set_font("Helvetica")
+    for text in pages:
+        document.add_page()
+        document.multi_cell(0, 8, text) if text else document.rect(10, 10, 50, 50)
+    return bytes(document.output())
+
+
+def test_a_pdf_is_cited_by_page_and_a_scan_is_named(machine):
+    machine.write(
+        "paper.pdf", pdf("The garden has grown well during this long summer.", "", "We agreed to buy a shed.")
+    )
+
+    done = machine.run("analyze", "paper.pdf")
+
+    assert "“We agreed to buy a shed.” [paper.pdf p. 3]" in done.stdout
+    assert "not read: 2" in done.stderr
+    with pytest.raises(InputError, match="scanned"):
+        from_bytes(pdf(""), "scan.pdf")
+    with pytest.raises(InputError, match="not a readable PDF"):
+        from_bytes(pdf("cut off")[:200], "torn.pdf")
+
+
+def test_the_size_limit(tmp_path):
+    with open(tmp_path / "huge.txt", "wb") as file:
+        file.truncate(51 * 1024 * 1024)
+
+    with pytest.raises(InputError, match="50 MB"):
+        read(tmp_path / "huge.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        (" ".join(f"word{number}x" for number in range(3000)), "x"),
+        ("".join(f"This is sentence {number} and it\nwraps over. " for number in range(300)), "over."),
+        ("".join(f"这是关于预算的第{number}句话。" for number in range(900)), "。"),
+    ],
+    ids=["one line", "hard-wrapped", "no spaces"],
+)
+def test_awkward_text_is_cut_at_its_natural_breaks(text, ending):
+    passages = cut(from_text(text, "a.txt"))
+
+    assert all(100 < len(passage.text) <= 700 and passage.text.endswith(ending) for passage in passages)
+    assert len({passage.place for passage in passages}) == len(passages)
+
+
+@pytest.mark.parametrize("fence", ["", "```\n"])
+def test_a_config_block_stays_whole(fence):
+    block = (
+        "server {\n" + "\n".join(f"    location /p{n} {{\n        root /srv/{n};\n    }}\n" for n in range(30)) + "}"
+    )
+
+    passages = cut(
+        from_text(f"Here is the file that we have run since spring.\n\n{fence}{block}\n{fence}\nThat is all.", "a")
+    )
+
+    assert sum(block in passage.text for passage in passages) == 1
+
+
+@pytest.mark.parametrize(
+    ("risky", "safe"),
+    [
+        ("permitrootlogin yes", "PermitRootLogin prohibit-password"),
+        ("ssl_protocols TLSv1 TLSv1.2;", "ssl_protocols TLSv1.2 TLSv1.3;"),
+        ("location / { autoindex on; }", "location / { autoindex off; } # autoindex on;"),
+        ("ssl_ciphers HIGH:RC4;", "ssl_ciphers HIGH:!aNULL:!MD5;"),
+        (
+            "config zone\n option name 'wan'\n option input 'ACCEPT'",
+            "config zone\n option name 'lan'\n option input 'ACCEPT'\nconfig zone\n option name 'wan'",
+        ),
+        ("option encryption 'none'", "option encryption 'psk2'"),
+        ("  privileged: true", "  privileged: false"),
+        ('  - "5432:5432"', '  - "127.0.0.1:5432:5432"'),
+        ("  cap_add:\n    - NET_RAW\n    - SYS_ADMIN", "  cap_drop:\n    - ALL"),
+        ("  DB_PASSWORD: hunter2", "  DB_PASSWORD: ${DB_PASSWORD}"),
+    ],
+)
+def test_setting_rules(risky, safe):
+    def hits(text):
+        return [hit for passage in cut(from_text(text, "a")) for hit in rules.check(passage)]
+
+    assert len(hits(risky)) == 1
+    assert "hunter2" not in str(hits(risky)[0])
+    assert not hits(safe)
+    assert not hits("#" + risky.replace("\n", "\n#"))
