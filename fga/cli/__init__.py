@@ -3,13 +3,25 @@
 import gc
 import signal
 import sys
+from importlib import import_module
 from io import TextIOWrapper
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+
+def load_app() -> "Typer":
+    """Each module registers its commands as it is imported, and --help lists them in that order."""
+    for module in ("analysis", "sessions", "lineage", "tools"):
+        import_module(f"fga.cli.{module}")
+    from fga.cli.app import app
+
+    return app
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and long inputs make many objects, and next to no cycles
-    from fga.cli import analysis, lineage, sessions, tools  # noqa: F401  (each registers its commands)
-    from fga.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
@@ -19,4 +31,4 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
-    app(prog_name="fga")
+    load_app()(prog_name="fga")

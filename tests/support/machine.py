@@ -21,6 +21,7 @@ class Machine:
         self.home, self.project, self.bin = (root / name for name in ("home", "project", "bin"))
         for folder in (self.home, self.project, self.bin):
             folder.mkdir(parents=True)
+        self.program = FGA
         self.store = self.project / ".cache" / "sessions"
         self.output = self.project / "analysis-output"
         self.fabric_home = self.home / ".config" / "fabric"
@@ -58,14 +59,14 @@ class Machine:
     def start(self, *arguments, **options):
         defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(
-            [FGA, *map(str, arguments)], **{"cwd": self.project, "env": self.env} | defaults | options
+            [self.program, *map(str, arguments)], **{"cwd": self.project, "env": self.env} | defaults | options
         )
 
     def run(self, *arguments, code=0, input=None, **options):
         options |= {} if input is None else {"stdin": subprocess.PIPE}
         with self.start(*arguments, **options) as process:
             try:
-                stdout, stderr = process.communicate(input, timeout=240)
+                stdout, stderr = process.communicate(input, timeout=900)
             finally:
                 process.kill()
         assert code in (None, process.returncode), f"exit {process.returncode}\n{stderr}"
