@@ -27,7 +27,8 @@ SENTENCE_END = re.compile(
 ITEM_START = re.compile(
     r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
 )
-_SENTENCE_GAP = re.compile(rf"{SENTENCE_END.pattern}|\n\s*\n|\n(?={ITEM_START.pattern})")
+_ITEM_GAP = re.compile(rf"\n\s*\n|\n(?={ITEM_START.pattern})")
+_SENTENCE_GAP = re.compile(f"{SENTENCE_END.pattern}|{_ITEM_GAP.pattern}")
 
 
 def words(text: str) -> list[str]:
@@ -74,15 +75,16 @@ def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
 
 
 def relevance(text: str, weights: Mapping[str, float]) -> float:
-    """How much of what `weights` describes is in `text`, with no reward for mere length."""
+    """How much of what `weights` describes is in `text`, with no reward for length or filler."""
     found = dict.fromkeys(map(stem, topic_words(text)))
-    return float(sum(weights.get(term, 0) for term in found) / (len(found) + 8) ** 0.5)
+    return float(sum(weights.get(term, 0) for term in found) / (max(len(found), text.count(" ") / 2) + 8) ** 0.5)
 
 
-def sentences(text: str) -> Iterator[str]:
+def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
     """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
+    gaps = _ITEM_GAP if whole_items else _SENTENCE_GAP
     start = 0
-    for end in [*(gap.end() for gap in _SENTENCE_GAP.finditer(text)), len(text)]:
+    for end in [*(gap.end() for gap in gaps.finditer(text)), len(text)]:
         if sentence := " ".join(text[start:end].split()):
             yield sentence
         start = end

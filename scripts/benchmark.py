@@ -146,7 +146,7 @@ def overhead():
         start_up, whole, offline = side_by_side(
             (machine, FGA, "session", "status"), (machine, FGA, *note), (machine, FGA, *note, "--engine=offline")
         )
-        yield f"one note beyond start-up: {offline - start_up:.2f} s offline, {whole - start_up:.2f} s with fabric's runs"
+        yield f"one note beyond start-up: {offline - start_up:.2f} s offline, {whole - start_up:.2f} s with fabric"
         options = {"engine": Instant(), "cache_dir": machine.store.parent, "no_cache": True}
         yield f"one note in process, instant engine: {milliseconds(lambda: fga.analyze(NOTE, **options))}"
         dimensions = [fga.Dimension(f"dim{n}", "Title", "general", tuple("abcde")) for n in range(200)]

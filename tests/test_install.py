@@ -27,7 +27,11 @@ def test_the_main_job_runs_and_a_missing_extra_is_named(machine, server, tmp_pat
         run(sys.executable, "-m", "build", "--outdir", "dist", copy)
         [target] = (tmp_path / "dist").glob("*.whl")
     else:
-        for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-mx"]):
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-mx"],
+        ):
             run("git", "-C", copy, *step)
         target = f"git+{copy.as_uri()}"
     run(python, "-m", "venv", "venv")

@@ -15,7 +15,9 @@ def test_a_real_model_through_real_fabric(machine):
     result = machine.analyze("--context-tokens=8000", "--jobs=2")
 
     assert (result["status"], result["engine"]) == ("complete", "fabric")
-    assert {id for step in result["steps"] for id in step["dimensions"]} == {each["id"] for each in result["dimensions"]}
+    assert {id for step in result["steps"] for id in step["dimensions"]} == {
+        each["id"] for each in result["dimensions"]
+    }
     assert all((machine.output / f"results/{step['agent']}.md").read_text().strip() for step in result["steps"])
     assert "## Coverage" in machine.report()
     assert result["session"]["name"] in machine.fabric_sessions()

@@ -162,7 +162,8 @@ def clean(
     if shared.json:
         say_json({"removed": removed, "skipped": skipped, "bytes_freed": freed, "dry_run": dry_run})
     elif not quiet:
-        total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {file_size(freed)}."
+        size = ("about " if any(each.estimated for each in removed) else "") + file_size(freed)
+        total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {size}."
         say(
             "\n".join(
                 [

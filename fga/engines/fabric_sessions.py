@@ -1,8 +1,10 @@
 """Fabric's session files. fga derives them from its own transcripts, and reads back what users add."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +31,13 @@ def path_of(name: str) -> Path:
     return fabric_home.folder() / "sessions" / f"{name}.json"
 
 
-def by_session() -> dict[str, list[Path]]:
+def by_session() -> dict[str, list[str]]:
     """The files of each fga session, going by their names alone."""
     files = defaultdict(list)
-    for path in (fabric_home.folder() / "sessions").glob("*fga-*"):
-        if owned := _OWNED.fullmatch(path.name):
-            files[owned[1]].append(path)
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(fabric_home.folder() / "sessions") as entries:
+        for entry in entries:
+            if owned := _OWNED.fullmatch(entry.name):
+                files[owned[1]].append(entry.path)
     return files
 
 

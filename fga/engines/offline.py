@@ -49,14 +49,13 @@ class OfflineEngine(Engine):
             lists.setdefault(section, []).append(body.strip().split("\n"))
         titles = [escaped(line[2:].rpartition(" (")[0]) for each in lists.get(TOPICS, []) for line in each]
         listed = shorten("; ".join(titles), 500)
+        order = {f"- **{title}": index for index, title in enumerate(titles)}
         briefs = _taking_turns(lists.get(BRIEF, []))[:10]
+        briefs.sort(key=lambda item: order.get(item.partition(":** ")[0], len(order)))
         sections = {"Summary": [f"The input has {plural(len(titles), 'topic')}: {listed.rstrip('.')}.", "", *briefs]}
-        for name in _SYNTHESIS_SECTIONS:
-            fresh = [
-                item for item in _taking_turns(lists.get(name, [])) if not any(item[2:] in each for each in briefs)
-            ]
-            sections[name] = fresh[:6]
-        sections["Findings"] = sections["Findings"] or _taking_turns(lists.get(MORE, []))[:6]
+        sections |= {name: _taking_turns(lists.get(name, []))[:7] for name in _SYNTHESIS_SECTIONS}
+        fresh = [item for item in sections["Findings"] if not any(item[2:] in each for each in briefs)]
+        sections["Findings"] = fresh or _taking_turns(lists.get(MORE, []))[:7]
         return sections
 
 
@@ -76,7 +75,8 @@ def _findings(agent: Agent, passages: _Numbered) -> dict[str, list[str]]:
     sections[BRIEF] = [item for topic in topics for _, item in topic[:1]]
     sections[MORE] = [item for topic in topics for sentence, item in topic[1:] if sentence not in quoted]
     if any(cue.rules for cue in cues) and (code := [number for number, each in passages if each.is_code]):
-        found_risky = plural(len(_risky_settings(passages)), "active setting")
+        count = len(_risky_settings(passages))
+        found_risky = plural(count, "setting") if count else "no active setting"
         sections[BRIEF].append(f"- The rules for sshd, nginx, OpenWrt and Compose flag {found_risky}. [{code[0]}]")
     return sections
 
@@ -86,15 +86,16 @@ def _cued(cue: Cue, passages: _Numbered) -> Iterator[tuple[int, str]]:
     for number, passage in passages:
         if passage.gap >= Gap.HEADING:
             in_section = bool(cue.section and cue.section.search(passage.heading.lower()))
-        for sentence in _statements(passage):
+        is_list = in_section and bool(re.search(r"(?m)^(?:[-*+•]|\d+[.)]) ", passage.text))
+        for sentence in _statements(passage, whole_items=is_list):
             if in_section or (cue.match and cue.match.search(searchable(sentence))):
                 yield number, sentence
 
 
-def _statements(passage: Passage) -> list[str]:
+def _statements(passage: Passage, *, whole_items: bool = False) -> list[str]:
     """A passage's sentences, without its heading and its commented-out lines."""
     text = re.sub(r"(?m)^[ \t]*(?:#|```|[=-]{3}).*", "", passage.text)
-    found = (line.strip() for line in text.split("\n")) if passage.is_code else sentences(text)
+    found = (line.strip() for line in text.split("\n")) if passage.is_code else sentences(text, whole_items=whole_items)
     return [each for each in found if re.search(r"\w", each) and each.strip("*.: ") != passage.heading]
 
 

@@ -11,7 +11,7 @@ import orjson
 from fga.errors import FgaError
 from fga.messages import Message, Role, ToolCall
 from fga.store import names
-from fga.store.listing import last_work
+from fga.store.listing import last_work, note_work
 from fga.store.session import Session
 from fga.store.store import Store
 
@@ -69,6 +69,7 @@ class Chats:
         call = ToolCall(secrets.token_hex(6), tool, orjson.dumps(given).decode())
         transcript = session.tree.conversation(names.TOOL_CALLS)
         transcript.add(Message(Role.ASSISTANT, "", (call,)))
+        note_work(self.store.root / session.name)
         outcome = "cancelled"
         try:
             yield

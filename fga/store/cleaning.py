@@ -2,16 +2,18 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fga.store import names
-from fga.store.cache import Cache
 from fga.store.listing import last_work
 from fga.store.presence import BusyError
 from fga.store.store import Store
+
+MEASURED = 500
+"""A dry run measures at most this many sessions, and takes the others to be like their neighbours."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Cleaned:
     name: str
     path: str
     bytes: int = 0
+    estimated: bool = False
     skipped: str | None = None
     """Why it was left: `running`, or the error that stopped its removal."""
 
@@ -41,30 +44,35 @@ def size_of(path: str | Path) -> int:
 
 
 def clean(
-    store: Store, chosen: Iterable[str], companions: Mapping[str, Sequence[Path]], *, dry_run: bool
+    store: Store, chosen: Sequence[str], companions: Mapping[str, Sequence[str]], *, dry_run: bool
 ) -> list[Cleaned]:
     """Remove the named sessions, each with its companion files outside the store. Running ones are skipped."""
     running = {holder["session_id"] for holder in store.presence.live() if holder["kind"] == "run"}
     results = []
-    for name in chosen:
+    size = 0
+    stride = -(-len(chosen) // MEASURED) if dry_run else 1
+    for index, name in enumerate(chosen):
         id, folder, files = names.id_of(name), os.path.join(store.root, name), companions.get(name, ())
-        size = size_of(folder) + sum(size_of(file) for file in files if not file.is_symlink())
+        if index % stride == 0:
+            size = size_of(folder) + sum(size_of(file) for file in files if not os.path.islink(file))
         skipped = "running" if id in running else None if dry_run else _remove(store, name, files)
-        results.append(Cleaned(id, name, folder, 0 if skipped else size, skipped))
+        results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))
     if not dry_run and store.root.is_dir():
+        from fga.store.cache import Cache
+
         _sweep(store)
         Cache(store).index.forget(result.name for result in results if not result.skipped)
         _repoint(store)
     return results
 
 
-def _remove(store: Store, name: str, companions: Sequence[Path]) -> str | None:
+def _remove(store: Store, name: str, companions: Sequence[str]) -> str | None:
     try:
         store.partial.mkdir(mode=0o700, parents=True, exist_ok=True)
         with store.presence.writing(names.id_of(name), "clean", patience=0):
             # The companions go first: once the folder is gone, nothing remembers them.
             for file in companions:
-                file.unlink(missing_ok=True)
+                Path(file).unlink(missing_ok=True)
             shutil.rmtree(store.partial / name, ignore_errors=True)
             with suppress(FileNotFoundError):
                 (store.root / name).rename(store.partial / name)

@@ -55,22 +55,26 @@ def parse_info(data: bytes | None, folder: str | None) -> dict[str, Any]:
 
 
 def last_work(folder: str | Path) -> float:
-    """When the state was last saved or a chat last acted. Viewing writes neither."""
-    times = []
-    for path in (names.INFO, names.TOOL_CALLS):
-        with suppress(OSError):
-            times.append(os.lstat(f"{folder}/{path}").st_mtime)
-    with suppress(OSError):
-        return max(times) if times else os.lstat(folder).st_mtime
+    """When the state was last saved, which viewing never does. It is known for a damaged session too."""
+    for path in (f"{folder}/{names.INFO}", folder):
+        try:
+            return os.lstat(path).st_mtime
+        except OSError:
+            continue
     return 0
 
 
+def note_work(folder: Path) -> None:
+    """For work that changes no state, such as a chat's tool call."""
+    os.utime(folder / names.INFO)
+
+
 def summarize(root: Path, name: str, signer: Signer, current: str | None, live: list[dict[str, Any]]) -> SessionSummary:
-    folder, id = os.path.join(root, name), names.id_of(name)
-    holders = tuple(holder for holder in live if holder["session_id"] == id)
+    folder, id = f"{root}{os.sep}{name}", names.id_of(name)
+    holders = tuple(holder for holder in live if holder["session_id"] == id) if live else ()
     details: dict[str, Any] = {}
     try:
-        with open(f"{folder}/{names.INFO}", "rb") as file:
+        with open(f"{folder}/{names.INFO}", "rb", buffering=0) as file:
             document = parse_info(file.read(), name)
         running = any(holder["kind"] == "run" for holder in holders)
         status = "running" if running else str(document["state"]["status"])

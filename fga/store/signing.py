@@ -3,7 +3,7 @@
 import hmac
 import secrets
 from collections.abc import Mapping
-from hashlib import sha256
+from functools import cache
 from typing import Any, Literal
 
 import orjson
@@ -16,6 +16,12 @@ Verdict = Literal["verified", "unverified", "changed"]
 _KEY_BYTES = 32
 
 
+@cache
+def _key_id(key: bytes) -> str:
+    """Tells a lost key from a forged document, and reveals nothing of the key."""
+    return hmac.digest(key, b"{}", "sha256").hex()[:12]
+
+
 class Signer:
     """Signs with the user's key, which is made when something is first signed."""
 
@@ -24,24 +30,19 @@ class Signer:
 
     def seal(self, document: Mapping[str, Any]) -> bytes:
         self._key = self._key or self._create()
-        content = {**document, "key_id": self._key_id}
+        content = {**document, "key_id": _key_id(self._key)}
         return orjson.dumps(content | {"signature": self._sign(content)}, option=orjson.OPT_INDENT_2)
 
     def check(self, document: Mapping[str, Any]) -> Verdict:
         self._key = self._key or self._stored()
         content = dict(document)
         signature = str(content.pop("signature", ""))
-        if not self._key or content.get("key_id") != self._key_id:
+        if not self._key or content.get("key_id") != _key_id(self._key):
             return "unverified"
         return "verified" if hmac.compare_digest(signature.encode(), self._sign(content).encode()) else "changed"
 
-    @property
-    def _key_id(self) -> str:
-        """Tells a lost key from a forged document, and reveals nothing of the key."""
-        return self._sign({})[:12]
-
     def _sign(self, content: Mapping[str, Any]) -> str:
-        return hmac.new(self._key, orjson.dumps(content, option=orjson.OPT_SORT_KEYS), sha256).hexdigest()
+        return hmac.digest(self._key, orjson.dumps(content, option=orjson.OPT_SORT_KEYS), "sha256").hex()
 
     @staticmethod
     def _stored() -> bytes:

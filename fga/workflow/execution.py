@@ -20,6 +20,7 @@ from fga.workflow.job import Job
 from fga.workflow.planning import FULL_HINT
 from fga.workflow.reading import Reading
 from fga.workflow.results import Event
+from fga.workflow.splitting import size
 
 
 class Execution:
@@ -35,7 +36,10 @@ class Execution:
         for step in self._steps.values():
             if not step.origin:
                 self._progress(Event("planned", step.agent, step.agent))
-        await together(map(self._step, self._steps.values()))
+        # The workers go first to the longest chains: steps that others wait for, and those that need parts.
+        awaited = {name for step in self._steps.values() if step.agent != SYNTHESIS for name in step.depends_on}
+        steps = sorted(self._steps.values(), key=lambda step: (step.agent not in awaited, -self._size(step)))
+        await together(map(self._step, steps))
 
     async def _step(self, step: Step) -> None:
         if not step.origin:
@@ -133,6 +137,9 @@ class Execution:
     def _dimensions(self, step: Step) -> list[Dimension]:
         wanted = set(step.dimensions)
         return [dimension for dimension in self._job.dimensions if dimension.id in wanted]
+
+    def _size(self, step: Step) -> int:
+        return 0 if step.finished else sum(size(dimension.passages) for dimension in self._dimensions(step))
 
     def _passages(self, step: Step, without: Collection[str] = ()) -> list[Passage]:
         """In the order of the source, whatever their dimensions, so that a new grouping keeps the old parts."""

@@ -1,5 +1,6 @@
 """Clean up sessions together with their fabric sessions. It needs no settings and no fabric program."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,8 +39,8 @@ def other_stores(store: Store) -> list[Path]:
     return [root for real, root in roots.items() if real != store.root.resolve()]
 
 
-def _continued_since(files: Sequence[Path], cutoff: float) -> bool:
+def _continued_since(files: Sequence[str], cutoff: float) -> bool:
     """A turn added with plain `fabric --session` is work too."""
     with suppress(OSError):
-        return any(file.stat().st_mtime > cutoff and fabric_sessions.users_turns(file) for file in files)
+        return any(os.stat(file).st_mtime > cutoff and fabric_sessions.users_turns(Path(file)) for file in files)
     return False

@@ -1,5 +1,6 @@
 """One agent's work on its context: a single call where that fits, else parts and their combination."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,8 @@ class Reading:
         """Read with an empty history. Earlier outputs never go into the parts, which need not wait for them."""
         if size(passages) <= self._limit:
             with suppress(TooLongError):
-                return await self._last([*passages, *await earlier()])
+                # As a task, like each part, so that all calls queue for a worker in the order of their steps.
+                return await asyncio.create_task(self._last([*passages, *await earlier()]))
         if not passages:
             return await self._combine(await in_parts(await earlier(), self._part, self._limit), [])
         return await self._combine(await in_parts(passages, self._part, self._limit), await earlier())

@@ -1,6 +1,6 @@
 """Work in parts. Whatever is too long, by fga's count or by the provider's, is halved and tried again."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from typing import TypeVar
@@ -23,17 +23,26 @@ async def in_parts(
     pieces: Sequence[Piece], attempt: Callable[[Sequence[Piece]], Awaitable[_T]], limit: int
 ) -> list[_T]:
     """The results of `attempt` on consecutive parts, which run in parallel."""
-    total = size(pieces)
-    if total <= limit:
+
+    async def one(part: Sequence[Piece]) -> list[_T]:
         with suppress(TooLongError):
-            return [await attempt(pieces)]
-    if total < _SMALLEST:
-        raise CallError(
-            "The model's limit leaves no room for any input beside the pattern.",
-            "Use a model with a larger context, or a higher --context-tokens.",
-        )
-    halves = await together(in_parts(half, attempt, limit) for half in halve(pieces, limit))
-    return [result for half in halves for result in half]
+            return [await attempt(part)]
+        return await several(halve(part, limit))
+
+    async def several(groups: Iterable[Sequence[Piece]]) -> list[_T]:
+        parts = [part for group in groups for part in _fitting(group, limit)]
+        results = await together(map(one, parts))
+        return [result for each in results for result in each]
+
+    return await several([pieces])
+
+
+def _fitting(pieces: Sequence[Piece], limit: int) -> Iterator[Sequence[Piece]]:
+    if size(pieces) <= limit:
+        yield pieces
+    else:
+        for half in halve(pieces, limit):
+            yield from _fitting(half, limit)
 
 
 def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequence[Piece]]:
@@ -42,6 +51,11 @@ def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequenc
     Among equal cuts, the text's own seed decides and not its position. An edit therefore moves only
     the cuts next to it, and the other parts stay in the cache.
     """
+    if size(pieces) < _SMALLEST:
+        raise CallError(
+            "The model's limit leaves no room for any input beside the pattern.",
+            "Use a model with a larger context, or a higher --context-tokens.",
+        )
     if len(pieces) == 1:
         first, second = pieces[0].halves()
         return [first], [second]
