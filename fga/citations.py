@@ -17,17 +17,22 @@ PLACE = re.compile(
 UNVERIFIED = " *(not found in the source)*"
 
 _CODE = r"^[ \t]*```[\s\S]*?(?:^[ \t]*```|\Z)|`[^`\n]+`"
-_QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”'
-_NUMBER = r"(?:(?:passages? |p|#)?\d{1,6})"
+_QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”|„[^„“”\n]+[“”]|«[^«»\n]+»|「[^「」\n]+」'
+_NUMBER = r"(?:(?:(?:passage|source)s?:? |p|#)?\d{1,6})"
 _NUMBERS = rf"[\[【]\^?{_NUMBER}(?:\s*(?:[,;–-]|and)\s*{_NUMBER})*[\]】]"
+_IN_WORDS = r"\(passages? \d{1,6}(?:(?:[,–-]| and) ?\d{1,6})*\)"
 # Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
 # `list[0]` is not a citation either, but `word[3].` at the end of a finding is.
 _CITATION = re.compile(
     rf"(?P<literal>{_CODE}|{_QUOTE})"
-    rf"|(?P<space> ?)(?:(?P<numbers>(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=\.?$))|{PLACE.pattern})",
+    rf"|(?P<space> ?)(?:(?P<numbers>(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=[.,;]|$)|{_IN_WORDS})|{PLACE.pattern})",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTATION = re.compile(rf"{_CODE}|(?P<quote>{_QUOTE})(?:{re.escape(UNVERIFIED)})?", re.MULTILINE)
+# The second branch passes over the strings of JSON and of diagrams.
+_QUOTATION = re.compile(
+    rf"{_CODE}|(?:[\[{{=]|\": )(?:{_QUOTE})|(?P<quote>{_QUOTE})(?:{re.escape(UNVERIFIED)})?", re.MULTILINE
+)
+_WRAPPED = re.compile(r"```(?:markdown|md)?\n((?:(?!^```).)*)\n```", re.DOTALL | re.MULTILINE)
 _FINDING = re.compile(r"^(?:[-*+]|\d+[.)]) .*(?:\n[ \t]+\S.*)*", re.MULTILINE)
 
 
@@ -56,18 +61,28 @@ class Numbering:
         """A reply with places for its numbers, and the count of citations removed as never given."""
         targets = dict(enumerate(self._numbers, 1))
         removed = 0
+        if wrapped := _WRAPPED.fullmatch(reply):  # models often put a whole reply in a fence
+            reply = wrapped[1]
+
+        def is_copied(text: str) -> bool:
+            return any(isinstance(target, Passage) and text.strip() in target.text for target in targets.values())
 
         def place(match: re.Match[str]) -> str:
             nonlocal removed
             if not match["numbers"]:
-                made_up = match["name"] in self._names  # a call is given numbers, never places
+                # A call is given numbers, never places.
+                is_file = match["name"] in self._names or re.search(r"\.[a-z]+$", match["name"] or "")
+                made_up = bool(is_file) and not is_copied(match[0])
                 removed += made_up
                 return "" if made_up else match[0]
             cited = [targets.get(number) for number in _expand(match["numbers"], len(targets))]
+            if None in cited and is_copied(match[0]):  # the input's own "[443]"
+                return match[0]
             removed += cited.count(None)
             finding = reply[reply.rfind("\n", 0, match.start()) + 1 : match.start()]
             places = dict.fromkeys(_narrowed(target, finding) for target in _joined(filter(None, cited)))
-            return "".join(f" [{each}]" for each in places)
+            space = "" if not places or (reply[match.start() - 1] in "*_(" and not match["space"]) else " "
+            return space + " ".join(f"[{each}]" for each in places)
 
         return _CITATION.sub(place, reply).strip(), removed
 
@@ -92,8 +107,7 @@ class Quotations:
             found = all(_letters(piece) in self._corpus for piece in _pieces(quote))
             return quote if found else quote + UNVERIFIED
 
-        is_json = text.startswith(("{", "[")) and text.endswith(("}", "]")) and '":' in text
-        return text if is_json else _QUOTATION.sub(check, text)
+        return _QUOTATION.sub(check, text)
 
 
 def findings(text: str) -> list[str]:
@@ -124,7 +138,7 @@ def _narrowed(target: Passage | str, finding: str) -> str:
     if isinstance(target, str):
         return target
     for quote in re.findall(rf"{_QUOTE}|`[^`\n]+`", finding):
-        words = re.findall(r"[^\W_]+", _pieces(quote)[0])
+        words = re.findall(r"[^\W_]+", max(_pieces(quote), key=len))
         uses = list(re.finditer(r"[\W_]*".join(words), target.text, re.IGNORECASE)) if words else []
         live = [use for use in uses if "#" not in target.text[: use.start()].rpartition("\n")[2]] or uses
         if live:
@@ -140,4 +154,4 @@ def _pieces(quote: str) -> list[str]:
 def _letters(text: str) -> str:
     # In slices, because one substitution over a long text holds every word in memory at once.
     slices = (text[start : start + 65536] for start in range(0, len(text), 65536))
-    return "".join(re.sub(r"[\W_]+", "", each.casefold()) for each in slices)
+    return "".join(re.sub(r"[\W_]+", "", re.sub(r"\.(?<=\d\.)(?=\d)", "dot", each.casefold())) for each in slices)

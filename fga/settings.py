@@ -71,7 +71,7 @@ REMEMBERED = (
     *("context_tokens", "jobs", "rpm", "tpm", "timeout"),
 )
 _FORBIDDEN = {"user": (), "project": ("fabric", "cache_dir", "output"), "workflow": ("fabric",)}
-"""A project or a workflow may be a stranger's."""
+"""A project's file applies unasked, and may be a stranger's. A workflow is named, as a flag is."""
 
 
 @dataclass(frozen=True)
@@ -123,16 +123,7 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
     input_file = None
     if workflow := flags.pop("workflow", None):
         path = Path(workflow).absolute()
-        table = _read(path)
-        if "workflow_id" in table:
-            table["name"] = table.pop("workflow_id")
-        if "input_file" in table:
-            input_file = _beside(path, str(table.pop("input_file")))
-        if unknown := table.keys() - Settings.model_fields.keys():
-            known = [*Settings.model_fields, "workflow_id", "input_file"]
-            raise InputError(f"{path}: unknown key '{min(unknown)}'.", suggestion(min(unknown), known))
-        if not table.get("agents"):
-            raise InputError(f"{path} names no agents.", 'Add agents = ["key_points"], for example.')
+        table, input_file = _read_workflow(path)
         add_file(table, path, "workflow", project if path.is_relative_to(project) else path.parent)
     add(flags, "Options")
     return Configuration(Settings(**values), tuple(definitions), input_file)
@@ -154,21 +145,22 @@ def validated(model: type[_Model], values: Mapping[str, Any], where: str) -> _Mo
     if error["type"] == "extra_forbidden":
         hint = suggestion(key, model.model_fields) or f"The keys are: {', '.join(model.model_fields)}."
         raise InputError(f"{where}: unknown key '{key}'.", hint)
-    raise InputError(
-        f"{where}: {key} cannot be {error['input']!r}.",
-        error["msg"].replace("Input", "It").replace("Value error, w", "W") + ".",
-    )
+    hint = error["msg"].replace("Input", "It").replace("Value error, w", "W").replace("valid tuple", "list")
+    raise InputError(f"{where}: {key} cannot be {error['input']!r}.", f"{hint}.")
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))  # also finds the BOM that Windows editors add
-        table = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        is_json = path.suffix == ".json" or text.lstrip().startswith("{")
+        table = json.loads(text) if is_json else tomllib.loads(text)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML or JSON: {error}.", "Mend it there.") from None
+    if not isinstance(table, dict):
+        raise InputError(f"{path} is not a JSON object.", 'Write it as {"agents": [...]}.')
     return {key.replace("-", "_"): value for key, value in table.items()}
 
 
@@ -176,6 +168,8 @@ def _take_agent_tables(table: dict[str, Any], path: Path, *, select: bool) -> di
     """Take the definitions out of `agents`, and leave there the names of the agents to run."""
     agents = table.get("agents")
     if isinstance(agents, list):
+        if any(isinstance(each, dict) and not each.get("name") for each in agents):
+            raise InputError(f"{path}: one of the agents has no name.", 'Give it a "name".')
         table["agents"] = [each.get("name") if isinstance(each, dict) else each for each in agents]
         return {str(each.pop("name", "")): each for each in agents if isinstance(each, dict)}
     if not isinstance(agents, dict):
@@ -188,7 +182,21 @@ def _take_agent_tables(table: dict[str, Any], path: Path, *, select: bool) -> di
     return agents
 
 
-def _beside(workflow: Path, name: str) -> Path:
-    """A workflow's input is looked for next to it, then in the working directory."""
-    path = Path(name).expanduser()
-    return path if path.exists() and not (workflow.parent / path).exists() else workflow.parent / path
+def _read_workflow(path: Path) -> tuple[dict[str, Any], Path | None]:
+    """A workflow's settings, and its input, which is looked for next to it and then in the working directory."""
+    table = _read(path)
+    known = [*Settings.model_fields, "workflow_id", "input_file", "description"]
+    if unknown := min(table.keys() - set(known), default=None):
+        hint = suggestion(unknown, known) or "The keys are agents, workflow_id, input_file and the settings."
+        raise InputError(f"{path}: unknown key '{unknown}'.", hint)
+    if not table.get("agents"):
+        raise InputError(f"{path} names no agents.", 'Add agents = ["key_points"], for example.')
+    table.pop("description", None)
+    if "workflow_id" in table:
+        table["name"] = table.pop("workflow_id")
+    if (name := table.pop("input_file", None)) is None:
+        return table, None
+    if not isinstance(name, str):
+        raise InputError(f"{path}: input_file takes one path.", "For several documents, name their folder.")
+    here, beside = Path(name).expanduser(), path.parent / Path(name).expanduser()
+    return table, here if here.exists() and not beside.exists() else beside

@@ -25,8 +25,10 @@ SENTENCE_END = re.compile(
     r"[.!?…।。！？](?:(?<=[。！？])\s*|(?<!\b[A-Z].)(?<!\b(?:e\.g|i\.e|Mrs).)(?<!\b(?:Mr|Ms|Dr|vs).)[\"'”’)]*\s+)"
 )
 ITEM_START = re.compile(
-    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
+    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
 )
+# Nobody wraps a line this early, so it is an item of its own.
+_SHORT_LINE = re.compile(r"^.{0,50}[^\s:,]\n(?=[A-Z])", re.MULTILINE)
 _ITEM_GAP = re.compile(rf"\n\s*\n|\n(?={ITEM_START.pattern})")
 _SENTENCE_GAP = re.compile(f"{SENTENCE_END.pattern}|{_ITEM_GAP.pattern}")
 
@@ -82,6 +84,8 @@ def relevance(text: str, weights: Mapping[str, float]) -> float:
 
 def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
     """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
+    if not whole_items:
+        text = _SHORT_LINE.sub("\\g<0>\n", text)
     gaps = _ITEM_GAP if whole_items else _SENTENCE_GAP
     start = 0
     for end in [*(gap.end() for gap in gaps.finditer(text)), len(text)]:

@@ -151,6 +151,25 @@ def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
 
 
+def test_a_batch_of_typos_leaves_the_last_results(machine):
+    machine.analyze()
+
+    machine.run("analyze", "dcos/a.md", "dcos/b.md", code=2)
+
+    assert "# Report on notes.md" in machine.report()
+    assert (machine.output / "results/key_points.md").exists()
+
+
+def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, server):
+    machine.write("p.md", "Review.")
+    machine.write(
+        "fga.toml", '[agents.legal]\npattern = "p.md"\ndomain = "legal"\nkeywords = ["contract", "liability"]'
+    )
+    machine.write("short.txt", "The contract has no cap on liability. We agreed that the lead will send it by Friday.")
+
+    assert statuses(machine.analyze(file="short.txt")).keys() == {"legal", "action_items", "wisdom_synthesis"}
+
+
 def test_one_pool_serves_a_whole_batch(machine, server):
     for number in range(8):
         machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")

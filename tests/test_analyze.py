@@ -142,6 +142,16 @@ def test_offline_quotes_with_lines_and_says_that_it_is_offline(machine):
     assert "\x1b" not in done.stdout + done.stderr
 
 
+def test_offline_counts_a_logs_repeats(machine):
+    line = "Mar  3 10:{0:02}:07 web sshd[{0}]: Failed password for root from 203.0.113.{1} port 5{0} ssh2\n"
+    machine.write("auth.log", "".join(line.format(number, number % 2) for number in range(60)))
+
+    result = machine.analyze(file="auth.log")
+
+    assert list(steps(result)) == ["threat_intelligence", "wisdom_synthesis"]
+    assert (machine.output / "results/threat_intelligence.md").read_text().count("and 29 more like it") == 2
+
+
 def test_a_dry_run_plans_without_a_call_or_a_session(machine, server):
     result = machine.analyze("--dry-run")
     drawn = machine.run("analyze", "notes.md", "--dry-run").stdout

@@ -61,11 +61,13 @@ def test_false_citations_are_removed_and_false_quotations_marked(machine, server
         ("A [1-2] and [P3]", "A [a:1-3] and [a:5]"),
         ("Ends in a word[2].", "Ends in a word [a:3]."),
         ("`ports: [1, 2]` and list[1] and [1](http://x.test)", None),
-        ("```\n[2]\n```", None),
+        ("See:\n```\n[2]\n```", None),
+        ("```markdown\n- A **[2]** (passage 3)\n```", "- A **[a:3]** [a:5]"),
+        ("It opens port [443] to all", None),
     ],
 )
 def test_what_counts_as_a_citation(reply, expected):
-    source = from_text("\n\n".join(f"paragraph {name} is long enough to stand on its own." for name in "xyz"), "a")
+    source = from_text("\n\n".join(f"paragraph {name} has port [443] and stands on its own." for name in "xyz"), "a")
     numbering = Numbering([source])
     for passage in cut(source):
         numbering.number(passage)
@@ -76,7 +78,12 @@ def test_what_counts_as_a_citation(reply, expected):
 def test_a_quotation_may_differ_in_form_but_not_in_words():
     quotations = Quotations([from_text("We don't ship on\nFridays, ever, said the lead.", "a")])
 
-    for faithful in ("“we don’t ship on Fridays”", '"We don\'t ship … said the lead"', 'a 5" disk or a 3" one'):
+    for faithful in (
+        "“we don’t ship on Fridays”",
+        '"We don\'t ship … said the lead"',
+        'a 5" disk or a 3" one',
+        'A["a node of a diagram"]',
+    ):
         assert quotations.mark(faithful) == faithful
     marked = quotations.mark('"We always ship on Fridays"')
     assert "not found" in marked

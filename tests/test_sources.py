@@ -85,6 +85,12 @@ def test_captions_keep_speakers_and_times_but_no_tags_or_rolling_repeats():
     assert (srt.text, srt.marks) == ("ANN: It costs\n42\nBye", ((3, "00:00:05"), (4, "00:00:05"), (8, "00:01:00")))
 
 
+def test_an_agenda_is_not_taken_for_captions():
+    agenda = "10:00 --> 10:30 Budget\n10:30 --> 11:00 Hiring\n\nThen lunch."
+
+    assert from_text(agenda, "a.txt").text == agenda
+
+
 def test_html_and_docx_keep_their_headings():
     page = (
         b"<!DOCTYPE html><title>x</title><script>evil()</script><h1>Budget</h1><p>We <a href='u'>agreed</a> &amp; left."
@@ -172,6 +178,9 @@ def test_a_config_block_stays_whole(fence):
             "config zone\n option name 'lan'\n option input 'ACCEPT'\nconfig zone\n option name 'wan'",
         ),
         ("option encryption 'none'", "option encryption 'psk2'"),
+        ('  ports: ["80:80", "5432:5432"]', '  ports: ["80:80"]'),
+        ("  - /:/host", "<!--\n  - /:/host\n-->"),
+        ("  DATABASE_URL: postgres://me:hunter2@db/x", "  DATABASE_URL: postgres://db/x"),
         ("  privileged: true", "  privileged: false"),
         ('  - "5432:5432"', '  - "127.0.0.1:5432:5432"'),
         ("  cap_add:\n    - NET_RAW\n    - SYS_ADMIN", "  cap_drop:\n    - ALL"),

@@ -9,7 +9,8 @@ from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.words import stem
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}$")]
+NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}"
+Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 Origin = Literal["built-in", "fabric", "user", "project", "workflow"]
 
 _VARIABLE = re.compile(r"\{\{(?!input\}\}|plugin:|ext:)([\w#.-]+)\}\}")

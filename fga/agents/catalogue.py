@@ -1,13 +1,14 @@
 """Every agent that a run could use: built in, defined by the user, or installed with fabric."""
 
+import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fga.agents.agent import Agent
+from fga.agents.agent import NAME, Agent
 from fga.errors import InputError, suggestion
 from fga.settings import Definition, validated
 from fga.sources.decoding import decode, tidy
@@ -40,7 +41,7 @@ class Catalogue:
         definitions: Iterable[Definition] = (),
         installed: Mapping[str, Path] | None = None,
         variables: Mapping[str, str] | None = None,
-        stored: Iterable[Agent] = (),
+        stored: Sequence[Agent] = (),
     ) -> None:
         """A later definition replaces an earlier one. `variables` go to every agent and beat its own.
 
@@ -56,7 +57,7 @@ class Catalogue:
             if local.origin == "built-in" if local else agent.origin != "fabric" or agent.name not in self:
                 self.defined[agent.name] = agent
         for agent in self.defined.values():
-            for name in set(agent.depends_on) - {"*"}:
+            for name in {*agent.depends_on, *(agent.uses if agent not in stored else ())} - {"*"}:
                 if name not in self:
                     raise self._unknown(name, f"{agent.name} depends on '{name}', but there is no such agent.")
 
@@ -96,6 +97,8 @@ class Catalogue:
         )
         if reserved := table.keys() & {"name", "origin", "installed_as"}:
             raise InputError(f"{where}: '{min(reserved)}' cannot be set.", "Remove that key.")
+        if not re.fullmatch(NAME, name):
+            raise InputError(f"{where}: an agent's name cannot be '{name}'.", "Use letters, digits, _ and -.")
         if name == EXTRACTOR:
             raise InputError(f"{where}: that is the extractor's name.", "Choose another.")
         replaced = self.defined.get(name)
@@ -126,5 +129,7 @@ class Catalogue:
 
 def _from_file(path: Path) -> dict[str, Any]:
     text = tidy(decode(path.read_bytes(), str(path))[0])
+    if not text:
+        raise InputError(f"The pattern {path} is empty.", "Write the agent's instructions in it.")
     prose = (line for line in text.split("\n") if line and not line.startswith("#"))
     return {"pattern": text, "description": shorten(next(prose, ""), 120)}

@@ -92,8 +92,10 @@ def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:
         # One word of a long list is chance: the "security deposit" of a lease, the "password" of the guest wifi.
         if weight or len(keywords) > 1 or len(agent.keywords) < 5:
             weight += sum(keywords)
-        decisive = any(count and cue.decisive for cue, count in matches)
-        signs.append(_Signs(agent, weight / (segment.terms.total() + 20), decisive))
+        density = weight / (segment.terms.total() + 20)
+        # An agent with no cues has only its keywords to be found by, so enough of those are decisive.
+        decisive = any(count and cue.decisive for cue, count in matches) if agent.cues else density >= _CLAIM
+        signs.append(_Signs(agent, density, decisive))
     return sorted(signs, key=lambda each: -each.density)
 
 

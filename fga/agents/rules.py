@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from fga.sources import Passage, Source
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
-_COMMENT = re.compile(r"(?:^|(?<=[\s;]))#.*|^[ \t]*(?:;|//).*", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|(?<=[\s;]))#.*|^[ \t]*(?:;|//).*|<!--[\s\S]*?-->", re.MULTILINE)
 _STANZA_START = re.compile(r"^(?=[ \t]*config )", re.MULTILINE)
 
 

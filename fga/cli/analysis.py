@@ -136,7 +136,7 @@ def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, di
             if json and document:
                 say_json({"session": None, "status": "failed", "input": document.path, "error": str(result)})
             return
-        statuses[result.status] += 1
+        statuses[result.status] += bool(document) or result.status != "complete"
         used.add(result.usage)
         if json:
             render.result_json(result, input=document and document.path)
@@ -155,8 +155,8 @@ def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, di
         if runtime.settings.dry_run
         else render.usage(used, runtime.engine.name)
     )
-    note(f"\n{plural(statuses.total(), 'report')}: {counts}; {cost}.")
-    if output and not runtime.settings.dry_run:
+    note(f"\n{plural(len(documents), 'document')}: {counts}; {cost}.")
+    if output and not statuses.keys() <= {"skipped", "planned"}:
         note(f"Index: {output / 'INDEX.md'}")
     if statuses.keys() <= {"skipped", "failed"}:
         return 1 if statuses["failed"] else 2

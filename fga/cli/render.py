@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fga.cli.terminal import age, note, say, say_json, say_markdown, say_table
+from fga.cli.terminal import age, note, say, say_json, say_markdown, say_prose, say_table
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
@@ -163,20 +163,24 @@ def replay(steps: Sequence[dict[str, Any]]) -> None:
 
 
 def _plan(outcome: "Result") -> None:
-    say("Dry run: no call was made and no session stored. The topics are the lexical extractor's.")
-    say(f"Domain: {outcome.domain} ({outcome.domain_reason}). Strategy: {outcome.strategy}.\n")
+    say_prose("Dry run: no call was made and no session stored. The topics are the lexical extractor's.")
+    say_prose(f"Domain: {outcome.domain} ({outcome.domain_reason}). Strategy: {outcome.strategy}.\n")
     topics(outcome.dimensions, outcome.steps)
-    say(f"\n{outcome.dimensions[0].source}")
+    say_prose(f"\n{outcome.dimensions[0].source}")
     depth: dict[str, int] = {}
     for step in outcome.steps:
         depth[step.agent] = 1 + max((depth[name] for name in step.previous_outputs), default=0)
     for index, step in enumerate(outcome.steps, 1):
         feeds = [shorten(", ".join(step.dimensions), 40), *step.previous_outputs]
         branch = ("└" if index == len(outcome.steps) else "├") + "──" * depth[step.agent]
-        say(f"{branch} {step.agent} ({step.error or plural(step.calls, 'call')}) <- {', '.join(filter(None, feeds))}")
+        say_prose(
+            f"{branch} {step.agent} ({step.error or plural(step.calls, 'call')}) <- {', '.join(filter(None, feeds))}"
+        )
     calls, used = sum(step.calls for step in outcome.steps), outcome.usage
-    say(f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out.")
-    say("That assumes 300-word replies, no reuse, and no call for the extractor.")
+    say_prose(
+        f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out."
+    )
+    say_prose("That assumes 300-word replies, no reuse, and no call for the extractor.")
 
 
 def _lines(ranges: Sequence[tuple[int, int]]) -> str:

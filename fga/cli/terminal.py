@@ -1,8 +1,9 @@
 """Results go to stdout and messages to stderr. Whatever is printed is text, never markup or an escape."""
 
-import os
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from textwrap import TextWrapper
 from typing import TYPE_CHECKING, TextIO
 
 from fga.text import printable
@@ -15,8 +16,24 @@ def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
+def say_prose(text: str) -> None:
+    say(_wrapped(text, sys.stdout))
+
+
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(_wrapped(printable(text), sys.stderr), file=sys.stderr, flush=True)
+
+
+def _wrapped(text: str, stream: TextIO) -> str:
+    """Broken between words for a terminal. Paths stay whole, so that they can be copied."""
+    if not stream.isatty():
+        return text
+    wrapper = TextWrapper(_columns(), subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, text.split("\n")))
+
+
+def _columns() -> int:
+    return shutil.get_terminal_size().columns
 
 
 def say_json(value: object) -> None:
@@ -44,7 +61,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Whole lines for a file or a pipe. Cells are wrapped only in a terminal that is too narrow for them."""
     cells = [[printable(str(cell)) for cell in row] for row in ([header, *rows] if any(header) else rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= os.get_terminal_size().columns:
+    if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= _columns():
         say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
         return
     from rich.table import Column, Table

@@ -24,7 +24,12 @@ from fga.text import printable, shorten
 OLLAMA_CONTEXT_TOKENS = 8192
 """Ollama sets aside memory for the whole context, so its default is modest."""
 
-_THINKING = re.compile(r"<(think|thinking)>.*?</\1>|\A\s*<think(?:ing)?>.*|\A(?:(?!<think).)*?</think>", re.DOTALL)
+_THINKING = re.compile(
+    r"^[ \t]*<(think|thinking)>.*?</\1>|<think>[^\n]*?</think>"  # a tag that a finding merely mentions stays
+    r"|\A\s*<think(?:ing)?>.*"  # cut off while thinking
+    r"|\A(?:(?!<think).)*?</think>(?=[ \t]*$)",  # the server's template had opened the block
+    re.DOTALL | re.MULTILINE,
+)
 _NOT_PASSED_ON = {
     "stream",
     "pattern",

@@ -17,9 +17,10 @@ _LIMIT = re.compile(
     r"|n_ctx|tokens >|tokens allowed|max size)[\s:=\"(]*(\d{3,})"
 )
 _REQUESTED = re.compile(r"(?:requested|resulted in|too long|n_prompt_tokens|token count)[\s:=\"(~]*(\d+)")
-_TOO_LONG = re.compile(
-    r"context.(?:length|window|size)|too long|too large|too many tokens|reduce the length|maximum number of tokens"
-)
+_TOO_LONG = re.compile(r"context.(?:length|window|size)|(?:request|prompt|input)(?: is)? too (?:long|large)")
+# A rate limit or a gateway's timeout may use these words too.
+_PERHAPS_TOO_LONG = re.compile(r"too long|too large|too many tokens|reduce the length|maximum number of tokens")
+_CONTENT_REFUSED = re.compile(r"moderation|flagged|content.(?:policy|filter)|guardrail")
 _NO_QUOTA = re.compile(r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|per.?day")
 _BAD_KEY = re.compile(r"(?:invalid|incorrect|missing).{0,12}api.?key|api key not valid|authentication_error")
 _NOT_SET_UP = re.compile(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
@@ -35,10 +36,10 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
     wait = _wait(lower)
     is_rate_limit = status == 429 or bool(re.search("rate.?limit", lower))
 
-    if status in (401, 403) or _BAD_KEY.search(lower):
+    if status == 401 or (status == 403 and not _CONTENT_REFUSED.search(lower)) or _BAD_KEY.search(lower):
         return FgaError(f"The provider refused the API key: {said}", "Run `fabric --setup` to enter it again.")
     if _NOT_SET_UP.search(lower):
-        return FgaError(f"fabric is not set up for this: {said}", "Run `fabric --setup`, then `fga doctor`.")
+        return FgaError(f"fabric is not set up for this: {said}", "Check the vendor's name, or run `fabric --setup`.")
     if status == 404:
         return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")
     if limit and (requested or "token" in lower) and (requested or prompt_tokens) > limit:
@@ -47,7 +48,8 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")
     # LM Studio's client passes on the status alone, so a bare 400 for a large prompt may well mean this too.
     is_bare = bool(re.search(r"status code: 400\s*$", lower)) and prompt_tokens > 2000
-    if status == 413 or is_bare or (_TOO_LONG.search(lower) and not wait):
+    words = _TOO_LONG.search(lower) or (status < 429 and not is_rate_limit and _PERHAPS_TOO_LONG.search(lower))
+    if status == 413 or is_bare or (words and not wait):
         return TooLongError(said)
     if is_rate_limit or status in (503, 529):
         return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)

@@ -67,10 +67,14 @@ def _findings(agent: Agent, passages: _Numbered) -> dict[str, list[str]]:
     for cue in cues:
         found = sections.setdefault(cue.heading, [])
         found += _risky_settings(passages) if cue.rules else []
+        alike: dict[str, list[tuple[int, str]]] = {}
         for number, sentence in _cued(cue, passages):
             if sentence not in quoted:
-                quoted.add(sentence)
-                found.append(f"- {_quote(sentence, cue.match)} [{number}]")
+                alike.setdefault(_shape(sentence), []).append((number, sentence))
+        quoted.update(sentence for group in alike.values() for _, sentence in group)
+        for (number, sentence), *others in alike.values():
+            repeats = f", and {len(others):,} more like it" if others else ""
+            found.append(f"- {_quote(sentence, cue.match)}{repeats} [{number}]")
     topics = _key_sentences(passages)
     sections[BRIEF] = [item for topic in topics for _, item in topic[:1]]
     sections[MORE] = [item for topic in topics for sentence, item in topic[1:] if sentence not in quoted]
@@ -79,6 +83,16 @@ def _findings(agent: Agent, passages: _Numbered) -> dict[str, list[str]]:
         found_risky = plural(count, "setting") if count else "no active setting"
         sections[BRIEF].append(f"- The rules for sshd, nginx, OpenWrt and Compose flag {found_risky}. [{code[0]}]")
     return sections
+
+
+def _shape(sentence: str) -> str:
+    """A log line without its times and ports, but with its addresses, so that repeats can be counted."""
+    is_logged = re.match(r".{0,20}\d\d:\d\d:\d\d", sentence)
+    return (
+        re.sub(r"(?<![\d.])\d+(?![\d.])|(?<=:)\d+\.\d+", "", sentence)
+        if is_logged and "CVE" not in sentence
+        else sentence
+    )
 
 
 def _cued(cue: Cue, passages: _Numbered) -> Iterator[tuple[int, str]]:

@@ -1,12 +1,13 @@
 """FINAL-REPORT.md, and the one-file Markdown export."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from fga.agents import SYNTHESIS, router, rules
-from fga.citations import PLACE, UNVERIFIED, findings
+from fga.citations import PLACE, UNVERIFIED, Quotations, findings
 from fga.dimensions import Dimension
 from fga.store import names
+from fga.store.schema import Step
 from fga.store.session import Session
 from fga.text import escaped, fenced, plural, shorten
 
@@ -20,8 +21,8 @@ _CODE = r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n[\s\S]*?(?:^[ \t]*(?P=fence)[`~]*[
 _MARKUP = re.compile(rf"{_CODE}|(?P<live><(?=[A-Za-z/!?])|!(?=\[))|^(?P<heading>#{{1,6}})(?= )", re.MULTILINE)
 
 
-def render(session: Session, dimensions: Sequence[Dimension]) -> str:
-    outputs = session.outputs()
+def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotations) -> str:
+    outputs = {agent: quotations.mark(text) for agent, text in session.outputs().items()}
     state = session.state
     domain = router.domain_of(dimensions)
     banners = [OFFLINE] if state.engine == "offline" else []
@@ -34,10 +35,10 @@ def render(session: Session, dimensions: Sequence[Dimension]) -> str:
         embedded(outputs.get(SYNTHESIS, ""), 2),
         *(_rule_hits(dimensions) if state.engine != "offline" else ()),
     ]
+    files = {each.id: each.source for each in state.dimensions} if len(state.sources) > 1 else {}
     for step in state.steps:
         if step.finished and step.agent != SYNTHESIS:
-            origin = f", from session {escaped(step.origin)}" if step.origin else ""
-            parts += [f"## Agent: {step.agent.partition('@')[0]}{origin}", embedded(outputs[step.agent], 3)]
+            parts += [f"## Agent: {_title(step, files)}", embedded(outputs[step.agent], 3)]
     parts += _coverage(session, dimensions, "\n".join(outputs.values()))
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -84,6 +85,13 @@ def embedded(text: str, level: int) -> str:
         return match[0] + (f"\n{match['fence']}" if match["unclosed"] is not None else "")
 
     return _MARKUP.sub(adjust, text)
+
+
+def _title(step: Step, files: Mapping[str, str]) -> str:
+    """`files` has each dimension's document, where there are several to tell apart."""
+    read = shorten(", ".join(dict.fromkeys(files[id] for id in step.dimensions if id in files)), 80)
+    origin = f", from session {step.origin}" if step.origin else ""
+    return escaped(f"{step.agent.partition('@')[0]}{f' on {read}' if read else ''}{origin}")
 
 
 def _rule_hits(dimensions: Sequence[Dimension]) -> Iterator[str]:

@@ -14,14 +14,14 @@ from fga.text import printable
 
 _TIME = r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
+_OPENING = re.compile(r"WEBVTT\b|(?:\d+\n+)?\d+:\d+[:.,][\d.,:]+ *--> *[\d.,:]+(?: +\w+:\S+)*(?:\n|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<\d[\d:.]+>|\{\\[^{}]*\}")
 
 
 def are_captions(text: str) -> bool:
-    head = text[:500].split()
-    first_lines = text[:500].strip().split("\n")[:2]
-    return head[:1] == ["WEBVTT"] or any(map(_TIMING.match, first_lines))
+    """An agenda's "10:00 --> 10:30 Budget" is not: a cue has seconds, and only settings follow its times."""
+    return bool(_OPENING.match(text[:500].strip()))
 
 
 def read_captions(name: str, text: str, notice: str) -> Source:

@@ -40,7 +40,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
         raise InputError(f"{name} is not valid {encoding}.", "Name its encoding with --encoding.") from None
     sample = text[:65536].rstrip("\0")
     if len(_CONTROLS.findall(sample)) * 50 > len(sample):
-        raise InputError(f"{name} is a binary file.", "fga reads text, captions, HTML, PDF and DOCX.")
+        raise InputError(f"{name} is a binary file.", "If it is text after all, name its --encoding.")
+    if not encoding and "\x1b$" in sample:
+        raise InputError(f"{name} switches character sets.", "Name its encoding, such as --encoding iso2022_jp.")
     if text.isascii() or not _STRAY_BYTE.search(text):
         return text, ""
     notice = f"{name} is not plain UTF-8, so Windows-1252 was assumed. If that is wrong, use --encoding."
@@ -77,8 +79,8 @@ def _as_windows(data: bytes, as_utf8: str, name: str) -> str:
     text = data.decode("cp1252", "replace")
     if _GARBLED.search(text) or not _western(text):
         raise InputError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252.",
-            "Name its encoding with --encoding, such as gb18030, shift_jis, cp1250 or cp1251.",
+            f"The encoding of {name} is unclear.",
+            "Name it with --encoding, such as cp1252, gb18030, shift_jis, cp1250 or cp1251.",
         )
     return text
 

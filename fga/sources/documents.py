@@ -21,7 +21,7 @@ def read_html(name: str, data: bytes, encoding: str | None) -> Source:
             # Pages often keep an old declaration after being saved as UTF-8, so it is the last resort.
             declared = EncodingDetector.find_declared_encoding(data, is_html=True)
             markup, notice = decode(data, name, encoding or declared)
-        return Source(name, _markdown(markup), notice=notice)
+        return Source(name, _markdown(markup), notice=f"{notice} {_converted(name)}".strip())
 
 
 def read_docx(name: str, data: bytes) -> Source:
@@ -29,7 +29,7 @@ def read_docx(name: str, data: bytes) -> Source:
         import mammoth
 
         converted = mammoth.convert_to_html(BytesIO(data), convert_image=lambda image: [])
-        return Source(name, _markdown(converted.value))
+        return Source(name, _markdown(converted.value), notice=_converted(name))
 
 
 def read_pdf(name: str, data: bytes) -> Source:
@@ -50,6 +50,10 @@ def read_pdf(name: str, data: bytes) -> Source:
     return Source(name, "\n".join(line for line, _ in lines), marks, notice)
 
 
+def _converted(name: str) -> str:
+    return f"The line numbers for {name} are those of its text, in the session's input folder and its HTML export."
+
+
 def _markdown(markup: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
@@ -57,8 +61,11 @@ def _markdown(markup: str) -> str:
     page = BeautifulSoup(markup, "html.parser")
     for invisible in page(["title", "script", "style", "template", "noscript", "svg", "nav"]):
         invisible.decompose()
+    for link in page("a"):
+        if not str(link.get("href")).startswith("http"):  # only an outside address tells a reader anything
+            link.unwrap()
     converter = MarkdownConverter(
-        heading_style="atx", bullets="-", strip=["a", "img"], escape_asterisks=False, escape_underscores=False
+        heading_style="atx", bullets="-", strip=["img"], escape_asterisks=False, escape_underscores=False
     )
     return re.sub(r"\n{3,}", "\n\n", tidy(converter.convert_soup(page))).strip()
 

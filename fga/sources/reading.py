@@ -19,6 +19,8 @@ def read(path: Path, encoding: str | None = None, name: str | None = None) -> So
         _check_size(path.stat().st_size, str(path))
         with path.open("rb") as file:
             data = file.read(SIZE_LIMIT + 1)  # a pipe has no size to ask for
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder.", "Name it as an input of `fga analyze`.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions.") from None
     return from_bytes(data, name or ("stdin" if path.parent.name == "fd" else path.name), encoding)
@@ -27,6 +29,8 @@ def read(path: Path, encoding: str | None = None, name: str | None = None) -> So
 def from_bytes(data: bytes, name: str, encoding: str | None = None) -> Source:
     name = _citable(name)
     _check_size(len(data), name)
+    if data.startswith(b"{\\rtf"):
+        raise InputError(f"{name} is an RTF file, which fga does not read.", "Save it as text or DOCX.")
     if data.startswith(b"%PDF-"):
         source = documents.read_pdf(name, data)
     elif data.startswith(b"PK\x03\x04") and (b"word/" in data or name.lower().endswith(".docx")):

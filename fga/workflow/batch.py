@@ -110,7 +110,7 @@ async def analyze_all(
             combined = await lineage.combine(runtime, sessions)
             files |= summary.files(combined.text, {})
             report(None, combined)
-    if output:
+    if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
         publishing.publish(
             output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
         )
@@ -140,6 +140,8 @@ def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
         folders[:] = sorted(each for each in folders if each[0] != "." and Path(parent, each).resolve() not in skip)
         paths = (Path(parent, file) for file in sorted(files) if file[0] != ".")
         yield from (path for path in paths if path.is_file() or not path.exists())  # a pipe would block
+        # A linked folder may lead anywhere, or in a circle. It is reported, and not followed.
+        yield from (Path(parent, each) for each in folders if Path(parent, each).is_symlink())
 
 
 def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:

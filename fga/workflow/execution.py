@@ -69,7 +69,8 @@ class Execution:
             self._progress(Event("started", step.agent, step.agent))
             try:
                 text, shared = await self._read(step, agent, reading)
-                output = job.quotations.mark(text)
+                # A stock pattern may write code or a translation, so its marks go into the report alone.
+                output = job.quotations.mark(text) if agent.cites else text
             except CallError as failure:
                 error = str(failure)
         inputs = await self._inputs(step)

@@ -137,7 +137,7 @@ def _write_report(job: Job) -> str:
     state = job.session.state
     finished = [step.finished for step in state.steps]
     state.status = "complete" if all(finished) else "partial" if any(finished) else "failed"
-    report = markdown.render(job.session, job.dimensions)
+    report = markdown.render(job.session, job.dimensions, job.quotations)
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
     job.session.commit({names.REPORT: report})
     return report
