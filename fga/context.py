@@ -92,7 +92,8 @@ def build_pattern(agent: Agent, *, combining: bool = False) -> str:
         pattern_text("combine") if combining else "",
         pattern_text("ground_rules") if agent.cites else "",
         "# INPUT\n\n{{input}}",
-        after.replace("{{input}}", "the input").strip(),
+        # Small models lose the task over a long input, and carry on from its last words.
+        after.replace("{{input}}", "the input").strip() or "# END OF INPUT\n\nNow write the output asked for above.",
     ]
     return "\n\n".join(filter(None, sections))
 

@@ -95,8 +95,41 @@ def test_branch_rerun_diff_and_clean(machine, server):
     assert machine.json("run")["usage"]["calls"] == 0
 
 
+def test_a_failed_rerun_keeps_the_earlier_file_and_another_model_mends_it(machine, server):
+    output = Path(machine.analyze()["session"]["path"], "agent-outputs/key_points.md")
+    before = output.read_text()
+    server.respond = lambda request: (400, "no") if request.model == "other" else None
+
+    machine.run("run", "key_points", "--model", "other", code=3)
+
+    assert output.read_text() == before
+    assert machine.json("run", "--model", "test-model")["usage"]["calls"] == 0
+
+
+def test_flags_on_a_finished_session_apply_to_all_and_every_call_is_counted(machine, server):
+    machine.analyze("--engine", "offline")
+    assert "Offline report" in machine.run("run", "--engine", "auto").stdout
+
+    for flags in (["--engine=fabric"], ["--model=other"], ["--no-cache"]):
+        assert "Offline report" not in machine.run("run", *flags).stdout
+        assert len(server.take()) == 6
+
+    assert machine.json("session", "stats")["calls"] == 4 * 6
+    assert "Partly offline" in machine.run("run", "key_points", "--engine=offline").stdout
+
+
+def test_an_interrupted_live_replay_is_still_sent_afresh(machine, server):
+    machine.analyze()
+    server.respond = lambda request: (401, "no")
+    machine.run("session", "replay", "--live", code=1)
+    server.respond = lambda request: None
+
+    assert machine.json("run")["usage"]["calls"] == 6
+
+
 def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server):
     a = machine.analyze()
+    machine.run("ask", "Who logged in?")
     b = machine.json("session", "branch")["session"]["id"]
     machine.run("run", "key_points", "--model", "other")
     server.take()
@@ -108,6 +141,7 @@ def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server)
     assert synthesis.text.count("output of action_items") == 1
     assert {f"key_points@{a['session']['id']}", f"key_points@{b}", "action_items"} < statuses(merged).keys()
     assert merged["dimensions"] == a["dimensions"]
+    assert len(machine.json("session", "view")["turns"]) == 2
     assert f"## Agent: key_points, from session {b}" in Path(merged["report"]).read_text()
     machine.run("session", "verify")
 

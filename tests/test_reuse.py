@@ -119,6 +119,18 @@ def test_a_changed_file_is_named_and_a_deliberate_edit_can_be_accepted(machine, 
     ]
 
 
+def test_an_accepted_edit_to_the_input_moves_the_citations(machine):
+    session = Path(machine.analyze()["session"]["path"])
+    (session / "input/1.txt").write_text("\n" * 20 + NOTE.read_text())
+    (session / "transcripts/key_points.json").write_text("[{")
+
+    assert "transcripts/key_points.json: unreadable" in machine.run("session", "verify", code=1).stdout
+    (session / "transcripts/key_points.json").unlink()
+    machine.run("session", "verify", "--accept")
+
+    assert "login is explained.” [notes.md:64]" in machine.run("run").stdout
+
+
 def test_a_forged_record_is_never_reused_even_once_accepted(machine, server):
     session = Path(machine.analyze()["session"]["path"])
     for path in [*session.glob("calls/*.json"), session / "labels.json"]:

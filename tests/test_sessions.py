@@ -51,9 +51,7 @@ def test_clean_goes_by_last_work_and_leaves_no_trace(machine, server):
     assert re.search(r"Removed 1 session, and freed \d+ kB", machine.run("session", "clean").stdout)
 
     assert not machine.files_with("zebra")
-    assert not machine.files_with(old["name"]) or machine.files_with(old["name"]) == [
-        machine.store / ".fga/index.sqlite"
-    ]
+    assert not machine.files_with(old["name"])
     assert (machine.store / "current-session").read_text() == kept["id"]
     machine.run("session", "verify")
     machine.run("session", "clean", "--days", "6.4")
@@ -66,6 +64,8 @@ def test_a_turn_with_plain_fabric_counts_as_work(machine, server):
     age(session["path"], days=30)
     machine.fabric(f"--session={session['name']}", input="Still here")
 
+    assert machine.json("session", "clean")["removed"] == []
+    machine.run("session", "export", "-o", "notes.html")  # which adopts the turn
     assert machine.json("session", "clean")["removed"] == []
 
 

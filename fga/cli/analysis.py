@@ -70,7 +70,8 @@ def run(
 ) -> int:
     """Run agents in an existing session, or finish it.
 
-    Their dependants and the report are brought up to date. --model applies to the agents named.
+    Their dependants and the report are brought up to date. --model and --no-cache apply to the agents named,
+    else to those that are unfinished, else to all.
     """
     from fga.cli.progress import Display
     from fga.workflow import lifecycle

@@ -102,6 +102,8 @@ def export(
     by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
     kind = format or by_suffix
     session, data = sharing.export(shared.store, ref, kind)
+    if session.state.status == "unfinished":
+        note(f"Session {session.id} is unfinished, so its report may be behind. `fga run` brings it up to date.")
     if str(output) in ("-", "/dev/stdout") or not (output or shared.json or sys.stdout.isatty()):
         sys.stdout.buffer.write(data)
         sys.stdout.flush()

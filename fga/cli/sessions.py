@@ -130,7 +130,7 @@ def verify(
     else:
         say("\n".join(problems))
         note(
-            "Accepted and signed. `fga run` brings the report up to date."
+            "Accepted and signed. `fga run` writes the report afresh, from the input and the outputs."
             if accept
             else f"If you trust it as it is: fga session verify {session.id} --accept"
         )

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import orjson
@@ -44,7 +44,9 @@ class Chats:
         raise FgaError(f"There is no session '{session_id}'.", "Call init, or list_sessions.")
 
     def latest(self) -> Session | None:
-        return self.find(next(reversed(self.tasks), None))
+        with suppress(FgaError):  # a damaged session must not stop the tools that do not need it
+            return self.find(next(reversed(self.tasks), None))
+        return None
 
     def is_expired(self, session: Session) -> bool:
         return time.time() - last_work(self.store.root / session.name) > IDLE_LIMIT

@@ -132,17 +132,13 @@ class Tools:
 
         A session takes one document. A second one gets a new session: use the session_id that comes back.
         """
-        session = self._chats.require(session_id) if session_id else self._chats.start("chat")
+        source = await aside(partial(self._source, text, path, load(self._flags).settings.encoding))
+        session = self._chats.require(session_id) if session_id else self._chats.start(Path(source.name).stem)
         options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine}
         with self._action(ctx, session, "analyze", path=path, characters=text and len(text), **options):
 
             async def work(progress: Progress) -> results.Analysis:
-                runtime = Runtime(self._flags | options, progress)
-                source = await aside(partial(self._source, text, path, runtime.settings.encoding))
-                if session.state.sources:
-                    result = await lifecycle.analyze(runtime, source, None, current=False)
-                else:
-                    result = await lifecycle.fill(runtime, session.name, source)
+                result = await lifecycle.fill(Runtime(self._flags | options, progress), session.name, source)
                 filled = self._chats.require(result.session.id if result.session else session.id)
                 self._chats.attend(filled, " ".join(_client(ctx)))
                 return results.Analysis.model_validate(
@@ -173,7 +169,8 @@ class Tools:
         """Read a page of a session's report, of an agent's output, or of a dimension such as dim1, by `name`."""
         session = self._chats.require(session_id)
         # Looking into another session is this chat's action, and no work on that one.
-        actor = session if session.id in self._chats.tasks else self._chats.latest() or session
+        is_own = session.id in self._chats.tasks or (not self._chats.tasks and self._chats.actions(session))
+        actor = session if is_own else self._chats.latest()
         with self._action(ctx, actor, "read", session_id=session_id, kind=kind, name=name, page=page):
             paths = {
                 "report": {name: names.REPORT},

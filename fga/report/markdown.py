@@ -25,7 +25,11 @@ def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotat
     outputs = {agent: quotations.mark(text) for agent, text in session.outputs().items()}
     state = session.state
     domain = router.domain_of(dimensions)
-    banners = [OFFLINE] if state.engine == "offline" else []
+    offline = [step.agent for step in state.steps if step.finished and step.answered_by == "offline"]
+    is_offline = bool(offline) and len(offline) == len(outputs)
+    banners = [OFFLINE] if is_offline else []
+    if offline and not is_offline:
+        banners.append(f"**Partly offline.** These only quote the input, with no model: {', '.join(offline)}.")
     banners += [f"**Warning.** {escaped(warning)}" for warning in session.warnings()]
     banners += [f"**Gap.** {step.agent} {step.status}: {escaped(step.error)}" for step in state.steps if step.error]
     parts = [
@@ -33,7 +37,7 @@ def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotat
         *(f"> {banner}" for banner in banners),
         f"Domain: **{escaped(domain.name)}**, confidence {domain.confidence:.2f} ({escaped(domain.reason)}).",
         embedded(outputs.get(SYNTHESIS, ""), 2),
-        *(_rule_hits(dimensions) if state.engine != "offline" else ()),
+        *(_rule_hits(dimensions) if not is_offline else ()),
     ]
     files = {each.id: each.source for each in state.dimensions} if len(state.sources) > 1 else {}
     for step in state.steps:
@@ -126,7 +130,10 @@ def _coverage(session: Session, dimensions: Sequence[Dimension], outputs: str) -
     failed = [step.agent for step in steps if not step.finished]
     items = findings(outputs)
     notes = [f"No agent read: {'; '.join(unread)}." if unread else "Every topic was read by an agent."]
-    notes.append(f"Failed or skipped: {', '.join(failed)}. `fga run` tries again." if failed else "No agent failed.")
+    if failed or not unread:
+        notes.append(
+            f"Failed or skipped: {', '.join(failed)}. `fga run` tries again." if failed else "No agent failed."
+        )
     notes.append(
         f"{sum(bool(PLACE.search(item)) for item in items)} of {plural(len(items), 'finding')} carry a citation."
     )

@@ -60,12 +60,13 @@ def unpack(source: BinaryIO) -> Session:
         if expected.get(path) != actual.get(path) or (vouched and actual.get(path) not in vouched):
             raise _refusal(f"{path} does not match its hash")
     info.files = {path: each for path, each in actual.items() if names.COVERED.fullmatch(path)}
+    info.workflow.settings.pop("engine", None)  # what can answer depends on the machine
     info.pending, info.workflow.fingerprint = {}, None
     draft = Session(MemoryTree(files), Session.draft("").signer, info)
     for path in draft.tree.paths():
         if names.SEALED.fullmatch(path):
             draft.tree.write(path, resealed(files[path], draft.signer, foreign=True))
-        elif path.startswith(("transcripts/", "turns/")):
+        elif names.CONVERSATION.fullmatch(path):
             _require_messages(path, files[path])
     if problems := draft.problems():
         raise _refusal(problems[0])

@@ -57,7 +57,8 @@ def save_dimensions(session: Session, dimensions: Sequence[Dimension]) -> None:
         )
         for dimension in dimensions
     ]
-    session.commit(pages(dimensions))
+    stale = dict.fromkeys(path for path in session.info.files if path.startswith("dimensions/"))
+    session.commit(stale | pages(dimensions))
 
 
 def pages(dimensions: Iterable[Dimension]) -> dict[str, str]:

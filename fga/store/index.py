@@ -47,7 +47,8 @@ class Index:
             self._path.unlink()
         database = sqlite3.connect(self._path, timeout=60, isolation_level="IMMEDIATE")
         try:
-            database.execute("PRAGMA synchronous = OFF")
+            # The overwriting is for sessions' names, whose labels come from users' file names.
+            database.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
             if not database.execute("PRAGMA user_version").fetchone()[0]:
                 self._path.chmod(0o600)
                 database.executescript(_SCHEMA)

@@ -22,12 +22,12 @@ COVERED = re.compile(rf"input/\d+\.(?:txt|json)|(?:dimensions|agent-outputs)/{_N
 """Files whose hashes are in the signed session-info.json."""
 SEALED = re.compile(rf"calls/[0-9a-f]{{64}}\.json|{LABELS}")
 """Files that carry their own signature."""
-UNSIGNED = re.compile(rf"(?:transcripts|turns)/{_NAME}\.json|{LOG}|{SELECTIONS}")
+CONVERSATION = re.compile(rf"(?:transcripts|turns)/{_NAME}\.json")
 
 
 def belongs(path: str) -> bool:
     """Whether a path is one that a session can have."""
-    return path == INFO or any(kind.fullmatch(path) for kind in (COVERED, SEALED, UNSIGNED))
+    return path in (INFO, LOG, SELECTIONS) or any(kind.fullmatch(path) for kind in (COVERED, SEALED, CONVERSATION))
 
 
 def new_name(label: str) -> str:
@@ -44,6 +44,10 @@ def output_path(agent: str) -> str:
 
 def dimension_path(id: str) -> str:
     return f"dimensions/{id}.md"
+
+
+def turns_path(agent: str | None) -> str:
+    return f"turns/{agent or '@session'}.json"
 
 
 def call_path(key: str) -> str:

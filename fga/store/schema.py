@@ -51,6 +51,7 @@ class Step(BaseModel):
     vendor: str | None = None
     """The model and vendor that `fga run AGENT` chose for this step alone."""
     answered_by: str = ""
+    """The model that wrote its output, or the engine if it has none."""
     basis: str = ""
     """A hash of the outputs that it read. While they stay the same, it is up to date."""
     calls: list[Hash] = []
@@ -72,6 +73,8 @@ class Workflow(BaseModel):
     settings: dict[str, Any] = {}
     strategy: str = ""
     strategy_reason: str = ""
+    fresh: bool = False
+    """Fresh calls were asked for. That holds until the run is complete, through any interruption."""
     fingerprint: Hash | None = None
     """Lets a batch find the session of a document that has not changed."""
 

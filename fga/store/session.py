@@ -1,9 +1,11 @@
 """One session: its signed state, and the files that the state vouches for."""
 
+import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import orjson
@@ -75,7 +77,7 @@ class Session:
 
     def turns(self, agent: str | None) -> Conversation:
         """What was asked afterwards, of an agent or of the whole session."""
-        return self.tree.conversation(f"turns/{agent or '@session'}.json")
+        return self.tree.conversation(names.turns_path(agent))
 
     def all_turns(self) -> list[tuple[str | None, Message]]:
         threads = [None, *(step.agent for step in self.state.steps)]
@@ -86,6 +88,9 @@ class Session:
         return list(filter(None, [*notices, *self.state.warnings, *(step.warning for step in self.state.steps)]))
 
     def log(self, message: str) -> None:
+        """The log travels in archives, so it names no folder of this machine."""
+        for folder, name in ((self.tree.folder, "."), (Path.home(), "~")):
+            message = message.replace(f"{folder}{os.sep}", name + os.sep) if folder and folder.name else message
         self.tree.append(names.LOG, f"{now()} {printable(message)}\n".encode())
 
     def selections(self) -> list[dict[str, Any]]:
@@ -130,6 +135,14 @@ class Session:
             if path.startswith("calls/") and (record := unseal(self.tree, path, Record, None)):
                 yield record
 
+    def retire(self, agents: Collection[str]) -> None:
+        """Keep these agents' records from answering again. They stay under another name, as part of the cost."""
+        for record in list(self.records()):
+            path = names.call_path(record.key)
+            if record.agent in agents and path not in self._call_paths() and (data := self.tree.read(path)):
+                self.tree.write(names.call_path(sha256(data).hexdigest()), data)
+                self.tree.write(path, None)
+
     def problems(self) -> list[str]:
         """What fails the check, by file."""
         if self.verdict == "unverified":
@@ -141,6 +154,7 @@ class Session:
             if actual not in (expected, self.info.pending.get(path, expected)):
                 found.append(f"{path}: {'missing' if not actual else 'changed' if expected else 'added'}")
         found += [f"{path}: changed" for path in filter(names.SEALED.fullmatch, paths) if not self.unseal(path, Sealed)]
+        found += [f"{path}: unreadable" for path in self._unreadable()]
         return found + [f"{path}: missing" for path in sorted(self._call_paths() - set(paths))]
 
     def require_verified(self) -> None:
@@ -154,6 +168,12 @@ class Session:
     def accept(self) -> None:
         """Sign the session as it now is. What had failed the check never serves another session."""
         paths = self.tree.paths()
+        for path in self._unreadable():
+            raise FgaError(f"{path} in session {self.id} is not a list of messages.", "Mend or remove it first.")
+        if edited := [path for path, each in self.info.files.items() if "input/" in path and each != self._hash(path)]:
+            if self.info.state.extractor == "merge" or not self.text("input/1.txt").strip():
+                raise FgaError(f"Session {self.id} cannot do without {edited[0]} as it was.", "Restore it, or clean.")
+            self.state.dimensions, self.state.steps = [], []  # their lines and citations would be wrong
         for path in filter(names.SEALED.fullmatch, paths):
             if not self.unseal(path, Sealed):
                 self.tree.write(path, resealed(self.tree.read(path), self.signer, foreign=True))
@@ -163,12 +183,23 @@ class Session:
         for step in self.state.steps:
             if step.finished and names.output_path(step.agent) not in present:
                 step.status = "planned"
+        self.state.steps = [step for step in self.state.steps if step.finished or not step.origin]
+        if self.verdict == "verified" and self.state.sources:  # a file changed, so the report is behind
+            self.state.status = "unfinished"
         self.info.files = {}
         self._vouch({path: self._hash(path) for path in filter(names.COVERED.fullmatch, paths)})
         self.info.workflow.fingerprint = None
         self.verdict = "verified"
         self._saved["pending"] = {}
         self.commit()
+
+    def _unreadable(self) -> Iterator[str]:
+        for path in self.tree.paths():
+            try:
+                if names.CONVERSATION.fullmatch(path):
+                    self.tree.conversation(path).messages()
+            except FgaError:
+                yield path
 
     def _call_lists(self) -> Iterable[list[str]]:
         return [self.state.extractor_calls, *(step.calls for step in self.state.steps)]

@@ -43,8 +43,8 @@ class Caller:
         key = call.key(self.engine.name)
         async with self._in_flight.setdefault(key, asyncio.Lock()):  # twins wait, then reuse
             # What a plugin gives, such as the date or a file, is not in the key.
-            reusable = not self._settings.no_cache and not call.template
-            own = None if self._settings.no_cache else session.unseal(names.call_path(key), Record)
+            reusable = not (self._settings.no_cache or session.info.workflow.fresh or call.template)
+            own = session.unseal(names.call_path(key), Record)
             if own and own.key == key:
                 return own.model_copy(update={"reused": True})
             if reusable and (found := self._cache.record(key)):

@@ -85,12 +85,13 @@ class Execution:
         selection = select_context(agent, self._dimensions(step), inputs, assigned=step.dimensions)
         step.previous_outputs = list(inputs)
         step.reasoning = selection.reasoning + ("; in the shared history" if shared else "")
-        step.basis, step.calls, step.answered_by = digest(inputs), reading.calls, str(model)
+        step.basis, step.calls, step.answered_by = digest(inputs), reading.calls, job.runtime.answerer(model)
         step.shared_output = digest(output.strip()) if shared and output is not None else ""
         step.removed_citations, step.warning, step.error = reading.removed_citations, reading.warning, error
         job.worked.add(step.agent)
         self._session.log_selection(step)
-        self._session.commit({names.output_path(step.agent): None if output is None else output + "\n"})
+        # After a failure, the file of an earlier output stays: it may hold the user's own edits.
+        self._session.commit({} if output is None else {names.output_path(step.agent): output + "\n"})
 
         parts = f" in {plural(len(step.calls), 'call')}" if len(step.calls) > 1 else ""
         outcome = f"{step.status}. {error}" if error else f"{'done' if reading.paid else 'reused'}{parts}"

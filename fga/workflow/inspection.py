@@ -1,5 +1,6 @@
 """Look at stored sessions. Nothing here writes or makes a call."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from itertools import groupby
@@ -7,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from fga.agents import EXTRACTOR
+from fga.errors import FgaError
 from fga.messages import Message
 from fga.store import names
 from fga.store.cleaning import size_of
 from fga.store.schema import Record
-from fga.store.session import Session
+from fga.store.session import Session, unseal
 from fga.workflow import summary
 from fga.workflow.results import DimensionResult, StepResult
 
@@ -43,6 +45,9 @@ class SessionView:
 
 def view(session: Session) -> SessionView:
     info, problems = session.info, session.problems()
+    turns: list[Message] = []
+    with suppress(FgaError):  # `problems` names the file
+        turns = [turn for _, turn in session.all_turns()]
     return SessionView(
         **vars(summary.reference(session)),
         created=info.created,
@@ -59,7 +64,7 @@ def view(session: Session) -> SessionView:
         steps=tuple(map(summary.step, info.state.steps)),
         outputs=session.outputs(),
         report=session.text(names.REPORT),
-        turns=tuple(turn for _, turn in session.all_turns()),
+        turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
     )
 
@@ -79,10 +84,10 @@ def stats(session: Session) -> dict[str, Any]:
 
 def replay(session: Session) -> list[dict[str, Any]]:
     """Each step's selected context with its exact calls, in the order of the plan."""
-    records = {record.key: record for record in session.records()}
 
     def calls(keys: list[str]) -> list[dict[str, Any]]:
-        return [records[key].model_dump(exclude={"foreign"}) for key in keys if key in records]
+        records = (unseal(session.tree, names.call_path(key), Record, None) for key in keys)
+        return [record.model_dump(exclude={"foreign"}) for record in records if record]
 
     state = session.state
     extraction = {"agent": EXTRACTOR, "status": "done", "dimensions": (), "previous_outputs": (), "error": ""}

@@ -62,26 +62,29 @@ async def run(runtime: Runtime, session: Session, named: Sequence[str], output: 
     """Carry on in a session that is held for writing."""
     if not session.state.sources:
         raise InputError(f"Session {session.id} has no input yet.", "Start with `fga analyze FILE`.")
+    if not named:
+        planning.reconsider(runtime, session.state.steps)
+        session.info.workflow.settings = runtime.settings.remembered()
     pending = [step.agent for step in session.state.steps if not step.finished and not step.origin]
     planning.check(runtime, [*named, *pending] or ([SYNTHESIS] if session.state.steps else []))
     if output:
         publishing.prepare(output)
-    if not named:
-        session.info.workflow.settings = runtime.settings.remembered()
-    if named or runtime.settings.no_cache:
+    if named or runtime.flags.keys() - {"cache_dir", "output"}:
         session.info.workflow.fingerprint = None
     return await complete(Job(runtime, session), output, named)
 
 
 async def fill(runtime: Runtime, name: str, source: Source) -> Result:
-    """Analyze a document in a session that has no input yet."""
+    """Analyze a document in a session that has no input yet, or has not finished this one. Else in a new one."""
     planning.check(runtime, source=source)
     with runtime.store.edit(name, "analyze") as session:
-        if session.state.sources:  # another caller was quicker
-            return await analyze(runtime, source, None, current=False)
-        session.info.workflow.settings = runtime.settings.remembered()
-        _give_input(runtime, session, source)
-        return await complete(Job(runtime, session, [source]), None)
+        held = [each.text for each in contents.load_sources(session)]
+        if not held or (held == [source.text] and session.state.status != "complete"):
+            session.info.workflow.settings = runtime.settings.remembered()
+            if not held:
+                _give_input(runtime, session, source)
+            return await complete(Job(runtime, session), None)
+    return await analyze(runtime, source, None, current=False)
 
 
 async def reopen(runtime: Runtime, name: str, output: Path | None) -> Result:
@@ -96,7 +99,7 @@ def _new_session(
 ) -> Iterator[Session]:
     settings = runtime.settings
     draft = Session.draft(settings.name or PurePath(source.name).stem, settings.remembered())
-    draft.info.workflow.fingerprint = fingerprint
+    draft.info.workflow.fingerprint, draft.info.workflow.fresh = fingerprint, settings.no_cache
     _give_input(runtime, draft, source)
     if settings.no_save or settings.dry_run:
         yield draft
@@ -137,6 +140,7 @@ def _write_report(job: Job) -> str:
     state = job.session.state
     finished = [step.finished for step in state.steps]
     state.status = "complete" if all(finished) else "partial" if any(finished) else "failed"
+    job.session.info.workflow.fresh &= not all(finished)
     report = markdown.render(job.session, job.dimensions, job.quotations)
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
     job.session.commit({names.REPORT: report})

@@ -66,14 +66,16 @@ async def combine(runtime: Runtime, chosen: Sequence[str]) -> Result:
 
 async def replay_live(runtime: Runtime, recorded: Session) -> tuple[Result, Session]:
     """Send a recorded plan again, in a branch. The dimensions and what each agent reads stay as they were."""
+    if not recorded.state.steps:
+        raise InputError(f"Session {recorded.id} has no run to replay.", "Start one with `fga run`.")
     planning.check(runtime, [step.agent for step in recorded.state.steps if not step.origin])
     with branch(runtime.store, recorded.name) as session:
         for step in session.state.steps:
             if not step.origin:
-                step.status = "planned"
+                step.status, step.calls = "planned", []
                 if runtime.flags.keys() & {"model", "vendor"}:
                     step.model, step.vendor = runtime.flags.get("model"), runtime.flags.get("vendor")
-        return await lifecycle.run(runtime, session, (), None), session
+        return await lifecycle.complete(Job(runtime, session), None), session
 
 
 async def _synthesize(runtime: Runtime, draft: Session, output: Path | None) -> Result:
@@ -88,6 +90,7 @@ def _sound(store: Store, chosen: Iterable[str]) -> Iterator[Session]:
         with store.edit(name, "session merge") as session:
             if not session.outputs():
                 raise InputError(f"Session {session.id} has no outputs to merge.", f"Run `fga run -s {session.id}`.")
+            mirror.adopt_all(session)
             yield session
 
 

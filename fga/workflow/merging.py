@@ -7,8 +7,11 @@ from dataclasses import replace
 from itertools import count
 from pathlib import PurePosixPath
 
+import orjson
+
 from fga.agents import SYNTHESIS
 from fga.citations import PLACE
+from fga.messages import Message
 from fga.sources import Source
 from fga.store import contents, names
 from fga.store.schema import Step, StoredDimension
@@ -34,6 +37,7 @@ class _Merge:
         self._ids = (f"dim{number}" for number in count(1))
         self._first_with: dict[str, str] = {}
         self._outputs: dict[tuple[str, str], Step] = {}
+        self._turns: dict[tuple[Message, ...], None] = {}
         self._pages: dict[str, str | None] = {}
 
     def add(self, session: Session) -> None:
@@ -51,17 +55,19 @@ class _Merge:
         def repoint(place: re.Match[str]) -> str:
             return place[0].replace(place["name"], renamed.get(place["name"], place["name"]), 1)
 
+        for step in session.state.steps:
+            if not step.finished and step.agent != SYNTHESIS:
+                self._draft.state.warnings.append(
+                    f"Session {session.id} has no output of {step.agent} ({step.status})."
+                )
+        turns = [replace(turn, content=PLACE.sub(repoint, turn.content)) for _, turn in session.all_turns()]
+        self._turns |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
+
         finished = [step for step in session.state.steps if step.finished]
         steps = [step for step in finished if step.agent != SYNTHESIS]
         if self._reports_only and len(steps) < len(finished):
             read = [id for step in steps for id in step.dimensions]
-            steps = [
-                Step(
-                    agent=SYNTHESIS,
-                    dimensions=read,
-                    removed_citations=sum(each.removed_citations for each in finished),
-                )
-            ]
+            steps = [finished[-1].model_copy(update={"dimensions": read})]
         for step in steps:
             agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
             text = PLACE.sub(repoint, session.output(step.agent))
@@ -89,6 +95,8 @@ class _Merge:
         draft.state.dimensions = [each for of_source in self._dimensions.values() for each in of_source]
         contents.save_sources(draft, list(self._sources.values()))
         draft.commit(self._pages)
+        turns = [turn.to_dict() for exchange in self._turns for turn in exchange]
+        draft.tree.write(names.turns_path(None), orjson.dumps(turns))
         draft.log(f"merged from {', '.join(draft.info.parents)}")
         return draft
 

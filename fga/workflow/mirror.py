@@ -6,6 +6,7 @@ A thread is one agent's fabric session, or, for None, the one that bears the ses
 from fga.agents import SYNTHESIS
 from fga.engines import fabric_sessions
 from fga.messages import Message
+from fga.store.listing import note_work
 from fga.store.session import Session
 
 
@@ -18,6 +19,8 @@ def adopt(session: Session, agent: str | None, parent: str | None = None) -> Non
     turns = session.turns(agent)
     if turns.messages()[-len(added) :] != added:  # else a kill came between these two writes last time
         turns.add(*added)
+        if session.tree.folder:
+            note_work(session.tree.folder)
         session.log(f"adopted {len(added)} messages from the fabric session {name}")
     if not parent:
         fabric_sessions.write(name, _thread(session, agent))

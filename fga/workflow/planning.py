@@ -66,11 +66,28 @@ def plan(job: Job, named: Sequence[str] = ()) -> None:
     for name in order:
         steps[name].depends_on = order[: order.index(name)] if workflow.strategy == "full" else graph[name]
     session.state.steps = [*merged, *(steps[name] for name in order)]
-    session.state.status, session.state.engine = "unfinished", runtime.engine.name
+    session.state.status = "unfinished"
+    if not all(step.finished for step in session.state.steps):
+        session.state.engine = runtime.engine.name
+    workflow.fresh |= runtime.settings.no_cache
     domain = router.domain_of(job.dimensions)
     session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
     session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}: {workflow.strategy_reason}")
     session.commit(contents.agents_file(agents))
+    if runtime.settings.no_cache:
+        session.retire({step.agent for step in session.state.steps if not step.finished})
+
+
+def reconsider(runtime: Runtime, steps: Sequence[Step]) -> None:
+    """What the flags of a plain `fga run` ask for. They apply to what is unfinished, or if nothing is, to all."""
+    own = [step for step in steps if not step.origin]
+    has_new_model = bool(runtime.flags.keys() & {"model", "vendor"}) or runtime.flags.get("engine") == "fabric"
+    for step in [step for step in own if not step.finished] or own:
+        if has_new_model:
+            step.model = step.vendor = None
+        model = runtime.model_for(runtime.catalogue[step.agent]) if has_new_model else None
+        if runtime.settings.no_cache or (model and runtime.answerer(model) != step.answered_by):
+            step.status, step.calls = "planned", []
 
 
 def _with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
@@ -80,7 +97,8 @@ def _with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence
         if name not in agents and name not in (*present, "*"):
             agents[name] = runtime.catalogue[name]
             waiting += agents[name].depends_on
-    return list(agents.values())
+    # The same order however they were named, or the synthesis would get a new prompt for the same outputs.
+    return [agents[name] for name in runtime.catalogue.names() if name in agents]
 
 
 def _dependencies(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[str, list[str]]:

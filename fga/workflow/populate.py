@@ -65,8 +65,10 @@ class _Extraction:
     async def label(self, units: Sequence[Segment]) -> list[Label | None]:
         job, runtime = self._job, self._job.runtime
         keys = [replace(self._call, input=unit.text).key(runtime.engine.name) for unit in units]
-        if not runtime.settings.no_cache:
-            self._known = job.session.unseal(names.LABELS, Labels) or runtime.cache.labels(set(keys))
+        if own := job.session.unseal(names.LABELS, Labels):
+            self._known = own
+        elif not (runtime.settings.no_cache or job.session.info.workflow.fresh):
+            self._known = runtime.cache.labels(set(keys))
         known = self._known.labels
         self._titles = shorten("; ".join(dict.fromkeys(each[0] for key in keys if (each := known.get(key)))), 600)
         new = {key: unit for key, unit in zip(keys, units, strict=True) if key not in known}
@@ -79,7 +81,7 @@ class _Extraction:
         except CallError as error:
             job.warn(f"The model extractor failed, so the lexical one stands in. {error}")
         if self._known.unusable:
-            job.warn("The model extractor's reply was unusable, so the lexical one stands in.")
+            job.warn("The model extractor's reply was unusable, so the lexical one stands in. --no-cache asks again.")
         runtime.cache.announce(job.session, known)
         job.session.seal(names.LABELS, self._known)
         return [Label(*each) if (each := known.get(key)) else None for key in keys]

@@ -88,6 +88,9 @@ class Runtime:
         limit = None if isinstance(engine, OfflineEngine) else self.settings.context_tokens
         return replace(model, context_tokens=limit or model.context_tokens)
 
+    def answerer(self, model: Model) -> str:
+        return str(model) or self.engine.name
+
     def progress(self, event: Event) -> None:
         if event.kind in ("notice", "document") or not self.settings.dry_run:  # nothing is "done" in a dry run
             self._listener(event)
