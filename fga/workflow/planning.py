@@ -81,12 +81,12 @@ def plan(job: Job, named: Sequence[str] = ()) -> None:
 def reconsider(runtime: Runtime, steps: Sequence[Step]) -> None:
     """What the flags of a plain `fga run` ask for. They apply to what is unfinished, or if nothing is, to all."""
     own = [step for step in steps if not step.origin]
-    has_new_model = bool(runtime.flags.keys() & {"model", "vendor"}) or runtime.flags.get("engine") == "fabric"
     for step in [step for step in own if not step.finished] or own:
-        if has_new_model:
+        again = runtime.settings.no_cache or (runtime.flags.get("engine") == "fabric" and step.answered_by == "offline")
+        if runtime.flags.keys() & {"model", "vendor"}:
             step.model = step.vendor = None
-        model = runtime.model_for(runtime.catalogue[step.agent]) if has_new_model else None
-        if runtime.settings.no_cache or (model and runtime.answerer(model) != step.answered_by):
+            again |= runtime.answerer(runtime.model_for(runtime.catalogue[step.agent])) != step.answered_by
+        if again:
             step.status, step.calls = "planned", []
 
 
