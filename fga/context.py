@@ -49,11 +49,7 @@ Piece = Passage | Note
 
 
 def select_context(
-    agent: Agent,
-    dimensions: Sequence[Dimension],
-    outputs: Iterable[str] = (),
-    *,
-    assigned: Collection[str] = (),
+    agent: Agent, dimensions: Sequence[Dimension], outputs: Iterable[str] = (), *, assigned: Collection[str] = ()
 ) -> Selection:
     """Choose an agent's dimensions by type and keyword, and its earlier outputs by dependency.
 

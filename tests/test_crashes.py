@@ -68,7 +68,7 @@ def test_a_failure_at_any_write_loses_nothing(tmp_path, monkeypatch, agents, las
             with store.edit(name, "run") as session:  # this refuses a session that looks tampered with
                 runtime = Runtime({"engine": engine, "cache_dir": folder}, None, session)
                 assert wait(lifecycle.run(runtime, session, (), folder / "out")).text == expected
-            assert not store.open(name).problems()
+            assert fga.open_session(name, cache_dir=folder).verified
             assert not list(folder.glob("out/**/*kept*"))
         assert all(engine.prompts[prompt] == 1 for prompt in finished)
     assert doomed > 30

@@ -90,11 +90,7 @@ class Catalogue:
         return InputError(message, suggestion(name, self.names()) or "`fga agents` lists them.")
 
     def _define(self, definition: Definition) -> Agent:
-        name, table, where = (
-            definition.name,
-            dict(definition.table),
-            f"{definition.file}, agent {definition.name}",
-        )
+        name, table, where = (definition.name, dict(definition.table), f"{definition.file}, agent {definition.name}")
         if reserved := table.keys() & {"name", "origin", "installed_as"}:
             raise InputError(f"{where}: '{min(reserved)}' cannot be set.", "Remove that key.")
         if not re.fullmatch(NAME, name):

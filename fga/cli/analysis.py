@@ -63,8 +63,7 @@ def analyze(
 def run(
     shared: Shared,
     agents: Annotated[
-        list[str] | None,
-        agent_parameter(Argument, metavar="[AGENT]...", help="Agents to run again, or to add."),
+        list[str] | None, agent_parameter(Argument, metavar="[AGENT]...", help="Agents to run again, or to add.")
     ] = None,
     session: SessionOption = None,
 ) -> int:
@@ -90,8 +89,7 @@ def ask(
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
     session: SessionOption = None,
     agent: Annotated[
-        str | None,
-        agent_parameter(Option, "--agent", metavar="NAME", help="Ask this agent, about what it read."),
+        str | None, agent_parameter(Option, "--agent", metavar="NAME", help="Ask this agent, about what it read.")
     ] = None,
 ) -> None:
     """Ask about a session, and get an answer with citations."""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from fga.cli.terminal import note, say
+from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
 from fga.version import __version__
 
@@ -61,8 +61,7 @@ MODEL = {
 }
 CALLS = MODEL | {
     "engine": Annotated[
-        Literal["auto", "fabric", "offline"] | None,
-        Option(help="auto, the default, is offline only without fabric."),
+        Literal["auto", "fabric", "offline"] | None, Option(help="auto, the default, is offline only without fabric.")
     ],
     "jobs": Annotated[int | None, Option(metavar="N", help="Calls at a time. 4 by default.")],
     "context_tokens": Annotated[
@@ -76,8 +75,7 @@ CALLS = MODEL | {
 }
 PLAN = {
     "strategy": Annotated[
-        Literal["hybrid", "selective", "full"] | None,
-        Option(help="Whether agents share a history. hybrid by default."),
+        Literal["hybrid", "selective", "full"] | None, Option(help="Whether agents share a history. hybrid by default.")
     ],
     "variables": Annotated[list[str] | None, Option("--var", metavar="NAME=VALUE", help="A variable for patterns.")],
 }
@@ -98,6 +96,15 @@ class Shared:
 
     flags: dict[str, Any]
     json: bool
+
+    def show(self, value: object, for_people: str | Callable[[Any], None]) -> None:
+        """Print a value as JSON, or else as the text or with the function given."""
+        if self.json:
+            say_json(value)
+        elif isinstance(for_people, str):
+            say(for_people)
+        else:
+            for_people(value)
 
     @property
     def store(self) -> "Store":

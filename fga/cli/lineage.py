@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fga.cli import render
 from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
-from fga.cli.terminal import note, say, say_json
+from fga.cli.terminal import note
 from fga.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def branch(shared: Shared, ref: Ref = None) -> None:
     from fga.workflow import lineage
 
     with lineage.branch(shared.store, ref, shared.flags.get("name")) as session:
-        _announce(session, "Branched to", json=shared.json)
+        _announce(shared, session, "Branched to")
 
 
 @command(session_app, NAME, OUTPUT, CALLS)
@@ -42,14 +42,12 @@ def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more s
 
 @command(session_app)
 def diff(
-    shared: Shared,
-    a: Annotated[str, ref_argument("One session.")],
-    b: Annotated[str, ref_argument("Another.")],
+    shared: Shared, a: Annotated[str, ref_argument("One session.")], b: Annotated[str, ref_argument("Another.")]
 ) -> None:
     """Show how two sessions differ in settings, topics, outputs and cost."""
     from fga.workflow import inspection
 
-    (say_json if shared.json else render.difference)(inspection.diff(shared.store.open(a), shared.store.open(b)))
+    shared.show(inspection.diff(shared.store.open(a), shared.store.open(b)), render.difference)
 
 
 @command(session_app, CALLS)
@@ -68,16 +66,13 @@ def replay(
     if not live:
         if shared.flags.keys() & CALLS.keys():
             raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        steps = inspection.replay(recorded)
-        say_json(vars(summary.reference(recorded)) | {"steps": steps}) if shared.json else render.replay(steps)
+        shared.show(vars(summary.reference(recorded)) | {"steps": inspection.replay(recorded)}, render.replay)
         return 0
     with Display() as display:
         runtime = Runtime(shared.flags | {"no_cache": True}, display, recorded, for_named=True)
         result, session = wait(lineage.replay_live(runtime, recorded))
-    found = inspection.diff(recorded, session)
-    say_json({"session": result.session, "status": result.status, "diff": found}) if shared.json else render.difference(
-        found
-    )
+    found = {"session": result.session, "status": result.status, "diff": inspection.diff(recorded, session)}
+    shared.show(found, lambda each: render.difference(each["diff"]))
     note(f"\n{result.status.capitalize()}. Now in {session.name}")
     return render.EXIT_CODES[result.status]
 
@@ -87,12 +82,10 @@ def export(
     shared: Shared,
     ref: Ref = None,
     output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="By default stdout, if that is redirected."),
+        Path | None, Option("--output", "-o", metavar="FILE", help="By default stdout, if that is redirected.")
     ] = None,
     format: Annotated[
-        Literal["archive", "markdown", "html"] | None,
-        Option(help="By default by FILE's ending, else archive."),
+        Literal["archive", "markdown", "html"] | None, Option(help="By default by FILE's ending, else archive.")
     ] = None,
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
@@ -110,16 +103,16 @@ def export(
         return
     path = output or Path()
     path = path / (session.name + _SUFFIXES[kind]) if path.is_dir() else path
-    path.write_bytes(data) if path.exists() and not path.is_file() else write_atomically(path, data, private=False)
-    say_json(vars(summary.reference(session)) | {"file": path.absolute(), "format": kind}) if shared.json else note(
-        f"Wrote {path}"
-    )
+    if path.exists() and not path.is_file():  # a device or a pipe, which a rename would replace
+        path.write_bytes(data)
+    else:
+        write_atomically(path, data, private=False)
+    shared.show(vars(summary.reference(session)) | {"file": path.absolute(), "format": kind}, f"Wrote {path}")
 
 
 @command(session_app, name="import")
 def import_(
-    shared: Shared,
-    file: Annotated[str, Argument(metavar="FILE", help="An exported archive, or - for stdin.")],
+    shared: Shared, file: Annotated[str, Argument(metavar="FILE", help="An exported archive, or - for stdin.")]
 ) -> None:
     """Make an archive a working session here, and switch to it."""
     from fga.workflow import sharing
@@ -127,12 +120,10 @@ def import_(
     if file != "-" and (not Path(file).exists() or Path(file).is_dir()):
         raise InputError(f"There is no file {file}.", "Check the path.")
     with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
-        _announce(sharing.import_archive(shared.store, stream), "Imported as", json=shared.json)
+        _announce(shared, sharing.import_archive(shared.store, stream), "Imported as")
 
 
-def _announce(session: "Session", verb: str, *, json: bool) -> None:
+def _announce(shared: Shared, session: "Session", verb: str) -> None:
     from fga.workflow import summary
 
-    say_json({"session": summary.reference(session)}) if json else say(
-        f"{verb} {session.name}, now the current session."
-    )
+    shared.show({"session": summary.reference(session)}, f"{verb} {session.name}, now the current session.")

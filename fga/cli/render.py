@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fga.cli.terminal import age, note, say, say_json, say_markdown, say_prose, say_table
+from fga.cli.terminal import age, file_size, note, say, say_json, say_markdown, say_prose, say_table
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def sessions(summaries: Sequence["SessionSummary"]) -> None:
     lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
     for each in summaries:
         remarks = [ancestry(each.origin, each.parents), *map(holder, each.holders)]
-        remarks += ["unverified"] if each.created and not each.verified else []
+        remarks += ["unverified"] if each.unverified else []
         remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
         mark, idle = "*" if each.current else " ", age(now - each.last_work)
         lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
@@ -141,16 +141,24 @@ def difference(found: dict[str, Any]) -> None:
     for text in found["outputs"].values():
         say(f"\n{text}")
     say("\nCost (tokens are estimates)")
-    costs({a: found["cost"]["a"], b: found["cost"]["b"]})
+    _costs({a: found["cost"]["a"], b: found["cost"]["b"]})
 
 
-def costs(rows: dict[str, dict[str, Any]]) -> None:
+def stats(found: dict[str, Any]) -> None:
+    counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
+    say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
+    _costs(found["agents"] | {"total": found})
+    say("\nTokens are estimates from the length of the text.")
+
+
+def _costs(rows: dict[str, dict[str, Any]]) -> None:
     keys = ("calls", "cached", "seconds", "prompt_tokens", "completion_tokens")
     header = ("", "CALLS", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT")
     say_table(header, ((name, *(f"{cost[key]:,}" for key in keys)) for name, cost in rows.items()))
 
 
-def replay(steps: Sequence[dict[str, Any]]) -> None:
+def replay(recorded: dict[str, Any]) -> None:
+    steps = recorded["steps"]
     for number, step in enumerate(steps, 1):
         say(f"{'=' * 8} Step {number} of {len(steps)}: {step['agent']} ({step['status']})")
         say(f"Context: {step['reasoning']}\n{step['error']}".strip())

@@ -16,8 +16,7 @@ from fga.text import plural
 
 @command(session_app, INPUT, CALLS)
 def create(
-    shared: Shared,
-    input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None,
+    shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
 ) -> None:
     """Create a session and find its topics, without running agents."""
     from fga.cli.progress import Display
@@ -40,8 +39,7 @@ def create(
 
 @command(session_app, name="list")
 def list_(
-    shared: Shared,
-    active: Annotated[bool, Option("--active", help="Only those with a live run or client.")] = False,
+    shared: Shared, active: Annotated[bool, Option("--active", help="Only those with a live run or client.")] = False
 ) -> None:
     """List the sessions, latest work first. * marks the current one."""
     store = shared.store
@@ -59,7 +57,7 @@ def view(shared: Shared, ref: Ref = None) -> None:
     """Show a session: its topics, who read what, its outputs and its log."""
     from fga.workflow import inspection
 
-    (say_json if shared.json else render.view)(inspection.view(shared.store.open(ref)))
+    shared.show(inspection.view(shared.store.open(ref)), render.view)
 
 
 @command(session_app)
@@ -67,15 +65,7 @@ def stats(shared: Shared, ref: Ref = None) -> None:
     """Show a session's size, calls, time and estimated tokens."""
     from fga.workflow import inspection
 
-    found = inspection.stats(shared.store.open(ref))
-    if shared.json:
-        say_json(found)
-        return
-    say(found["name"])
-    counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
-    say(f"{counts}, {file_size(found['size_bytes'])} on disk\n")
-    render.costs(found["agents"] | {"total": found})
-    say("\nTokens are estimates from the length of the text.")
+    shared.show(inspection.stats(shared.store.open(ref)), render.stats)
 
 
 @command(session_app)
@@ -83,9 +73,7 @@ def status(shared: Shared, ref: Ref = None) -> None:
     """Say which session this is, and whether it is live."""
     store = shared.store
     if not store.reference(ref):
-        say_json({"status": "not_initialized"}) if shared.json else say(
-            "No current session. Start one with `fga analyze FILE`."
-        )
+        shared.show({"status": "not_initialized"}, "No current session. Start one with `fga analyze FILE`.")
         return
     [summary] = store.summaries([store.resolve(ref)])
     if shared.json:
@@ -106,7 +94,7 @@ def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in
 
     session = shared.store.open(ref)
     shared.store.make_current(session.name)
-    say_json(summary.reference(session)) if shared.json else say(f"Now in {session.name}")
+    shared.show(summary.reference(session), f"Now in {session.name}")
 
 
 @command(session_app)
@@ -116,12 +104,13 @@ def verify(
     accept: Annotated[bool, Option("--accept", help="Sign the session as it is, after a deliberate edit.")] = False,
 ) -> int:
     """Check a session's signatures, and name what has changed."""
+    from fga.store import integrity
     from fga.workflow import summary
 
     with shared.store.edit(ref, "session verify", verified=False) as session:
-        problems = session.problems()
+        problems = integrity.problems(session)
         if accept and problems:
-            session.accept()
+            integrity.accept(session)
     verified = accept or not problems
     if shared.json:
         say_json(vars(summary.reference(session)) | {"verified": verified, "problems": problems})
@@ -164,14 +153,7 @@ def clean(
     elif not quiet:
         size = ("about " if any(each.estimated for each in removed) else "") + file_size(freed)
         total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {size}."
-        say(
-            "\n".join(
-                [
-                    *(f"  {each.name}" for each in removed),
-                    f"{'Would remove' if dry_run else 'Removed'} {total}",
-                ]
-            )
-        )
+        say("\n".join([*(f"  {each.name}" for each in removed), f"{'Would remove' if dry_run else 'Removed'} {total}"]))
     failures = [each for each in skipped if refs or each.skipped != "running"]
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")

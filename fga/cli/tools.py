@@ -15,8 +15,7 @@ from fga.errors import missing_extra
 def agents(
     shared: Shared,
     name: Annotated[
-        str | None,
-        agent_parameter(Argument, metavar="[NAME]", help="An agent to show, or a word to search for."),
+        str | None, agent_parameter(Argument, metavar="[NAME]", help="An agent to show, or a word to search for.")
     ] = None,
     search: Annotated[str | None, Option(metavar="WORD", help="Search names, descriptions and keywords.")] = None,
 ) -> None:
@@ -40,10 +39,7 @@ def agents(
     if shared.json:
         say_json([agent.model_dump(mode="json", exclude={"cues", "pattern"}) for agent in found])
     elif found:
-        say_table(
-            ("AGENT", "ORIGIN", "WHAT IT DOES"),
-            ((each.name, each.origin, each.description) for each in found),
-        )
+        say_table(("AGENT", "ORIGIN", "WHAT IT DOES"), ((each.name, each.origin, each.description) for each in found))
     else:
         note(f"No agent matches '{search}'.")
 

@@ -57,15 +57,7 @@ class Call:
         model = self.model
         history = [message.to_dict() for message in self.history]
         return digest(
-            1,
-            engine,
-            self.agent,
-            model.vendor,
-            model.name,
-            model.language,
-            model.options,
-            history,
-            self.prompt,
+            1, engine, self.agent, model.vendor, model.name, model.language, model.options, history, self.prompt
         )
 
 
@@ -91,13 +83,7 @@ class TransientError(CallError):
     """The same call may succeed later."""
 
     def __init__(
-        self,
-        message: str,
-        hint: str = "",
-        *,
-        wait: float = 0,
-        shared: bool = False,
-        retries: int | None = None,
+        self, message: str, hint: str = "", *, wait: float = 0, shared: bool = False, retries: int | None = None
     ) -> None:
         super().__init__(message, hint)
         self.wait = wait

@@ -6,8 +6,8 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,21 +24,16 @@ from fga.text import printable, shorten
 OLLAMA_CONTEXT_TOKENS = 8192
 """Ollama sets aside memory for the whole context, so its default is modest."""
 
+_CORES = os.cpu_count() or 1
+_CALL_COST = 0.12
+"""Processor seconds that one call takes, in fga and in fabric together."""
 _THINKING = re.compile(
     r"^[ \t]*<(think|thinking)>.*?</\1>|<think>[^\n]*?</think>"  # a tag that a finding merely mentions stays
     r"|\A\s*<think(?:ing)?>.*"  # cut off while thinking
     r"|\A(?:(?!<think).)*?</think>(?=[ \t]*$)",  # the server's template had opened the block
     re.DOTALL | re.MULTILINE,
 )
-_NOT_PASSED_ON = {
-    "stream",
-    "pattern",
-    "model",
-    "vendor",
-    "modelContextLength",
-    "notification",
-    "notificationCommand",
-}
+_NOT_PASSED_ON = {"stream", "pattern", "model", "vendor", "modelContextLength", "notification", "notificationCommand"}
 
 
 class FabricEngine(Engine):
@@ -47,6 +42,8 @@ class FabricEngine(Engine):
     def __init__(self, binary: str, home: fabric_home.FabricHome) -> None:
         self.binary = binary
         self._home = home
+        self._running = 0
+        self._launch = asyncio.Lock()
         if not (fabric_home.folder() / ".env").is_file():
             raise FgaError(
                 f"fabric is installed but not set up: {fabric_home.folder() / '.env'} is missing.",
@@ -82,18 +79,31 @@ class FabricEngine(Engine):
 
     async def answer(self, call: Call) -> str:
         _ = self.version  # whatever else is called fabric must not get the user's text
-        # An empty working directory, because a pattern can make fabric write files into it.
-        with TemporaryDirectory(prefix="fga-") as scratch:
-            Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
-            Path(scratch, CONFIG).write_text(self._config, "utf-8")
-            if call.fabric_session:
-                fabric_sessions.write(call.fabric_session, call.history)
-            code, output, errors = await self._run(call, scratch)
+        async with self._staggered():
+            # An empty working directory, because a pattern can make fabric write files into it.
+            with TemporaryDirectory(prefix="fga-") as scratch:
+                Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
+                Path(scratch, CONFIG).write_text(self._config, "utf-8")
+                if call.fabric_session:
+                    fabric_sessions.write(call.fabric_session, call.history)
+                code, output, errors = await self._run(call, scratch)
         if code != 0:
             # Before v1.4.342 the error is on stdout.
             said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
             raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
         return _THINKING.sub("", output)
+
+    @asynccontextmanager
+    async def _staggered(self) -> AsyncIterator[None]:
+        """Many calls started at once share the processors, finish together, and idle the server between waves."""
+        async with self._launch:
+            if self._running > _CORES * 4:
+                await asyncio.sleep(_CALL_COST / _CORES)
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
 
     async def _run(self, call: Call, scratch: str) -> tuple[int | None, str, str]:
         # Not --model, which lists every vendor's models first and prints their errors ahead of the reply.

@@ -60,8 +60,6 @@ class FabricHome:
             if len(value) >= 6 and re.search("KEY|TOKEN|SECRET|PASSWORD", name):
                 text = text.replace(value, "[redacted]")
         text = re.sub(
-            r"\b(?:sk-|gsk_|xai-|AIza)[\w*-]{8,}|(?<=[?&]key=)[^&\s\"]+|(?<=://)[^/\s]+(?=@)",
-            "[redacted]",
-            text,
+            r"\b(?:sk-|gsk_|xai-|AIza)[\w*-]{8,}|(?<=[?&]key=)[^&\s\"]+|(?<=://)[^/\s]+(?=@)", "[redacted]", text
         )
         return text.replace(str(Path.home()) + os.sep, "~" + os.sep)

@@ -2,8 +2,8 @@
 
 import asyncio
 import getpass
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import AbstractContextManager, closing, suppress
 from datetime import UTC, datetime
 from functools import partial, wraps
 from pathlib import Path
@@ -182,10 +182,10 @@ class Tools:
                 raise InputError(f"Session {session.id} has no such {kind}.", known)
             return _page(text, page)
 
-    @contextmanager
-    def _action(self, ctx: Context, session: Session | None, tool: str, **arguments: object) -> Iterator[None]:
-        with self._chats.action(session, " ".join(_client(ctx)), tool, arguments):
-            yield
+    def _action(
+        self, ctx: Context, session: Session | None, tool: str, **given: object
+    ) -> AbstractContextManager[None]:
+        return self._chats.action(session, " ".join(_client(ctx)), tool, given)
 
     def _source(self, text: str | None, path: str | None, encoding: str | None) -> sources.Source:
         if text is not None and path is None:

@@ -1,13 +1,12 @@
 """FINAL-REPORT.md, and the one-file Markdown export."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from fga.agents import SYNTHESIS, router, rules
 from fga.citations import PLACE, UNVERIFIED, Quotations, findings
 from fga.dimensions import Dimension
 from fga.store import names
-from fga.store.schema import Step
 from fga.store.session import Session
 from fga.text import escaped, fenced, plural, shorten
 
@@ -39,10 +38,9 @@ def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotat
         embedded(outputs.get(SYNTHESIS, ""), 2),
         *(_rule_hits(dimensions) if not is_offline else ()),
     ]
-    files = {each.id: each.source for each in state.dimensions} if len(state.sources) > 1 else {}
     for step in state.steps:
         if step.finished and step.agent != SYNTHESIS:
-            parts += [f"## Agent: {_title(step, files)}", embedded(outputs[step.agent], 3)]
+            parts += [f"## Agent: {escaped(state.title_of(step))}", embedded(outputs[step.agent], 3)]
     parts += _coverage(session, dimensions, "\n".join(outputs.values()))
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -91,13 +89,6 @@ def embedded(text: str, level: int) -> str:
     return _MARKUP.sub(adjust, text)
 
 
-def _title(step: Step, files: Mapping[str, str]) -> str:
-    """`files` has each dimension's document, where there are several to tell apart."""
-    read = shorten(", ".join(dict.fromkeys(files[id] for id in step.dimensions if id in files)), 80)
-    origin = f", from session {step.origin}" if step.origin else ""
-    return escaped(f"{step.agent.partition('@')[0]}{f' on {read}' if read else ''}{origin}")
-
-
 def _rule_hits(dimensions: Sequence[Dimension]) -> Iterator[str]:
     hits = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
     if hits:
@@ -117,10 +108,7 @@ def _coverage(session: Session, dimensions: Sequence[Dimension], outputs: str) -
         places = [run.place for run in dimension.stretches]
         if len(session.state.sources) == 1:
             places = [place.removeprefix(session.state.sources[0].name).lstrip(": ") for place in places]
-        cells = [
-            *map(escaped, (dimension.title, dimension.type, ", ".join(places))),
-            ", ".join(readers[dimension.id]),
-        ]
+        cells = [*map(escaped, (dimension.title, dimension.type, ", ".join(places))), ", ".join(readers[dimension.id])]
         rows.append(f"| {' | '.join(cell or '**no agent**' for cell in cells)} |")
     yield "## Coverage"
     yield "\n".join(rows)

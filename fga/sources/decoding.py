@@ -18,15 +18,7 @@ _CONTROLS = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 # What other encodings look like when read as Windows-1252: long runs of accents, or signs inside words.
 _GARBLED = re.compile(r"[¡-ªµ-ÿ]{4}|[^\W\d][¡-¬¯±³¶¸¹¼-¿ƒ†‡ˆ‰˜][^\W\d]|Ã[\xa0-¿]|\ufffd")
-_WESTERN_ALPHABETS = (
-    "àâæçéèêëîïôœùûüÿ",
-    "äöüßé",
-    "áéíñóúü",
-    "áàâãçéêíóôõú",
-    "àèéìíòóùúçï",
-    "åäöæøé",
-    "áðéíóúýþæö",
-)
+_WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõú", "àèéìíòóùúçï", "åäöæøé", "áðéíóúýþæö")
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:

@@ -7,11 +7,8 @@ from hashlib import sha256
 from io import BytesIO
 from typing import BinaryIO
 
-import orjson
-
 from fga.errors import FgaError, InputError
-from fga.messages import Message
-from fga.store import names
+from fga.store import integrity, names
 from fga.store.listing import parse_info
 from fga.store.schema import Info
 from fga.store.session import Session, resealed
@@ -66,9 +63,7 @@ def unpack(source: BinaryIO) -> Session:
     for path in draft.tree.paths():
         if names.SEALED.fullmatch(path):
             draft.tree.write(path, resealed(files[path], draft.signer, foreign=True))
-        elif names.CONVERSATION.fullmatch(path):
-            _require_messages(path, files[path])
-    if problems := draft.problems():
+    if problems := integrity.problems(draft):
         raise _refusal(problems[0])
     return draft
 
@@ -94,14 +89,6 @@ def _members(source: BinaryIO) -> dict[str, bytes]:
     except (tarfile.TarError, EOFError, zlib.error) as error:
         raise _refusal(f"it is not a whole .tar.gz file ({error})") from None
     return files
-
-
-def _require_messages(path: str, data: bytes) -> None:
-    try:
-        for entry in orjson.loads(data):
-            Message.from_dict(entry)
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise _refusal(f"{path} is not a list of messages") from None
 
 
 def _refusal(reason: str) -> InputError:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import orjson
 
 from fga.errors import FgaError
-from fga.store import names
+from fga.store import integrity, names
 from fga.store.index import Index
 from fga.store.listing import last_work
 from fga.store.schema import Labels, Record
@@ -45,7 +45,7 @@ class Cache:
         for tree in self._holders([fingerprint]):
             with suppress(FgaError):
                 session = Session.open(tree, self._store.signer, tree.root.name)
-                if session.info.workflow.fingerprint == fingerprint and not session.problems():
+                if session.info.workflow.fingerprint == fingerprint and not integrity.problems(session):
                     return session.name
         return None
 

@@ -27,8 +27,8 @@ class SessionSummary:
     last_work: float
     """In seconds since the epoch."""
     created: str = ""
-    verified: bool = False
-    """Whether session-info.json has this user's signature. `session verify` checks every file."""
+    unverified: bool = False
+    """It was signed with another key, or a lost one. Changes are found only when a session is opened."""
     current: bool = False
     origin: str | None = None
     parents: tuple[str, ...] = ()
@@ -40,14 +40,14 @@ def parse_info(data: bytes | None, folder: str | None) -> dict[str, Any]:
     """session-info.json, from a folder of the store or from an archive."""
     name = folder or "in the archive"
     with suppress(ValueError, TypeError, KeyError):
-        document = dict(orjson.loads(data or b""))
+        document = orjson.loads(data or b"")
         if document["format"] > names.FORMAT:
             raise NewerFormatError(
                 f"Session {name} has format {document['format']}, and this fga reads up to {names.FORMAT}.",
                 "Upgrade fga to open it.",
             )
         if folder in (document["session_name"], None):
-            return document
+            return dict(document)
     raise FgaError(
         f"Session {name} is damaged: its {names.INFO} cannot be read.",
         f"Remove it: fga session clean {names.id_of(name)}" if folder else "Ask for a new export.",
@@ -80,7 +80,7 @@ def summarize(root: Path, name: str, signer: Signer, current: str | None, live: 
         status = "running" if running else str(document["state"]["status"])
         details = {
             "created": str(document["created"]),
-            "verified": signer.check(document) == "verified",
+            "unverified": not signer.knows(document),
             "origin": document["origin"],
             "parents": tuple(map(str, document["parents"])),
         }

@@ -46,9 +46,5 @@ def dimension_path(id: str) -> str:
     return f"dimensions/{id}.md"
 
 
-def turns_path(agent: str | None) -> str:
-    return f"turns/{agent or '@session'}.json"
-
-
 def call_path(key: str) -> str:
     return f"calls/{key}.json"

@@ -58,10 +58,7 @@ class Presence:
             lock.acquire(timeout=patience)
         except Timeout:
             runs = (each for each in self.live() if each["session_id"] == name and each["kind"] == "run")
-            who = next(
-                (f"`{run['task']}` (pid {run['pid']}, since {run['since']})" for run in runs),
-                "another process",
-            )
+            who = next((f"`{run['task']}` (pid {run['pid']}, since {run['since']})" for run in runs), "another process")
             raise BusyError(f"Session {name} is in use by {who}.", "Wait for it, or work in a branch.") from None
         try:
             since = datetime.now(UTC).isoformat(timespec="seconds")

@@ -79,9 +79,7 @@ def _manifest(folder: Path) -> tuple[set[tuple[str, str]], set[str]]:
 def _write_manifest(folder: Path, files: Collection[tuple[str, str]], subfolders: Collection[str]) -> None:
     if files or subfolders:
         write_atomically(
-            folder / MANIFEST,
-            orjson.dumps({"files": sorted(files), "folders": sorted(subfolders)}),
-            private=False,
+            folder / MANIFEST, orjson.dumps({"files": sorted(files), "folders": sorted(subfolders)}), private=False
         )
     else:
         (folder / MANIFEST).unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from fga.agents.agent import Name
 from fga.store.names import FORMAT, SESSION_NAME
+from fga.text import shorten
 
 StepName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,159}$")]
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
@@ -88,6 +89,18 @@ class State(BaseModel):
     sources: list[StoredSource] = []
     dimensions: list[StoredDimension] = []
     steps: list[Step] = []
+
+    def title_of(self, step: Step) -> str:
+        """A step's agent, and in a merged session the document and the session that its output came from."""
+        title = step.agent.partition("@")[0]
+        if len(self.sources) > 1:
+            read = set(step.dimensions)
+            documents = dict.fromkeys(each.source for each in self.dimensions if each.id in read)
+            title += f" on {shorten(', '.join(documents), 80)}" if documents else ""
+        return f"{title}, from session {step.origin}" if step.origin else title
+
+    def call_lists(self) -> list[list[str]]:
+        return [self.extractor_calls, *(step.calls for step in self.steps)]
 
 
 class Info(BaseModel):

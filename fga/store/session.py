@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -28,7 +28,7 @@ class Session:
         self.signer = signer
         self.info = info
         self.verdict = verdict
-        """Of session-info.json alone. `problems` checks the other files too."""
+        """Of session-info.json alone. `integrity.problems` checks the other files too."""
         self._saved = info.model_dump(mode="json")
 
     @classmethod
@@ -77,7 +77,7 @@ class Session:
 
     def turns(self, agent: str | None) -> Conversation:
         """What was asked afterwards, of an agent or of the whole session."""
-        return self.tree.conversation(names.turns_path(agent))
+        return self.tree.conversation(f"turns/{agent or '@session'}.json")
 
     def all_turns(self) -> list[tuple[str | None, Message]]:
         threads = [None, *(step.agent for step in self.state.steps)]
@@ -110,8 +110,8 @@ class Session:
         A kill between any two writes leaves a session that verifies.
         """
         data = {path: None if text is None else text.encode() for path, text in (files or {}).items()}
-        for path, announced in self._saved["pending"].items():  # settle what an interrupted commit left
-            if self._hash(path) == announced:
+        for path, announced in self.info.pending.items():  # settle what an interrupted commit left
+            if self.hash_of(path) == announced:
                 self._vouch({path: announced})
         hashes = {path: _sha256(content) for path, content in data.items()}
         changed = {path: each for path, each in hashes.items() if each != self.info.files.get(path)}
@@ -139,75 +139,15 @@ class Session:
         """Keep these agents' records from answering again. They stay under another name, as part of the cost."""
         for record in list(self.records()):
             path = names.call_path(record.key)
-            if record.agent in agents and path not in self._call_paths() and (data := self.tree.read(path)):
+            if record.agent in agents and path not in self.call_paths() and (data := self.tree.read(path)):
                 self.tree.write(names.call_path(sha256(data).hexdigest()), data)
                 self.tree.write(path, None)
 
-    def problems(self) -> list[str]:
-        """What fails the check, by file."""
-        if self.verdict == "unverified":
-            return [f"{names.INFO}: unverified, because it was not signed with this user's key"]
-        found = [f"{names.INFO}: changed"] if self.verdict == "changed" else []
-        paths = self.tree.paths()
-        for path in sorted({*self.info.files, *filter(names.COVERED.fullmatch, paths)}):
-            expected, actual = self.info.files.get(path), self._hash(path)
-            if actual not in (expected, self.info.pending.get(path, expected)):
-                found.append(f"{path}: {'missing' if not actual else 'changed' if expected else 'added'}")
-        found += [f"{path}: changed" for path in filter(names.SEALED.fullmatch, paths) if not self.unseal(path, Sealed)]
-        found += [f"{path}: unreadable" for path in self._unreadable()]
-        return found + [f"{path}: missing" for path in sorted(self._call_paths() - set(paths))]
+    def call_paths(self) -> set[str]:
+        """The records that the state refers to."""
+        return {names.call_path(key) for calls in self.state.call_lists() for key in calls}
 
-    def require_verified(self) -> None:
-        """Work on top of an unchecked change would sign it."""
-        if problems := self.problems():
-            raise FgaError(
-                f"Session {self.id} fails its check ({problems[0]}).",
-                f"If you trust it as it is: fga session verify {self.id} --accept",
-            )
-
-    def accept(self) -> None:
-        """Sign the session as it now is. What had failed the check never serves another session."""
-        paths = self.tree.paths()
-        for path in self._unreadable():
-            raise FgaError(f"{path} in session {self.id} is not a list of messages.", "Mend or remove it first.")
-        if edited := [path for path, each in self.info.files.items() if "input/" in path and each != self._hash(path)]:
-            if self.info.state.extractor == "merge" or not self.text("input/1.txt").strip():
-                raise FgaError(f"Session {self.id} cannot do without {edited[0]} as it was.", "Restore it, or clean.")
-            self.state.dimensions, self.state.steps = [], []  # their lines and citations would be wrong
-        for path in filter(names.SEALED.fullmatch, paths):
-            if not self.unseal(path, Sealed):
-                self.tree.write(path, resealed(self.tree.read(path), self.signer, foreign=True))
-        present = set(self.tree.paths())
-        for calls in self._call_lists():
-            calls[:] = [key for key in calls if names.call_path(key) in present]
-        for step in self.state.steps:
-            if step.finished and names.output_path(step.agent) not in present:
-                step.status = "planned"
-        self.state.steps = [step for step in self.state.steps if step.finished or not step.origin]
-        if self.verdict == "verified" and self.state.sources:  # a file changed, so the report is behind
-            self.state.status = "unfinished"
-        self.info.files = {}
-        self._vouch({path: self._hash(path) for path in filter(names.COVERED.fullmatch, paths)})
-        self.info.workflow.fingerprint = None
-        self.verdict = "verified"
-        self._saved["pending"] = {}
-        self.commit()
-
-    def _unreadable(self) -> Iterator[str]:
-        for path in self.tree.paths():
-            try:
-                if names.CONVERSATION.fullmatch(path):
-                    self.tree.conversation(path).messages()
-            except FgaError:
-                yield path
-
-    def _call_lists(self) -> Iterable[list[str]]:
-        return [self.state.extractor_calls, *(step.calls for step in self.state.steps)]
-
-    def _call_paths(self) -> set[str]:
-        return {names.call_path(key) for calls in self._call_lists() for key in calls}
-
-    def _hash(self, path: str) -> str | None:
+    def hash_of(self, path: str) -> str | None:
         return _sha256(self.tree.read(path))
 
     def _vouch(self, hashes: Mapping[str, str | None]) -> None:

@@ -33,12 +33,16 @@ class Signer:
         content = {**document, "key_id": _key_id(self._key)}
         return orjson.dumps(content | {"signature": self._sign(content)}, option=orjson.OPT_INDENT_2)
 
-    def check(self, document: Mapping[str, Any]) -> Verdict:
+    def knows(self, document: Mapping[str, Any]) -> bool:
+        """Whether a document says that it was signed with this key. Only `check` tells if that is so."""
         self._key = self._key or self._stored()
+        return bool(self._key) and document.get("key_id") == _key_id(self._key)
+
+    def check(self, document: Mapping[str, Any]) -> Verdict:
+        if not self.knows(document):
+            return "unverified"
         content = dict(document)
         signature = str(content.pop("signature", ""))
-        if not self._key or content.get("key_id") != _key_id(self._key):
-            return "unverified"
         return "verified" if hmac.compare_digest(signature.encode(), self._sign(content).encode()) else "changed"
 
     def _sign(self, content: Mapping[str, Any]) -> str:

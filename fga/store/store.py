@@ -1,4 +1,7 @@
-"""A folder of sessions: find, open, add and lock them."""
+"""A folder of sessions: find, open, add and lock them.
+
+The schema is imported only when a session is opened, so that listing starts quickly.
+"""
 
 import os
 import shutil
@@ -105,13 +108,15 @@ class Store:
     @contextmanager
     def edit(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
         """Open a session as its one writer."""
+        from fga.store.integrity import require_verified
+
         name = self.resolve(ref)
         self.prepare()
         location.register(self.root)
         with self.presence.writing(names.id_of(name), task):
             session = self.open(name)
             if verified:
-                session.require_verified()
+                require_verified(session)
             yield session
 
     @contextmanager

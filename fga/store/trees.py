@@ -27,11 +27,9 @@ class FileConversation:
 
     def messages(self) -> tuple[Message, ...]:
         try:
-            return tuple(map(Message.from_dict, orjson.loads(self._path.read_bytes())))
+            return _decode(self._path.read_bytes(), self._path)
         except FileNotFoundError:
             return ()
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise FgaError(f"{self._path} is not a list of messages.", "Mend or remove it.") from None
 
     def clear(self) -> None:
         self._rewrite((), keep=False)
@@ -42,8 +40,7 @@ class FileConversation:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self._path.with_name(".conversations.lock"), mode=0o600):
             everything = (self.messages() if keep else ()) + messages
-            data = orjson.dumps([message.to_dict() for message in everything], option=orjson.OPT_INDENT_2)
-            write_atomically(self._path, data, durable=keep)
+            write_atomically(self._path, _encode(everything), durable=keep)
 
 
 class Tree(Protocol):
@@ -109,10 +106,11 @@ class MemoryTree:
         self._conversations: dict[str, Conversation] = {}
 
     def paths(self) -> list[str]:
-        return sorted(self._files)
+        return sorted({*self._files, *(path for path, each in self._conversations.items() if each.messages())})
 
     def read(self, path: str) -> bytes | None:
-        return self._files.get(path)
+        conversation = self._conversations.get(path)
+        return _encode(conversation.messages()) if conversation else self._files.get(path)
 
     def write(self, path: str, data: bytes | None) -> None:
         if data is None:
@@ -124,4 +122,19 @@ class MemoryTree:
         self._files[path] = self._files.get(path, b"") + data
 
     def conversation(self, path: str) -> Conversation:
-        return self._conversations.setdefault(path, MemoryConversation(Path(path).stem))
+        if path not in self._conversations:
+            stored = _decode(self._files.get(path, b"[]"), path)
+            self._conversations[path] = MemoryConversation(Path(path).stem)
+            self._conversations[path].add(*stored)
+        return self._conversations[path]
+
+
+def _encode(messages: tuple[Message, ...]) -> bytes:
+    return orjson.dumps([message.to_dict() for message in messages], option=orjson.OPT_INDENT_2)
+
+
+def _decode(data: bytes, path: str | Path) -> tuple[Message, ...]:
+    try:
+        return tuple(map(Message.from_dict, orjson.loads(data)))
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise FgaError(f"{path} is not a list of messages.", "Mend or remove it.") from None

@@ -11,7 +11,7 @@ from fga.errors import InputError
 from fga.sources import Source, read
 from fga.store import names, publishing
 from fga.text import digest, escaped, plural, shorten, slug
-from fga.workflow import lifecycle, lineage, planning, summary
+from fga.workflow import lifecycle, lineage, preflight, summary
 from fga.workflow.concurrency import aside, together
 from fga.workflow.results import Event, Result
 from fga.workflow.runtime import Runtime
@@ -72,7 +72,7 @@ async def analyze_all(
 ) -> list[Outcome]:
     """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
     settings = runtime.settings
-    planning.check(runtime)
+    preflight.check(runtime)
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
     output = None if settings.dry_run else output

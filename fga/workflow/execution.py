@@ -105,10 +105,7 @@ class Execution:
         async def earlier() -> list[Note]:
             inputs = await self._inputs(step)
             chosen = select_context(agent, (), inputs).previous_outputs
-            return [
-                *(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen),
-                *topics,
-            ]
+            return [*(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen), *topics]
 
         if self._session.info.workflow.strategy == "full" and not self._job.runtime.is_offline:
             inputs = await self._inputs(step)
@@ -150,5 +147,5 @@ class Execution:
         return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
 
     def _title(self, name: str) -> str:
-        origin = self._steps[name].origin
-        return f"output of {name.partition('@')[0]}" + (f", from the analysis {origin}" if origin else "")
+        step = self._steps[name]
+        return f"output of {self._session.state.title_of(step) if step.origin else name}"

@@ -10,7 +10,7 @@ from typing import Any
 from fga.agents import EXTRACTOR
 from fga.errors import FgaError
 from fga.messages import Message
-from fga.store import names
+from fga.store import integrity, names
 from fga.store.cleaning import size_of
 from fga.store.schema import Record
 from fga.store.session import Session, unseal
@@ -44,7 +44,7 @@ class SessionView:
 
 
 def view(session: Session) -> SessionView:
-    info, problems = session.info, session.problems()
+    info, problems = session.info, integrity.problems(session)
     turns: list[Message] = []
     with suppress(FgaError):  # `problems` names the file
         turns = [turn for _, turn in session.all_turns()]

@@ -10,7 +10,7 @@ from fga.report import markdown
 from fga.sources import Source
 from fga.store import contents, names, publishing
 from fga.store.session import Session
-from fga.workflow import mirror, planning, summary
+from fga.workflow import mirror, planning, preflight, summary
 from fga.workflow.execution import Execution
 from fga.workflow.job import Job
 from fga.workflow.populate import populate
@@ -19,15 +19,10 @@ from fga.workflow.runtime import Runtime
 
 
 async def analyze(
-    runtime: Runtime,
-    source: Source,
-    output: Path | None,
-    *,
-    current: bool = True,
-    fingerprint: str | None = None,
+    runtime: Runtime, source: Source, output: Path | None, *, current: bool = True, fingerprint: str | None = None
 ) -> Result:
     """Analyze one document in a new session."""
-    planning.check(runtime, source=source)
+    preflight.check(runtime, source=source)
     if output and not runtime.settings.dry_run:
         publishing.prepare(output)
     with _new_session(runtime, source, current=current, fingerprint=fingerprint) as session:
@@ -50,7 +45,7 @@ async def complete(job: Job, output: Path | None, named: Sequence[str] = ()) -> 
 
 async def create(runtime: Runtime, source: Source) -> Session:
     """A session with its dimensions, and no agent run yet."""
-    planning.check(runtime)
+    preflight.check(runtime)
     with _new_session(runtime, source, current=True) as session, _recording_failure(session):
         await populate(Job(runtime, session, [source]))
         session.state.status = "created"
@@ -66,7 +61,7 @@ async def run(runtime: Runtime, session: Session, named: Sequence[str], output: 
         planning.reconsider(runtime, session.state.steps)
         session.info.workflow.settings = runtime.settings.remembered()
     pending = [step.agent for step in session.state.steps if not step.finished and not step.origin]
-    planning.check(runtime, [*named, *pending] or ([SYNTHESIS] if session.state.steps else []))
+    preflight.check(runtime, [*named, *pending] or ([SYNTHESIS] if session.state.steps else []))
     if output:
         publishing.prepare(output)
     if named or runtime.flags.keys() - {"cache_dir", "output"}:
@@ -76,7 +71,7 @@ async def run(runtime: Runtime, session: Session, named: Sequence[str], output: 
 
 async def fill(runtime: Runtime, name: str, source: Source) -> Result:
     """Analyze a document in a session that has no input yet, or has not finished this one. Else in a new one."""
-    planning.check(runtime, source=source)
+    preflight.check(runtime, source=source)
     with runtime.store.edit(name, "analyze") as session:
         held = [each.text for each in contents.load_sources(session)]
         if not held or (held == [source.text] and session.state.status != "complete"):

@@ -12,7 +12,7 @@ from fga.store.cache import Cache
 from fga.store.session import Session, resealed
 from fga.store.store import Store
 from fga.text import digest
-from fga.workflow import lifecycle, mirror, planning
+from fga.workflow import lifecycle, mirror, preflight
 from fga.workflow.job import Job
 from fga.workflow.merging import merged
 from fga.workflow.results import Result
@@ -47,7 +47,7 @@ async def merge(runtime: Runtime, refs: Sequence[str], output: Path | None) -> R
     chosen = list(dict.fromkeys(map(runtime.store.resolve, refs)))
     if len(chosen) < 2:
         raise InputError("A merge takes two or more different sessions.", "`fga session list` shows them.")
-    planning.check(runtime, [SYNTHESIS])
+    preflight.check(runtime, [SYNTHESIS])
     draft = merged(_sound(runtime.store, chosen), runtime.settings.name or "merge", reports_only=False)
     return await _synthesize(runtime, draft, output)
 
@@ -68,7 +68,7 @@ async def replay_live(runtime: Runtime, recorded: Session) -> tuple[Result, Sess
     """Send a recorded plan again, in a branch. The dimensions and what each agent reads stay as they were."""
     if not recorded.state.steps:
         raise InputError(f"Session {recorded.id} has no run to replay.", "Start one with `fga run`.")
-    planning.check(runtime, [step.agent for step in recorded.state.steps if not step.origin])
+    preflight.check(runtime, [step.agent for step in recorded.state.steps if not step.origin])
     with branch(runtime.store, recorded.name) as session:
         for step in session.state.steps:
             if not step.origin:

@@ -1,13 +1,10 @@
 """Join several sessions' material into one draft. What is identical appears once."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePosixPath
-
-import orjson
 
 from fga.agents import SYNTHESIS
 from fga.citations import PLACE
@@ -37,84 +34,71 @@ class _Merge:
         self._ids = (f"dim{number}" for number in count(1))
         self._first_with: dict[str, str] = {}
         self._outputs: dict[tuple[str, str], Step] = {}
-        self._turns: dict[tuple[Message, ...], None] = {}
+        self._exchanges: dict[tuple[Message, ...], None] = {}
         self._pages: dict[str, str | None] = {}
 
     def add(self, session: Session) -> None:
         self._draft.info.parents.append(session.name)
-        renamed: dict[str, str] = {}
-        new_ids: dict[str, list[str]] = {}
-        for source in contents.load_sources(session):
-            kept = self._keep_source(session, source)
-            renamed[source.name] = kept.name
-            # Two analyses of one document may have cut it differently, so dimensions are matched by their lines.
-            for own in (each for each in session.state.dimensions if each.source == source.name):
-                overlapping = (each for each in self._dimensions[kept.name] if _overlap(own, each))
-                new_ids[own.id] = [each.same_as or each.id for each in overlapping]
+        renamed = {source.name: self._keep_source(session, source) for source in contents.load_sources(session)}
 
-        def repoint(place: re.Match[str]) -> str:
-            return place[0].replace(place["name"], renamed.get(place["name"], place["name"]), 1)
+        def repointed(text: str) -> str:
+            return PLACE.sub(lambda at: at[0].replace(at["name"], renamed.get(at["name"], at["name"]), 1), text)
 
-        for step in session.state.steps:
-            if not step.finished and step.agent != SYNTHESIS:
-                self._draft.state.warnings.append(
-                    f"Session {session.id} has no output of {step.agent} ({step.status})."
-                )
-        turns = [replace(turn, content=PLACE.sub(repoint, turn.content)) for _, turn in session.all_turns()]
-        self._turns |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
-
-        finished = [step for step in session.state.steps if step.finished]
-        steps = [step for step in finished if step.agent != SYNTHESIS]
-        if self._reports_only and len(steps) < len(finished):
-            read = [id for step in steps for id in step.dimensions]
-            steps = [finished[-1].model_copy(update={"dimensions": read})]
-        for step in steps:
-            agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
-            text = PLACE.sub(repoint, session.output(step.agent))
-            fresh = Step(agent=agent, status="done", origin=step.origin or session.id, answered_by=step.answered_by)
-            kept_step = self._outputs.setdefault((agent, text), fresh)
-            kept_step.removed_citations = step.removed_citations
-            kept_step.reasoning = f"merged from session {kept_step.origin}"
+        # Two analyses of one document may have cut it differently, so dimensions are matched by their lines.
+        new_ids = {
+            own.id: [each.same_as or each.id for each in self._dimensions[renamed[own.source]] if _overlap(own, each)]
+            for own in session.state.dimensions
+        }
+        for step in self._contribution(session):
             read = [new for id in step.dimensions for new in new_ids.get(id, [])]
-            kept_step.dimensions = list(dict.fromkeys([*kept_step.dimensions, *read]))
+            self._keep_output(step, step.origin or session.id, repointed(session.output(step.agent)), read)
+        turns = [replace(turn, content=repointed(turn.content)) for _, turn in session.all_turns()]
+        self._exchanges |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
 
     def finish(self) -> Session:
         draft = self._draft
         versions = Counter(agent for agent, _ in self._outputs)
+        taken: set[str] = set()
         for (agent, text), step in self._outputs.items():
-            spellings = (f"{agent}@{step.origin}{f'-{number}' if number > 1 else ''}" for number in count(1))
-            step.agent = (
-                agent
-                if versions[agent] == 1
-                else next(each for each in spellings if names.output_path(each) not in self._pages)
-            )
+            if versions[agent] > 1:
+                step.agent = _claim(f"{agent}@{step.origin}", "{}-{}", taken)
             self._pages[names.output_path(step.agent)] = text + "\n"
-        draft.info.origin = "merge"
-        draft.state.extractor = "merge"
+        draft.info.origin = draft.state.extractor = "merge"
         draft.state.steps = list(self._outputs.values())
         draft.state.dimensions = [each for of_source in self._dimensions.values() for each in of_source]
+        draft.turns(None).add(*(turn for exchange in self._exchanges for turn in exchange))
         contents.save_sources(draft, list(self._sources.values()))
         draft.commit(self._pages)
-        turns = [turn.to_dict() for exchange in self._turns for turn in exchange]
-        draft.tree.write(names.turns_path(None), orjson.dumps(turns))
         draft.log(f"merged from {', '.join(draft.info.parents)}")
         return draft
 
-    def _keep_source(self, session: Session, source: Source) -> Source:
-        """The merge's copy of a source. A different text under a name that is taken gets another name."""
+    def _contribution(self, session: Session) -> list[Step]:
+        """The steps whose outputs a session brings. Those that it lacks are named in the report."""
+        readers = [step for step in session.state.steps if step.agent != SYNTHESIS]
+        self._draft.state.warnings += [
+            f"Session {session.id} has no output of {step.agent}." for step in readers if not step.finished
+        ]
+        readers = [step for step in readers if step.finished]
+        if self._reports_only and (synthesis := session.step(SYNTHESIS)) and synthesis.finished:
+            return [synthesis.model_copy(update={"dimensions": [id for step in readers for id in step.dimensions]})]
+        return readers
+
+    def _keep_output(self, step: Step, origin: str, text: str, read: list[str]) -> None:
+        agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
+        carried = step.model_dump(include={"answered_by", "removed_citations"})
+        copy = Step(agent=agent, status="done", origin=origin, reasoning=f"merged from session {origin}", **carried)
+        kept = self._outputs.setdefault((agent, text), copy)
+        kept.dimensions = list(dict.fromkeys([*kept.dimensions, *read]))
+
+    def _keep_source(self, session: Session, source: Source) -> str:
+        """The name of the merge's copy of a source. A different text under a name that is taken gets another."""
         key = digest(source.text, source.marks)
         if key not in self._sources:
-            path = PurePosixPath(source.name)
-            spellings = (f"{source.name.removesuffix(path.suffix)} ({number}){path.suffix}" for number in count(2))
-            name = (
-                source.name
-                if source.name not in self._names
-                else next(each for each in spellings if each not in self._names)
-            )
-            self._names.add(name)
+            suffix = PurePosixPath(source.name).suffix
+            name = _claim(source.name.removesuffix(suffix), "{} ({})", self._names, suffix)
             self._sources[key] = replace(source, name=name)
             self._keep_dimensions(session, source, name)
-        return self._sources[key]
+        return self._sources[key].name
 
     def _keep_dimensions(self, session: Session, source: Source, name: str) -> None:
         stored = [
@@ -137,3 +121,11 @@ def _overlap(one: StoredDimension, other: StoredDimension) -> bool:
         for first, last in one.lines
         for other_first, other_last in other.lines
     )
+
+
+def _claim(stem: str, numbered: str, taken: set[str], suffix: str = "") -> str:
+    """Take a name, or the first numbered form of it that is free."""
+    spellings = chain([stem], (numbered.format(stem, number) for number in count(2)))
+    name = next(each + suffix for each in spellings if each + suffix not in taken)
+    taken.add(name)
+    return name

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from fga.agents import FALLBACK, SYNTHESIS, Agent, router
-from fga.context import build_pattern, select_context
+from fga.context import select_context
 from fga.errors import InputError
-from fga.sources import Source
 from fga.store import contents
 from fga.store.schema import Step
 from fga.text import plural, tokens
@@ -18,27 +17,6 @@ SMALL_INPUT = 3000
 FULL_HINT = "Use --strategy selective, which works in parts."
 
 
-def check(runtime: Runtime, named: Sequence[str] = (), source: Source | None = None) -> None:
-    """Find every mistake that can be found before the first call."""
-    settings = runtime.settings
-    possible = named or settings.agents or [agent.name for agent in runtime.catalogue.defined.values() if agent.routed]
-    agents = _with_dependencies(runtime, possible)
-    _dependencies(agents, ())
-    patterns = [(agent, build_pattern(agent, combining=True)) for agent in agents]
-    for agent, pattern in patterns:
-        agent.template()
-        if agent.origin == "fabric" and runtime.is_offline and not settings.dry_run:
-            raise InputError(f"{agent.name} is a fabric pattern, and needs a model.", "See `fga doctor`.")
-        limit = runtime.caller.limits.configured(runtime.model_for(agent))
-        if tokens(pattern) > limit - 150:
-            raise InputError(
-                f"The pattern of {agent.name} takes about {tokens(pattern):,} tokens, which leaves no room for input.",
-                "Raise --context-tokens.",
-            )
-        if settings.strategy == "full" and source and not settings.agents and tokens(source.text) > limit:
-            raise InputError(f"{source.name} is too long for the one history of --strategy full.", FULL_HINT)
-
-
 def plan(job: Job, named: Sequence[str] = ()) -> None:
     """Route a new session, or add the `named` agents to a plan and mark them to run again."""
     runtime, session = job.runtime, job.session
@@ -47,18 +25,16 @@ def plan(job: Job, named: Sequence[str] = ()) -> None:
     wanted = [*(name for name, step in steps.items() if not step.origin), *named] or runtime.settings.agents
     if not wanted and not merged:
         wanted = router.choose(job.dimensions, runtime.catalogue.defined.values())
-    agents = _with_dependencies(runtime, wanted, present=[step.agent for step in merged])
-    graph = _dependencies(agents, merged)
+    agents = with_dependencies(runtime, wanted, present=[step.agent for step in merged])
+    graph = dependency_graph(agents, merged)
     for agent in agents:
         if agent.name not in steps or agent.name in named:
             assigned = _assigned(job, agent, agents)
             chosen = select_context(agent, job.dimensions, graph[agent.name], assigned=assigned)
-            steps[agent.name] = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
+            step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
             if agent.name in named:
-                steps[agent.name].model, steps[agent.name].vendor = (
-                    runtime.flags.get("model"),
-                    runtime.flags.get("vendor"),
-                )
+                step.model, step.vendor = runtime.flags.get("model"), runtime.flags.get("vendor")
+            steps[agent.name] = step
 
     workflow = session.info.workflow
     workflow.strategy, workflow.strategy_reason = _strategy(job, agents, bool(merged))
@@ -90,7 +66,7 @@ def reconsider(runtime: Runtime, steps: Sequence[Step]) -> None:
             step.status, step.calls = "planned", []
 
 
-def _with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
+def with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
     agents: dict[str, Agent] = {}
     waiting = [*(name for name in names if name != SYNTHESIS), SYNTHESIS]
     for name in waiting:
@@ -101,7 +77,7 @@ def _with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence
     return [agents[name] for name in runtime.catalogue.names() if name in agents]
 
 
-def _dependencies(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[str, list[str]]:
+def dependency_graph(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[str, list[str]]:
     """Each agent's dependencies in the plan, in an order that can be run."""
 
     def reads(agent: Agent, other: Agent) -> bool:
@@ -136,8 +112,5 @@ def _strategy(job: Job, agents: Sequence[Agent], is_merged: bool) -> tuple[str, 
         return job.runtime.settings.strategy, "it was asked for"
     size = sum(tokens(source.text) for source in job.sources)
     readers = len(agents) - 1
-    simple = readers == 1 and size <= SMALL_INPUT
-    return (
-        "full" if simple else "selective",
-        f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens",
-    )
+    reason = f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"
+    return "full" if readers == 1 and size <= SMALL_INPUT else "selective", reason

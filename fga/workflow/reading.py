@@ -84,11 +84,7 @@ class Reading:
 
     def _call(self, pieces: Sequence[Piece], text: str, *, combining: bool = False) -> Call:
         call = Call(
-            self._agent.name,
-            build_pattern(self._agent, combining=combining),
-            text,
-            self._model,
-            pieces=tuple(pieces),
+            self._agent.name, build_pattern(self._agent, combining=combining), text, self._model, pieces=tuple(pieces)
         )
         if not combining and (variables := self._agent.template()) is not None:
             return replace(call, template=self._agent.installed_as, variables=variables)

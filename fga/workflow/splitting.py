@@ -64,14 +64,7 @@ def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequenc
 
     def merit(index: int) -> tuple[object, ...]:
         gap, smaller = pieces[index].gap, min(before[index], before[-1] - before[index])
-        return (
-            gap > Gap.NONE,
-            min(smaller, sliver),
-            gap >= Gap.HEADING,
-            gap >= Gap.LINE,
-            pieces[index].seed,
-            smaller,
-        )
+        return (gap > Gap.NONE, min(smaller, sliver), gap >= Gap.HEADING, gap >= Gap.LINE, pieces[index].seed, smaller)
 
     cut = max(range(1, len(pieces)), key=merit)
     return pieces[:cut], pieces[cut:]
