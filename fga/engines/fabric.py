@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any
 
 import orjson
@@ -43,7 +44,7 @@ class FabricEngine(Engine):
         self.binary = binary
         self._home = home
         self._running = 0
-        self._launch = asyncio.Lock()
+        self._last_launch = 0.0
         if not (fabric_home.folder() / ".env").is_file():
             raise FgaError(
                 f"fabric is installed but not set up: {fabric_home.folder() / '.env'} is missing.",
@@ -96,11 +97,11 @@ class FabricEngine(Engine):
     @asynccontextmanager
     async def _staggered(self) -> AsyncIterator[None]:
         """Many calls started at once share the processors, finish together, and idle the server between waves."""
-        async with self._launch:
-            if self._running > _CORES * 4:
-                await asyncio.sleep(_CALL_COST / _CORES)
         self._running += 1
         try:
+            if self._running > _CORES * 4:
+                self._last_launch = max(self._last_launch + _CALL_COST / _CORES, monotonic())
+                await asyncio.sleep(self._last_launch - monotonic())
             yield
         finally:
             self._running -= 1
