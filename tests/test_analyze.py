@@ -152,6 +152,12 @@ def test_offline_counts_a_logs_repeats(machine):
     assert (machine.output / "results/threat_intelligence.md").read_text().count("and 29 more like it") == 2
 
 
+def test_a_pipe_gets_utf_8_in_any_locale(machine):
+    machine.env |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+
+    assert "“We agreed".encode() in machine.run("analyze", "notes.md", text=False).stdout
+
+
 def test_a_dry_run_plans_without_a_call_or_a_session(machine, server):
     result = machine.analyze("--dry-run")
     drawn = machine.run("analyze", "notes.md", "--dry-run").stdout
