@@ -57,8 +57,7 @@ class Dimension:
     @cached_property
     def stretches(self) -> list[Passage]:
         """Each unbroken run of the passages, as one passage. A topic that returns has several."""
-        starts = [index for index, passage in enumerate(self.passages) if passage.gap == Gap.TOPIC or not index]
-        runs = pairwise([*starts, len(self.passages)])
+        runs = stretch_bounds(self.passages)
         return [replace(self.passages[first], end=self.passages[last - 1].end) for first, last in runs]
 
     @property
@@ -68,6 +67,12 @@ class Dimension:
     @property
     def text(self) -> str:
         return "\n\n".join(run.text for run in self.stretches)
+
+
+def stretch_bounds(passages: Sequence[Passage]) -> list[tuple[int, int]]:
+    """The slice bounds of each unbroken run on one topic."""
+    starts = [index for index, passage in enumerate(passages) if passage.gap == Gap.TOPIC or not index]
+    return list(pairwise([*starts, len(passages)]))
 
 
 def assemble(labelled: Sequence[tuple[Segment, Label, Claim]]) -> list[Dimension]:

@@ -45,8 +45,8 @@ def labels(segments: Sequence[Segment], classify: Classifier) -> list[tuple[Segm
         topic = _earlier_topic(topics[-_LOOK_BACK:], heading, claim.type, vector)
         if not topic:
             keywords = _keywords(segment, weights)
-            continues = section and _likeness(vector, section.vector) > _SAME_SECTION
-            title = _title(segment, section.heading if section and continues else "", keywords)
+            under = section.heading if section and _likeness(vector, section.vector) > _SAME_SECTION else ""
+            title = _title(segment, under, keywords)
             taken[title.casefold()] += 1
             title += f" ({taken[title.casefold()]})" if taken[title.casefold()] > 1 else ""
             topic = _Topic(heading, vector, Label(title, claim.type, keywords))

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from fga.agents import Agent, Cue, rules
 from fga.context import QUESTION, TOPICS, Note
+from fga.dimensions.dimension import stretch_bounds
 from fga.engines.base import Call, Engine, Model
 from fga.sources import Gap, Passage
 from fga.text import digest, escaped, plural, shorten
@@ -64,9 +64,11 @@ def _findings(agent: Agent, passages: _Numbered) -> dict[str, list[str]]:
     cues = agent.cues or ([Cue(heading="Mentions", match=re.compile(rf"\b(?:{own_words})"))] if own_words else [])
     sections: dict[str, list[str]] = {BRIEF: []}
     quoted: set[str] = set()
+    checks_settings = any(cue.rules for cue in cues)
+    risky = _risky_settings(passages) if checks_settings else []
     for cue in cues:
         found = sections.setdefault(cue.heading, [])
-        found += _risky_settings(passages) if cue.rules else []
+        found += risky if cue.rules else []
         alike: dict[str, list[tuple[int, str]]] = {}
         for number, sentence in _cued(cue, passages):
             if sentence not in quoted:
@@ -78,9 +80,8 @@ def _findings(agent: Agent, passages: _Numbered) -> dict[str, list[str]]:
     topics = _key_sentences(passages)
     sections[BRIEF] = [item for topic in topics for _, item in topic[:1]]
     sections[MORE] = [item for topic in topics for sentence, item in topic[1:] if sentence not in quoted]
-    if any(cue.rules for cue in cues) and (code := [number for number, each in passages if each.is_code]):
-        count = len(_risky_settings(passages))
-        found_risky = plural(count, "setting") if count else "no active setting"
+    if checks_settings and (code := [number for number, each in passages if each.is_code]):
+        found_risky = plural(len(risky), "setting") if risky else "no active setting"
         sections[BRIEF].append(f"- The rules for sshd, nginx, OpenWrt and Compose flag {found_risky}. [{code[0]}]")
     return sections
 
@@ -121,8 +122,7 @@ def _risky_settings(passages: _Numbered) -> list[str]:
 
 def _key_sentences(passages: _Numbered) -> list[list[tuple[str, str]]]:
     """For each topic, its most telling sentences, best first, and the list item that quotes each."""
-    starts = [index for index, (_, passage) in enumerate(passages) if passage.gap == Gap.TOPIC or not index]
-    topics = [passages[first:last] for first, last in pairwise([*starts, len(passages)])]
+    topics = [passages[first:last] for first, last in stretch_bounds([passage for _, passage in passages])]
     bags = [Counter(term for _, passage in topic for term in _topic_terms(passage)) for topic in topics]
     rare = rarity(bags)
     lists = []
