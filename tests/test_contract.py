@@ -89,6 +89,18 @@ def test_a_model_is_found_at_its_own_vendor(machine, server):
     assert (len(second.requests), len(server.requests)) == (2, 0)
 
 
+def test_no_temporary_folder_is_left(machine, server):
+    temporary = machine.home / "tmp"
+    temporary.mkdir()
+    machine.env["TMPDIR"] = str(temporary)
+
+    machine.analyze(*ONE_AGENT, "--model", "other")
+    assert not list(temporary.iterdir())
+
+    machine.fabric(input="Plain fabric leaves one.")
+    assert len(list(temporary.iterdir())) == 1
+
+
 def test_the_name_fabric_ai(machine, server):
     (machine.bin / "fabric").rename(machine.bin / "fabric-ai")
 

@@ -108,7 +108,7 @@ class FabricEngine(Engine):
 
     async def _run(self, call: Call, scratch: str) -> tuple[int | None, str, str]:
         # Not --model, which lists every vendor's models first and prints their errors ahead of the reply.
-        environment = {**os.environ, "DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
+        environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
         if call.template:
             environment[_model_variable(call.template)] = ""
         pipe = subprocess.PIPE
@@ -153,11 +153,22 @@ class FabricEngine(Engine):
 
     def _ask(self, flag: str) -> str:
         try:
-            # An open pipe on stdin would block even --version.
-            done = subprocess.run([self.binary, flag], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
+            with TemporaryDirectory(prefix="fga-") as scratch:
+                done = subprocess.run(
+                    [self.binary, flag],
+                    stdin=subprocess.DEVNULL,  # an open pipe would block even --version
+                    capture_output=True,
+                    timeout=20,
+                    env=_environment(scratch),
+                )
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
         return (done.stdout + done.stderr).decode(errors="replace")
+
+
+def _environment(scratch: str) -> dict[str, str]:
+    """Every run of fabric makes a temporary folder and never removes it, so that goes in the scratch folder."""
+    return {**os.environ, "TMPDIR": scratch, "TMP": scratch}
 
 
 def _arguments(call: Call) -> Sequence[str]:

@@ -96,6 +96,8 @@ def main():
     if not os.path.isfile(f"{FOLDER}/.env"):
         fail(f"error loading .env file: open {FOLDER}/.env: no such file or directory")
     environment = pairs(f"{FOLDER}/.env", "=") | os.environ
+    if "TMPDIR" in os.environ:
+        os.mkdir(f"{os.environ['TMPDIR']}/fabric-patterns-{os.getpid()}")
     config_file = flags.get("config", f"{FOLDER}/config.yaml")
     config = pairs(config_file, ":") if os.path.isfile(config_file) else {}
     if "listmodels" in flags:
