@@ -1,9 +1,10 @@
 """What the tools return. The SDK publishes these as their output schemas."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from fga.store.listing import SessionSummary
 from fga.workflow.results import DimensionResult, StepResult, Usage
 
 
@@ -13,6 +14,10 @@ class Listed(BaseModel):
     status: str
     created: str
     current: bool
+
+    @classmethod
+    def of(cls, summary: SessionSummary) -> Self:
+        return cls(session_id=summary.id, **vars(summary))
 
 
 class Briefing(BaseModel):
