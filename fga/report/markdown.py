@@ -38,9 +38,9 @@ def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotat
         embedded(outputs.get(SYNTHESIS, ""), 2),
         *(_rule_hits(dimensions) if not is_offline else ()),
     ]
-    for step in state.steps:
-        if step.finished and step.agent != SYNTHESIS:
-            parts += [f"## Agent: {escaped(state.title_of(step))}", embedded(outputs[step.agent], 3)]
+    for agent, title in state.titles().items():
+        if agent in outputs and agent != SYNTHESIS:
+            parts += [f"## Agent: {escaped(title)}", embedded(outputs[agent], 3)]
     parts += _coverage(session, dimensions, "\n".join(outputs.values()))
     return "\n\n".join(filter(None, parts)) + "\n"
 

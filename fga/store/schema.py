@@ -90,14 +90,16 @@ class State(BaseModel):
     dimensions: list[StoredDimension] = []
     steps: list[Step] = []
 
-    def title_of(self, step: Step) -> str:
-        """A step's agent, and in a merged session the document and the session that its output came from."""
-        title = step.agent.partition("@")[0]
-        if len(self.sources) > 1:
-            read = set(step.dimensions)
-            documents = dict.fromkeys(each.source for each in self.dimensions if each.id in read)
-            title += f" on {shorten(', '.join(documents), 80)}" if documents else ""
-        return f"{title}, from session {step.origin}" if step.origin else title
+    def titles(self) -> dict[str, str]:
+        """Each step's agent, and in a merged session the documents and the session that its output came from."""
+        source_of = {each.id: each.source for each in self.dimensions} if len(self.sources) > 1 else {}
+
+        def title(step: Step) -> str:
+            documents = ", ".join(dict.fromkeys(source_of[id] for id in step.dimensions if id in source_of))
+            on = f" on {shorten(documents, 80)}" if documents else ""
+            return step.agent.partition("@")[0] + on + (f", from session {step.origin}" if step.origin else "")
+
+        return {step.agent: title(step) for step in self.steps}
 
     def call_lists(self) -> list[list[str]]:
         return [self.extractor_calls, *(step.calls for step in self.steps)]

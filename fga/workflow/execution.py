@@ -29,6 +29,7 @@ class Execution:
         self._session = job.session
         self._progress = job.runtime.progress
         self._steps = {step.agent: step for step in job.session.state.steps}
+        self._titles = job.session.state.titles()
         self._over = {name: asyncio.Event() for name in self._steps}
 
     async def run(self) -> None:
@@ -105,7 +106,7 @@ class Execution:
         async def earlier() -> list[Note]:
             inputs = await self._inputs(step)
             chosen = select_context(agent, (), inputs).previous_outputs
-            return [*(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen), *topics]
+            return [*(self._note(name, inputs[name]) for name in chosen), *topics]
 
         if self._session.info.workflow.strategy == "full" and not self._job.runtime.is_offline:
             inputs = await self._inputs(step)
@@ -146,6 +147,6 @@ class Execution:
         passages = [passage for each in self._dimensions(step) if each.id not in without for passage in each.passages]
         return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
 
-    def _title(self, name: str) -> str:
-        step = self._steps[name]
-        return f"output of {self._session.state.title_of(step) if step.origin else name}"
+    def _note(self, name: str, output: str) -> Note:
+        title = self._titles[name] if self._steps[name].origin else name
+        return Note(f"output of {title}", output, crc32(name.encode()))
