@@ -1,4 +1,4 @@
-"""Fabric's patterns, agents in fga.toml, workflows and folders."""
+"""Fabric's patterns, agents in fga.toml, and workflows."""
 
 import json
 
@@ -123,43 +123,6 @@ def test_the_example_workflows_run(machine, server, example, agent):
     assert "Every topic was read" in machine.report()
 
 
-def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
-    (machine.project / "notes.md").unlink()
-    for name in ("a/notes.md", "b/notes.md", "b/notes.txt", ".hidden/x.md", ".x.md"):
-        machine.write(name, f"The garden of {name} has grown well this year.")
-    machine.write("bad.bin", bytes(range(256)))
-
-    def analyze():
-        done = machine.run("analyze", ".", "a/notes.md", "--combine", "--extractor=lexical", "--json", code=3)
-        assert "bad.bin is a binary file" in done.stderr
-        return [json.loads(line) for line in done.stdout.splitlines()]
-
-    first = analyze()
-    assert sorted(each["status"] for each in first) == ["complete"] * 4 + ["failed"]
-    assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 3
-    assert "| bad.bin | skipped |" in (machine.output / "INDEX.md").read_text()
-    assert all(f"[{name}:1]" in machine.report() for name in ("a/notes.md", "b/notes.md", "b/notes.txt"))
-    server.take()
-
-    analyze()
-    assert (len(server.requests), len(machine.sessions())) == (0, 4)
-
-    (machine.project / "b/notes.txt").unlink()
-    machine.write("a/notes.md", "The garden is now a pond.")
-    analyze()
-    assert [request.agent for request in server.requests] == ["key_points", "wisdom_synthesis", "wisdom_synthesis"]
-    assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
-
-
-def test_a_batch_of_typos_leaves_the_last_results(machine):
-    machine.analyze()
-
-    machine.run("analyze", "dcos/a.md", "dcos/b.md", code=2)
-
-    assert "# Report on notes.md" in machine.report()
-    assert (machine.output / "results/key_points.md").exists()
-
-
 def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, server):
     machine.write("p.md", "Review.")
     machine.write(
@@ -168,16 +131,3 @@ def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, ser
     machine.write("short.txt", "The contract has no cap on liability. We agreed that the lead will send it by Friday.")
 
     assert statuses(machine.analyze(file="short.txt")).keys() == {"legal", "action_items", "wisdom_synthesis"}
-
-
-def test_one_pool_serves_a_whole_batch(machine, server):
-    for number in range(8):
-        machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
-
-    machine.run("analyze", "docs", "--jobs=2", "--extractor=lexical")
-
-    at_once = [
-        sum(other.started <= each.started < other.ended for other in server.requests) for each in server.requests
-    ]
-    assert len(server.requests) == 16
-    assert max(at_once) <= 2

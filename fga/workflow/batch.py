@@ -100,7 +100,7 @@ async def analyze_all(
             runtime.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
 
     # More documents than calls are open, so that a free worker always finds a call that is ready.
-    await together(work() for _ in range(settings.jobs * 2))
+    await together(work() for _ in range(settings.jobs * 3))
     ordered = [outcomes[document] for document in documents]
     sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
     files = {"INDEX.md": _index(ordered, combined=settings.combine and bool(sessions))}

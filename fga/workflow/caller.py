@@ -5,6 +5,7 @@ import random
 from time import monotonic
 from weakref import WeakValueDictionary
 
+from fga.agents import SYNTHESIS
 from fga.engines.base import Call, CallError, Engine, TooLongError, TransientError, UnreachableError
 from fga.engines.failures import blank_reply
 from fga.errors import FgaError
@@ -17,6 +18,7 @@ from fga.text import printable, shorten, tokens
 from fga.workflow.limits import Limits
 from fga.workflow.pacing import Pacer
 from fga.workflow.results import Event, Progress
+from fga.workflow.workers import Workers
 
 _LONGEST_BACKOFF = 30
 _PATIENCE = 30
@@ -32,7 +34,7 @@ class Caller:
         self._settings = settings
         self._cache = cache
         self._progress = progress
-        self._slots = asyncio.Semaphore(settings.jobs)
+        self._workers = Workers(settings.jobs)
         self._pacer = Pacer(settings.rpm, settings.tpm)
         self._in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._successes = 0
@@ -87,7 +89,7 @@ class Caller:
                 self._progress(Event("waiting", f"Waiting {seconds:.0f} s for the rate limit.", call.agent))
 
         _require_room(call, self.limits.current(call.model))
-        async with self._slots:
+        async with self._workers.one(can_wait=call.agent == SYNTHESIS):  # no other step needs its reply
             # Another worker may have been refused while this one waited.
             _require_room(call, self.limits.current(call.model))
             await self._pacer.admit(call.tokens, show_wait)

@@ -1,0 +1,85 @@
+"""Many documents in one run."""
+
+import asyncio
+import json
+import resource
+
+from fga.workflow.workers import Workers
+
+
+def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
+    (machine.project / "notes.md").unlink()
+    for name in ("a/notes.md", "b/notes.md", "b/notes.txt", ".hidden/x.md", ".x.md"):
+        machine.write(name, f"The garden of {name} has grown well this year.")
+    machine.write("bad.bin", bytes(range(256)))
+
+    def analyze():
+        done = machine.run("analyze", ".", "a/notes.md", "--combine", "--extractor=lexical", "--json", code=3)
+        assert "bad.bin is a binary file" in done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    first = analyze()
+    assert sorted(each["status"] for each in first) == ["complete"] * 4 + ["failed"]
+    assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 3
+    assert "| bad.bin | skipped |" in (machine.output / "INDEX.md").read_text()
+    assert all(f"[{name}:1]" in machine.report() for name in ("a/notes.md", "b/notes.md", "b/notes.txt"))
+    server.take()
+
+    analyze()
+    assert (len(server.requests), len(machine.sessions())) == (0, 4)
+
+    (machine.project / "b/notes.txt").unlink()
+    machine.write("a/notes.md", "The garden is now a pond.")
+    analyze()
+    assert [request.agent for request in server.requests] == ["key_points", "wisdom_synthesis", "wisdom_synthesis"]
+    assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
+
+
+def test_a_batch_of_typos_leaves_the_last_results(machine):
+    machine.analyze()
+
+    machine.run("analyze", "dcos/a.md", "dcos/b.md", code=2)
+
+    assert "# Report on notes.md" in machine.report()
+    assert (machine.output / "results/key_points.md").exists()
+
+
+def test_one_pool_serves_a_whole_batch(machine, server):
+    for number in range(8):
+        machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
+
+    machine.run("analyze", "docs", "--jobs=2", "--extractor=lexical")
+
+    at_once = [
+        sum(other.started <= each.started < other.ended for other in server.requests) for each in server.requests
+    ]
+    assert len(server.requests) == 16
+    assert max(at_once) <= 2
+
+
+def test_calls_that_can_wait_are_passed_in_the_queue():
+    served = []
+
+    async def call(workers, name):
+        async with workers.one(can_wait=name.startswith("late")):
+            served.append(name)
+            await asyncio.sleep(0)
+
+    async def run():
+        workers = Workers(1)
+        await asyncio.gather(*(call(workers, name) for name in ("a", "late 1", "late 2", "late 3", "b", "c")))
+
+    asyncio.run(run())
+
+    assert served == ["a", "late 1", "b", "c", "late 2", "late 3"]
+
+
+def test_many_jobs_under_a_low_limit_on_open_files(machine, server):
+    for number in range(30):
+        machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
+    limit = 32, resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+
+    flags = "--jobs=16", "--extractor=lexical"
+    machine.run("analyze", "docs", *flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limit))
+
+    assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 30
