@@ -10,7 +10,7 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from support.machine import NOTE, until
+from support.machine import NOTE, processes_of, until
 
 import fga
 from fga.store.store import Store
@@ -91,6 +91,18 @@ def test_after_kill_9_run_finishes_without_repeating_a_finished_call(machine, se
     sent = Counter(request.prompt for request in server.requests)
     assert all(sent[prompt] == 1 for prompt in finished)
     assert not machine.json("session", "view")["turns"]
+
+
+def test_kill_9_leaves_no_fabric_to_write_after_a_clean(machine, server, hold):
+    hold("threat_intelligence")
+    with machine.start("analyze", "notes.md") as process:
+        until(lambda: server.of("threat_intelligence"))
+        assert processes_of(machine)
+        process.kill()
+
+    until(lambda: not processes_of(machine))
+    machine.run("session", "clean", "--days=0")
+    assert not machine.files_with("203.0.113.45")
 
 
 def test_eight_processes_start_on_a_new_store(machine, server):

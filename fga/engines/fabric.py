@@ -3,11 +3,9 @@
 import asyncio
 import os
 import re
-import signal
 import subprocess
-import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +14,7 @@ from typing import Any
 
 import orjson
 
-from fga.engines import fabric_home, fabric_sessions, failures
+from fga.engines import fabric_home, fabric_sessions, failures, processes
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
 from fga.engines.fabric_sessions import CONFIG, PASS_THROUGH
 from fga.errors import FgaError
@@ -111,25 +109,7 @@ class FabricEngine(Engine):
         environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
         if call.template:
             environment[_model_variable(call.template)] = ""
-        pipe = subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            self.binary,
-            *_arguments(call),
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            cwd=scratch,
-            env=environment,
-            start_new_session=True,  # so that a wrapper script's children can be stopped with it
-        )
-        try:
-            output, errors = await process.communicate(_standard_input(call).encode())
-        except BaseException:
-            with suppress(ProcessLookupError):
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
-            await process.communicate()
-            raise
-        return process.returncode, output.decode(errors="replace"), errors.decode(errors="replace")
+        return await processes.run([self.binary, *_arguments(call)], _standard_input(call), scratch, environment)
 
     @cached_property
     def _config(self) -> str:
