@@ -52,10 +52,10 @@ def test_clean_goes_by_last_work_and_leaves_no_trace(machine, server):
 
     assert not machine.files_with("zebra")
     assert not machine.files_with(old["name"])
-    assert (machine.store / "current-session").read_text() == kept["id"]
-    machine.run("session", "verify")
-    machine.run("session", "clean", "--days", "6.4")
     assert not (machine.store / "current-session").exists()
+    assert "no current session" in machine.run("ask", "Which zebra?", code=2).stderr
+    machine.run("session", "verify", kept["id"])
+    machine.run("session", "clean", "--days", "6.4")
     assert not machine.fabric_sessions()
 
 
@@ -132,3 +132,24 @@ def test_shell_completion_knows_sessions_and_agents(machine):
 
     assert id in complete(f"fga session view {id[:2]}")
     assert complete("fga analyze --agent thr") == ["threat_intelligence"]
+
+
+def test_a_copied_project_is_cleaned_without_harm_to_the_original(machine, server):
+    session = machine.analyze()["session"]
+    copy = shutil.copytree(machine.project, machine.home / "copy")
+    machine.fabric(f"--session={session['name']}", input="And the zebra?")
+
+    machine.run("session", "clean", session["id"], cwd=copy)
+
+    machine.run("ask", "What was decided?")
+    assert "And the zebra?" in server.requests[-1].text
+    machine.run("session", "clean", session["id"])
+    assert not machine.fabric_sessions()
+
+
+def test_the_fabric_sessions_of_a_deleted_project_are_pointed_out(machine, server):
+    name = machine.analyze()["session"]["name"]
+    assert "no known store" not in machine.run("session", "clean", "--everywhere", cwd=machine.home).stderr
+    shutil.rmtree(machine.store)
+
+    assert name in machine.run("session", "clean", "--everywhere", cwd=machine.home).stderr

@@ -147,7 +147,7 @@ def clean(
     results = housekeeping.clean(store, refs or (), days, everywhere=everywhere, dry_run=dry_run)
     removed = [each for each in results if not each.skipped]
     skipped = [each for each in results if each.skipped]
-    freed = sum(each.bytes for each in removed)
+    freed = sum(each.size_bytes for each in removed)
     if shared.json:
         say_json({"removed": removed, "skipped": skipped, "bytes_freed": freed, "dry_run": dry_run})
     elif not quiet:
@@ -159,4 +159,9 @@ def clean(
         note(f"Skipped {each.name}: {each.skipped}")
     if was_empty and not everywhere and not quiet and (others := housekeeping.other_stores(store)):
         note(f"This store is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans them all.")
+    if everywhere and not quiet and (strays := housekeeping.strays(store)):
+        note(
+            f"{plural(len(strays), 'fabric session')} of fga's belong to no known store, such as {strays[0]}. "
+            "If the project was moved, clean it there. If it was deleted, remove these files too."
+        )
     return 1 if failures else 0

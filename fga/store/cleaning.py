@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fga.store import names
-from fga.store.listing import last_work
 from fga.store.presence import BusyError
 from fga.store.store import Store
 
@@ -21,7 +20,7 @@ class Cleaned:
     id: str
     name: str
     path: str
-    bytes: int = 0
+    size_bytes: int = 0
     estimated: bool = False
     skipped: str | None = None
     """Why it was left: `running`, or the error that stopped its removal."""
@@ -62,7 +61,9 @@ def clean(
 
         _sweep(store)
         Cache(store).index.forget(result.name for result in results if not result.skipped)
-        _repoint(store)
+        # No other session takes its place, or the next question would go to a document that nobody chose.
+        if (current := store.current_id()) and not store.session_names(current):
+            store.make_current(None)
     return results
 
 
@@ -90,9 +91,3 @@ def _sweep(store: Store) -> None:
     for name in filter(names.SESSION_NAME.fullmatch, [folder.name for folder in store.partial.glob("*")]):
         with suppress(BusyError, OSError), store.presence.writing(names.id_of(name), "clean", patience=0):
             shutil.rmtree(store.partial / name)
-
-
-def _repoint(store: Store) -> None:
-    current = store.current_id()
-    if current and not store.session_names(current):
-        store.make_current(max(store.session_names(), key=lambda name: last_work(store.root / name), default=None))

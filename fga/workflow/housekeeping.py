@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,13 +30,26 @@ def clean(store: Store, refs: Sequence[str], days: float | None, *, everywhere: 
                 for name in chosen
                 if last_work(f"{each.root}/{name}") <= cutoff and not _continued_since(companions.get(name, ()), cutoff)
             ]
-        cleaned += cleaning.clean(each, sorted(chosen), companions, dry_run=dry_run)
+        # A copied project has the same names, and the fabric sessions go with the last copy.
+        elsewhere = _names_in(other_stores(each)) if chosen else set()
+        own = {name: files for name, files in companions.items() if name not in elsewhere}
+        cleaned += cleaning.clean(each, sorted(chosen), own, dry_run=dry_run)
     return cleaned
+
+
+def strays(store: Store) -> list[str]:
+    """The fabric sessions of projects that were moved or deleted. No folder vouches for them, so they stay."""
+    known = _names_in([store.root, *other_stores(store)])
+    return sorted(file for name, files in fabric_sessions.by_session().items() if name not in known for file in files)
 
 
 def other_stores(store: Store) -> list[Path]:
     roots = {root.resolve(): root for root in location.known_stores()}
     return [root for real, root in roots.items() if real != store.root.resolve()]
+
+
+def _names_in(roots: Iterable[Path]) -> set[str]:
+    return {name for root in roots for name in Store(root).session_names()}
 
 
 def _continued_since(files: Sequence[str], cutoff: float) -> bool:
