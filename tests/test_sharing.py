@@ -126,3 +126,13 @@ def test_a_store_of_format_1_still_opens_whole(machine, server):
     assert [len(step["calls"]) for step in machine.json("session", "replay")["steps"]] == [1, 1, 1, 1]
     imported = machine.json("session", "import", fixture / "session.tar.gz")["session"]
     assert fga.open_session(imported["id"]).outputs == session.outputs
+
+
+def test_an_export_replaces_an_earlier_export_but_never_the_input(machine):
+    machine.analyze()
+    before = (machine.project / "notes.md").read_text()
+
+    assert "session's input" in machine.run("session", "export", "-o", "notes.md", code=2).stderr
+    assert (machine.project / "notes.md").read_text() == before
+    for _ in range(2):
+        machine.run("session", "export", "-o", "vault/notes.md")

@@ -90,6 +90,7 @@ def export(
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
     from fga.folders import write_atomically
+    from fga.store.names import SESSION_NAME
     from fga.workflow import sharing, summary
 
     by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
@@ -103,6 +104,9 @@ def export(
         return
     path = output or Path()
     path = path / (session.name + _SUFFIXES[kind]) if path.is_dir() else path
+    is_named_as_input = any(path.name == Path(source.name).name for source in session.state.sources)
+    if is_named_as_input and path.is_file() and not SESSION_NAME.search(path.read_text("latin-1")):
+        raise InputError(f"{path} looks like the session's input, and would be replaced.", "Give -o another name.")
     if path.exists() and not path.is_file():  # a device or a pipe, which a rename would replace
         path.write_bytes(data)
     else:
