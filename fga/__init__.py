@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation
     from fga.workflow.inspection import SessionView
-    from fga.workflow.results import Answer, Event, Result
+    from fga.workflow.results import Answer, DimensionResult, Event, Result, SessionRef, StepResult, Usage
 
 __all__ = [
     "Agent",
@@ -28,6 +28,7 @@ __all__ = [
     "CallError",
     "Conversation",
     "Dimension",
+    "DimensionResult",
     "Engine",
     "Event",
     "FgaError",
@@ -39,11 +40,14 @@ __all__ = [
     "Result",
     "Role",
     "Selection",
+    "SessionRef",
     "SessionSummary",
     "SessionView",
+    "StepResult",
     "TooLongError",
     "ToolCall",
     "TransientError",
+    "Usage",
     "__version__",
     "analyze",
     "ask",
@@ -52,7 +56,15 @@ __all__ = [
     "open_session",
     "select_context",
 ]
-_MODULES = ("fga.errors", "fga.messages", "fga.context", "fga.engines.base", "fga.store.trees", "fga.api")
+_MODULES = (
+    "fga.errors",
+    "fga.messages",
+    "fga.context",
+    "fga.engines.base",
+    "fga.store.trees",
+    "fga.workflow.results",
+    "fga.api",
+)
 
 if not TYPE_CHECKING:
 

@@ -15,10 +15,8 @@ from fga.workflow import asking, inspection, lifecycle
 from fga.workflow.concurrency import wait
 from fga.workflow.inspection import SessionView
 from fga.workflow.job import Job
-from fga.workflow.results import Answer, Event, Progress, Result
+from fga.workflow.results import Answer, Progress, Result, SessionRef
 from fga.workflow.runtime import Runtime
-
-__all__ = ["Answer", "Event", "Result", "analyze", "ask", "get_agent", "list_sessions", "open_session"]
 
 
 class CallOptions(TypedDict, total=False):
@@ -69,19 +67,19 @@ def analyze(
 def ask(
     question: str,
     *,
-    session: str | None = None,
+    session: str | SessionRef | None = None,
     agent: str | None = None,
     progress: Progress | None = None,
     **options: Unpack[CallOptions],
 ) -> Answer:
     """Ask about a session, by default the current one, and record the turn."""
-    with Store.at(options.get("cache_dir")).edit(session, "ask") as opened:
+    with Store.at(options.get("cache_dir")).edit(_name(session), "ask") as opened:
         return wait(asking.ask(Job(Runtime(options, progress, opened), opened), question, agent))
 
 
-def open_session(ref: str | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
+def open_session(ref: str | SessionRef | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
     """A session by its name, its id or a unique prefix of either. By default the current one."""
-    return inspection.view(Store.at(cache_dir).open(ref))
+    return inspection.view(Store.at(cache_dir).open(_name(ref)))
 
 
 def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary]:
@@ -92,3 +90,7 @@ def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary
 def get_agent(name: str) -> Agent:
     """A built-in agent, one from fga.toml, or an installed fabric pattern."""
     return Runtime({}).catalogue[name]
+
+
+def _name(ref: str | SessionRef | None) -> str | None:
+    return ref.name if isinstance(ref, SessionRef) else ref

@@ -21,6 +21,10 @@ class ToolCall:
     arguments: str
     """The arguments as JSON text."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.arguments, str):
+            raise TypeError("A tool call's arguments are JSON text. Pass json.dumps(arguments).")
+
 
 @dataclass(frozen=True)
 class Message:
@@ -30,6 +34,8 @@ class Message:
     tool_call_id: str | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.content, str):
+            raise TypeError("A message's content is text.")
         # A list kept from the caller would be a way to alter the history.
         object.__setattr__(self, "tool_calls", tuple(self.tool_calls or ()))
         object.__setattr__(self, "role", Role(self.role))

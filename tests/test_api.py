@@ -88,3 +88,29 @@ def test_a_conversation_is_safe_under_threads(conversation):
     contents = [message.content for message in conversation.messages()]
     assert contents[::2] == contents[1::2]
     assert sorted(map(int, contents[::2])) == list(range(60))
+
+
+def test_a_session_of_ones_own_engine_does_not_go_to_fabric_unasked(machine, server):
+    class Local(fga.Engine):
+        name = "local"
+
+        async def answer(self, call):
+            return "- Answered here [1]"
+
+    session = fga.analyze("notes.md", engine=Local(), extractor="lexical").session
+
+    with pytest.raises(fga.InputError, match="own engine, 'local'"):
+        fga.ask("Who logged in?", session=session)
+    for option in ("no_save", "dry_run"):
+        with pytest.raises(fga.InputError, match="for a new analysis"):
+            fga.ask("Who logged in?", session=session, engine=Local(), **{option: True})
+    assert "Answered here" in fga.ask("Who logged in?", session=session, engine=Local()).answer
+    assert len(fga.open_session(session).turns) == 2
+    assert not server.requests
+
+
+def test_a_message_takes_nothing_that_could_change_later():
+    with pytest.raises(TypeError, match="JSON text"):
+        ToolCall("1", "read", {"page": 2})
+    with pytest.raises(TypeError, match="text"):
+        Message(Role.USER, ["Hi"])

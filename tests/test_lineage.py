@@ -100,7 +100,7 @@ def test_a_failed_rerun_keeps_the_earlier_file_and_another_model_mends_it(machin
     before = output.read_text()
     server.respond = lambda request: (400, "no") if request.model == "other" else None
 
-    machine.run("run", "key_points", "--model", "other", code=3)
+    assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "other", code=3).stderr
 
     assert output.read_text() == before
     assert machine.json("run", "--model", "test-model")["usage"]["calls"] == 0
@@ -115,7 +115,25 @@ def test_flags_on_a_finished_session_apply_to_all_and_every_call_is_counted(mach
         assert len(server.take()) == 6
 
     assert machine.json("session", "stats")["calls"] == 4 * 6
+    assert "6 of the calls were answered offline" in machine.run("session", "stats").stdout
     assert "Partly offline" in machine.run("run", "key_points", "--engine=offline").stdout
+
+
+def test_a_misspelt_model_is_undone_at_no_cost(machine, server):
+    machine.analyze()
+    server.respond = lambda request: (404, "no such model")
+
+    assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "typo", code=1).stderr
+
+    again = machine.json("run", "key_points")
+    assert (again["status"], again["usage"]["calls"]) == ("complete", 0)
+
+
+def test_a_model_for_an_offline_session_is_refused_and_not_ignored(machine, server):
+    machine.analyze("--engine", "offline")
+
+    assert "--engine fabric" in machine.run("session", "replay", "--live", "--model=other", code=2).stderr
+    assert len(machine.sessions()) == 1
 
 
 def test_an_interrupted_live_replay_is_still_sent_afresh(machine, server):
@@ -161,6 +179,7 @@ def test_merging_documents_of_one_name_keeps_citations_apart(machine):
     assert "login is explained.” [notes.md:44]" in report
     assert [each["title"] for each in merged["dimensions"]].count("Team lunch") == 1
     assert "Every topic was read" in report
+    assert report.count("## Agent: threat_intelligence") == 1
     assert "[notes (2).md:3]" in machine.run("ask", "Which zebra?").stdout
 
 

@@ -76,6 +76,8 @@ async def test_a_chat_from_init_to_read(machine, server, hold):
         )
         assert (await call("status", session_id=id))["action_count"] == 8
         assert (await call("list_sessions"))["total"] == 3
+        found = (await call("list_sessions", query="Notes.md"))["sessions"]
+        assert {each["session_id"] for each in found} == {id, terminal}
 
     assert (machine.store / "current-session").read_text() == terminal
     messages = fga.FileConversation(fga.open_session(id).path / "turns/@tools.json").messages()
@@ -106,7 +108,7 @@ async def test_two_clients_a_killed_server_and_expiry(machine, server, hold):
         mine = (await survivor("init"))["session_id"]
         with suppress(Exception):  # the client objects to its server's death
             async with connect(machine) as doomed:
-                theirs = (await doomed("init"))["session_id"]
+                theirs = (await doomed("init", task="tidy up"))["session_id"]
                 online = {each["session_id"]: each["pid"] for each in (await survivor("list_online"))["online"]}
                 os.kill(online[theirs], signal.SIGKILL)
         assert online.keys() == {mine, theirs}
@@ -116,12 +118,15 @@ async def test_two_clients_a_killed_server_and_expiry(machine, server, hold):
 
     async with connect(machine) as restarted:
         assert (await restarted("status", session_id=theirs))["status"] == "active"
+        assert (await restarted("who_am_i", session_id=theirs))["current_task"] == "tidy up"
         age(fga.open_session(theirs).path, days=1.1)
         for _ in range(2):
             assert (await restarted("status", session_id=theirs))["status"] == "expired"
         revived = await restarted("init", session_id=theirs)
         assert (revived["status"], revived["session_id"], revived["revived"]) == ("initialized", theirs, True)
         assert (await restarted("status", session_id=theirs))["status"] == "active"
+        machine.run("session", "clean", theirs)
+        assert not (await restarted("list_online"))["online"]
 
 
 @story

@@ -13,7 +13,7 @@ def test_list_view_stats_status_and_use(machine, server):
     first, second = machine.analyze("--name", "first")["session"], machine.analyze()["session"]
 
     assert re.search(rf"\* {second['id']} +\d+[sm] +complete", machine.run("session", "list").stdout)
-    assert machine.json("session", "use", "fga-fir") == first
+    assert machine.json("session", "use", "fga-fir") == machine.json("session", "use", "first") == first
     view = machine.run("session", "view").stdout
     assert re.search(r"On security +security +10-15 +threat_intelligence", view)
     assert "wisdom_synthesis: done" in view

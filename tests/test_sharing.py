@@ -121,7 +121,7 @@ def test_a_store_of_format_1_still_opens_whole(machine, server):
 
     assert (session.verified, session.status, len(session.turns)) == (True, "complete", 2)
     assert [each.title for each in session.dimensions] == ["On security", "On planning"]
-    assert session.report == (session.path / "FINAL-REPORT.md").read_text()
+    assert session.text == session.report.read_text() == (session.path / "FINAL-REPORT.md").read_text()
     assert machine.json("run")["usage"]["calls"] == 0
     assert [len(step["calls"]) for step in machine.json("session", "replay")["steps"]] == [1, 1, 1, 1]
     imported = machine.json("session", "import", fixture / "session.tar.gz")["session"]

@@ -1,7 +1,6 @@
 """How results look."""
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -74,13 +73,12 @@ def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"
 
 def sessions(summaries: Sequence["SessionSummary"]) -> None:
     """Laid out by hand, because a table library takes seconds over ten thousand rows."""
-    now = time.time()
     lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
     for each in summaries:
         remarks = [ancestry(each.origin, each.parents), *map(holder, each.holders)]
         remarks += ["unverified"] if each.unverified else []
         remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        mark, idle = "*" if each.current else " ", age(now - each.last_work)
+        mark, idle = "*" if each.current else " ", age(each.age_seconds)
         lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
     say("\n".join(lines))
 
@@ -141,20 +139,24 @@ def difference(found: dict[str, Any]) -> None:
     for text in found["outputs"].values():
         say(f"\n{text}")
     say("\nCost (tokens are estimates)")
-    _costs({a: found["cost"]["a"], b: found["cost"]["b"]})
+    _costs({}, {a: found["cost"]["a"], b: found["cost"]["b"]})
 
 
 def stats(found: dict[str, Any]) -> None:
     counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
     say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
-    _costs(found["agents"] | {"total": found})
+    _costs(found["agents"], {"total": found})
     say("\nTokens are estimates from the length of the text.")
 
 
-def _costs(rows: dict[str, dict[str, Any]]) -> None:
+def _costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -> None:
+    rows = parts | totals
     keys = ("calls", "cached", "seconds", "prompt_tokens", "completion_tokens")
     header = ("", "CALLS", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT")
     say_table(header, ((name, *(f"{cost[key]:,}" for key in keys)) for name, cost in rows.items()))
+    for name, cost in totals.items():
+        if cost["offline_calls"]:
+            say(f"{name}: {cost['offline_calls']:,} of the calls were answered offline, and cost nothing.")
 
 
 def replay(recorded: dict[str, Any]) -> None:

@@ -1,7 +1,6 @@
 """fga session create, list, view, stats, status, use, verify and clean."""
 
 import math
-import time
 from typing import Annotated
 
 from typer import Argument, Option
@@ -79,7 +78,7 @@ def status(shared: Shared, ref: Ref = None) -> None:
     if shared.json:
         say_json(vars(summary) | {"live": bool(summary.holders)})
         return
-    say(f"{summary.name}: {summary.status}, last work {age(time.time() - summary.last_work)} ago.")
+    say(f"{summary.name}: {summary.status}, last work {age(summary.age_seconds)} ago.")
     say(
         f"Live: {'; '.join(map(render.holder, summary.holders))}."
         if summary.holders

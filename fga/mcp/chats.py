@@ -55,10 +55,16 @@ class Chats:
         if session.id not in self.tasks:
             self.store.prepare()
             self._presences.enter_context(self.store.presence.attending(session.id, client))
-        self.tasks[session.id] = self.tasks.pop(session.id, None)
+            given = (orjson.loads(call.arguments).get("task") for call in reversed(_calls(session)))
+            self.tasks[session.id] = next(filter(None, given), None)
+        self.tasks[session.id] = self.tasks.pop(session.id)
+
+    def online(self) -> list[dict[str, Any]]:
+        """A chat's session may have been cleaned under it."""
+        return [each for each in self.store.presence.live() if self.store.session_names(each["session_id"])]
 
     def actions(self, session: Session) -> int:
-        return sum(len(message.tool_calls) for message in session.tree.conversation(names.TOOL_CALLS).messages())
+        return len(_calls(session))
 
     @contextmanager
     def action(self, session: Session | None, client: str, tool: str, arguments: Mapping[str, Any]) -> Iterator[None]:
@@ -82,3 +88,7 @@ class Chats:
         finally:
             if self.store.session_names(session.name):  # else it was cleaned meanwhile, and must stay so
                 transcript.add(Message(Role.TOOL, outcome, tool_call_id=call.id))
+
+
+def _calls(session: Session) -> list[ToolCall]:
+    return [call for message in session.tree.conversation(names.TOOL_CALLS).messages() for call in message.tool_calls]

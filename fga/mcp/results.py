@@ -13,6 +13,7 @@ class Listed(BaseModel):
     name: str
     status: str
     created: str
+    sources: list[str]
     current: bool
 
     @classmethod

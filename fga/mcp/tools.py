@@ -77,7 +77,7 @@ class Tools:
             raise FgaError("This chat has no session yet.", "Call init.")
         with self._action(ctx, session, "who_am_i"):
             name, version = _client(ctx)
-            live = self._store.presence.live()
+            live = self._chats.online()
             running = (each.get("task") for each in live if each["session_id"] == session.id and each["kind"] == "run")
             mine = {each["session_id"] for each in live if each.get("client") == f"{name} {version}"}
             return results.Identity(
@@ -93,14 +93,18 @@ class Tools:
     async def list_online(self, ctx: Context, session_id: str | None = None) -> results.Online:
         """Every client and run that is live on this store, in any process."""
         with self._action(ctx, self._chats.find(session_id) or self._chats.latest(), "list_online"):
-            return results.Online(online=[results.Holder(**each) for each in self._store.presence.live()])
+            return results.Online(online=[results.Holder(**each) for each in self._chats.online()])
 
     async def list_sessions(
         self, ctx: Context, session_id: str | None = None, query: str = "", limit: int = 20
     ) -> results.Sessions:
-        """Find sessions whose names contain `query`, latest work first."""
+        """Find sessions whose names or documents' names contain `query`, latest work first."""
         with self._action(ctx, self._chats.find(session_id) or self._chats.latest(), "list_sessions", query=query):
-            found = [each for each in self._store.summaries() if query.lower() in each.name]
+            found = [
+                each
+                for each in self._store.summaries()
+                if query.lower() in " ".join([each.name, *each.sources]).lower()
+            ]
             return results.Sessions(
                 sessions=[results.Listed.of(each) for each in found[: max(limit, 0)]], total=len(found)
             )

@@ -3,7 +3,9 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
+from time import time
 from typing import Any
 
 import orjson
@@ -21,12 +23,14 @@ class NewerFormatError(FgaError):
 class SessionSummary:
     id: str
     name: str
-    path: str
+    path: Path
     status: str
     """A session's own status, or `running`, `damaged` or `newer-format`."""
-    last_work: float
-    """In seconds since the epoch."""
+    last_work: str
+    age_seconds: float
+    """Since the last work."""
     created: str = ""
+    sources: tuple[str, ...] = ()
     unverified: bool = False
     """It was signed with another key, or a lost one. Changes are found only when a session is opened."""
     current: bool = False
@@ -80,6 +84,7 @@ def summarize(root: Path, name: str, signer: Signer, current: str | None, live: 
         status = "running" if running else str(document["state"]["status"])
         details = {
             "created": str(document["created"]),
+            "sources": tuple(str(source["name"]) for source in document["state"]["sources"]),
             "unverified": not signer.knows(document),
             "origin": document["origin"],
             "parents": tuple(map(str, document["parents"])),
@@ -88,6 +93,6 @@ def summarize(root: Path, name: str, signer: Signer, current: str | None, live: 
         status = "newer-format"
     except (OSError, FgaError, KeyError, TypeError):
         status = "damaged"
-    return SessionSummary(
-        id, name, folder, status, last_work(folder), current=id == current, holders=holders, **details
-    )
+    worked = last_work(folder)
+    moment, age = datetime.fromtimestamp(worked, UTC).isoformat(timespec="milliseconds"), round(time() - worked, 3)
+    return SessionSummary(id, name, root / name, status, moment, age, current=id == current, holders=holders, **details)

@@ -38,6 +38,10 @@ def id_of(name: str) -> str:
     return name[-7:]
 
 
+def label_of(name: str) -> str:
+    return SESSION_NAME.sub(r"\1", name)
+
+
 def output_path(agent: str) -> str:
     return f"agent-outputs/{agent}.md"
 

@@ -16,6 +16,7 @@ from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
 from fga.store.presence import Presence
 from fga.store.signing import Signer
+from fga.text import slug
 
 if TYPE_CHECKING:
     from fga.store.session import Session
@@ -65,7 +66,7 @@ class Store:
         current, live = self.current_id(), self.presence.live()
         every = self.session_names() if chosen is None else chosen
         found = [summarize(self.root, name, self.signer, current, live) for name in every]
-        return sorted(found, key=lambda summary: -summary.last_work)
+        return sorted(found, key=lambda summary: summary.last_work, reverse=True)
 
     def current_id(self) -> str | None:
         with suppress(OSError, ValueError):
@@ -82,7 +83,7 @@ class Store:
         return ref or os.environ.get("FGA_SESSION") or self.current_id()
 
     def resolve(self, ref: str | None = None) -> str:
-        """The name of the session that a name, an id or a unique prefix of either refers to."""
+        """The name of the session that a name, an id, a unique prefix of either, or else a label refers to."""
         ref = self.reference(ref)
         if not ref:
             raise InputError("There is no current session.", "Start one with `fga analyze FILE`, or name one.")
@@ -90,6 +91,7 @@ class Store:
         matches = matches or [
             name for name in self.session_names() if name.startswith(ref) or name[-7:].startswith(ref)
         ]
+        matches = matches or [name for name in self.session_names() if names.label_of(name) == slug(ref)]
         if not matches:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:

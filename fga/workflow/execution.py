@@ -10,6 +10,7 @@ from fga.citations import Numbering
 from fga.context import Note, select_context, topic_list
 from fga.dimensions import Dimension
 from fga.engines.base import CallError, TooLongError
+from fga.errors import FgaError
 from fga.messages import Message
 from fga.sources import Passage
 from fga.store import names
@@ -72,7 +73,11 @@ class Execution:
                 text, shared = await self._read(step, agent, reading)
                 # A stock pattern may write code or a translation, so its marks go into the report alone.
                 output = job.quotations.mark(text) if agent.cites else text
-            except CallError as failure:
+            except FgaError as failure:
+                if step.model or step.vendor:
+                    failure.hint = f"{failure.hint} To go back from {model}: `fga run {step.agent}`.".strip()
+                if not isinstance(failure, CallError):
+                    raise
                 error = str(failure)
         inputs = await self._inputs(step)
 

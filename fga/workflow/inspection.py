@@ -38,7 +38,9 @@ class SessionView:
     dimensions: tuple[DimensionResult, ...]
     steps: tuple[StepResult, ...]
     outputs: dict[str, str]
-    report: str
+    report: Path | None
+    text: str
+    """The report, as in `Result`."""
     turns: tuple[Message, ...]
     log: tuple[str, ...]
 
@@ -48,8 +50,9 @@ def view(session: Session) -> SessionView:
     turns: list[Message] = []
     with suppress(FgaError):  # `problems` names the file
         turns = [turn for _, turn in session.all_turns()]
+    reference, text = summary.reference(session), session.text(names.REPORT)
     return SessionView(
-        **vars(summary.reference(session)),
+        **vars(reference),
         created=info.created,
         status=info.state.status,
         verified=not problems,
@@ -63,14 +66,15 @@ def view(session: Session) -> SessionView:
         dimensions=summary.dimensions(session),
         steps=tuple(map(summary.step, info.state.steps)),
         outputs=session.outputs(),
-        report=session.text(names.REPORT),
+        report=reference.path / names.REPORT if text else None,
+        text=text,
         turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
     )
 
 
 def stats(session: Session) -> dict[str, Any]:
-    records = sorted(session.records(), key=lambda record: record.agent)
+    records = sorted(_used(session), key=lambda record: record.agent)
     reference = summary.reference(session)
     return vars(reference) | {
         "dimensions": len(summary.dimensions(session)),
@@ -118,8 +122,14 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
         },
         "outputs": outputs,
         "same_outputs": [agent for agent in our_outputs if agent not in outputs],
-        "cost": {"a": _cost(list(a.records())), "b": _cost(list(b.records()))},
+        "cost": {"a": _cost(_used(a)), "b": _cost(_used(b))},
     }
+
+
+def _used(session: Session) -> list[Record]:
+    """Without what a branch inherited and has since replaced."""
+    current = session.call_paths()
+    return [record for record in session.records() if not record.reused or names.call_path(record.key) in current]
 
 
 def _cost(records: list[Record]) -> dict[str, Any]:
@@ -127,6 +137,7 @@ def _cost(records: list[Record]) -> dict[str, Any]:
     paid = [record for record in records if not record.reused]
     return {
         "calls": len(paid),
+        "offline_calls": sum(record.engine == "offline" for record in paid),
         "cached": len(records) - len(paid),
         "seconds": round(sum(record.seconds for record in paid), 2),
         "prompt_tokens": sum(record.prompt_tokens for record in paid),

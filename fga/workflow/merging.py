@@ -34,6 +34,7 @@ class _Merge:
         self._ids = (f"dim{number}" for number in count(1))
         self._first_with: dict[str, str] = {}
         self._outputs: dict[tuple[str, str], Step] = {}
+        self._wordings: dict[tuple[str, str, frozenset[str]], str] = {}
         self._exchanges: dict[tuple[Message, ...], None] = {}
         self._pages: dict[str, str | None] = {}
 
@@ -87,6 +88,8 @@ class _Merge:
         agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
         carried = step.model_dump(include={"answered_by", "removed_citations"})
         copy = Step(agent=agent, status="done", origin=origin, reasoning=f"merged from session {origin}", **carried)
+        # The same words on the same dimensions are one output, though a newer version cites other line numbers.
+        text = self._wordings.setdefault((agent, PLACE.sub("", text), frozenset(read)), text)
         kept = self._outputs.setdefault((agent, text), copy)
         kept.dimensions = list(dict.fromkeys([*kept.dimensions, *read]))
 

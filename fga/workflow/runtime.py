@@ -12,7 +12,7 @@ from fga.engines.base import Engine, Model
 from fga.engines.estimate import EstimatingEngine
 from fga.engines.fabric import FabricEngine
 from fga.engines.offline import OfflineEngine
-from fga.errors import FgaError
+from fga.errors import FgaError, InputError
 from fga.store import contents
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -48,6 +48,22 @@ class Runtime:
         self.home = fabric_home.FabricHome()
         stored = contents.load_agents(session) if session else ()
         self.catalogue = Catalogue(loaded.definitions, self.home.patterns(), self.settings.variables, stored)
+        if session:
+            self._check_continuing(session, engine_given=flags.get("engine") is not None)
+
+    def _check_continuing(self, session: Session, *, engine_given: bool) -> None:
+        """Refuse what would be ignored in a stored session, or would send its text where nobody asked."""
+        if self.settings.dry_run or self.flags.get("no_save"):
+            raise InputError("dry_run and no_save are for a new analysis, not a stored session.", "Unset them.")
+        if engine_given:
+            return
+        if self.settings.engine == "offline" and "model" in self.flags:
+            raise InputError(f"Session {session.id} works offline, with no model.", "Add --engine fabric.")
+        if session.state.engine not in ("", FabricEngine.name, OfflineEngine.name):
+            raise InputError(
+                f"Session {session.id} was made with a program's own engine, '{session.state.engine}'.",
+                "Pass that engine again, or choose another with --engine.",
+            )
 
     @cached_property
     def engine(self) -> Engine:
