@@ -3,7 +3,11 @@
 import asyncio
 import json
 import resource
+from pathlib import Path
 
+import fga
+from fga.workflow import batch
+from fga.workflow.runtime import Runtime
 from fga.workflow.workers import Workers
 
 
@@ -23,6 +27,7 @@ def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 3
     assert "| bad.bin | skipped |" in (machine.output / "INDEX.md").read_text()
     assert all(f"[{name}:1]" in machine.report() for name in ("a/notes.md", "b/notes.md", "b/notes.txt"))
+    assert "bad.bin is left out" in machine.report()
     server.take()
 
     analyze()
@@ -33,6 +38,23 @@ def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     analyze()
     assert [request.agent for request in server.requests] == ["key_points", "wisdom_synthesis", "wisdom_synthesis"]
     assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
+
+
+def test_a_bug_that_one_document_brings_out_spares_the_others(machine):
+    class Fragile(fga.Engine):
+        name = "fragile"
+
+        async def answer(self, call):
+            return f"- {1 / ('zebra' not in call.input)} [1]"
+
+    for name in ("garden", "zebra"):
+        machine.write(f"docs/{name}.txt", f"All about the {name}.")
+    runtime, documents = Runtime({"engine": Fragile(), "extractor": "lexical"}), batch.find([Path("docs")], [])
+
+    garden, zebra = asyncio.run(batch.analyze_all(runtime, documents, None, lambda *result: None))
+
+    assert (garden.status, zebra.status) == ("complete", "skipped")
+    assert zebra.note.startswith("zebra.txt: unexpected ZeroDivisionError")
 
 
 def test_a_batch_of_typos_leaves_the_last_results(machine):

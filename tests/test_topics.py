@@ -29,6 +29,7 @@ FRAGMENTS = [
     "漢字。",
     "x" * 900,
     "ab " * 300,
+    "Mar  3 03:00:01 host sshd[1000]: Failed password for root\n" * 400,
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(exclude_categories=["Cc", "Cs"])), max_size=60).map(
     "".join
@@ -81,6 +82,15 @@ def test_topics_are_found_without_headings_and_a_returning_one_is_grouped():
         "tomato|compost|seedling|trellis|mulch|orchard|pruning|harvest|greenhouse|soil|bean|frost|hedge",
         dimensions[4].title.lower(),
     )
+
+
+def test_a_log_that_repeats_a_few_words():
+    line = "Mar  3 03:00:01 host sshd[{}]: Failed password for root from 203.0.113.9 port 4000 ssh2\n"
+
+    result = fga.analyze(text="".join(map(line.format, range(600))), no_save=True)
+
+    assert (result.status, result.domain) == ("complete", "security")
+    assert "599 more like it" in result.text
 
 
 @given(texts)

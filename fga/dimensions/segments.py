@@ -61,7 +61,8 @@ def _vocabulary(bags: Sequence[Sequence[str]]) -> float:
     if not windows:
         return _VOCABULARY
     variety = sum(len(set(window)) / len(window) for window in windows) / len(windows)
-    return _VOCABULARY * min(round(variety * 20) / 20 / _TYPICAL_VARIETY, 1.2) ** 2
+    coarse = max(round(variety * 20), 1) / 20  # a log repeats so few words that it would round to none
+    return _VOCABULARY * min(coarse / _TYPICAL_VARIETY, 1.2) ** 2
 
 
 def _cut_cost(before: Passage, passage: Passage, *, coarse: bool) -> float:

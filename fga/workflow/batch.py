@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
 
-from fga.errors import InputError
+from fga.errors import FgaError, InputError
 from fga.sources import Source, read
 from fga.store import names, publishing
 from fga.text import digest, escaped, plural, shorten, slug
@@ -86,7 +86,8 @@ async def analyze_all(
             try:
                 source = await aside(partial(read, document.path, settings.encoding, document.name))
                 result = await _analyze(runtime, source, output and output / document.folder)
-            except InputError as error:
+            except Exception as raised:
+                error = _documents_fault(raised, document)
                 outcomes[document] = Outcome(
                     document, "skipped", error.message.replace(str(document.path), document.name)
                 )
@@ -107,7 +108,12 @@ async def analyze_all(
     if sessions:
         runtime.store.make_current(sessions[-1])
         if settings.combine:
-            combined = await lineage.combine(runtime, sessions)
+            gaps = [
+                f"{each.document.name} is left out: {each.note if each.status == 'skipped' else 'its analysis failed.'}"
+                for each in ordered
+                if each.status in ("skipped", "failed")
+            ]
+            combined = await lineage.combine(runtime, sessions, gaps)
             files |= summary.files(combined.text, {})
             report(None, combined)
     if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
@@ -115,6 +121,16 @@ async def analyze_all(
             output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
         )
     return ordered
+
+
+def _documents_fault(error: Exception, document: Document) -> InputError:
+    """Even a bug that one file brings out must not cost the others. What would fail them all is raised again."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, FgaError | OSError):
+        raise error
+    hint = "Please report it, with the output of `fga analyze --debug` on that file alone."
+    return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
 
 
 async def _analyze(runtime: Runtime, source: Source, output: Path | None) -> Result:

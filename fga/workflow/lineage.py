@@ -11,7 +11,7 @@ from fga.store import names
 from fga.store.cache import Cache
 from fga.store.session import Session, resealed
 from fga.store.store import Store
-from fga.text import digest
+from fga.text import digest, printable
 from fga.workflow import lifecycle, mirror, preflight
 from fga.workflow.job import Job
 from fga.workflow.merging import merged
@@ -52,15 +52,16 @@ async def merge(runtime: Runtime, refs: Sequence[str], output: Path | None) -> R
     return await _synthesize(runtime, draft, output)
 
 
-async def combine(runtime: Runtime, chosen: Sequence[str]) -> Result:
-    """One report across a batch, from each document's synthesis."""
+async def combine(runtime: Runtime, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
+    """One report across a batch, from each document's synthesis. `gaps` says which documents it lacks."""
     states = [(session.name, session.info.files.get(names.REPORT)) for session in map(runtime.store.open, chosen)]
-    fingerprint = digest("combine", states)
+    fingerprint = digest("combine", states, gaps)
     if not runtime.settings.no_cache and (name := runtime.cache.session(fingerprint)):
         runtime.store.make_current(name)
         return await lifecycle.reopen(runtime, name, None)
     draft = merged(_sound(runtime.store, chosen), runtime.settings.name or "combined", reports_only=True)
     draft.info.workflow.fingerprint = fingerprint
+    draft.state.warnings += map(printable, gaps)
     return await _synthesize(runtime, draft, None)
 
 
