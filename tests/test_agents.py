@@ -63,6 +63,7 @@ def test_a_projects_agent_is_routed_with_its_dependency_model_and_variables(mach
     [
         ("flow.json", '{"agents": ["key_pionts"]}', "Did you mean 'key_points'?"),
         ("flow.json", '{"agents": ["key_points"], "stratgy": "full"}', "Did you mean 'strategy'?"),
+        ("flow.json", '{"agents": {"key_pionts": {"model": "other"}}}', "Did you mean 'key_points'"),
         ("flow.json", '{"agents": ["key_points"], "jobs": 0}', "jobs cannot be 0"),
         ("flow.json", '{"agents": [', "not valid TOML or JSON"),
         ("flow.json", '{"agents": ["needy"]}', "--var who=VALUE"),
@@ -131,3 +132,14 @@ def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, ser
     machine.write("short.txt", "The contract has no cap on liability. We agreed that the lead will send it by Friday.")
 
     assert statuses(machine.analyze(file="short.txt")).keys() == {"legal", "action_items", "wisdom_synthesis"}
+
+
+@pytest.mark.parametrize("form", ["First: {draft} Final: {final}", "<think>{final}</think>"])
+def test_the_extractors_last_word_routes_a_domain_of_two_words(machine, server, form):
+    machine.write("p.md", "Review.")
+    machine.write("fga.toml", '[agents.privacy]\npattern = "p.md"\ndomain = "data privacy"')
+    machine.write("short.txt", "The garden has grown well this year.")
+    draft, final = (json.dumps([{"title": "A", "type": kind, "passages": [1]}]) for kind in ("general", "Data-Privacy"))
+    server.respond = lambda request: form.format(draft=draft, final=final) if len(server.requests) == 1 else None
+
+    assert statuses(machine.analyze(file="short.txt")).keys() == {"privacy", "wisdom_synthesis"}

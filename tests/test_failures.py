@@ -115,6 +115,23 @@ def test_a_blank_reply_is_no_output(machine, server, reply):
     assert len(server.of("key_points")) == 2
 
 
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "[THINK]secret\n[/THINK]",
+        "<thought>secret</thought>",
+        "◁think▷secret◁/think▷",
+        "<|channel|>analysis<|message|>secret<|end|><|start|>assistant<|channel|>final<|message|>",
+    ],
+)
+def test_each_models_thinking_is_no_output(machine, server, thought):
+    server.respond = lambda request: f"{thought}- It logs [THINK] tags."
+
+    machine.analyze("--agent=key_points", "--extractor=lexical")
+
+    assert (machine.output / "results/key_points.md").read_text() == "- It logs [THINK] tags.\n"
+
+
 @pytest.mark.parametrize("failure", [(500, "oops"), (503, "overloaded"), DROP])
 def test_a_passing_failure_is_retried(machine, server, failure):
     server.respond = lambda request: failure if len(server.requests) == 1 else None
@@ -172,6 +189,24 @@ def test_users_text_stays_text(machine, server):
             {"fitting": 4000},
         ),
         ("400 prompt is too long: 20000 tokens \\u003e 8000 maximum", base.TooLongError, {"fitting": 4000}),
+        ("400 The decoder prompt is longer than the maximum model length of 8000.", base.TooLongError, {}),
+        (
+            "400 maximum prompt length is 8000 but the request contains 20000 tokens",
+            base.TooLongError,
+            {"fitting": 4000},
+        ),
+        ("422 `inputs` tokens + `max_new_tokens` must be <= 8000. Given: 20000", base.TooLongError, {"fitting": 4000}),
+        ("400 Range of input length should be [1, 8000]", base.TooLongError, {}),
+        ("400 max_tokens must be at least 1, got -19898.", base.TooLongError, {}),
+        ("402 Prompt tokens limit exceeded: 20000 > 8000", base.TooLongError, {"fitting": 4000}),
+        ("429 the rate limit for your organization (1f2e) of 8,000 input tokens per minute", base.TooLongError, {}),
+        ("429 the rate limit for your organization of 40,000 input tokens per minute", base.TransientError, {}),
+        ('Error 429, Please retry in 1s. "quotaId": "GenerateRequestsPerDayPerProject"', FgaError, {}),
+        ("429 Your account is not active, please check your billing details", FgaError, {}),
+        ("429 Your team has reached its monthly spending limit", FgaError, {}),
+        ("429 A trial key is limited to 1000 API calls / month", FgaError, {}),
+        ("400 You have reached your specified API usage limits", FgaError, {}),
+        ("400 API key expired. Please renew the API key.", FgaError, {}),
         ("unexpected status code: 400", base.TooLongError, {"fitting": None}),
         (
             "429 tokens: Limit 70000, Used 65000, Requested 9000. Please try again in 1m6.5s",

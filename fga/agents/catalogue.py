@@ -114,7 +114,7 @@ class Catalogue:
         if not path.is_file():
             raise InputError(
                 f"{where}: '{reference}' is neither a file nor an installed fabric pattern.",
-                suggestion(reference, self._installed) or f"Paths are relative to {definition.file.parent}.",
+                suggestion(reference, self.names()) or f"Paths are relative to {definition.file.parent}.",
             )
         return _from_file(path) | {"installed_as": None}
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fga.dimensions.dimension import GENERAL, Label, Segment
@@ -33,18 +33,23 @@ def excerpt(unit: Segment) -> str:
     return " … ".join([opening.rstrip("…"), *(shorten(sentence, 180) for sentence in typical)])
 
 
-def parse(reply: str, count: int) -> dict[int, Label]:
+def parse(reply: str, count: int, types: Iterable[str]) -> dict[int, Label]:
     """The label for each passage number from 1 to `count` that the reply gives one. Empty if unusable."""
     labels: dict[int, Label] = {}
+    offered = {_spelling(kind): kind for kind in types}
     for entry in _entries(reply):
         title = entry.get("title")
         if not isinstance(title, str) or not printable(title).strip():
             continue
-        kind = slug(entry["type"]) if isinstance(entry.get("type"), str) else ""
+        said = entry["type"] if isinstance(entry.get("type"), str) else ""
+        kind = offered.get(_spelling(said)) or slug(said)
         label = Label(shorten(printable(title), 80), kind or GENERAL, _keywords(entry.get("keywords")))
-        for number in _numbers(entry["passages"], count):
-            labels.setdefault(number, label)
+        labels |= dict.fromkeys(_numbers(entry["passages"], count), label)  # a final answer follows its drafts
     return labels
+
+
+def _spelling(kind: str) -> str:
+    return re.sub(r"[\W_]+", "", kind.casefold())
 
 
 def _entries(reply: str) -> Iterator[dict[str, Any]]:

@@ -14,9 +14,11 @@ from typing import Any
 
 import orjson
 
+from fga.agents import EXTRACTOR
 from fga.engines import fabric_home, fabric_sessions, failures, processes
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
 from fga.engines.fabric_sessions import CONFIG, PASS_THROUGH
+from fga.engines.thinking import without_thinking
 from fga.errors import FgaError
 from fga.text import printable, shorten
 
@@ -26,12 +28,6 @@ OLLAMA_CONTEXT_TOKENS = 8192
 _CORES = os.cpu_count() or 1
 _CALL_COST = 0.12
 """Processor seconds that one call takes, in fga and in fabric together."""
-_THINKING = re.compile(
-    r"^[ \t]*<(think|thinking)>.*?</\1>|<think>[^\n]*?</think>"  # a tag that a finding merely mentions stays
-    r"|\A\s*<think(?:ing)?>.*"  # cut off while thinking
-    r"|\A(?:(?!<think).)*?</think>(?=[ \t]*$)",  # the server's template had opened the block
-    re.DOTALL | re.MULTILINE,
-)
 _NOT_PASSED_ON = {"stream", "pattern", "model", "vendor", "modelContextLength", "notification", "notificationCommand"}
 
 
@@ -90,7 +86,9 @@ class FabricEngine(Engine):
             # Before v1.4.342 the error is on stdout.
             said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
             raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
-        return _THINKING.sub("", output)
+        reply = without_thinking(output)
+        # The extractor's reply is only searched for JSON, which some models leave inside their thinking.
+        return output if call.agent == EXTRACTOR and "{" in output and "{" not in reply else reply
 
     @asynccontextmanager
     async def _staggered(self) -> AsyncIterator[None]:

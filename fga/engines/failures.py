@@ -13,16 +13,27 @@ _STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? )([45]\d\d)\b', re.
 _WAIT = re.compile(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
 _SECONDS = {"ms": 0.001, "mi": 60, "m": 60, "h": 3600, "ho": 3600}
 _LIMIT = re.compile(
-    r"(?:limit(?: of| is)?|quota_?value|maximum context length is|context (?:size|length|window)(?: of| is)?(?: only)?"
-    r"|n_ctx|tokens >|tokens allowed|max size)[\s:=\"(]*(\d{3,})"
+    r"(?:(?:limit|context (?:size|length|window)|maximum \w+ length)(?: of| is)?(?: only)?|quota_?value|n_ctx"
+    r"|(?:tokens|\d) >|must be <=|tokens allowed|max size|of(?= \d+ (?:input )?tokens per min))[\s:=\"(]*(\d{3,})"
 )
-_REQUESTED = re.compile(r"(?:requested|resulted in|too long|n_prompt_tokens|token count)[\s:=\"(~]*(\d+)")
+_REQUESTED = re.compile(
+    r"(?:requested|resulted in|contains|given|exceeded|too long|n_prompt_tokens|token count)[\s:=\"(~]*(\d+)"
+)
 _TOO_LONG = re.compile(r"context.(?:length|window|size)|(?:request|prompt|input)(?: is)? too (?:long|large)")
 # A rate limit or a gateway's timeout may use these words too.
 _PERHAPS_TOO_LONG = re.compile(r"too long|too large|too many tokens|reduce the length|maximum number of tokens")
+# Every server has its own words, and LM Studio's client passes on the status alone. A wrong guess costs a few
+# refused requests, because a lower limit is remembered only once a smaller prompt has passed.
+_HINT_OF_SIZE = re.compile(r"length|tokens|status code: 4\d\d\s*$")
 _CONTENT_REFUSED = re.compile(r"moderation|flagged|content.(?:policy|filter)|guardrail")
-_NO_QUOTA = re.compile(r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|per.?day")
-_BAD_KEY = re.compile(r"(?:invalid|incorrect|missing).{0,12}api.?key|api key not valid|authentication_error")
+_NO_QUOTA = re.compile(
+    r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|available credits"
+    r"|billing details|(?:spending|api usage) limit|(?:per.?|/ )(?:day|month)"
+)
+_DAILY_QUOTA = re.compile(r"quota_?id\W+\w*perday")  # Gemini suggests a wait of seconds even then
+_BAD_KEY = re.compile(
+    r"(?:invalid|incorrect|missing|expired).{0,12}api.?key|api key (?:not valid|(?:has )?expired)|authentication_error"
+)
 _NOT_SET_UP = re.compile(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
 _NO_SERVER = re.compile(r"connection refused|actively refused|no such host|network is unreachable")
 _DROPPED = re.compile(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
@@ -44,12 +55,11 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")
     if limit and (requested or "token" in lower) and (requested or prompt_tokens) > limit:
         return TooLongError(said, fitting=prompt_tokens * limit // (requested or prompt_tokens))
-    if status == 402 or wait > LONGEST_WAIT or (not wait and _NO_QUOTA.search(lower)):
+    if status == 402 or wait > LONGEST_WAIT or (_DAILY_QUOTA if wait else _NO_QUOTA).search(lower):
         return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")
-    # LM Studio's client passes on the status alone, so a bare 400 for a large prompt may well mean this too.
-    is_bare = bool(re.search(r"status code: 400\s*$", lower)) and prompt_tokens > 2000
+    is_likely = status in (400, 422) and prompt_tokens > 2000 and _HINT_OF_SIZE.search(lower)
     words = _TOO_LONG.search(lower) or (status < 429 and not is_rate_limit and _PERHAPS_TOO_LONG.search(lower))
-    if status == 413 or is_bare or (words and not wait):
+    if status == 413 or is_likely or (words and not wait):
         return TooLongError(said)
     if is_rate_limit or status in (503, 529):
         return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)

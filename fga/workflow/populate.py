@@ -54,8 +54,8 @@ class _Extraction:
 
     def __init__(self, job: Job, types: dict[str, str]) -> None:
         self._job = job
-        types = types | {GENERAL: "Anything else."}
-        listed = "\n".join(f"  - {name}: {description}" for name, description in types.items())
+        self._types = types | {GENERAL: "Anything else."}
+        listed = "\n".join(f"  - {name}: {description}" for name, description in self._types.items())
         pattern = pattern_text(EXTRACTOR).replace("{{types}}", listed) + "\n\n{{input}}"
         # In English whatever the user's reply language, which would translate the JSON's keys and types.
         self._call = Call(EXTRACTOR, pattern, "", replace(job.runtime.model_for(), language="en"))
@@ -93,7 +93,7 @@ class _Extraction:
         for text in (numbered, f"{numbered}\n\n{pattern_text('repair')}"):
             record = await self._job.reply(replace(self._call, input=text, pieces=tuple(pieces)))
             self._job.session.state.extractor_calls.append(record.key)
-            if labels := model.parse(record.reply, len(pieces)):
+            if labels := model.parse(record.reply, len(pieces), self._types):
                 break
         for number, key in enumerate((piece.title for piece in pieces if isinstance(piece, Note)), 1):
             label = labels.get(number)
