@@ -1,13 +1,13 @@
 """Work in parts. Whatever is too long, by fga's count or by the provider's, is halved and tried again."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import accumulate
 from typing import TypeVar
 
 from fga.context import Piece
 from fga.engines.base import CallError, TooLongError
-from fga.sources import Gap
+from fga.sources import Gap, Passage
+from fga.text import plural, shorten
 from fga.workflow.concurrency import together
 
 _T = TypeVar("_T")
@@ -22,11 +22,20 @@ def size(pieces: Sequence[Piece]) -> int:
 async def in_parts(
     pieces: Sequence[Piece], attempt: Callable[[Sequence[Piece]], Awaitable[_T]], limit: int
 ) -> list[_T]:
-    """The results of `attempt` on consecutive parts, which run in parallel."""
+    """The results of `attempt` on consecutive parts, which run in parallel.
+
+    If a part fails, the others still finish, so that what they cost is in the cache for the next run.
+    """
+    failed: list[tuple[Sequence[Piece], CallError]] = []
 
     async def one(part: Sequence[Piece]) -> list[_T]:
-        with suppress(TooLongError):
+        try:
             return [await attempt(part)]
+        except TooLongError:
+            pass
+        except CallError as error:
+            failed.append((part, error))
+            return []
         return await several(halve(part, limit))
 
     async def several(groups: Iterable[Sequence[Piece]]) -> list[_T]:
@@ -34,7 +43,19 @@ async def in_parts(
         results = await together(map(one, parts))
         return [result for each in results for result in each]
 
-    return await several([pieces])
+    results = await several([pieces])
+    if failed:
+        raise _naming_parts([part for part, _ in failed], failed[0][1]) if results else failed[0][1]
+    return results
+
+
+def _naming_parts(parts: Sequence[Sequence[Piece]], error: CallError) -> CallError:
+    spans = ([piece for piece in part if isinstance(piece, Passage)] for part in parts)
+    places = ", ".join(f"{span[0].place} to {span[-1].place}" for span in spans if span)
+    where = f" ({shorten(places, 200)})" if places else ""
+    return CallError(
+        f"{plural(len(parts), 'part')} failed{where}, and the others are kept. {error.message}", error.hint
+    )
 
 
 def _fitting(pieces: Sequence[Piece], limit: int) -> Iterator[Sequence[Piece]]:
