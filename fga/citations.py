@@ -19,20 +19,31 @@ UNVERIFIED = " *(not found in the source)*"
 _CODE = r"^[ \t]*```[\s\S]*?(?:^[ \t]*```|\Z)|`[^`\n]+`"
 _QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”|„[^„“”\n]+[“”]|«[^«»\n]+»|「[^「」\n]+」'
 _NUMBER = r"(?:(?:(?:passage|source)s?:? |p|#)?\d{1,6})"
-_NUMBERS = rf"[\[【]\^?{_NUMBER}(?:\s*(?:[,;–-]|and)\s*{_NUMBER})*[\]】]"
-_IN_WORDS = r"\(passages? \d{1,6}(?:(?:[,–-]| and) ?\d{1,6})*\)"
+_DASH = "[-\u2010-\u2014]"
+_LIST = rf"{_NUMBER}(?:\s*(?:(?:, )?and|[,;]|{_DASH})\s*{_NUMBER})*"
+_NUMBERS = rf"\\?[\[【]\^?{_LIST}(?:†[^\]】\n]*)?\\?[\]】](?:\(#[\w-]*\))?"
+_IN_WORDS = rf"\((?:see |sources?: )?(?=passage){_LIST}\)"
+_AS_CODE = r"`\[\d{1,6}\]`(?=\.?$)"
 # Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
 # `list[0]` is not a citation either, but `word[3].` at the end of a finding is.
 _CITATION = re.compile(
-    rf"(?P<literal>{_CODE}|{_QUOTE})"
-    rf"|(?P<space> ?)(?:(?P<numbers>(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=[.,;]|$)|{_IN_WORDS})|{PLACE.pattern})",
+    rf"(?P<literal>(?!{_AS_CODE})(?:{_CODE})|{_QUOTE})|(?P<space> ?)(?:{PLACE.pattern}|(?P<numbers>"
+    rf"(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=(?:{_NUMBERS})*(?:[.,;]|$))|{_IN_WORDS}|{_AS_CODE}))",
     re.IGNORECASE | re.MULTILINE,
 )
+_SINGLE_QUOTE = r"(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w)"
+_MARK = f"(?:{re.escape(UNVERIFIED)})?"
+_BLOCK_QUOTE = rf"(?<=^> )\w[^\"“*`\[\n]+?(?={_MARK} \[)"  # without a citation, it may be the model's own remark
 # The second branch passes over the strings of JSON and of diagrams.
 _QUOTATION = re.compile(
-    rf"{_CODE}|(?:[\[{{=]|\": )(?:{_QUOTE})|(?P<quote>{_QUOTE})(?:{re.escape(UNVERIFIED)})?", re.MULTILINE
+    rf"{_CODE}|(?:[\[{{=]|\": )(?:{_QUOTE}|{_SINGLE_QUOTE})|(?P<quote>{_QUOTE}|{_SINGLE_QUOTE}|{_BLOCK_QUOTE}){_MARK}",
+    re.MULTILINE,
 )
-_WRAPPED = re.compile(r"```(?:markdown|md)?\n((?:(?!^```).)*)\n```", re.DOTALL | re.MULTILINE)
+_LINES = r"(?:(?!```).*\n)*"
+# Models often put a whole reply in a fence. One that is labelled as Markdown may have a word before and after.
+_WRAPPED = re.compile(
+    rf"(?:({_LINES})```(?:markdown|md)|```(?=[\s\S]*```\n\Z))\n({_LINES}(?:```\w+\n{_LINES}```\n{_LINES})*)```\n({_LINES})"
+)
 _FINDING = re.compile(r"^(?:[-*+]|\d+[.)]) .*(?:\n[ \t]+\S.*)*", re.MULTILINE)
 
 
@@ -53,7 +64,7 @@ class Numbering:
             if match["name"] in self._names:
                 return f"{match['space']}[{self.number(match[0].strip()[1:-1])}]"
             # A stock pattern's own footnote must not pass for a citation.
-            return f"{match['space']}({match['numbers'][1:-1]})" if match["numbers"] else match[0]
+            return f"{match['space']}({_listed(match['numbers'])})" if match["numbers"] else match[0]
 
         return _CITATION.sub(renumber, text)
 
@@ -61,8 +72,8 @@ class Numbering:
         """A reply with places for its numbers, and the count of citations removed as never given."""
         targets = dict(enumerate(self._numbers, 1))
         removed = 0
-        if wrapped := _WRAPPED.fullmatch(reply):  # models often put a whole reply in a fence
-            reply = wrapped[1]
+        if wrapped := _WRAPPED.fullmatch(reply + "\n"):
+            reply = "".join(wrapped.groups(""))
 
         def is_copied(text: str) -> bool:
             return any(isinstance(target, Passage) and text.strip() in target.text for target in targets.values())
@@ -75,11 +86,13 @@ class Numbering:
                 made_up = bool(is_file) and not is_copied(match[0])
                 removed += made_up
                 return "" if made_up else match[0]
-            cited = [targets.get(number) for number in _expand(match["numbers"], len(targets))]
-            if None in cited and is_copied(match[0]):  # the input's own "[443]"
+            cited = [targets.get(number) for number in _expand(_listed(match["numbers"]), len(targets))]
+            finding = reply[reply.rfind("\n", 0, match.start()) + 1 : match.start()]
+            word = finding.rpartition(" ")[2]
+            # The input's own "[443]", or a paper's "Jones [2]".
+            if (None in cited and is_copied(match[0].strip(" `"))) or (word.isalpha() and is_copied(word + match[0])):
                 return match[0]
             removed += cited.count(None)
-            finding = reply[reply.rfind("\n", 0, match.start()) + 1 : match.start()]
             places = dict.fromkeys(_narrowed(target, finding) for target in _joined(filter(None, cited)))
             space = "" if not places or (reply[match.start() - 1] in "*_(" and not match["space"]) else " "
             return space + " ".join(f"[{each}]" for each in places)
@@ -102,7 +115,7 @@ class Quotations:
 
         def check(match: re.Match[str]) -> str:
             quote = match["quote"]
-            if not quote or len(quote.split()) < (3 if quote.isascii() else 1) or len(quote) < 10:
+            if not quote or len(quote.split()) < (3 if quote[1:-1].isascii() else 1) or len(quote) < 10:
                 return match[0]
             found = all(_letters(piece) in self._corpus for piece in _pieces(quote))
             return quote if found else quote + UNVERIFIED
@@ -115,8 +128,13 @@ def findings(text: str) -> list[str]:
     return _FINDING.findall(text)
 
 
+def _listed(citation: str) -> str:
+    """Its numbers, without the brackets and whatever else a model puts around them."""
+    return re.sub(r"†.*|\(#.*", "", citation).strip("`\\[]【】()")
+
+
 def _expand(numbers: str, count: int) -> Iterator[int]:
-    for first, last in re.findall(r"(\d+)(?:\s*[-–]\D*(\d+))?", numbers):
+    for first, last in re.findall(rf"(\d+)(?:\s*{_DASH}\D*(\d+))?", numbers):
         # However far a range overshoots, that is one bad citation.
         yield from range(int(first), max(int(first), min(int(last or first), count + 1)) + 1)
 

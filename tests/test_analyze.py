@@ -218,3 +218,13 @@ def test_settings_go_flag_then_variable_then_project_then_user(machine, server):
     machine.env["FGA_MODEL"] = "variables"
     assert model() == {"variables"}
     assert model("--model", "flags") == {"flags"}
+
+
+def test_offline_a_table_of_tasks_is_quoted_without_its_head(machine):
+    table = "| Action | Owner | Due |\n|---|---|---|\n| Buy soil. Two bags | Ann | May |\n| Mend the gate | Bo | June |"
+    machine.write("minutes.md", f"# Garden\n\nThe roses did well.\n\n{table}\n\n- AI: @cy to phone the vendor")
+
+    machine.analyze(file="minutes.md")
+
+    tasks = machine.report().partition("## Next steps")[2].partition("##")[0]
+    assert re.findall(r"minutes.md:(\d+)", tasks) == ["7", "8", "10"]

@@ -40,6 +40,21 @@ def test_a_citation_survives_parts_combining_and_synthesis(machine, server):
     assert len(machine.fabric_sessions()) == len(result["steps"])
 
 
+def test_a_refused_part_is_named_and_the_others_are_not_paid_for_again(machine, server):
+    machine.write("long.txt", mixed_text(12_000))
+    server.respond = lambda request: (400, "content filter") if "ref1x" in request.text else None
+
+    result = machine.analyze(
+        "--context-tokens=3000", "--agent=key_points", "--extractor=lexical", file="long.txt", code=1
+    )
+
+    assert re.match(r"1 part failed \(long.txt:1 to long.txt:\d+\)", result["steps"][0]["error"])
+    assert len(server.take()) > 8
+    server.respond = lambda request: None
+    machine.run("run")
+    assert sum("# THIS STEP" not in request.text for request in server.of("key_points")) == 1
+
+
 def test_false_citations_are_removed_and_false_quotations_marked(machine, server):
     reply = '- Real "4,200 failed logins from" [1]\n- Invented "the attacker was caught" [1, 99]\n- Wild [notes.md:1]'
     server.respond = lambda request: reply if request.agent == "threat_intelligence" else "Fine."
@@ -64,10 +79,16 @@ def test_false_citations_are_removed_and_false_quotations_marked(machine, server
         ("See:\n```\n[2]\n```", None),
         ("```markdown\n- A **[2]** (passage 3)\n```", "- A **[a:3]** [a:5]"),
         ("It opens port [443] to all", None),
+        ("A [1, and 3] \\[2\\] 【3†L1-L9】 [1](#9) [1\u20112]", "A [a:1] [a:5] [a:3] [a:5] [a:1] [a:1-3]"),
+        ("A (Passage 1, Passage 3) (Source: Passage 2) `[2]`.", "A [a:1] [a:5] [a:3] [a:3]."),
+        ("Ends in a word[1][3].", "Ends in a word [a:1] [a:5]."),
+        ("Set it to `[80, 443]`.", None),
+        ("As Jones [2] says [2]", "As Jones [2] says [a:3]"),
+        ("Here:\n```markdown\n- A [1]\n```sh\n[2]\n```\n```\nBye", "Here:\n- A [a:1]\n```sh\n[2]\n```\nBye"),
     ],
 )
 def test_what_counts_as_a_citation(reply, expected):
-    source = from_text("\n\n".join(f"paragraph {name} has port [443] and stands on its own." for name in "xyz"), "a")
+    source = from_text("\n\n".join(f"paragraph {name} has port [443] as Jones [2] says." for name in "xyz"), "a")
     numbering = Numbering([source])
     for passage in cut(source):
         numbering.number(passage)
@@ -83,11 +104,14 @@ def test_a_quotation_may_differ_in_form_but_not_in_words():
         '"We don\'t ship … said the lead"',
         'a 5" disk or a 3" one',
         'A["a node of a diagram"]',
+        "'We don't ship on Fridays', not the team's or the users' wish",
+        "> We don't ship on Fridays [a:1]\n> A remark of the model's own",
     ):
         assert quotations.mark(faithful) == faithful
-    marked = quotations.mark('"We always ship on Fridays"')
-    assert "not found" in marked
-    assert quotations.mark(marked) == marked
+    for form in ('"{}"', "'{}'", "‘{}’", "> {} [a:1]"):
+        marked = quotations.mark(form.format("We always ship on Fridays"))
+        assert "not found" in marked
+        assert quotations.mark(marked) == marked
 
 
 def test_the_full_strategy_says_when_it_cannot_cope(machine, server):

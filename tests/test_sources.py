@@ -195,3 +195,9 @@ def test_setting_rules(risky, safe):
     assert "hunter2" not in str(hits(risky)[0])
     assert not hits(safe)
     assert not hits("#" + risky.replace("\n", "\n#"))
+
+
+def test_a_superscript_does_not_join_its_number():
+    page = b"<!DOCTYPE html><p>10<sup>6</sup> cells on the 1<sup>st</sup>, for 42<sup><a href='#f'>1</a></sup> euros."
+
+    assert from_bytes(page, "a.html").text == "10^6 cells on the 1st, for 42^1 euros."

@@ -18,6 +18,8 @@ MORE = "More key sentences"
 
 _SYNTHESIS_SECTIONS = ("Findings", "Open questions", "Recommendations", "Next steps")
 
+_TABLE_HEAD = re.compile(r"^\|(.+)\n\|[ :|-]+$", re.MULTILINE)
+
 _Numbered = Sequence[tuple[int, Passage]]
 
 
@@ -97,19 +99,28 @@ def _shape(sentence: str) -> str:
 
 
 def _cued(cue: Cue, passages: _Numbered) -> Iterator[tuple[int, str]]:
-    in_section = False
+    def is_named(title: str) -> bool:
+        return bool(cue.section and cue.section.search(title.strip(" *").lower()))
+
+    in_section = in_table = False
     for number, passage in passages:
         if passage.gap >= Gap.HEADING:
-            in_section = bool(cue.section and cue.section.search(passage.heading.lower()))
-        is_list = in_section and bool(re.search(r"(?m)^(?:[-*+•]|\d+[.)]) ", passage.text))
+            in_section = is_named(passage.heading)
+        if head := _TABLE_HEAD.search(passage.text):
+            in_table = any(map(is_named, head[1].split("|")))
+        is_list = (in_section or in_table) and bool(re.search(r"(?m)^(?:[-*+•|]|\d+[.)]) ", passage.text))
         for sentence in _statements(passage, whole_items=is_list):
-            if in_section or (cue.match and cue.match.search(searchable(sentence))):
+            if (
+                in_section
+                or (in_table and sentence[0] == "|")
+                or (cue.match and cue.match.search(searchable(sentence)))
+            ):
                 yield number, sentence
 
 
 def _statements(passage: Passage, *, whole_items: bool = False) -> list[str]:
-    """A passage's sentences, without its heading and its commented-out lines."""
-    text = re.sub(r"(?m)^[ \t]*(?:#|```|[=-]{3}).*", "", passage.text)
+    """A passage's sentences, without its headings and its commented-out lines."""
+    text = re.sub(r"(?m)^[ \t]*(?:#|```|[=-]{3}).*", "", _TABLE_HEAD.sub("", passage.text))
     found = (line.strip() for line in text.split("\n")) if passage.is_code else sentences(text, whole_items=whole_items)
     return [each for each in found if re.search(r"\w", each) and each.strip("*.: ") != passage.heading]
 

@@ -64,6 +64,9 @@ def _markdown(markup: str) -> str:
     for link in page("a"):
         if not str(link.get("href")).startswith("http"):  # only an outside address tells a reader anything
             link.unwrap()
+    for raised in page("sup"):
+        if re.match(r"[-+\u2212]?\d", raised.get_text()):  # or ten to the sixth would read as 106
+            raised.insert(0, "^")
     converter = MarkdownConverter(
         heading_style="atx", bullets="-", strip=["img"], escape_asterisks=False, escape_underscores=False
     )
