@@ -18,18 +18,19 @@ UNVERIFIED = " *(not found in the source)*"
 
 _CODE = r"^[ \t]*```[\s\S]*?(?:^[ \t]*```|\Z)|`[^`\n]+`"
 _QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”|„[^„“”\n]+[“”]|«[^«»\n]+»|「[^「」\n]+」'
-_NUMBER = r"(?:(?:(?:passage|source)s?:? |p|#)?\d{1,6})"
+_NUMBER = r"(?:(?i:(?:passage|source)s?:? |p|#)?\d{1,6})"
 _DASH = "[-\u2010-\u2014]"
 _LIST = rf"{_NUMBER}(?:\s*(?:(?:, )?and|[,;]|{_DASH})\s*{_NUMBER})*"
 _NUMBERS = rf"\\?[\[【]\^?{_LIST}(?:†[^\]】\n]*)?\\?[\]】](?:\(#[\w-]*\))?"
-_IN_WORDS = rf"\((?:see |sources?: )?(?=passage){_LIST}\)"
+_IN_WORDS = rf"\((?i:(?:see |sources?: )?(?=passage)){_LIST}\)"
 _AS_CODE = r"`\[\d{1,6}\]`(?=\.?$)"
+# `list[0]` is not a citation, but `word[3].` at the end of a finding is.
+_NO_INDEX = r"(?<![A-Za-z0-9_])|(?!\[)|(?=(?:\[[^\[\]\n]*\])+(?:[.,;]|$))"
 # Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
-# `list[0]` is not a citation either, but `word[3].` at the end of a finding is.
 _CITATION = re.compile(
     rf"(?P<literal>(?!{_AS_CODE})(?:{_CODE})|{_QUOTE})|(?P<space> ?)(?:{PLACE.pattern}|(?P<numbers>"
-    rf"(?<![a-z0-9_]){_NUMBERS}(?!\()|{_NUMBERS}(?=(?:{_NUMBERS})*(?:[.,;]|$))|{_IN_WORDS}|{_AS_CODE}))",
-    re.IGNORECASE | re.MULTILINE,
+    rf"(?:{_NO_INDEX}){_NUMBERS}(?!\()|{_IN_WORDS}|{_AS_CODE}))",
+    re.MULTILINE,
 )
 _SINGLE_QUOTE = r"(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w)"
 _MARK = f"(?:{re.escape(UNVERIFIED)})?"

@@ -30,6 +30,11 @@ from fga.store.store import Store
 FABRIC = next(iter(REAL_FABRICS), None) or shutil.which("fabric") or shutil.which("fabric-ai")
 LATENCY = 5
 CORPUS = []
+INSTANT_FABRIC = f"""#!/bin/sh
+[ "$1" = --version ] && echo v1.4.470 && exit
+/bin/cat >/dev/null
+echo '[{{"title": "Start", "passages": [1]}}] {"word " * 300}'
+"""
 
 
 def text_of(words, seed=0):
@@ -143,10 +148,18 @@ def overhead():
 
     with bench() as (machine, _):
         note = ("analyze", "notes.md", "--no-cache")
-        start_up, whole, offline = side_by_side(
-            (machine, FGA, "session", "status"), (machine, FGA, *note), (machine, FGA, *note, "--engine=offline")
+        echo = machine.write("echo", INSTANT_FABRIC)
+        echo.chmod(0o755)
+        runs = {
+            "offline": (FGA, *note, "--engine=offline"),
+            "with a fabric that takes no time": ("/usr/bin/env", f"FGA_FABRIC={echo}", FGA, *note),
+            "with fabric's own runs": (FGA, *note),
+        }
+        start_up, *times = side_by_side(
+            (machine, FGA, "session", "status"), *((machine, *run) for run in runs.values())
         )
-        yield f"one note beyond start-up: {offline - start_up:.2f} s offline, {whole - start_up:.2f} s with fabric"
+        for name, seconds in zip(runs, times, strict=True):
+            yield f"one note beyond start-up, {name}: {seconds - start_up:.2f} s"
         options = {"engine": Instant(), "cache_dir": machine.store.parent, "no_cache": True}
         yield f"one note in process, instant engine: {milliseconds(lambda: fga.analyze(NOTE, **options))}"
         dimensions = [fga.Dimension(f"dim{n}", "Title", "general", tuple("abcde")) for n in range(200)]
@@ -193,22 +206,15 @@ def scale():
                 for size in (10**6, 10**7)
             ]
             yield compare(f"planning 10 MB of {shape}", *runs)
-        runs = []
+        runs, combined = [], []
         for count in (100, 1000):
             for number in range(count):
                 machine.write(f"docs{count}/{number}.txt", mixed_text(600, number))
-            runs.append(
-                measure(
-                    machine,
-                    FGA,
-                    "analyze",
-                    f"docs{count}",
-                    "--engine=offline",
-                    f"--cache-dir=store{count}",
-                    f"-oout{count}",
-                )
-            )
+            command = (FGA, "analyze", f"docs{count}", "--engine=offline", f"--cache-dir=store{count}", f"-oout{count}")
+            runs.append(measure(machine, *command))
+            combined.append(measure(machine, *command, "--combine"))
         yield compare("1,000 documents", *runs)
+        yield compare("the same again, with --combine", *combined)
 
 
 def sessions():

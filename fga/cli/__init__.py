@@ -1,5 +1,6 @@
 """The `fga` command: parse, call the library, render. Commands import the library late, to start quickly."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -23,6 +24,7 @@ def load_app() -> "Typer":
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and long inputs make many objects, and next to no cycles
+    atexit.register(gc.freeze)  # nor is it worth searching them for cycles on the way out
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
