@@ -23,7 +23,7 @@ def load_app() -> "Typer":
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # imports and long inputs make many objects, and next to no cycles
+    gc.set_threshold(200_000)  # imports and long inputs make many objects, and next to no cycles
     atexit.register(gc.freeze)  # nor is it worth searching them for cycles on the way out
 
     for stream in (sys.stdout, sys.stderr):
