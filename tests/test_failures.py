@@ -221,6 +221,7 @@ def test_users_text_stays_text(machine, server):
         ("Error 429, You exceeded your current quota. Please retry in 20 seconds", base.TransientError, {"wait": 20}),
         ("429 Too many tokens, please wait before trying again.", base.TransientError, {"shared": True}),
         ("504 the upstream request took too long", base.TransientError, {}),
+        ("400 Some tokens of the prompt set off the content filter", base.CallError, {}),
         ("403 Your input was flagged by moderation", base.CallError, {}),
         ("unexpected status code: 429", base.TransientError, {"shared": True}),
         ('Post "http://127.0.0.1:40129/v1": unexpected EOF', base.TransientError, {"shared": False}),

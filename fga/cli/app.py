@@ -47,7 +47,7 @@ def agent_parameter(kind: Callable[..., Any], *names: str, **details: str) -> An
     return kind(*names, **details, autocompletion=_complete_agent, show_default=False)
 
 
-_REF_HELP = "A session's name or id, or a unique prefix. By default FGA_SESSION, else the current one."
+_REF_HELP = "A session's name, id or label, or a unique prefix. By default FGA_SESSION, else the current one."
 Ref = Annotated[str | None, ref_argument(_REF_HELP, "[REF]")]
 SessionOption = Annotated[
     str | None, Option("--session", "-s", metavar="REF", help=_REF_HELP, autocompletion=_complete_session)

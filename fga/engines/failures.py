@@ -46,8 +46,9 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
     status, limit, requested = (_number(pattern, lower) for pattern in (_STATUS, _LIMIT, _REQUESTED))
     wait = _wait(lower)
     is_rate_limit = status == 429 or bool(re.search("rate.?limit", lower))
+    is_content = bool(_CONTENT_REFUSED.search(lower))
 
-    if status == 401 or (status == 403 and not _CONTENT_REFUSED.search(lower)) or _BAD_KEY.search(lower):
+    if status == 401 or (status == 403 and not is_content) or _BAD_KEY.search(lower):
         return FgaError(f"The provider refused the API key: {said}", "Run `fabric --setup` to enter it again.")
     if _NOT_SET_UP.search(lower):
         return FgaError(f"fabric is not set up for this: {said}", "Check the vendor's name, or run `fabric --setup`.")
@@ -57,7 +58,7 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return TooLongError(said, fitting=prompt_tokens * limit // (requested or prompt_tokens))
     if status == 402 or wait > LONGEST_WAIT or (_DAILY_QUOTA if wait else _NO_QUOTA).search(lower):
         return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")
-    is_likely = status in (400, 422) and prompt_tokens > 2000 and _HINT_OF_SIZE.search(lower)
+    is_likely = status in (400, 422) and prompt_tokens > 2000 and _HINT_OF_SIZE.search(lower) and not is_content
     words = _TOO_LONG.search(lower) or (status < 429 and not is_rate_limit and _PERHAPS_TOO_LONG.search(lower))
     if status == 413 or is_likely or (words and not wait):
         return TooLongError(said)

@@ -16,7 +16,6 @@ from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
 from fga.store.presence import Presence
 from fga.store.signing import Signer
-from fga.text import slug
 
 if TYPE_CHECKING:
     from fga.store.session import Session
@@ -91,7 +90,7 @@ class Store:
         matches = matches or [
             name for name in self.session_names() if name.startswith(ref) or name[-7:].startswith(ref)
         ]
-        matches = matches or [name for name in self.session_names() if names.label_of(name) == slug(ref)]
+        matches = matches or [name for name in self.session_names() if names.label_of(name) == ref]
         if not matches:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:
