@@ -10,16 +10,16 @@ from fga.version import __version__
 
 if TYPE_CHECKING:
     from fga.agents import Agent
+    from fga.agents.context import Selection, select_context
+    from fga.analysis.results import Answer, DimensionResult, Event, Result, SessionRef, StepResult, Usage
     from fga.api import analyze, ask, get_agent, list_sessions, open_session
-    from fga.context import Selection, select_context
     from fga.dimensions import Dimension
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
+    from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation
-    from fga.workflow.inspection import SessionView
-    from fga.workflow.results import Answer, DimensionResult, Event, Result, SessionRef, StepResult, Usage
 
 __all__ = [
     "Agent",
@@ -59,10 +59,10 @@ __all__ = [
 _MODULES = (
     "fga.errors",
     "fga.messages",
-    "fga.context",
+    "fga.agents.context",
     "fga.engines.base",
     "fga.store.trees",
-    "fga.workflow.results",
+    "fga.analysis.results",
     "fga.api",
 )
 

@@ -6,17 +6,18 @@ from typing import TypedDict, Unpack
 
 from fga import sources
 from fga.agents import Agent
+from fga.analysis import lifecycle
+from fga.analysis.job import Job
+from fga.analysis.request import Runtime
+from fga.analysis.results import Answer, Progress, Result, SessionRef
+from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
+from fga.sessions import asking, viewing
+from fga.sessions.viewing import SessionView
 from fga.settings import EngineName, Extractor, Strategy
 from fga.store.listing import SessionSummary
 from fga.store.store import Store
-from fga.workflow import asking, inspection, lifecycle
-from fga.workflow.concurrency import wait
-from fga.workflow.inspection import SessionView
-from fga.workflow.job import Job
-from fga.workflow.results import Answer, Progress, Result, SessionRef
-from fga.workflow.runtime import Runtime
 
 
 class CallOptions(TypedDict, total=False):
@@ -79,7 +80,7 @@ def ask(
 
 def open_session(ref: str | SessionRef | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
     """A session by its name, its id or a unique prefix of either. By default the current one."""
-    return inspection.view(Store.at(cache_dir).open(_name(ref)))
+    return viewing.view(Store.at(cache_dir).open(_name(ref)))
 
 
 def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary]:

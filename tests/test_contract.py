@@ -8,7 +8,7 @@ from support.machine import REAL_FABRICS, statuses
 from support.model_server import ModelServer, sensible
 from support.texts import mixed_text
 
-from fga.engines import fabric_sessions
+from fga.engines.fabric import session_files
 from fga.messages import Message, Role, ToolCall
 
 NO_REAL = pytest.mark.skip(reason="real fabric is not installed; name it in REAL_FABRIC")
@@ -173,10 +173,10 @@ def test_messages_round_trip_through_fabrics_files(machine, server):
         Message(Role.ASSISTANT, "Looking.", (ToolCall("c1", "clock", '{"zone": "CET"}'),)),
         Message(Role.TOOL, "12:00", tool_call_id="c1"),
     ]
-    fabric_sessions.write("trip", messages)
+    session_files.write("trip", messages)
 
     machine.fabric("--session=trip", input="Thanks")
 
-    entries = json.loads(Path(fabric_sessions.path_of("trip")).read_text())
-    assert fabric_sessions.from_fabric(entries)[:4] == messages
-    assert [turn.role for turn in fabric_sessions.users_turns(fabric_sessions.path_of("trip"))] == ["user", "assistant"]
+    entries = json.loads(Path(session_files.path_of("trip")).read_text())
+    assert session_files.from_fabric(entries)[:4] == messages
+    assert [turn.role for turn in session_files.users_turns(session_files.path_of("trip"))] == ["user", "assistant"]

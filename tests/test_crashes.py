@@ -13,11 +13,11 @@ import pytest
 from support.machine import NOTE, processes_of, until
 
 import fga
+from fga.analysis import lifecycle
+from fga.analysis.request import Runtime
+from fga.concurrency import wait
 from fga.store.store import Store
 from fga.store.trees import DiskTree
-from fga.workflow import lifecycle
-from fga.workflow.concurrency import wait
-from fga.workflow.runtime import Runtime
 
 
 class Counting(fga.Engine):

@@ -6,9 +6,9 @@ import resource
 from pathlib import Path
 
 import fga
-from fga.workflow import batch
-from fga.workflow.runtime import Runtime
-from fga.workflow.workers import Workers
+from fga.analysis import batch
+from fga.analysis.request import Runtime
+from fga.calls.workers import Workers
 
 
 def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):

@@ -8,9 +8,9 @@ from support.model_server import sensible
 from support.texts import mixed_text
 
 import fga
-from fga.citations import Numbering, Quotations
+from fga.calls import gateway, pacing
+from fga.findings.citations import Numbering, Quotations
 from fga.sources import cut, from_text
-from fga.workflow import caller, pacing
 
 ONE_AGENT = {"agents": ["key_points"], "extractor": "lexical", "no_save": True}
 
@@ -161,7 +161,7 @@ def clock(monkeypatch):
             return runner.run(work)
 
     monkeypatch.setattr(asyncio, "run", run)
-    for module in (pacing, caller):
+    for module in (pacing, gateway):
         monkeypatch.setattr(module, "monotonic", lambda: now[0])
     return lambda: now[0]
 

@@ -9,7 +9,7 @@ from support.texts import mixed_text
 
 import fga
 from fga.sources import cut, from_text
-from fga.store import contents
+from fga.store import serialization
 from fga.store.store import Store
 from fga.text import printable
 
@@ -112,8 +112,8 @@ def test_dimensions_cover_any_text_exactly_once_and_each_is_read(text):
     result = fga.analyze(text=text)
 
     session = Store.at().open(result.session.id)
-    [source] = contents.load_sources(session)
-    dimensions = contents.dimensions_of(session.state.dimensions, [source])
+    [source] = serialization.load_sources(session)
+    dimensions = serialization.dimensions_of(session.state.dimensions, [source])
     passages = sorted((each for dimension in dimensions for each in dimension.passages), key=lambda each: each.start)
     assert solid("".join(passage.text for passage in passages)) == solid(source.text)
     assert {id for step in result.steps for id in step.dimensions} == {dimension.id for dimension in dimensions}

@@ -15,9 +15,9 @@ from fga.errors import InputError
 from fga.text import plural
 
 if TYPE_CHECKING:
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
     from fga.sources import Source
-    from fga.workflow.runtime import Runtime
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
@@ -42,10 +42,10 @@ def analyze(
 
     The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
     """
+    from fga.analysis import lifecycle
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
-    from fga.workflow import lifecycle
-    from fga.workflow.concurrency import wait
-    from fga.workflow.runtime import Runtime
+    from fga.concurrency import wait
 
     display = Display()
     runtime = Runtime(shared.flags, display)
@@ -72,10 +72,10 @@ def run(
     Their dependants and the report are brought up to date. --model and --no-cache apply to the agents named,
     else to those that are unfinished, else to all.
     """
+    from fga.analysis import lifecycle
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
-    from fga.workflow import lifecycle
-    from fga.workflow.concurrency import wait
-    from fga.workflow.runtime import Runtime
+    from fga.concurrency import wait
 
     with shared.store.edit(session, "run") as opened, Display() as display:
         runtime = Runtime(shared.flags, display, opened, for_named=bool(agents))
@@ -106,7 +106,7 @@ def ask(
 
 def read_input(name: str | None, encoding: str | None) -> "Source":
     from fga import sources
-    from fga.sources.reading import SIZE_LIMIT
+    from fga.sources.loading import SIZE_LIMIT
 
     if name and name != "-":
         return sources.read(Path(name), encoding)
@@ -118,9 +118,9 @@ def read_input(name: str | None, encoding: str | None) -> "Source":
 def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
     from collections import Counter
 
-    from fga.workflow import batch
-    from fga.workflow.concurrency import wait
-    from fga.workflow.results import Result, Usage
+    from fga.analysis import batch
+    from fga.analysis.results import Result, Usage
+    from fga.concurrency import wait
 
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")

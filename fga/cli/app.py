@@ -34,7 +34,7 @@ def _complete_session(incomplete: str) -> list[str]:
 
 
 def _complete_agent(incomplete: str) -> list[str]:
-    from fga.workflow.runtime import Runtime
+    from fga.analysis.request import Runtime
 
     return [name for name in Runtime({}).catalogue.names() if name.startswith(incomplete)]
 

@@ -20,7 +20,7 @@ _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
 @command(session_app, NAME)
 def branch(shared: Shared, ref: Ref = None) -> None:
     """Make an independent copy of a session, and switch to it."""
-    from fga.workflow import lineage
+    from fga.sessions import lineage
 
     with lineage.branch(shared.store, ref, shared.flags.get("name")) as session:
         _announce(shared, session, "Branched to")
@@ -29,10 +29,10 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 @command(session_app, NAME, OUTPUT, CALLS)
 def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF REF...")]) -> int:
     """Make a new session from several, with one synthesis over all."""
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
-    from fga.workflow import lineage
-    from fga.workflow.concurrency import wait
-    from fga.workflow.runtime import Runtime
+    from fga.concurrency import wait
+    from fga.sessions import lineage
 
     with Display() as display:
         runtime = Runtime(shared.flags, display, shared.store.open(refs[0]))
@@ -45,9 +45,9 @@ def diff(
     shared: Shared, a: Annotated[str, ref_argument("One session.")], b: Annotated[str, ref_argument("Another.")]
 ) -> None:
     """Show how two sessions differ in settings, topics, outputs and cost."""
-    from fga.workflow import inspection
+    from fga.sessions import viewing
 
-    shared.show(inspection.diff(shared.store.open(a), shared.store.open(b)), render.difference)
+    shared.show(viewing.diff(shared.store.open(a), shared.store.open(b)), render.difference)
 
 
 @command(session_app, CALLS)
@@ -57,21 +57,22 @@ def replay(
     live: Annotated[bool, Option("--live", help="Send the plan again in a new branch, and show the diff.")] = False,
 ) -> int:
     """Step through a recorded run: each context, prompt, reply and time."""
+    from fga.analysis import summary
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
-    from fga.workflow import inspection, lineage, summary
-    from fga.workflow.concurrency import wait
-    from fga.workflow.runtime import Runtime
+    from fga.concurrency import wait
+    from fga.sessions import lineage, viewing
 
     recorded = shared.store.open(ref)
     if not live:
         if shared.flags.keys() & CALLS.keys():
             raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        shared.show(vars(summary.reference(recorded)) | {"steps": inspection.replay(recorded)}, render.replay)
+        shared.show(vars(summary.reference(recorded)) | {"steps": viewing.replay(recorded)}, render.replay)
         return 0
     with Display() as display:
         runtime = Runtime(shared.flags | {"no_cache": True}, display, recorded, for_named=True)
         result, session = wait(lineage.replay_live(runtime, recorded))
-    found = {"session": result.session, "status": result.status, "diff": inspection.diff(recorded, session)}
+    found = {"session": result.session, "status": result.status, "diff": viewing.diff(recorded, session)}
     shared.show(found, lambda each: render.difference(each["diff"]))
     note(f"\n{result.status.capitalize()}. Now in {session.name}")
     return render.EXIT_CODES[result.status]
@@ -89,9 +90,10 @@ def export(
     ] = None,
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
+    from fga.analysis import summary
     from fga.folders import write_atomically
+    from fga.sessions import sharing
     from fga.store.names import SESSION_NAME
-    from fga.workflow import sharing, summary
 
     by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
     kind = format or by_suffix
@@ -119,7 +121,7 @@ def import_(
     shared: Shared, file: Annotated[str, Argument(metavar="FILE", help="An exported archive, or - for stdin.")]
 ) -> None:
     """Make an archive a working session here, and switch to it."""
-    from fga.workflow import sharing
+    from fga.sessions import sharing
 
     if file != "-" and (not Path(file).exists() or Path(file).is_dir()):
         raise InputError(f"There is no file {file}.", "Check the path.")
@@ -128,6 +130,6 @@ def import_(
 
 
 def _announce(shared: Shared, session: "Session", verb: str) -> None:
-    from fga.workflow import summary
+    from fga.analysis import summary
 
     shared.show({"session": summary.reference(session)}, f"{verb} {session.name}, now the current session.")

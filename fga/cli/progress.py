@@ -4,9 +4,9 @@ import sys
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
+from fga.analysis.results import Event
 from fga.cli.terminal import console, note
 from fga.text import printable
-from fga.workflow.results import Event
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -10,9 +10,9 @@ from fga.cli.terminal import age, file_size, note, say, say_json, say_markdown, 
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
+    from fga.analysis.results import DimensionResult, Result, StepResult, Usage
+    from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
-    from fga.workflow.inspection import SessionView
-    from fga.workflow.results import DimensionResult, Result, StepResult, Usage
 
 EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 

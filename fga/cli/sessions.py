@@ -18,10 +18,10 @@ def create(
     shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
 ) -> None:
     """Create a session and find its topics, without running agents."""
+    from fga.analysis import lifecycle, summary
+    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
-    from fga.workflow import lifecycle, summary
-    from fga.workflow.concurrency import wait
-    from fga.workflow.runtime import Runtime
+    from fga.concurrency import wait
 
     display = Display()
     runtime = Runtime(shared.flags | {"no_save": False, "dry_run": False}, display)
@@ -54,17 +54,17 @@ def list_(
 @command(session_app)
 def view(shared: Shared, ref: Ref = None) -> None:
     """Show a session: its topics, who read what, its outputs and its log."""
-    from fga.workflow import inspection
+    from fga.sessions import viewing
 
-    shared.show(inspection.view(shared.store.open(ref)), render.view)
+    shared.show(viewing.view(shared.store.open(ref)), render.view)
 
 
 @command(session_app)
 def stats(shared: Shared, ref: Ref = None) -> None:
     """Show a session's size, calls, time and estimated tokens."""
-    from fga.workflow import inspection
+    from fga.sessions import viewing
 
-    shared.show(inspection.stats(shared.store.open(ref)), render.stats)
+    shared.show(viewing.stats(shared.store.open(ref)), render.stats)
 
 
 @command(session_app)
@@ -89,7 +89,7 @@ def status(shared: Shared, ref: Ref = None) -> None:
 @command(session_app)
 def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in.")]) -> None:
     """Make a session the current one."""
-    from fga.workflow import summary
+    from fga.analysis import summary
 
     session = shared.store.open(ref)
     shared.store.make_current(session.name)
@@ -103,8 +103,8 @@ def verify(
     accept: Annotated[bool, Option("--accept", help="Sign the session as it is, after a deliberate edit.")] = False,
 ) -> int:
     """Check a session's signatures, and name what has changed."""
+    from fga.analysis import summary
     from fga.store import integrity
-    from fga.workflow import summary
 
     with shared.store.edit(ref, "session verify", verified=False) as session:
         problems = integrity.problems(session)
@@ -137,13 +137,13 @@ def clean(
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")] = False,
 ) -> int:
     """Remove sessions and their fabric sessions. Running ones are skipped."""
-    from fga.workflow import housekeeping
+    from fga.sessions import cleaning
 
     if days is not None and not 0 <= days < math.inf:
         raise InputError(f"--days cannot be {days:g}.", "Give 0 or more, such as 7 or 0.5.")
     store = shared.store
     was_empty = not store.session_names()
-    results = housekeeping.clean(store, refs or (), days, everywhere=everywhere, dry_run=dry_run)
+    results = cleaning.clean(store, refs or (), days, everywhere=everywhere, dry_run=dry_run)
     removed = [each for each in results if not each.skipped]
     skipped = [each for each in results if each.skipped]
     freed = sum(each.size_bytes for each in removed)
@@ -156,9 +156,9 @@ def clean(
     failures = [each for each in skipped if refs or each.skipped != "running"]
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")
-    if was_empty and not everywhere and not quiet and (others := housekeeping.other_stores(store)):
+    if was_empty and not everywhere and not quiet and (others := cleaning.other_stores(store)):
         note(f"This store is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans them all.")
-    if everywhere and not quiet and (strays := housekeeping.strays(store)):
+    if everywhere and not quiet and (strays := cleaning.strays(store)):
         note(
             f"{plural(len(strays), 'fabric session')} of fga's belong to no known store, such as {strays[0]}. "
             "If the project was moved, clean it there. If it was deleted, remove these files too."

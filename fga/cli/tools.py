@@ -20,7 +20,7 @@ def agents(
     search: Annotated[str | None, Option(metavar="WORD", help="Search names, descriptions and keywords.")] = None,
 ) -> None:
     """List, search or show agents: built in, your own, and fabric's patterns."""
-    from fga.workflow.runtime import Runtime
+    from fga.analysis.request import Runtime
 
     catalogue = Runtime(shared.flags).catalogue
     if name and (name in catalogue or not catalogue.search(name)):
@@ -47,7 +47,7 @@ def agents(
 @command(app, MODEL)
 def doctor(shared: Shared) -> int:
     """Check fabric, its model and the store, and say how to mend each."""
-    from fga.workflow.doctor import examine
+    from fga.doctor import examine
 
     checks = examine(shared.flags)
     healthy = all(check.state != "problem" for check in checks)

@@ -4,7 +4,7 @@ import getpass
 from contextlib import suppress
 from pathlib import Path
 
-from fga.mcp import results
+from fga.mcp import schemas
 from fga.settings import Settings
 from fga.store.session import Session
 from fga.store.store import Store
@@ -16,7 +16,7 @@ def user_name(settings: Settings) -> str:
     return "unknown"
 
 
-def briefing(store: Store, session: Session, settings: Settings, project: Path) -> results.Briefing:
+def briefing(store: Store, session: Session, settings: Settings, project: Path) -> schemas.Briefing:
     others = [each for each in store.summaries() if each.id != session.id and each.status != "empty"]
     current = store.current_id()
     steps = [
@@ -29,11 +29,11 @@ def briefing(store: Store, session: Session, settings: Settings, project: Path) 
         "Ask about this session's document." if session.state.sources else "Call analyze with a text or a file."
     )
     shown = {"engine", "model", "vendor", "strategy", "extractor", "jobs", "context_tokens"}
-    return results.Briefing(
+    return schemas.Briefing(
         user=user_name(settings),
         project=str(project),
         settings=settings.model_dump(include=shown),
         current_session=current,
-        recent_sessions=[results.Listed.of(each) for each in others[:5]],
+        recent_sessions=[schemas.Listed.of(each) for each in others[:5]],
         next_steps=steps,
     )

@@ -12,18 +12,19 @@ import anyio
 from mcp.server.mcpserver import Context
 
 from fga import sources
+from fga.analysis import lifecycle
+from fga.analysis.job import Job
+from fga.analysis.request import Runtime
+from fga.analysis.results import Event, Progress
+from fga.concurrency import aside
 from fga.errors import FgaError, InputError
-from fga.mcp import results
+from fga.mcp import schemas
 from fga.mcp.briefing import briefing, user_name
 from fga.mcp.chats import Chats
+from fga.sessions import asking
 from fga.settings import EngineName, Extractor, Strategy, load
 from fga.store import names
 from fga.store.session import Session
-from fga.workflow import asking, lifecycle
-from fga.workflow.concurrency import aside
-from fga.workflow.job import Job
-from fga.workflow.results import Event, Progress
-from fga.workflow.runtime import Runtime
 
 PAGE_LENGTH = 12_000
 
@@ -37,7 +38,7 @@ class Tools:
         self._flags = {**flags, "no_save": False, "dry_run": False}
         self._project = Path.cwd().resolve()
 
-    async def init(self, ctx: Context, session_id: str | None = None, task: str | None = None) -> results.Initialized:
+    async def init(self, ctx: Context, session_id: str | None = None, task: str | None = None) -> schemas.Initialized:
         """Start this chat's session, or resume one by its id. `task` says in a few words what the chat is for."""
         known = self._chats.find(session_id)
         is_live = bool(known and not self._chats.is_expired(known))
@@ -45,21 +46,21 @@ class Tools:
         with self._action(ctx, session, "init", session_id=session_id, task=task):
             self._chats.tasks[session.id] = task or self._chats.tasks[session.id]
             if is_live:
-                return results.Initialized(status="already_initialized", session_id=session.id)
-            return results.Initialized(
+                return schemas.Initialized(status="already_initialized", session_id=session.id)
+            return schemas.Initialized(
                 status="initialized",
                 session_id=session.id,
                 revived=bool(known),
                 briefing=briefing(self._store, session, load(self._flags).settings, self._project),
             )
 
-    async def status(self, ctx: Context, session_id: str | None = None) -> results.Status:
+    async def status(self, ctx: Context, session_id: str | None = None) -> schemas.Status:
         """Say whether a session is active. One that was idle for 24 hours is expired, and init revives it."""
         session = self._chats.find(session_id)
         if not session or self._chats.is_expired(session):
-            return results.Status(status="expired" if session_id else "not_initialized", session_id=session_id)
+            return schemas.Status(status="expired" if session_id else "not_initialized", session_id=session_id)
         with self._action(ctx, session, "status"):
-            return results.Status(
+            return schemas.Status(
                 status="active",
                 session_id=session.id,
                 started=session.info.created,
@@ -70,7 +71,7 @@ class Tools:
                 user=user_name(load(self._flags).settings),
             )
 
-    async def who_am_i(self, ctx: Context, session_id: str | None = None) -> results.Identity:
+    async def who_am_i(self, ctx: Context, session_id: str | None = None) -> schemas.Identity:
         """This client's name and version, its session, project and task, and its other live sessions."""
         session = self._chats.require(session_id) if session_id else self._chats.latest()
         if not session:
@@ -80,7 +81,7 @@ class Tools:
             live = self._chats.online()
             running = (each.get("task") for each in live if each["session_id"] == session.id and each["kind"] == "run")
             mine = {each["session_id"] for each in live if each.get("client") == f"{name} {version}"}
-            return results.Identity(
+            return schemas.Identity(
                 client_name=name,
                 client_version=version,
                 session_id=session.id,
@@ -90,14 +91,14 @@ class Tools:
                 other_sessions=sorted(mine - {session.id}),
             )
 
-    async def list_online(self, ctx: Context, session_id: str | None = None) -> results.Online:
+    async def list_online(self, ctx: Context, session_id: str | None = None) -> schemas.Online:
         """Every client and run that is live on this store, in any process."""
         with self._action(ctx, self._chats.find(session_id) or self._chats.latest(), "list_online"):
-            return results.Online(online=[results.Holder(**each) for each in self._chats.online()])
+            return schemas.Online(online=[schemas.Holder(**each) for each in self._chats.online()])
 
     async def list_sessions(
         self, ctx: Context, session_id: str | None = None, query: str = "", limit: int = 20
-    ) -> results.Sessions:
+    ) -> schemas.Sessions:
         """Find sessions whose names or documents' names contain `query`, latest work first."""
         with self._action(ctx, self._chats.find(session_id) or self._chats.latest(), "list_sessions", query=query):
             found = [
@@ -105,8 +106,8 @@ class Tools:
                 for each in self._store.summaries()
                 if query.lower() in " ".join([each.name, *each.sources]).lower()
             ]
-            return results.Sessions(
-                sessions=[results.Listed.of(each) for each in found[: max(limit, 0)]], total=len(found)
+            return schemas.Sessions(
+                sessions=[schemas.Listed.of(each) for each in found[: max(limit, 0)]], total=len(found)
             )
 
     async def analyze(
@@ -119,7 +120,7 @@ class Tools:
         strategy: Strategy | None = None,
         extractor: Extractor | None = None,
         engine: EngineName | None = None,
-    ) -> results.Analysis:
+    ) -> schemas.Analysis:
         """Analyze `text`, or the file at `path` inside the project folder, into a report with citations.
 
         A session takes one document. A second one gets a new session: use the session_id that comes back.
@@ -129,24 +130,24 @@ class Tools:
         options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine}
         with self._action(ctx, session, "analyze", path=path, characters=text and len(text), **options):
 
-            async def work(progress: Progress) -> results.Analysis:
+            async def work(progress: Progress) -> schemas.Analysis:
                 result = await lifecycle.fill(Runtime(self._flags | options, progress), session.name, source)
                 filled = self._chats.require(result.session.id if result.session else session.id)
                 self._chats.attend(filled, " ".join(_client(ctx)))
-                return results.Analysis.model_validate(
+                return schemas.Analysis.model_validate(
                     vars(result) | {"session_id": filled.id, "report": _page(result.text, 1)}
                 )
 
             return await _reporting(ctx, work)
 
-    async def ask(self, ctx: Context, session_id: str, question: str, agent: str | None = None) -> results.Answered:
+    async def ask(self, ctx: Context, session_id: str, question: str, agent: str | None = None) -> schemas.Answered:
         """Ask about an analyzed document, or about one agent's part of it. The answer cites the source."""
         with self._action(ctx, self._chats.require(session_id), "ask", question=question, agent=agent):
 
-            async def work(progress: Progress) -> results.Answered:
+            async def work(progress: Progress) -> schemas.Answered:
                 with self._store.edit(session_id, "ask") as session:
                     answer = await asking.ask(Job(Runtime(self._flags, progress, session), session), question, agent)
-                return results.Answered(session_id=session.id, answer=answer.answer, usage=answer.usage)
+                return schemas.Answered(session_id=session.id, answer=answer.answer, usage=answer.usage)
 
             return await _reporting(ctx, work)
 
@@ -157,7 +158,7 @@ class Tools:
         kind: Literal["report", "output", "dimension"] = "report",
         name: str = "",
         page: int = 1,
-    ) -> results.Page:
+    ) -> schemas.Page:
         """Read a page of a session's report, of an agent's output, or of a dimension such as dim1, by `name`."""
         session = self._chats.require(session_id)
         # Looking into another session is this chat's action, and no work on that one.
@@ -215,8 +216,8 @@ def _client(ctx: Context) -> tuple[str, str]:
     return (parameters.client_info.name, parameters.client_info.version) if parameters else ("unknown", "")
 
 
-def _page(text: str, page: int) -> results.Page:
+def _page(text: str, page: int) -> schemas.Page:
     pages = -(-len(text) // PAGE_LENGTH)
     if not 1 <= page <= pages:
         raise InputError(f"There is no page {page}.", f"The pages go from 1 to {pages}.")
-    return results.Page(text=text[(page - 1) * PAGE_LENGTH : page * PAGE_LENGTH], page=page, pages=pages)
+    return schemas.Page(text=text[(page - 1) * PAGE_LENGTH : page * PAGE_LENGTH], page=page, pages=pages)

@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from fga.citations import PLACE
 from fga.dimensions import Dimension
+from fga.findings.citations import PLACE
 from fga.sources import Source, cut
 from fga.sources.source import LONG_LINE
 from fga.store import names

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fga.agents import SYNTHESIS, router, rules
-from fga.citations import PLACE, UNVERIFIED, Quotations, findings
 from fga.dimensions import Dimension
+from fga.findings.citations import PLACE, UNVERIFIED, Quotations, findings
 from fga.store import names
 from fga.store.session import Session
 from fga.text import escaped, fenced, plural, shorten

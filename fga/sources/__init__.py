@@ -1,7 +1,7 @@
 """Decode a file and cut it into passages that know their lines."""
 
+from fga.sources.loading import from_bytes, from_text, read
 from fga.sources.passages import Gap, Passage, cut
-from fga.sources.reading import from_bytes, from_text, read
 from fga.sources.source import Source
 
 __all__ = ["Gap", "Passage", "Source", "cut", "from_bytes", "from_text", "read"]

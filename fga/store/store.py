@@ -14,7 +14,7 @@ from fga.errors import FgaError, InputError
 from fga.folders import write_atomically
 from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
-from fga.store.presence import Presence
+from fga.store.locks import Presence
 from fga.store.signing import Signer
 
 if TYPE_CHECKING:

@@ -1,0 +1,174 @@
+"""Many documents, with one pool of workers and one rate limit."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
+
+from fga.analysis import lifecycle, preflight, summary
+from fga.analysis.request import Runtime
+from fga.analysis.results import Event, Result
+from fga.concurrency import aside, together
+from fga.errors import FgaError, InputError
+from fga.report import output_folder
+from fga.sessions import lineage
+from fga.sources import Source, read
+from fga.store import names
+from fga.text import digest, escaped, plural, shorten, slug
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    name: str
+    """Unique in its batch, and what its citations say."""
+    folder: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is kept of a document once it is done, which is little: a batch's memory stays flat."""
+
+    document: Document
+    status: str
+    note: str
+    session: str | None = None
+
+
+def find(inputs: Sequence[Path], excluded: Iterable[Path]) -> list[Document]:
+    """The files named and those in the folders named, without hidden files or fga's own."""
+    skip = {path.resolve() for path in excluded}
+    found: dict[Path, tuple[Path, int]] = {}
+    for given in inputs:
+        for path in _walk(given, skip) if given.is_dir() else [given]:
+            if not output_folder.wrote(path):
+                found.setdefault(path.resolve(), (path, max(1, len(path.relative_to(given).parts))))
+    if not found:
+        raise InputError(f"There are no files in {', '.join(map(str, inputs))}.", "Hidden files are left out.")
+    depths = {Path(os.path.abspath(path)): depth for path, depth in found.values()}
+    while True:  # lengthen equal names by their folders
+        labels = {path: "/".join(path.parts[-depth:]) for path, depth in depths.items()}
+        uses = Counter(labels.values())
+        if len(uses) == len(labels):
+            break
+        depths = {path: depth + (uses[labels[path]] > 1) for path, depth in depths.items()}
+    folders = {path: slug(str(PurePath(label).with_suffix("")), 80) for path, label in labels.items()}
+    uses = Counter(["", "results", *folders.values()])
+    return [
+        Document(
+            path,
+            label,
+            folders[path] if uses[folders[path]] == 1 else f"{folders[path] or 'file'}-{digest(ascii(label))[:6]}",
+        )
+        for path, label in labels.items()
+    ]
+
+
+async def analyze_all(
+    runtime: Runtime,
+    documents: Sequence[Document],
+    output: Path | None,
+    report: Callable[[Document | None, Result | InputError], object],
+) -> list[Outcome]:
+    """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
+    settings = runtime.settings
+    preflight.check(runtime)
+    if settings.combine and settings.no_save:
+        raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
+    output = None if settings.dry_run else output
+    if output:
+        output_folder.prepare(output)
+    outcomes: dict[Document, Outcome] = {}
+    waiting = iter(documents)
+
+    async def work() -> None:
+        for document in waiting:
+            try:
+                source = await aside(partial(read, document.path, settings.encoding, document.name))
+                result = await _analyze(runtime, source, output and output / document.folder)
+            except Exception as raised:
+                error = _documents_fault(raised, document)
+                outcomes[document] = Outcome(
+                    document, "skipped", error.message.replace(str(document.path), document.name)
+                )
+                report(document, error)
+            else:
+                topics = shorten("; ".join(dimension.title for dimension in result.dimensions), 120)
+                outcomes[document] = Outcome(
+                    document, result.status, topics, result.session.name if result.session else None
+                )
+                report(document, result)
+            runtime.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
+
+    # More documents than calls are open, so that a free worker always finds a call that is ready.
+    await together(work() for _ in range(settings.jobs * 3))
+    ordered = [outcomes[document] for document in documents]
+    sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
+    files = {"INDEX.md": _index(ordered, combined=settings.combine and bool(sessions))}
+    if sessions:
+        runtime.store.make_current(sessions[-1])
+        if settings.combine:
+            gaps = [
+                f"{each.document.name} is left out: {each.note if each.status == 'skipped' else 'its analysis failed.'}"
+                for each in ordered
+                if each.status in ("skipped", "failed")
+            ]
+            combined = await lineage.combine(runtime, sessions, gaps)
+            files |= summary.files(combined.text, {})
+            report(None, combined)
+    if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
+        output_folder.publish(
+            output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
+        )
+    return ordered
+
+
+def _documents_fault(error: Exception, document: Document) -> InputError:
+    """Even a bug that one file brings out must not cost the others. What would fail them all is raised again."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, FgaError | OSError):
+        raise error
+    hint = "Please report it, with the output of `fga analyze --debug` on that file alone."
+    return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
+
+
+async def _analyze(runtime: Runtime, source: Source, output: Path | None) -> Result:
+    """In the session that this document already has, if nothing that shapes its report has changed."""
+    settings = runtime.settings
+    agents = [runtime.catalogue[name] for name in (*runtime.catalogue.defined, *settings.agents)]
+    fingerprint = digest(
+        source.name,
+        source.text,
+        source.marks,
+        settings.model_dump(include={"agents", "strategy", "extractor"}),
+        runtime.engine.name,
+        [(agent.model_dump_json(), repr(runtime.model_for(agent))) for agent in agents],
+    )
+    is_fresh = settings.no_cache or settings.no_save or settings.dry_run
+    if not is_fresh and (name := runtime.cache.session(fingerprint)):
+        return await lifecycle.reopen(runtime, name, output)
+    return await lifecycle.analyze(runtime, source, output, current=False, fingerprint=fingerprint)
+
+
+def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(each for each in folders if each[0] != "." and Path(parent, each).resolve() not in skip)
+        paths = (Path(parent, file) for file in sorted(files) if file[0] != ".")
+        yield from (path for path in paths if path.is_file() or not path.exists())  # a pipe would block
+        # A linked folder may lead anywhere, or in a circle. It is reported, and not followed.
+        yield from (Path(parent, each) for each in folders if Path(parent, each).is_symlink())
+
+
+def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:
+    lines = [f"# Index of {plural(len(outcomes), 'document')}", ""]
+    lines += [f"[The report across all of them]({names.REPORT})", ""] if combined else []
+    lines += ["| Document | Status | Session | Topics |", "|---|---|---|---|"]
+    for outcome in outcomes:
+        name = escaped(shorten(outcome.document.name.encode(errors="replace").decode(), 200))
+        if outcome.status != "skipped":
+            name = f"[{name.replace('[', '(').replace(']', ')')}]({outcome.document.folder}/{names.REPORT})"
+        lines.append(f"| {name} | {outcome.status} | {names.id_of(outcome.session or '')} | {escaped(outcome.note)} |")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,157 @@
+"""Run a session's plan. Like make, it leaves alone each step that is finished and whose inputs are unchanged."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from zlib import crc32
+
+from fga.agents import SYNTHESIS, Agent
+from fga.agents.context import Note, select_context, topic_list
+from fga.analysis.job import Job
+from fga.analysis.planning import FULL_HINT
+from fga.analysis.reading import Reading
+from fga.analysis.results import Event
+from fga.calls.splitting import size
+from fga.concurrency import together
+from fga.dimensions import Dimension
+from fga.engines.base import CallError, TooLongError
+from fga.errors import FgaError
+from fga.findings.citations import Numbering
+from fga.messages import Message
+from fga.sources import Passage
+from fga.store import names
+from fga.store.schema import Step
+from fga.text import digest, plural
+
+
+class Execution:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._session = job.session
+        self._progress = job.runtime.progress
+        self._steps = {step.agent: step for step in job.session.state.steps}
+        self._titles = job.session.state.titles()
+        self._over = {name: asyncio.Event() for name in self._steps}
+
+    async def run(self) -> None:
+        """Every step starts at once, and waits only where it needs another's output."""
+        for step in self._steps.values():
+            if not step.origin:
+                self._progress(Event("planned", step.agent, step.agent))
+        # The workers go first to the longest chains: steps that others wait for, and those that need parts.
+        awaited = {name for step in self._steps.values() if step.agent != SYNTHESIS for name in step.depends_on}
+        steps = sorted(self._steps.values(), key=lambda step: (step.agent not in awaited, -self._size(step)))
+        await together(map(self._step, steps))
+
+    async def _step(self, step: Step) -> None:
+        if not step.origin:
+            if step.finished and step.basis == digest(await self._inputs(step)):
+                self._job.usage.cached += len(step.calls)
+                outcome = "up to date"
+            else:
+                outcome = await self._work(step)
+            self._progress(Event("finished", f"{step.agent}: {outcome}", step.agent))
+        self._over[step.agent].set()
+
+    async def _inputs(self, step: Step) -> dict[str, str]:
+        """The outputs that a step depends on, once they are all in. A failed agent has none."""
+        for name in step.depends_on:
+            await self._over[name].wait()
+        return {name: self._session.output(name) for name in step.depends_on if self._steps[name].finished}
+
+    async def _work(self, step: Step) -> str:
+        job = self._job
+        agent = job.runtime.catalogue[step.agent]
+        model = job.runtime.model_for(agent, step.model, step.vendor)
+        reading = Reading(job, agent, model)
+        output, shared, error = None, False, ""
+        if not agent.reads_source and not await self._inputs(step):
+            error = "No agent gave it anything to read."
+        else:
+            self._progress(Event("started", step.agent, step.agent))
+            try:
+                text, shared = await self._read(step, agent, reading)
+                # A stock pattern may write code or a translation, so its marks go into the report alone.
+                output = job.quotations.mark(text) if agent.cites else text
+            except FgaError as failure:
+                if step.model or step.vendor:
+                    failure.hint = f"{failure.hint} To go back from {model}: `fga run {step.agent}`.".strip()
+                if not isinstance(failure, CallError):
+                    raise
+                error = str(failure)
+        inputs = await self._inputs(step)
+
+        if output is not None:
+            transcript = self._session.transcript(step.agent)
+            transcript.clear()
+            transcript.add(*reading.exchange)
+            step.status = "done" if reading.paid else "cached"
+        else:
+            step.status = "failed" if agent.reads_source or inputs else "skipped"
+        selection = select_context(agent, self._dimensions(step), inputs, assigned=step.dimensions)
+        step.previous_outputs = list(inputs)
+        step.reasoning = selection.reasoning + ("; in the shared history" if shared else "")
+        step.basis, step.calls, step.answered_by = digest(inputs), reading.calls, job.runtime.answerer(model)
+        step.shared_output = digest(output.strip()) if shared and output is not None else ""
+        step.removed_citations, step.warning, step.error = reading.removed_citations, reading.warning, error
+        job.worked.add(step.agent)
+        self._session.log_selection(step)
+        # After a failure, the file of an earlier output stays: it may hold the user's own edits.
+        self._session.commit({} if output is None else {names.output_path(step.agent): output + "\n"})
+
+        parts = f" in {plural(len(step.calls), 'call')}" if len(step.calls) > 1 else ""
+        outcome = f"{step.status}. {error}" if error else f"{'done' if reading.paid else 'reused'}{parts}"
+        self._session.log(f"{step.agent}: {outcome}")
+        return outcome
+
+    async def _read(self, step: Step, agent: Agent, reading: Reading) -> tuple[str, bool]:
+        """The agent's output, and whether it was written in the shared history."""
+        topics = [] if agent.reads_source else [topic_list(self._job.dimensions)]
+
+        async def earlier() -> list[Note]:
+            inputs = await self._inputs(step)
+            chosen = select_context(agent, (), inputs).previous_outputs
+            return [*(self._note(name, inputs[name]) for name in chosen), *topics]
+
+        if self._session.info.workflow.strategy == "full" and not self._job.runtime.is_offline:
+            inputs = await self._inputs(step)
+            # A history is no use once an output in it has been edited, or was written outside it.
+            if all(self._steps[name].shared_output == digest(output) for name, output in inputs.items()):
+                with suppress(TooLongError):
+                    return await self._read_shared(step, agent, reading, list(inputs), topics), True
+                if self._job.runtime.settings.strategy == "full":
+                    raise CallError("The one history of --strategy full has outgrown the context limit.", FULL_HINT)
+        return await reading.alone(self._passages(step), earlier), False
+
+    async def _read_shared(
+        self, step: Step, agent: Agent, reading: Reading, before: Sequence[str], topics: Sequence[Note]
+    ) -> str:
+        readers = [name for name in self._steps if name != SYNTHESIS]
+        passages_numbered = len(readers) > 1 or all(self._job.runtime.catalogue[name].cites for name in readers)
+        numbering = Numbering(self._job.sources)
+        history: list[Message] = []
+        seen: set[str] = set()
+        for name in before:
+            history += self._session.transcript(name).messages()
+            for passage in self._passages(self._steps[name], seen) if passages_numbered else ():
+                numbering.number(passage)
+            seen.update(self._steps[name].dimensions)
+        pieces: list[Passage | Note] = [*self._passages(step, seen), *topics]
+        return await reading.after(history, pieces, numbering, numbered=passages_numbered or agent.cites)
+
+    def _dimensions(self, step: Step) -> list[Dimension]:
+        wanted = set(step.dimensions)
+        return [dimension for dimension in self._job.dimensions if dimension.id in wanted]
+
+    def _size(self, step: Step) -> int:
+        return 0 if step.finished else sum(size(dimension.passages) for dimension in self._dimensions(step))
+
+    def _passages(self, step: Step, without: Collection[str] = ()) -> list[Passage]:
+        """In the order of the source, whatever their dimensions, so that a new grouping keeps the old parts."""
+        order = {source: index for index, source in enumerate(self._job.sources)}
+        passages = [passage for each in self._dimensions(step) if each.id not in without for passage in each.passages]
+        return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
+
+    def _note(self, name: str, output: str) -> Note:
+        title = self._titles[name] if self._steps[name].origin else name
+        return Note(f"output of {title}", output, crc32(name.encode()))

@@ -1,0 +1,134 @@
+"""Join several sessions' material into one draft. What is identical appears once."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import PurePosixPath
+
+from fga.agents import SYNTHESIS
+from fga.findings.citations import PLACE
+from fga.messages import Message
+from fga.sources import Source
+from fga.store import names, serialization
+from fga.store.schema import Step, StoredDimension
+from fga.store.session import Session
+from fga.text import digest
+
+
+def merged(sessions: Iterable[Session], label: str, *, reports_only: bool) -> Session:
+    """With `reports_only`, each session brings its synthesis in place of its agents' outputs."""
+    merge = _Merge(Session.draft(label), reports_only)
+    for session in sessions:
+        merge.add(session)
+    return merge.finish()
+
+
+class _Merge:
+    def __init__(self, draft: Session, reports_only: bool) -> None:
+        self._draft = draft
+        self._reports_only = reports_only
+        self._sources: dict[str, Source] = {}
+        self._names: set[str] = set()
+        self._dimensions: dict[str, list[StoredDimension]] = {}
+        self._ids = (f"dim{number}" for number in count(1))
+        self._first_with: dict[str, str] = {}
+        self._outputs: dict[tuple[str, str], Step] = {}
+        self._wordings: dict[tuple[str, str, frozenset[str]], str] = {}
+        self._exchanges: dict[tuple[Message, ...], None] = {}
+        self._pages: dict[str, str | None] = {}
+
+    def add(self, session: Session) -> None:
+        self._draft.info.parents.append(session.name)
+        renamed = {source.name: self._keep_source(session, source) for source in serialization.load_sources(session)}
+
+        def repointed(text: str) -> str:
+            return PLACE.sub(lambda at: at[0].replace(at["name"], renamed.get(at["name"], at["name"]), 1), text)
+
+        # Two analyses of one document may have cut it differently, so dimensions are matched by their lines.
+        new_ids = {
+            own.id: [each.same_as or each.id for each in self._dimensions[renamed[own.source]] if _overlap(own, each)]
+            for own in session.state.dimensions
+        }
+        for step in self._contribution(session):
+            read = [new for id in step.dimensions for new in new_ids.get(id, [])]
+            self._keep_output(step, step.origin or session.id, repointed(session.output(step.agent)), read)
+        turns = [replace(turn, content=repointed(turn.content)) for _, turn in session.all_turns()]
+        self._exchanges |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
+
+    def finish(self) -> Session:
+        draft = self._draft
+        versions = Counter(agent for agent, _ in self._outputs)
+        taken: set[str] = set()
+        for (agent, text), step in self._outputs.items():
+            if versions[agent] > 1:
+                step.agent = _claim(f"{agent}@{step.origin}", "{}-{}", taken)
+            self._pages[names.output_path(step.agent)] = text + "\n"
+        draft.info.origin = draft.state.extractor = "merge"
+        draft.state.steps = list(self._outputs.values())
+        draft.state.dimensions = [each for of_source in self._dimensions.values() for each in of_source]
+        draft.turns(None).add(*(turn for exchange in self._exchanges for turn in exchange))
+        serialization.save_sources(draft, list(self._sources.values()))
+        draft.commit(self._pages)
+        draft.log(f"merged from {', '.join(draft.info.parents)}")
+        return draft
+
+    def _contribution(self, session: Session) -> list[Step]:
+        """The steps whose outputs a session brings. Those that it lacks are named in the report."""
+        readers = [step for step in session.state.steps if step.agent != SYNTHESIS]
+        self._draft.state.warnings += [
+            f"Session {session.id} has no output of {step.agent}." for step in readers if not step.finished
+        ]
+        readers = [step for step in readers if step.finished]
+        if self._reports_only and (synthesis := session.step(SYNTHESIS)) and synthesis.finished:
+            return [synthesis.model_copy(update={"dimensions": [id for step in readers for id in step.dimensions]})]
+        return readers
+
+    def _keep_output(self, step: Step, origin: str, text: str, read: list[str]) -> None:
+        agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
+        carried = step.model_dump(include={"answered_by", "removed_citations"})
+        copy = Step(agent=agent, status="done", origin=origin, reasoning=f"merged from session {origin}", **carried)
+        # The same words on the same dimensions are one output, though a newer version cites other line numbers.
+        text = self._wordings.setdefault((agent, PLACE.sub("", text), frozenset(read)), text)
+        kept = self._outputs.setdefault((agent, text), copy)
+        kept.dimensions = list(dict.fromkeys([*kept.dimensions, *read]))
+
+    def _keep_source(self, session: Session, source: Source) -> str:
+        """The name of the merge's copy of a source. A different text under a name that is taken gets another."""
+        key = digest(source.text, source.marks)
+        if key not in self._sources:
+            suffix = PurePosixPath(source.name).suffix
+            name = _claim(source.name.removesuffix(suffix), "{} ({})", self._names, suffix)
+            self._sources[key] = replace(source, name=name)
+            self._keep_dimensions(session, source, name)
+        return self._sources[key].name
+
+    def _keep_dimensions(self, session: Session, source: Source, name: str) -> None:
+        stored = [
+            each.model_copy(update={"same_as": None}) for each in session.state.dimensions if each.source == source.name
+        ]
+        renamed = replace(source, name=name)
+        self._dimensions[name] = [each.model_copy(update={"source": name, "id": next(self._ids)}) for each in stored]
+        by_id = {each.id: each for each in self._dimensions[name]}
+        for dimension in serialization.dimensions_of(self._dimensions[name], [renamed]):
+            first = self._first_with.setdefault(digest(dimension.text), dimension.id)
+            if first == dimension.id:
+                self._pages |= serialization.pages([dimension])
+            else:
+                by_id[dimension.id].same_as = first
+
+
+def _overlap(one: StoredDimension, other: StoredDimension) -> bool:
+    return any(
+        first <= other_last and other_first <= last
+        for first, last in one.lines
+        for other_first, other_last in other.lines
+    )
+
+
+def _claim(stem: str, numbered: str, taken: set[str], suffix: str = "") -> str:
+    """Take a name, or the first numbered form of it that is free."""
+    spellings = chain([stem], (numbered.format(stem, number) for number in count(2)))
+    name = next(each + suffix for each in spellings if each + suffix not in taken)
+    taken.add(name)
+    return name

@@ -1,0 +1,1 @@
+"""The one way to a model: limits, the cache, pacing, retries, and splitting what is too long."""

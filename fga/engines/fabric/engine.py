@@ -1,0 +1,171 @@
+"""Answer calls by running fabric. docs/fabric.md lists the behaviours that each choice here answers."""
+
+import asyncio
+import os
+import re
+import subprocess
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from typing import Any
+
+import orjson
+
+from fga.agents import EXTRACTOR
+from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
+from fga.engines.fabric import failures, processes, session_files
+from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
+from fga.engines.fabric.session_files import CONFIG, PASS_THROUGH
+from fga.engines.fabric.thinking import without_thinking
+from fga.errors import FgaError
+from fga.text import printable, shorten
+
+OLLAMA_CONTEXT_TOKENS = 8192
+"""Ollama sets aside memory for the whole context, so its default is modest."""
+
+_CORES = os.cpu_count() or 1
+_CALL_COST = 0.12
+"""Processor seconds that one call takes, in fga and in fabric together."""
+_NOT_PASSED_ON = {"stream", "pattern", "model", "vendor", "modelContextLength", "notification", "notificationCommand"}
+
+
+class FabricEngine(Engine):
+    name = "fabric"
+
+    def __init__(self, binary: str, home: FabricHome) -> None:
+        self.binary = binary
+        self._home = home
+        self._running = 0
+        self._last_launch = 0.0
+        if not (folder() / ".env").is_file():
+            raise FgaError(
+                f"fabric is installed but not set up: {folder() / '.env'} is missing.",
+                "Run `fabric --setup`, or use --engine offline.",
+            )
+
+    @cached_property
+    def version(self) -> str:
+        output = self._ask("--version").strip()
+        if not (version := re.search(r"^v?\d+\.\d+\.\d+\S*$", output, re.MULTILINE)):
+            said = f"`--version` gave '{shorten(printable(output), 120)}'"
+            raise FgaError(f"{self.binary} is not a working fabric: {said}.", INSTALL_HINT)
+        return version[0]
+
+    def resolve(self, model: str | None, vendor: str | None, pattern: str | None) -> Model:
+        saved, options = self._home.environment, self._home.options
+        default_model, default_vendor = saved.get("DEFAULT_MODEL", ""), saved.get("DEFAULT_VENDOR", "")
+        if not model:
+            vendor = vendor or options.get("vendor")
+            model = str(options.get("model") or saved.get(_model_variable(pattern or "")) or default_model)
+        if "|" in model:
+            vendor, _, model = model.partition("|")
+        if not vendor and model != default_model:
+            offering = [each for each, name in self._listing if name.casefold() == model.casefold()]
+            vendor = offering[0] if offering and default_vendor not in offering else None
+        vendor = vendor or default_vendor
+        if not model or not vendor:
+            raise FgaError("fabric has no default model.", "Run `fabric --setup`, or give --model and --vendor.")
+        context = str(options.get("modelContextLength") or saved.get("DEFAULT_MODEL_CONTEXT_LENGTH", ""))
+        usual = OLLAMA_CONTEXT_TOKENS if vendor.casefold() == "ollama" else DEFAULT_CONTEXT_TOKENS
+        limit = int(context) if context.isdigit() and int(context) >= 1000 else usual
+        return Model(model, vendor, saved.get("LANGUAGE_OUTPUT", ""), self._config, limit)
+
+    async def answer(self, call: Call) -> str:
+        _ = self.version  # whatever else is called fabric must not get the user's text
+        async with self._staggered():
+            # An empty working directory, because a pattern can make fabric write files into it.
+            with TemporaryDirectory(prefix="fga-") as scratch:
+                Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
+                Path(scratch, CONFIG).write_text(self._config, "utf-8")
+                if call.fabric_session:
+                    session_files.write(call.fabric_session, call.history)
+                code, output, errors = await self._run(call, scratch)
+        if code != 0:
+            # Before v1.4.342 the error is on stdout.
+            said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
+            raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
+        reply = without_thinking(output)
+        # The extractor's reply is only searched for JSON, which some models leave inside their thinking.
+        return output if call.agent == EXTRACTOR and "{" in output and "{" not in reply else reply
+
+    @asynccontextmanager
+    async def _staggered(self) -> AsyncIterator[None]:
+        """Many calls started at once share the processors, finish together, and idle the server between waves."""
+        self._running += 1
+        try:
+            if self._running > _CORES * 4:
+                self._last_launch = max(self._last_launch + _CALL_COST / _CORES, monotonic())
+                await asyncio.sleep(self._last_launch - monotonic())
+            yield
+        finally:
+            self._running -= 1
+
+    async def _run(self, call: Call, scratch: str) -> tuple[int | None, str, str]:
+        # Not --model, which lists every vendor's models first and prints their errors ahead of the reply.
+        environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
+        if call.template:
+            environment[_model_variable(call.template)] = ""
+        return await processes.run([self.binary, *_arguments(call)], _standard_input(call), scratch, environment)
+
+    @cached_property
+    def _config(self) -> str:
+        """The user's options without the unsafe ones. Any config file zeroes the defaults that it omits."""
+        kept: dict[str, Any] = {"temperature": 0.7, "topp": 0.9} | self._home.options
+        return "".join(
+            f"{key}: {orjson.dumps(kept[key]).decode()}\n" for key in sorted(kept.keys() - _NOT_PASSED_ON, key=str)
+        )
+
+    @cached_property
+    def _listing(self) -> list[tuple[str, str]]:
+        """Each configured vendor's models. Older versions print the vendor as a heading, newer on each line."""
+        found = []
+        heading = ""
+        for line in self._ask("--listmodels").splitlines():
+            if item := re.search(r"\[\d+\]\s+(?:(.+?)\|)?(\S+)", line):
+                found.append((item[1] or heading, item[2]))
+            elif line.strip():
+                heading = line.strip()
+        return found
+
+    def _ask(self, flag: str) -> str:
+        try:
+            with TemporaryDirectory(prefix="fga-") as scratch:
+                done = subprocess.run(
+                    [self.binary, flag],
+                    stdin=subprocess.DEVNULL,  # an open pipe would block even --version
+                    capture_output=True,
+                    timeout=20,
+                    env=_environment(scratch),
+                )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return str(error)
+        return (done.stdout + done.stderr).decode(errors="replace")
+
+
+def _environment(scratch: str) -> dict[str, str]:
+    """Every run of fabric makes a temporary folder and never removes it, so that goes in the scratch folder."""
+    return {**os.environ, "TMPDIR": scratch, "TMP": scratch}
+
+
+def _arguments(call: Call) -> Sequence[str]:
+    # Without --raw, Anthropic drops the prompt of every call after a fabric session's first.
+    arguments = ["--raw", f"--config=./{CONFIG}", f"--pattern={call.template or './' + PASS_THROUGH}"]
+    arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
+    arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
+    arguments += [f"--language={call.model.language}"] if call.model.language else []
+    # Ollama cuts a longer prompt without a word. The other vendors ignore this.
+    return [*arguments, f"--modelContextLength={call.model.context_tokens}"]
+
+
+def _standard_input(call: Call) -> str:
+    """Fabric never expands templates in stdin, so users' text, and patterns too, travel there."""
+    text = call.input if call.template else call.prompt
+    unsaved = () if call.fabric_session else call.history
+    return "\n\n".join([*(f"=== earlier turn: {turn.role} ===\n{turn.content}" for turn in unsaved), text])
+
+
+def _model_variable(pattern: str) -> str:
+    return f"FABRIC_MODEL_{pattern.upper().replace('-', '_')}"

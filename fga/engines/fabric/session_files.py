@@ -1,0 +1,91 @@
+"""Fabric's session files. fga derives them from its own transcripts, and reads back what users add."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from fga.engines.fabric import home
+from fga.folders import write_atomically
+from fga.messages import Message, Role
+
+PASS_THROUGH = "fga-input.md"
+CONFIG = "fga-config.yaml"
+"""Files that fga names in its calls. Fabric records the arguments, which tells fga's turns from a user's."""
+
+_MARK = re.compile(r"fga wrote the next (\d+) messages")
+# The second form is what a write leaves behind when it is killed.
+_OWNED = re.compile(r"\.?(fga-.+?-\d{8}-\d{6}-[0-9a-f]{7})(?:-agent-.+)?\.json(?:\.\w+\.tmp)?")
+
+
+def name_of(session: str, agent: str | None) -> str:
+    return f"{session}-agent-{agent}" if agent else session
+
+
+def path_of(name: str) -> Path:
+    return home.folder() / "sessions" / f"{name}.json"
+
+
+def by_session() -> dict[str, list[str]]:
+    """The files of each fga session, going by their names alone."""
+    files = defaultdict(list)
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(home.folder() / "sessions") as entries:
+        for entry in entries:
+            if owned := _OWNED.fullmatch(entry.name):
+                files[owned[1]].append(entry.path)
+    return files
+
+
+def write(name: str, messages: Sequence[Message]) -> None:
+    """Writing the file first keeps fabric's 'Creating new session' off stdout, and the file private."""
+    mark = {"role": "meta", "content": f"fga wrote the next {len(messages)} messages"}
+    write_atomically(path_of(name), orjson.dumps([mark, *map(to_fabric, messages)]))
+
+
+def users_turns(path: Path) -> list[Message]:
+    """What plain `fabric --session` has added since fga last wrote the file."""
+    try:
+        entries = orjson.loads(path.read_bytes())
+        if entries and (mark := _MARK.fullmatch(entries[0].get("content", ""))):
+            entries = entries[1 + int(mark[1]) :]
+        kept = []
+        ours = False
+        for entry in entries:
+            ours = CONFIG in entry["content"] if entry["role"] == "meta" else ours
+            kept += [] if ours else [entry]
+            ours = ours and entry["role"] != Role.ASSISTANT
+        return from_fabric(kept)
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return []  # absent, or torn: fabric does not write atomically
+
+
+def to_fabric(message: Message) -> dict[str, Any]:
+    entry = message.to_dict()
+    if message.tool_calls:
+        entry["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    return entry
+
+
+def from_fabric(entries: Iterable[dict[str, Any]]) -> list[Message]:
+    """`meta` entries hold fabric's arguments, and are not messages."""
+    messages = []
+    for entry in entries:
+        if entry["role"] == "meta":
+            continue
+        content = entry.get("content")
+        if isinstance(content, list):  # a turn with attachments
+            content = "\n".join(part["text"] for part in content if part.get("text"))
+        calls = [
+            {"id": call.get("id", ""), "name": "", "arguments": ""} | call["function"]
+            for call in entry.get("tool_calls") or ()
+        ]
+        messages.append(Message.from_dict(entry | {"content": content, "tool_calls": calls}))
+    return messages

@@ -1,0 +1,1 @@
+"""What a reply says, as values: findings, their evidence and their checks."""

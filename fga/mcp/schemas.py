@@ -1,0 +1,98 @@
+"""What the tools return. The SDK publishes these as their output schemas."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from fga.analysis.results import DimensionResult, StepResult, Usage
+from fga.store.listing import SessionSummary
+
+
+class Listed(BaseModel):
+    session_id: str
+    name: str
+    status: str
+    created: str
+    sources: list[str]
+    current: bool
+
+    @classmethod
+    def of(cls, summary: SessionSummary) -> Self:
+        return cls(session_id=summary.id, **vars(summary))
+
+
+class Briefing(BaseModel):
+    user: str
+    project: str
+    settings: dict[str, Any]
+    current_session: str | None
+    recent_sessions: list[Listed]
+    next_steps: list[str]
+
+
+class Initialized(BaseModel):
+    status: Literal["initialized", "already_initialized"]
+    session_id: str
+    revived: bool = False
+    briefing: Briefing | None = None
+
+
+class Status(BaseModel):
+    status: Literal["not_initialized", "expired", "active"]
+    session_id: str | None = None
+    started: str | None = None
+    duration_seconds: int | None = None
+    action_count: int | None = None
+    user: str | None = None
+
+
+class Identity(BaseModel):
+    client_name: str
+    client_version: str
+    session_id: str
+    started: str
+    project: str
+    current_task: str | None
+    other_sessions: list[str]
+
+
+class Holder(BaseModel):
+    kind: str
+    session_id: str
+    pid: int
+    since: str
+    client: str | None = None
+    task: str | None = None
+
+
+class Online(BaseModel):
+    online: list[Holder]
+
+
+class Sessions(BaseModel):
+    sessions: list[Listed]
+    total: int
+
+
+class Page(BaseModel):
+    text: str
+    page: int
+    pages: int
+
+
+class Analysis(BaseModel):
+    session_id: str
+    status: str
+    engine: str
+    domain: str
+    dimensions: list[DimensionResult]
+    steps: list[StepResult]
+    usage: Usage
+    warnings: list[str]
+    report: Page
+
+
+class Answered(BaseModel):
+    session_id: str
+    answer: str
+    usage: Usage

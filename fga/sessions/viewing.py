@@ -1,0 +1,161 @@
+"""Look at stored sessions. Nothing here writes or makes a call."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import unified_diff
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from fga.agents import EXTRACTOR
+from fga.analysis import summary
+from fga.analysis.results import DimensionResult, StepResult
+from fga.errors import FgaError
+from fga.messages import Message
+from fga.store import integrity, names
+from fga.store.removal import size_of
+from fga.store.schema import Record
+from fga.store.session import Session, unseal
+
+
+@dataclass(frozen=True)
+class SessionView:
+    """A session as it was when it was opened."""
+
+    id: str
+    name: str
+    path: Path
+    created: str
+    status: str
+    verified: bool
+    problems: tuple[str, ...]
+    origin: str | None
+    parents: tuple[str, ...]
+    engine: str
+    strategy: str
+    settings: dict[str, Any]
+    sources: tuple[str, ...]
+    dimensions: tuple[DimensionResult, ...]
+    steps: tuple[StepResult, ...]
+    outputs: dict[str, str]
+    report: Path | None
+    text: str
+    """The report, as in `Result`."""
+    turns: tuple[Message, ...]
+    log: tuple[str, ...]
+
+
+def view(session: Session) -> SessionView:
+    info, problems = session.info, integrity.problems(session)
+    turns: list[Message] = []
+    with suppress(FgaError):  # `problems` names the file
+        turns = [turn for _, turn in session.all_turns()]
+    reference, text = summary.reference(session), session.text(names.REPORT)
+    return SessionView(
+        **vars(reference),
+        created=info.created,
+        status=info.state.status,
+        verified=not problems,
+        problems=tuple(problems),
+        origin=info.origin,
+        parents=tuple(info.parents),
+        engine=info.state.engine,
+        strategy=info.workflow.strategy,
+        settings=info.workflow.settings,
+        sources=tuple(source.name for source in info.state.sources),
+        dimensions=summary.dimensions(session),
+        steps=tuple(map(summary.step, info.state.steps)),
+        outputs=session.outputs(),
+        report=reference.path / names.REPORT if text else None,
+        text=text,
+        turns=tuple(turns),
+        log=tuple(session.text(names.LOG).splitlines()),
+    )
+
+
+def stats(session: Session) -> dict[str, Any]:
+    records = sorted(_used(session), key=lambda record: record.agent)
+    reference = summary.reference(session)
+    return vars(reference) | {
+        "dimensions": len(summary.dimensions(session)),
+        "outputs": len(session.outputs()),
+        "size_bytes": size_of(reference.path),
+        **_cost(records),
+        "estimated": True,
+        "agents": {agent: _cost(list(own)) for agent, own in groupby(records, key=lambda record: record.agent)},
+    }
+
+
+def replay(session: Session) -> list[dict[str, Any]]:
+    """Each step's selected context with its exact calls, in the order of the plan."""
+
+    def calls(keys: list[str]) -> list[dict[str, Any]]:
+        records = (unseal(session.tree, names.call_path(key), Record, None) for key in keys)
+        return [record.model_dump(exclude={"foreign"}) for record in records if record]
+
+    state = session.state
+    extraction = {"agent": EXTRACTOR, "status": "done", "dimensions": (), "previous_outputs": (), "error": ""}
+    steps = [vars(summary.step(step)) | {"calls": calls(step.calls)} for step in state.steps]
+    if state.extractor_calls:
+        steps.insert(0, extraction | {"reasoning": "the numbered passages", "calls": calls(state.extractor_calls)})
+    return steps
+
+
+def diff(a: Session, b: Session) -> dict[str, Any]:
+    """What differs between two sessions. What is the same is left out, except for the cost."""
+    (ours, theirs), (our_outputs, their_outputs) = (_settings(a), _settings(b)), (a.outputs(), b.outputs())
+    our_topics, their_topics = _topics(a), _topics(b)
+    outputs = {}
+    for agent in {**our_outputs, **their_outputs}:
+        before, after = (each.get(agent, "").splitlines() for each in (our_outputs, their_outputs))
+        if lines := list(unified_diff(before, after, f"{a.id}/{agent}", f"{b.id}/{agent}", lineterm="")):
+            outputs[agent] = "\n".join(lines)
+    return {
+        "a": summary.reference(a),
+        "b": summary.reference(b),
+        "settings": {
+            key: [ours.get(key), theirs.get(key)] for key in {**ours, **theirs} if ours.get(key) != theirs.get(key)
+        },
+        "dimensions": {
+            "only_a": [topic for key, topic in our_topics.items() if key not in their_topics],
+            "only_b": [topic for key, topic in their_topics.items() if key not in our_topics],
+        },
+        "outputs": outputs,
+        "same_outputs": [agent for agent in our_outputs if agent not in outputs],
+        "cost": {"a": _cost(_used(a)), "b": _cost(_used(b))},
+    }
+
+
+def _used(session: Session) -> list[Record]:
+    """Without what a branch inherited and has since replaced."""
+    current = session.call_paths()
+    return [record for record in session.records() if not record.reused or names.call_path(record.key) in current]
+
+
+def _cost(records: list[Record]) -> dict[str, Any]:
+    """What a session paid for itself, and how many calls it took from others."""
+    paid = [record for record in records if not record.reused]
+    return {
+        "calls": len(paid),
+        "offline_calls": sum(record.engine == "offline" for record in paid),
+        "cached": len(records) - len(paid),
+        "seconds": round(sum(record.seconds for record in paid), 2),
+        "prompt_tokens": sum(record.prompt_tokens for record in paid),
+        "completion_tokens": sum(record.completion_tokens for record in paid),
+    }
+
+
+def _settings(session: Session) -> dict[str, Any]:
+    state = session.state
+    used = {"engine": state.engine, "extractor": state.extractor, "strategy": session.info.workflow.strategy}
+    models = {f"model of {step.agent}": step.answered_by or None for step in state.steps}
+    return session.info.workflow.settings | used | models | {"input": [source.name for source in state.sources]}
+
+
+def _topics(session: Session) -> dict[tuple[str, ...], DimensionResult]:
+    """Each dimension under what it says, so that one which has merely moved counts as the same."""
+    topics = {}
+    for dimension in summary.dimensions(session):
+        page = session.text(names.dimension_path(dimension.id)).split("\n")
+        topics[tuple(line for line in page if not line.startswith(f"## {dimension.source}"))] = dimension
+    return topics

@@ -1,0 +1,93 @@
+"""Remove sessions. What is removed follows from well-formed names alone, never from a file's content."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from fga.store import names
+from fga.store.locks import BusyError
+from fga.store.store import Store
+
+MEASURED = 500
+"""A dry run measures at most this many sessions, and takes the others to be like their neighbours."""
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    id: str
+    name: str
+    path: str
+    size_bytes: int = 0
+    estimated: bool = False
+    skipped: str | None = None
+    """Why it was left: `running`, or the error that stopped its removal."""
+
+
+def size_of(path: str | Path) -> int:
+    """Bytes in a file or under a folder. Links are not followed."""
+    try:
+        with os.scandir(path) as entries:
+            return sum(
+                size_of(entry.path)
+                if entry.is_dir(follow_symlinks=False)
+                else entry.stat(follow_symlinks=False).st_size
+                for entry in entries
+            )
+    except NotADirectoryError:
+        return os.lstat(path).st_size
+    except OSError:
+        return 0
+
+
+def clean(
+    store: Store, chosen: Sequence[str], companions: Mapping[str, Sequence[str]], *, dry_run: bool
+) -> list[Cleaned]:
+    """Remove the named sessions, each with its companion files outside the store. Running ones are skipped."""
+    running = {holder["session_id"] for holder in store.presence.live() if holder["kind"] == "run"}
+    results = []
+    size = 0
+    stride = -(-len(chosen) // MEASURED) if dry_run else 1
+    for index, name in enumerate(chosen):
+        id, folder, files = names.id_of(name), os.path.join(store.root, name), companions.get(name, ())
+        if index % stride == 0:
+            size = size_of(folder) + sum(size_of(file) for file in files if not os.path.islink(file))
+        skipped = "running" if id in running else None if dry_run else _remove(store, name, files)
+        results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))
+    if not dry_run and store.root.is_dir():
+        from fga.store.cache import Cache
+
+        _sweep(store)
+        Cache(store).index.forget(result.name for result in results if not result.skipped)
+        # No other session takes its place, or the next question would go to a document that nobody chose.
+        if (current := store.current_id()) and not store.session_names(current):
+            store.make_current(None)
+    return results
+
+
+def _remove(store: Store, name: str, companions: Sequence[str]) -> str | None:
+    try:
+        store.partial.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with store.presence.writing(names.id_of(name), "clean", patience=0):
+            # The companions go first: once the folder is gone, nothing remembers them.
+            for file in companions:
+                Path(file).unlink(missing_ok=True)
+            shutil.rmtree(store.partial / name, ignore_errors=True)
+            with suppress(FileNotFoundError):
+                (store.root / name).rename(store.partial / name)
+                shutil.rmtree(store.partial / name)
+    except BusyError:
+        return "running"
+    except OSError as error:
+        return f"{error.strerror}: {error.filename}"
+    store.presence.forget(names.id_of(name))
+    return None
+
+
+def _sweep(store: Store) -> None:
+    """Remove what a killed process left half made or half removed. It holds users' text too."""
+    for name in filter(names.SESSION_NAME.fullmatch, [folder.name for folder in store.partial.glob("*")]):
+        with suppress(BusyError, OSError), store.presence.writing(names.id_of(name), "clean", patience=0):
+            shutil.rmtree(store.partial / name)

@@ -1,1 +1,0 @@
-"""What fga does. Start reading at `lifecycle.analyze`."""
