@@ -10,12 +10,14 @@ from fga.version import __version__
 
 if TYPE_CHECKING:
     from fga.agents import Agent
-    from fga.agents.context import Selection, select_context
-    from fga.analysis.results import Answer, DimensionResult, Event, Result, SessionRef, StepResult, Usage
+    from fga.agents.selection import Selection, select_context
+    from fga.analysis.results import Answer, DimensionResult, Result, SessionRef, StepResult
     from fga.api import analyze, ask, get_agent, list_sessions, open_session
+    from fga.calls.usage import Usage
     from fga.dimensions import Dimension
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
+    from fga.events import Event
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
@@ -59,7 +61,8 @@ __all__ = [
 _MODULES = (
     "fga.errors",
     "fga.messages",
-    "fga.agents.context",
+    "fga.events",
+    "fga.agents.selection",
     "fga.engines.base",
     "fga.store.trees",
     "fga.analysis.results",

@@ -9,10 +9,11 @@ from fga.agents import Agent
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Runtime
-from fga.analysis.results import Answer, Progress, Result, SessionRef
+from fga.analysis.results import Answer, Result, SessionRef
 from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
+from fga.events import Progress
 from fga.sessions import asking, viewing
 from fga.sessions.viewing import SessionView
 from fga.settings import EngineName, Extractor, Strategy

@@ -22,7 +22,7 @@ from support.model_server import ModelServer, sensible
 from support.texts import mixed_text
 
 import fga
-from fga.agents.context import build_pattern
+from fga.agents.prompts import build_pattern
 from fga.store import names
 from fga.store.cache import Cache
 from fga.store.store import Store

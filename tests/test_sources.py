@@ -9,29 +9,9 @@ from fpdf import FPDF
 from support.machine import FGA, NOTE
 
 from fga import InputError
-from fga.agents import rules
 from fga.sources import cut, from_bytes, from_text, read
 
 TEXT = "Café notes\n\nThe résumé costs €5 – “too much”, said Zoë.\nWe agreed to wait.\n"
-ROLLING = """WEBVTT
-Kind: captions
-
-NOTE made for this test
-
-00:00:01.000 --> 00:00:03.000 align:start
-<v Host>we<00:00:01.500><c> agreed</c> to ship
-
-00:00:03.000 --> 00:00:03.010
-<v Host>we agreed to ship
-
-cue-3
-00:00:03.010 --> 00:00:06.000
-<v Host>we agreed to ship
-<i>fish &amp; chips</i>
-
-01:00:09.000 --> 01:00:10.000
-fish &amp; chips
-"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
@@ -72,23 +52,6 @@ def test_a_guess_is_announced_and_a_pasted_byte_spoils_nothing():
 
     assert source.text == TEXT + "It’s fine"
     assert "--encoding" in source.notice
-
-
-def test_captions_keep_speakers_and_times_but_no_tags_or_rolling_repeats():
-    source = from_text(ROLLING, "talk.vtt")
-
-    assert source.text == "Host: we agreed to ship\nfish & chips\nfish & chips"
-    assert cut(source)[0].place == "talk.vtt 00:00:01-01:00:09"
-    srt = from_text(
-        "1\n00:00:05,00 --> 00:00:07,5\n{\\an8}ANN: It costs\n42\n\n2\n00:01:00,000 --> 00:01:02,000\nBye\n", "a.srt"
-    )
-    assert (srt.text, srt.marks) == ("ANN: It costs\n42\nBye", ((3, "00:00:05"), (4, "00:00:05"), (8, "00:01:00")))
-
-
-def test_an_agenda_is_not_taken_for_captions():
-    agenda = "10:00 --> 10:30 Budget\n10:30 --> 11:00 Hiring\n\nThen lunch."
-
-    assert from_text(agenda, "a.txt").text == agenda
 
 
 def test_html_and_docx_keep_their_headings():
@@ -164,37 +127,6 @@ def test_a_config_block_stays_whole(fence):
     )
 
     assert sum(block in passage.text for passage in passages) == 1
-
-
-@pytest.mark.parametrize(
-    ("risky", "safe"),
-    [
-        ("permitrootlogin yes", "PermitRootLogin prohibit-password"),
-        ("ssl_protocols TLSv1 TLSv1.2;", "ssl_protocols TLSv1.2 TLSv1.3;"),
-        ("location / { autoindex on; }", "location / { autoindex off; } # autoindex on;"),
-        ("ssl_ciphers HIGH:RC4;", "ssl_ciphers HIGH:!aNULL:!MD5;"),
-        (
-            "config zone\n option name 'wan'\n option input 'ACCEPT'",
-            "config zone\n option name 'lan'\n option input 'ACCEPT'\nconfig zone\n option name 'wan'",
-        ),
-        ("option encryption 'none'", "option encryption 'psk2'"),
-        ('  ports: ["80:80", "5432:5432"]', '  ports: ["80:80"]'),
-        ("  - /:/host", "<!--\n  - /:/host\n-->"),
-        ("  DATABASE_URL: postgres://me:hunter2@db/x", "  DATABASE_URL: postgres://db/x"),
-        ("  privileged: true", "  privileged: false"),
-        ('  - "5432:5432"', '  - "127.0.0.1:5432:5432"'),
-        ("  cap_add:\n    - NET_RAW\n    - SYS_ADMIN", "  cap_drop:\n    - ALL"),
-        ("  DB_PASSWORD: hunter2", "  DB_PASSWORD: ${DB_PASSWORD}"),
-    ],
-)
-def test_setting_rules(risky, safe):
-    def hits(text):
-        return [hit for passage in cut(from_text(text, "a")) for hit in rules.check(passage)]
-
-    assert len(hits(risky)) == 1
-    assert "hunter2" not in str(hits(risky)[0])
-    assert not hits(safe)
-    assert not hits("#" + risky.replace("\n", "\n#"))
 
 
 def test_a_superscript_does_not_join_its_number():

@@ -10,7 +10,7 @@ from typing import Any
 
 from fga.agents.agent import NAME, Agent
 from fga.errors import InputError, suggestion
-from fga.settings import Definition, validated
+from fga.settings.loading import Definition, validated
 from fga.sources.decoding import decode, tidy
 from fga.text import shorten
 

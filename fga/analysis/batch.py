@@ -9,9 +9,10 @@ from pathlib import Path, PurePath
 
 from fga.analysis import lifecycle, preflight, summary
 from fga.analysis.request import Runtime
-from fga.analysis.results import Event, Result
+from fga.analysis.results import Result
 from fga.concurrency import aside, together
 from fga.errors import FgaError, InputError
+from fga.events import Event
 from fga.report import output_folder
 from fga.sessions import lineage
 from fga.sources import Source, read
@@ -143,7 +144,7 @@ async def _analyze(runtime: Runtime, source: Source, output: Path | None) -> Res
         source.name,
         source.text,
         source.marks,
-        settings.model_dump(include={"agents", "strategy", "extractor"}),
+        {"agents": settings.agents, "strategy": settings.strategy, "extractor": settings.extractor},
         runtime.engine.name,
         [(agent.model_dump_json(), repr(runtime.model_for(agent))) for agent in agents],
     )

@@ -6,16 +6,17 @@ from contextlib import suppress
 from zlib import crc32
 
 from fga.agents import SYNTHESIS, Agent
-from fga.agents.context import Note, select_context, topic_list
+from fga.agents.prompts import Note, topic_list
+from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.analysis.planning import FULL_HINT
 from fga.analysis.reading import Reading
-from fga.analysis.results import Event
 from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.dimensions import Dimension
 from fga.engines.base import CallError, TooLongError
 from fga.errors import FgaError
+from fga.events import Event
 from fga.findings.citations import Numbering
 from fga.messages import Message
 from fga.sources import Passage

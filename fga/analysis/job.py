@@ -4,7 +4,7 @@ from functools import cached_property
 
 from fga.analysis import fabric_sessions
 from fga.analysis.request import Runtime
-from fga.analysis.results import Usage
+from fga.calls.usage import Usage
 from fga.dimensions import Dimension
 from fga.engines.base import Call
 from fga.engines.fabric import session_files

@@ -136,7 +136,7 @@ def _write_report(job: Job) -> str:
     finished = [step.finished for step in state.steps]
     state.status = "complete" if all(finished) else "partial" if any(finished) else "failed"
     job.session.info.workflow.fresh &= not all(finished)
-    report = markdown.render(job.session, job.dimensions, job.quotations)
+    report = markdown.render(job.session, job.sources, job.dimensions)
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
     job.session.commit({names.REPORT: report})
     return report

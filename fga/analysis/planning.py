@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from fga.agents import FALLBACK, SYNTHESIS, Agent, router
-from fga.agents.context import select_context
+from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.analysis.request import Runtime
 from fga.errors import InputError

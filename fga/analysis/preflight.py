@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fga.agents.context import build_pattern
+from fga.agents.prompts import build_pattern
 from fga.analysis.planning import FULL_HINT, dependency_graph, with_dependencies
 from fga.analysis.request import Runtime
 from fga.errors import InputError

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fga.agents import SYNTHESIS, Agent
-from fga.agents.context import Note, Piece, build_input, build_pattern
+from fga.agents.prompts import Note, Piece, build_input, build_pattern
 from fga.analysis.job import Job
 from fga.calls.splitting import in_parts, size
 from fga.engines.base import Call, Model, TooLongError

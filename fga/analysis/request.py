@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from fga import settings as configuration
 from fga.agents import Agent, Catalogue
-from fga.analysis.results import Event, Progress
 from fga.calls.gateway import Caller
 from fga.engines.base import Engine, Model
 from fga.engines.estimate import EstimatingEngine
@@ -15,6 +13,8 @@ from fga.engines.fabric import home
 from fga.engines.fabric.engine import FabricEngine
 from fga.engines.offline import OfflineEngine
 from fga.errors import FgaError, InputError
+from fga.events import Event, Progress
+from fga.settings import loading as configuration
 from fga.store import serialization
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -88,9 +88,7 @@ class Runtime:
         if settings.dry_run:
             engine = EstimatingEngine(None if self.is_offline else engine)
         if settings.dry_run or self.is_offline:
-            settings = settings.model_copy(
-                update={"rpm": None, "tpm": None, "no_cache": settings.no_cache or settings.dry_run}
-            )
+            settings = replace(settings, rpm=None, tpm=None, no_cache=settings.no_cache or settings.dry_run)
         return Caller(engine, settings, self.cache, self.progress)
 
     def model_for(self, agent: Agent | None = None, name: str | None = None, vendor: str | None = None) -> Model:

@@ -1,21 +1,10 @@
-"""What a run tells its caller, along the way and at the end."""
+"""What a run gives its caller at the end."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-
-@dataclass(frozen=True)
-class Event:
-    """`planned` and `finished` count an agent's step, and `document` a document of a batch."""
-
-    kind: Literal["notice", "planned", "started", "finished", "waiting", "document"]
-    message: str
-    agent: str | None = None
-
-
-Progress = Callable[[Event], object]
+from fga.calls.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -23,23 +12,6 @@ class SessionRef:
     id: str
     name: str
     path: Path
-
-
-@dataclass
-class Usage:
-    """Tokens are those of the calls that were sent, estimated from their text."""
-
-    calls: int = 0
-    cached: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    estimated: bool = True
-
-    def add(self, other: "Usage") -> None:
-        self.calls += other.calls
-        self.cached += other.cached
-        self.prompt_tokens += other.prompt_tokens
-        self.completion_tokens += other.completion_tokens
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from fga.agents import EXTRACTOR, pattern_text, router
-from fga.agents.context import Note, Piece
+from fga.agents.prompts import Note, Piece
 from fga.analysis.job import Job
-from fga.analysis.results import Event
 from fga.calls.splitting import in_parts
 from fga.concurrency import aside
 from fga.dimensions import GENERAL, Label, Segment, lexical, model
 from fga.dimensions.dimension import assemble
 from fga.dimensions.segments import segments
 from fga.engines.base import Call, CallError
+from fga.events import Event
 from fga.sources import cut
 from fga.store import names, serialization
 from fga.store.schema import Labels

@@ -6,13 +6,13 @@ from time import monotonic
 from weakref import WeakValueDictionary
 
 from fga.agents import SYNTHESIS
-from fga.analysis.results import Event, Progress
 from fga.calls.limits import Limits
 from fga.calls.pacing import Pacer
 from fga.calls.workers import Workers
 from fga.engines.base import Call, CallError, Engine, TooLongError, TransientError, UnreachableError
 from fga.engines.fabric.failures import blank_reply
 from fga.errors import FgaError
+from fga.events import Event, Progress
 from fga.settings import Settings
 from fga.store import names
 from fga.store.cache import Cache

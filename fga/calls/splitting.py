@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import TypeVar
 
-from fga.agents.context import Piece
+from fga.agents.prompts import Piece
 from fga.concurrency import together
 from fga.engines.base import CallError, TooLongError
 from fga.sources import Gap, Passage

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, SessionOption, Shared, agent_parameter, app, command
+from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, SessionOption, Shared, agent_parameter, app, command, flags
 from fga.cli.terminal import note, say, say_json, say_markdown
 from fga.errors import InputError
 from fga.text import plural
@@ -21,15 +21,8 @@ if TYPE_CHECKING:
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
-_ANALYZE = {
-    "agents": Annotated[
-        list[str] | None,
-        agent_parameter(Option, "--agent", metavar="NAME", help="Run this agent, not the router's choice."),
-    ],
-    "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")],
-    "combine": Annotated[bool, Option("--combine", help="Add one report across all documents.")],
-    "no_save": Annotated[bool, Option("--no-save", help="Leave nothing in the store or in fabric's folder.")],
-    "dry_run": Annotated[bool, Option("--dry-run", help="Show the plan and its estimated tokens.")],
+_ANALYZE = flags("agents", "combine", "no_save", "dry_run") | {
+    "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
 }
 
 
@@ -119,7 +112,8 @@ def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, di
     from collections import Counter
 
     from fga.analysis import batch
-    from fga.analysis.results import Result, Usage
+    from fga.analysis.results import Result
+    from fga.calls.usage import Usage
     from fga.concurrency import wait
 
     if "-" in inputs:

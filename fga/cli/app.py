@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 import typer
 from typer import Argument, Option
 
 from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
+from fga.settings import SETTINGS
 from fga.version import __version__
 
 if TYPE_CHECKING:
@@ -53,39 +54,32 @@ SessionOption = Annotated[
     str | None, Option("--session", "-s", metavar="REF", help=_REF_HELP, autocompletion=_complete_session)
 ]
 
-NAME = {"name": Annotated[str | None, Option(metavar="LABEL", help="The label in the session's name.")]}
-OUTPUT = {"output": Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="The folder for the report.")]}
-MODEL = {
-    "model": Annotated[str | None, Option(metavar="M", help="The model. By default fabric's own.")],
-    "vendor": Annotated[str | None, Option(metavar="V", help="The model's vendor, as fabric names it.")],
-}
-CALLS = MODEL | {
-    "engine": Annotated[
-        Literal["auto", "fabric", "offline"] | None, Option(help="auto, the default, is offline only without fabric.")
-    ],
-    "jobs": Annotated[int | None, Option(metavar="N", help="Calls at a time. 4 by default.")],
-    "context_tokens": Annotated[
-        int | None, Option(metavar="N", help="The model's context. 32000, or 8192 for Ollama.")
-    ],
-    "rpm": Annotated[float | None, Option(metavar="N", help="At most this many requests a minute.")],
-    "tpm": Annotated[int | None, Option(metavar="N", help="At most this many tokens a minute.")],
-    "timeout": Annotated[float | None, Option(metavar="SECONDS", help="For each call. 300 by default.")],
-    "retries": Annotated[int | None, Option(metavar="N", help="For each call. 7 by default, which outlasts a minute.")],
-    "no_cache": Annotated[bool, Option("--no-cache", help="Send every call afresh.")],
-}
-PLAN = {
-    "strategy": Annotated[
-        Literal["hybrid", "selective", "full"] | None, Option(help="Whether agents share a history. hybrid by default.")
-    ],
-    "variables": Annotated[list[str] | None, Option("--var", metavar="NAME=VALUE", help="A variable for patterns.")],
-}
-INPUT = NAME | {
-    "extractor": Annotated[Literal["model", "lexical"] | None, Option(help="What finds the topics. model by default.")],
-    "encoding": Annotated[str | None, Option(metavar="E", help="The input's encoding, where it is not evident.")],
-}
+
+def flags(*names: str) -> dict[str, Any]:
+    """The options for these settings, as `Settings` declares them."""
+
+    def option(name: str) -> Any:
+        setting = SETTINGS[name]
+        details = {key: setting.metadata[key] for key in ("help", "metavar")}
+        spellings = setting.metadata["flags"] or [f"--{name.replace('_', '-')}"]
+        if setting.type is bool:
+            return Annotated[bool, Option(*spellings, **details)]
+        kind: Any = list[str] if get_origin(setting.type) in (tuple, dict) else setting.type
+        completion = _complete_agent if name == "agents" else None
+        return Annotated[kind | None, Option(*spellings, **details, autocompletion=completion, show_default=False)]
+
+    return {name: option(name) for name in names}
+
+
+NAME = flags("name")
+OUTPUT = flags("output")
+MODEL = flags("model", "vendor")
+CALLS = MODEL | flags("engine", "jobs", "context_tokens", "rpm", "tpm", "timeout", "retries", "no_cache")
+PLAN = flags("strategy", "variables")
+INPUT = NAME | flags("extractor", "encoding")
 _EVERYWHERE = {
     "json": Annotated[bool, Option("--json", help="Print JSON.")],
-    "cache_dir": Annotated[Path | None, Option(metavar="DIR", help="Keep the store in DIR/sessions.")],
+    **flags("cache_dir"),
     "debug": Annotated[bool, Option("--debug", help="Show the traceback of an error.")],
 }
 

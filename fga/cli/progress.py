@@ -4,8 +4,8 @@ import sys
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from fga.analysis.results import Event
 from fga.cli.terminal import console, note
+from fga.events import Event
 from fga.text import printable
 
 if TYPE_CHECKING:

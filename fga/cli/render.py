@@ -10,7 +10,8 @@ from fga.cli.terminal import age, file_size, note, say, say_json, say_markdown, 
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
-    from fga.analysis.results import DimensionResult, Result, StepResult, Usage
+    from fga.analysis.results import DimensionResult, Result, StepResult
+    from fga.calls.usage import Usage
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
 

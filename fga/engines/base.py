@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from fga.agents.context import Piece
+from fga.agents.prompts import Piece
 from fga.errors import FgaError
 from fga.messages import Message
 from fga.text import digest, tokens

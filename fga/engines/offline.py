@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from fga.agents import Agent, Cue, rules
-from fga.agents.context import QUESTION, TOPICS, Note
+from fga.agents.prompts import QUESTION, TOPICS, Note
 from fga.dimensions.dimension import stretch_bounds
 from fga.engines.base import Call, Engine, Model
 from fga.sources import Gap, Passage

@@ -28,11 +28,11 @@ def briefing(store: Store, session: Session, settings: Settings, project: Path) 
     steps.append(
         "Ask about this session's document." if session.state.sources else "Call analyze with a text or a file."
     )
-    shown = {"engine", "model", "vendor", "strategy", "extractor", "jobs", "context_tokens"}
+    shown = ("engine", "model", "vendor", "strategy", "extractor", "jobs", "context_tokens")
     return schemas.Briefing(
         user=user_name(settings),
         project=str(project),
-        settings=settings.model_dump(include=shown),
+        settings={key: getattr(settings, key) for key in shown},
         current_session=current,
         recent_sessions=[schemas.Listed.of(each) for each in others[:5]],
         next_steps=steps,

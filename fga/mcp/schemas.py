@@ -4,7 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from fga.analysis.results import DimensionResult, StepResult, Usage
+from fga.analysis.results import DimensionResult, StepResult
+from fga.calls.usage import Usage
 from fga.store.listing import SessionSummary
 
 

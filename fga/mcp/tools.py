@@ -15,14 +15,15 @@ from fga import sources
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Runtime
-from fga.analysis.results import Event, Progress
 from fga.concurrency import aside
 from fga.errors import FgaError, InputError
+from fga.events import Event, Progress
 from fga.mcp import schemas
 from fga.mcp.briefing import briefing, user_name
 from fga.mcp.chats import Chats
 from fga.sessions import asking
-from fga.settings import EngineName, Extractor, Strategy, load
+from fga.settings import EngineName, Extractor, Strategy
+from fga.settings.loading import load
 from fga.store import names
 from fga.store.session import Session
 

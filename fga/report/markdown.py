@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fga.agents import SYNTHESIS, router, rules
 from fga.dimensions import Dimension
 from fga.findings.citations import PLACE, UNVERIFIED, Quotations, findings
+from fga.sources import Source
 from fga.store import names
 from fga.store.session import Session
 from fga.text import escaped, fenced, plural, shorten
@@ -20,7 +21,8 @@ _CODE = r"^[ \t]*(?P<fence>```+|~~~+)[^`\n]*\n[\s\S]*?(?:^[ \t]*(?P=fence)[`~]*[
 _MARKUP = re.compile(rf"{_CODE}|(?P<live><(?=[A-Za-z/!?])|!(?=\[))|^(?P<heading>#{{1,6}})(?= )", re.MULTILINE)
 
 
-def render(session: Session, dimensions: Sequence[Dimension], quotations: Quotations) -> str:
+def render(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
+    quotations = Quotations(sources)
     outputs = {agent: quotations.mark(text) for agent, text in session.outputs().items()}
     state = session.state
     domain = router.domain_of(dimensions)

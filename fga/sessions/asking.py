@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from fga.agents import SYNTHESIS, Agent, pattern_text
-from fga.agents.context import QUESTION, Note, Piece, build_input, build_pattern
+from fga.agents.prompts import QUESTION, Note, Piece, build_input, build_pattern
 from fga.analysis import fabric_sessions, summary
 from fga.analysis.job import Job
 from fga.analysis.results import Answer

@@ -4,17 +4,15 @@ import re
 from pathlib import Path
 
 from fga.errors import InputError
-from fga.sources.decoding import decode, tidy
-from fga.sources.formats import captions, documents
+from fga.sources import formats
+from fga.sources.file import File
 from fga.sources.source import Source
 from fga.text import printable
 
 SIZE_LIMIT = 50 * 1024 * 1024
 
-_HTML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)", re.IGNORECASE)
 
-
-def read(path: Path, encoding: str | None = None, name: str | None = None) -> Source:
+def read(path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False) -> Source:
     try:
         _check_size(path.stat().st_size, str(path))
         with path.open("rb") as file:
@@ -23,32 +21,22 @@ def read(path: Path, encoding: str | None = None, name: str | None = None) -> So
         raise InputError(f"{path} is a folder.", "Name it as an input of `fga analyze`.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions.") from None
-    return from_bytes(data, name or ("stdin" if path.parent.name == "fd" else path.name), encoding)
+    return from_bytes(
+        data, name or ("stdin" if path.parent.name == "fd" else path.name), encoding, every_line=every_line
+    )
 
 
-def from_bytes(data: bytes, name: str, encoding: str | None = None) -> Source:
+def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False) -> Source:
     name = _citable(name)
     _check_size(len(data), name)
-    if data.startswith(b"{\\rtf"):
-        raise InputError(f"{name} is an RTF file, which fga does not read.", "Save it as text or DOCX.")
-    if data.startswith(b"%PDF-"):
-        source = documents.read_pdf(name, data)
-    elif data.startswith(b"PK\x03\x04") and (b"word/" in data or name.lower().endswith(".docx")):
-        source = documents.read_docx(name, data)
-    elif _HTML.match(data[:1024].replace(b"\0", b"")) or name.lower().endswith((".html", ".htm")):
-        source = documents.read_html(name, data, encoding)
-    else:
-        text, notice = decode(data, name, encoding)
-        text = tidy(text)
-        plain = Source(name, text, notice=notice)
-        source = captions.read_captions(name, text, notice) if captions.are_captions(text) else plain
+    source = formats.read(File(name, data, encoding, every_line))
     if not source.text.strip():
         raise InputError(f"{name} is empty.", "Give fga a file with some text in it.")
     return source
 
 
-def from_text(text: str, name: str) -> Source:
-    return from_bytes(text.encode(errors="replace"), name, "utf-8")
+def from_text(text: str, name: str, *, every_line: bool = False) -> Source:
+    return from_bytes(text.encode(errors="replace"), name, "utf-8", every_line=every_line)
 
 
 def _check_size(size: int, name: str) -> None:

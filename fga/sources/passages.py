@@ -12,6 +12,7 @@ from zlib import crc32
 
 from fga.sources.layout import Block, blocks
 from fga.sources.source import Source
+from fga.sources.span import Span
 from fga.text import tokens
 from fga.words import ITEM_START, SENTENCE_END
 
@@ -46,26 +47,11 @@ _BREAKS = (
 
 
 @dataclass(frozen=True)
-class Passage:
-    source: Source
-    start: int
-    end: int
+class Passage(Span):
     gap: Gap = Gap.PARAGRAPH
     heading: str = ""
+    """The heading that it opens with, if any."""
     is_code: bool = False
-
-    @property
-    def text(self) -> str:
-        return self.source.text[self.start : self.end]
-
-    @property
-    def place(self) -> str:
-        return self.source.place(self.start, self.end)
-
-    @property
-    def label(self) -> str:
-        """The time or page at which it starts, if the source has those."""
-        return self.source.mark(self.source.row(self.start))[1] if self.source.marks else ""
 
     @cached_property
     def tokens(self) -> int:

@@ -6,6 +6,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
+
+Kind = Literal["text", "speech", "log"]
+"""The text of speech has one turn a line, as `Name: words`. That of a log is its digest."""
 
 LONG_LINE = 2000
 """In a line longer than this, a place names the column too."""
@@ -18,7 +22,11 @@ class Source:
     marks: tuple[tuple[int, str], ...] = ()
     """For captions and PDF, one for each line of `text`: its line in the file, and its time or page."""
     notice: str = ""
-    """What the user should know about how the file was read."""
+    """What the user should know about how the file was read, such as what was left out."""
+    kind: Kind = "text"
+    title: str = ""
+    date: str = ""
+    """The document's own title and its date, as YYYY-MM-DD, where its format states them."""
 
     @cached_property
     def line_starts(self) -> Sequence[int]:

@@ -1,12 +1,12 @@
 """Where the store is, and which other stores this user has."""
 
 import os
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 
 from fga.errors import InputError
-from fga.folders import cache_folder, config_folder, state_folder, write_atomically
+from fga.folders import cache_folder, state_folder, write_atomically
+from fga.settings.files import read_table, user_file
 from fga.text import digest
 
 PRIVATE = ".fga"
@@ -59,8 +59,7 @@ def _registries() -> set[Path]:
 
 
 def _users_choice() -> str | None:
-    """Read apart from the other settings, so that a mistake among them cannot stop a clean from cron."""
-    with suppress(OSError, ValueError):
-        choice = tomllib.loads((config_folder() / "fga.toml").read_text("utf-8-sig")).get("cache_dir")
-        return choice and str(choice)
+    """Not validated with the other settings, so that a mistake among them cannot stop a clean from cron."""
+    with suppress(InputError):
+        return str(read_table(user_file()).get("cache_dir") or "")
     return None

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, StringConstraints
 
 from fga.agents.agent import Name
+from fga.sources.source import Kind
 from fga.store.names import FORMAT, SESSION_NAME
 from fga.text import shorten
 
@@ -22,6 +23,9 @@ def now() -> str:
 class StoredSource(BaseModel):
     name: str
     notice: str = ""
+    kind: Kind = "text"
+    title: str = ""
+    date: str = ""
 
 
 class StoredDimension(BaseModel):

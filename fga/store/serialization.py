@@ -24,7 +24,7 @@ def save_sources(session: Session, sources: Sequence[Source]) -> None:
         files[f"input/{number}.txt"] = source.text + "\n"
         if source.marks:
             files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
-    session.state.sources = [StoredSource(name=source.name, notice=source.notice) for source in sources]
+    session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
     session.state.status = "unfinished"
     session.commit(files)
 
@@ -40,7 +40,7 @@ def load_sources(session: Session) -> list[Source]:
             raise FgaError(
                 f"input/{number}.json in session {session.id} is damaged.", "Analyze the input again."
             ) from None
-        sources.append(Source(stored.name, tidy(session.text(f"input/{number}.txt")), marks, stored.notice))
+        sources.append(Source(text=tidy(session.text(f"input/{number}.txt")), marks=marks, **dict(stored)))
     return sources
 
 

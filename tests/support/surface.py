@@ -12,7 +12,7 @@ from typer.main import get_command
 
 import fga
 from fga.cli import load_app
-from fga.settings import Settings
+from fga.settings import SETTINGS
 
 _FREE_KEYS = {"outputs", "agents", "settings"}
 """Objects whose keys are data, such as agents' names."""
@@ -60,7 +60,7 @@ def python_api():
                     yield f"fga.{name}.{member}"
                     if inspect.isfunction(method := vars(value).get(member)):
                         yield from _arguments(f"fga.{name}.{member}", method)
-    yield from (f"setting {name}" for name in Settings.model_fields)
+    yield from (f"setting {name}" for name in SETTINGS)
 
 
 def _arguments(name, function):

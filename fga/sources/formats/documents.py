@@ -8,7 +8,23 @@ from io import BytesIO
 
 from fga.errors import InputError, missing_extra
 from fga.sources.decoding import decode, tidy
+from fga.sources.file import File
 from fga.sources.source import Source
+
+_HTML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)", re.IGNORECASE)
+
+
+def read(file: File) -> Source | None:
+    name, data = file.name, file.data
+    if data.startswith(b"{\\rtf"):
+        raise InputError(f"{name} is an RTF file, which fga does not read.", "Save it as text or DOCX.")
+    if data.startswith(b"%PDF-"):
+        return read_pdf(name, data)
+    if data.startswith(b"PK\x03\x04") and (b"word/" in data or name.lower().endswith(".docx")):
+        return read_docx(name, data)
+    if _HTML.match(data[:1024].replace(b"\0", b"")) or name.lower().endswith((".html", ".htm")):
+        return read_html(name, data, file.encoding)
+    return None
 
 
 def read_html(name: str, data: bytes, encoding: str | None) -> Source:

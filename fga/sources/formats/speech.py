@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import pairwise
 
+from fga.sources.file import File
 from fga.sources.source import Source
 from fga.text import printable
 
@@ -19,12 +20,16 @@ _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<\d[\d:.]+>|\{\\[^{}]*\}")
 
 
-def are_captions(text: str) -> bool:
+def read(file: File) -> Source | None:
+    return _captions(file.name, file.text, file.notice) if _are_captions(file.text) else None
+
+
+def _are_captions(text: str) -> bool:
     """An agenda's "10:00 --> 10:30 Budget" is not: a cue has seconds, and only settings follow its times."""
     return bool(_OPENING.match(text[:500].strip()))
 
 
-def read_captions(name: str, text: str, notice: str) -> Source:
+def _captions(name: str, text: str, notice: str) -> Source:
     spoken: list[tuple[int, str, str]] = []
     on_screen: list[str] = []
     shown_until = 0.0
@@ -36,7 +41,7 @@ def read_captions(name: str, text: str, notice: str) -> Source:
         spoken += [(number, time, line) for number, line in cue[repeated:]]
         on_screen, shown_until = lines or on_screen, end
     marks = tuple((number, time) for number, time, _ in spoken)
-    return Source(name, "\n".join(line for _, _, line in spoken), marks, notice)
+    return Source(name, "\n".join(line for _, _, line in spoken), marks, notice, "speech")
 
 
 def _cues(lines: list[str]) -> Iterator[tuple[float, float, list[tuple[int, str]]]]:

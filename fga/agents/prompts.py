@@ -1,27 +1,18 @@
-"""The context selector and the prompt builder. Nothing here touches a file, a clock or a model."""
+"""Build a prompt from an agent and its material. Nothing here touches a file, a clock or a model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from fga.agents import Agent, pattern_text, rules
 from fga.dimensions import Dimension
 from fga.findings.citations import Numbering
 from fga.sources import Gap, Passage
-from fga.text import shorten, tokens
+from fga.text import tokens
 
 TOPICS = "topics"
 """The title of the note that lists the dimensions for the synthesis."""
 QUESTION = "question"
 """The title of the note that holds the user's question."""
-
-
-@dataclass(frozen=True)
-class Selection:
-    """What one agent reads, and why."""
-
-    dimensions: tuple[str, ...]
-    previous_outputs: tuple[str, ...]
-    reasoning: str
 
 
 @dataclass(frozen=True)
@@ -46,30 +37,6 @@ class Note:
 
 
 Piece = Passage | Note
-
-
-def select_context(
-    agent: Agent, dimensions: Sequence[Dimension], outputs: Iterable[str] = (), *, assigned: Collection[str] = ()
-) -> Selection:
-    """Choose an agent's dimensions by type and keyword, and its earlier outputs by dependency.
-
-    `outputs` names the agents whose outputs exist. `assigned` has the ids of further dimensions
-    that the agent must read, because nothing else would.
-    """
-    chosen: list[str] = []
-    by_reason: dict[str, list[str]] = {}
-    for dimension in dimensions:
-        if reason := agent.reason_to_read(dimension) or (dimension.id in assigned and "assigned by the router"):
-            chosen.append(dimension.id)
-            by_reason.setdefault(reason, []).append(dimension.id)
-    reasons = [f"{shorten(', '.join(ids), 200)}: {reason}" for reason, ids in by_reason.items()]
-    if not reasons:
-        reasons = ["no dimension matches" if agent.reads_source else "the list of dimensions, not the source"]
-    wanted = {*agent.depends_on, *agent.uses}
-    earlier = tuple(name for name in outputs if name != agent.name and wanted & {name.partition("@")[0], "*"})
-    if earlier:
-        reasons.append(f"{shorten(', '.join(earlier), 200)}: by dependency")
-    return Selection(tuple(chosen), earlier, "; ".join(reasons))
 
 
 def topic_list(dimensions: Iterable[Dimension]) -> Note:

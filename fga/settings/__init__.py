@@ -1,0 +1,74 @@
+"""Every setting, declared once. The flags, the `FGA_*` variables and the keys of fga.toml all follow from this.
+
+It imports little, because every command's options are built from it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+Strategy = Literal["hybrid", "selective", "full"]
+Extractor = Literal["model", "lexical"]
+EngineName = Literal["auto", "fabric", "offline"]
+
+
+def setting(
+    default: object,
+    help: str,
+    metavar: str | None = None,
+    *,
+    flags: Sequence[str] = (),
+    kept: bool = False,
+    **limits: float,
+) -> Any:
+    """`flags` are its spellings, where they are not its name. A session remembers what is `kept`."""
+    metadata = {"help": help, "metavar": metavar, "flags": flags, "kept": kept, **limits}
+    if default == {}:
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}
+
+    agents: tuple[str, ...] = setting(
+        (), "Run this agent, not the router's choice.", "NAME", flags=["--agent"], kept=True
+    )
+    variables: dict[str, str] = setting({}, "A variable for patterns.", "NAME=VALUE", flags=["--var"], kept=True)
+    strategy: Strategy = setting("hybrid", "Whether agents share a history. hybrid by default.", kept=True)
+    extractor: Extractor = setting("model", "What finds the topics. model by default.", kept=True)
+    name: str | None = setting(None, "The label in the session's name.", "LABEL")
+    encoding: str | None = setting(None, "The input's encoding, where it is not evident.", "E")
+    combine: bool = setting(False, "Add one report across all documents.")
+    output: Path | None = setting(None, "The folder for the report.", "DIR", flags=["--output", "-o"])
+    no_save: bool = setting(False, "Leave nothing in the store or in fabric's folder.")
+    dry_run: bool = setting(False, "Show the plan and its estimated tokens.")
+
+    engine: EngineName = setting("auto", "auto, the default, is offline only without fabric.", kept=True)
+    model: str | None = setting(None, "The model. By default fabric's own.", "M", kept=True)
+    vendor: str | None = setting(None, "The model's vendor, as fabric names it.", "V", kept=True)
+    context_tokens: int | None = setting(
+        None, "The model's context. 32000, or 8192 for Ollama.", "N", kept=True, ge=1000
+    )
+    jobs: int = setting(4, "Calls at a time. 4 by default.", "N", kept=True, ge=1, le=1024)
+    rpm: float | None = setting(None, "At most this many requests a minute.", "N", kept=True, gt=0)
+    tpm: int | None = setting(None, "At most this many tokens a minute.", "N", kept=True, ge=1000)
+    timeout: float = setting(300, "For each call. 300 by default.", "SECONDS", kept=True, gt=0)
+    retries: int = setting(7, "For each call. 7 by default, which outlasts a minute.", "N", ge=0)
+    no_cache: bool = setting(False, "Send every call afresh.")
+
+    cache_dir: Path | None = setting(None, "Keep the store in DIR/sessions.", "DIR")
+    fabric: str | None = setting(None, "The fabric program.")
+    user: str | None = setting(None, "The name in the MCP briefing.")
+
+    def remembered(self) -> dict[str, Any]:
+        """The choices that a session keeps for its later runs, as JSON values."""
+        defaults = vars(Settings())
+        chosen = {key: value for key, value in vars(self).items() if key in REMEMBERED and value != defaults[key]}
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+
+
+SETTINGS = {each.name: each for each in fields(Settings)}
+REMEMBERED = {name for name, each in SETTINGS.items() if each.metadata["kept"]}
