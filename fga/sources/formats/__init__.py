@@ -1,10 +1,10 @@
 """One reader for each kind of file. A reader returns None for a file that is not of its kind."""
 
 from fga.sources.file import File
-from fga.sources.formats import documents, speech
+from fga.sources.formats import documents, logs, speech
 from fga.sources.source import Source
 
-READERS = (documents.read, speech.read)
+READERS = (documents.read, speech.read, logs.read)
 
 
 def read(file: File) -> Source:
