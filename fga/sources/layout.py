@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fga.words import SPEAKER
 
@@ -19,10 +20,11 @@ _CODE_LINE = re.compile(
       | (?:[A-Z]\w*[a-z0-9][A-Z]\w*+|Port|Match|Host|Subsystem)\s++\S++(?:\s++\S++)?$   # SshKeyword value
       | (?:config|option|list)\ \w++(?:$|\ ['"]|\ \S++$)                # OpenWrt
       | \[[\w.\ "-]++\]$ | -\ ["']?[/\d]\S*+$                            # [section], - "80:80"
-      | .{0,200}[{};]$
+      | (?!\{.{0,200}"(?:level|msg|message)":).{0,200}[{};]$           # but no line of a JSON log
     )""",
     re.VERBOSE,
 )
+_SUBHEADING = re.compile(r"#{2,6} +\w.*\n")
 _COMMENTS = re.compile(r"#(?!#).*(?:\n#(?!#).*)++")
 _MARKED = re.compile(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
 _TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
@@ -42,14 +44,38 @@ class Block:
     is_code: bool = False
 
 
-def blocks(text: str) -> Iterator[Block]:
-    """Paragraphs, each with the heading or the scraps before it. Code stays together."""
-    found = list(_paragraphs(text))
+class Heading(NamedTuple):
+    start: int
+    level: int
+    title: str
+
+
+def headings(text: str, *, is_prose: bool = False) -> list[Heading]:
+    """The headings that are marked as such or, in a text that marks none, the titles on lines of their own."""
+    marked, unmarked = [], []
+    for block in _paragraphs(text, is_prose):
+        if block.is_code or block.body == block.start:
+            continue
+        if mark := _MARKED.match(text, block.start, block.end):
+            level = len(mark[1]) if mark[1] else 1 if mark[4] else 2
+            marked.append(Heading(block.start, level, _title(mark)))
+        else:
+            unmarked.append(Heading(block.start, 1, block.heading))
+    return marked or unmarked
+
+
+def blocks(text: str, speakers: Collection[str] = (), *, is_prose: bool = False) -> Iterator[Block]:
+    """Paragraphs, each with the heading or the scraps before it. Code stays together.
+
+    `is_prose` says that the text has no code, and no headings but marked ones.
+    """
+    found = list(_paragraphs(text, is_prose))
     # "Ann: ..." that opens several paragraphs is a speaker, not a heading.
     uses = Counter(block.heading for block in found if block.body == block.start)
     held: Block | None = None
     for block in found:
-        if block.heading and block.body == block.start and uses[block.heading] > 1:
+        is_repeated = block.heading and block.body == block.start and uses[block.heading] > 1
+        if is_repeated or block.heading in speakers:
             block = replace(block, heading="", opens_section=False)
         if held and _continues(text, held, block):
             body = block.body if held.body >= held.end else held.body
@@ -73,11 +99,12 @@ def _continues(text: str, held: Block, block: Block) -> bool:
     )
 
 
-def _paragraphs(text: str) -> Iterator[Block]:
-    is_config = _is_code(text[:20000]) and "```" not in text[:20000]
+def _paragraphs(text: str, is_prose: bool) -> Iterator[Block]:
+    is_config = not is_prose and _is_code(text[:20000]) and "```" not in text[:20000]
     paragraphs = [(*each.span(), bool(each["fence"])) for each in _PARAGRAPH.finditer(text)]
     bare_code = [
-        not is_fenced and _is_code(text[start : min(end, start + 4000)]) for start, end, is_fenced in paragraphs
+        not (is_fenced or is_prose) and _is_code(text[start : min(end, start + 4000)])
+        for start, end, is_fenced in paragraphs
     ]
     for index, (start, end, is_fenced) in enumerate(paragraphs):
         # "# Logging" is a comment, not a heading, in a configuration file and amid pasted settings.
@@ -86,18 +113,25 @@ def _paragraphs(text: str) -> Iterator[Block]:
         )
         is_comment = text[start] == "#" and (is_config or amid_code or _COMMENTS.fullmatch(text, start, end))
         if is_fenced or bare_code[index] or is_comment:
+            if above := not is_config and _SUBHEADING.match(text, start, end):
+                yield Block(start, above.end() - 1, above.end(), above[0].strip("# *\n"), opens_section=True)
+                start = above.end()
             yield Block(start, end, start, is_code=True)
             continue
-        block = _unmarked(text, start, end)
+        block = Block(start, end, start) if is_prose else _unmarked(text, start, end)
         may_have_marks = any(text.find(sign, start, end) >= 0 for sign in ("# ", "\n===", "\n---"))
         for mark in _MARKED.finditer(text, start, end) if may_have_marks else ():
             if mark.start() > block.start:
                 yield replace(block, end=mark.start() - 1)
-            title = (mark[2] or mark[3]).strip(" #*")
+            title = _title(mark)
             # Minor headings, such as the times of a timeline, only hint at a new topic.
             is_major = len(mark[1] or "") <= 2 or bool(re.match(r"[^\W\d]", title))
             block = Block(mark.start(), end, mark.end() + 1, title if is_major else "", is_major)
         yield block
+
+
+def _title(mark: re.Match[str]) -> str:
+    return re.sub(r" #+$", "", mark[2] or mark[3]).strip(" *")
 
 
 def _unmarked(text: str, start: int, end: int) -> Block:

@@ -13,6 +13,7 @@ from zlib import crc32
 from fga.sources.layout import Block, blocks
 from fga.sources.source import Source
 from fga.sources.span import Span
+from fga.sources.structure import structure_of
 from fga.text import tokens
 from fga.words import ITEM_START, SENTENCE_END
 
@@ -74,8 +75,11 @@ class Passage(Span):
 
 def cut(source: Source) -> list[Passage]:
     """Passages in order. Together they hold every character that is not white space, once."""
+    if source.kind == "log":
+        return [Passage(source, *line.span(), Gap.LINE) for line in re.finditer(".+", source.text)]
     passages = []
-    for block in blocks(source.text):
+    speakers = set(structure_of(source).speakers)
+    for block in blocks(source.text, speakers, is_prose=source.kind == "speech" and bool(source.marks)):
         heading = block.heading
         for start, end, gap in _pieces(source.text, block):
             piece = source.text[start:end]

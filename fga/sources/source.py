@@ -20,7 +20,7 @@ class Source:
     name: str
     text: str
     marks: tuple[tuple[int, str], ...] = ()
-    """For captions and PDF, one for each line of `text`: its line in the file, and its time or page."""
+    """Where `text` is not the file's own, one for each line of `text`: its line in the file, and its time or page."""
     notice: str = ""
     """What the user should know about how the file was read, such as what was left out."""
     kind: Kind = "text"
@@ -41,18 +41,22 @@ class Source:
         return self.marks[min(row, len(self.marks) - 1)] if self.marks else (row + 1, "")
 
     def lines(self, start: int, end: int) -> tuple[int, int]:
-        return self.mark(self.row(start))[0], self.mark(self.row(end - 1))[0]
+        first, last = self.row(start), self.row(end - 1)
+        if self.kind == "log" and (marks := self.marks[first : last + 1]):  # a digest is not in the order of its log
+            return min(marks)[0], max(marks)[0]
+        return self.mark(first)[0], self.mark(last)[0]
 
     def place(self, start: int, end: int) -> str:
         """Where a stretch of text is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
         row = self.row(start)
-        (first, label), (last, last_label) = self.mark(row), self.mark(self.row(end - 1))
+        first, last = self.lines(start, end)
+        label, last_label = self.mark(row)[1], self.mark(self.row(end - 1))[1]
         if label:
-            until = "" if last_label == label else f"-{last_label.removeprefix('p. ')}"
+            until = "" if last_label in (label, "") else f"-{last_label.removeprefix('p. ')}"
             return f"{self.name} {label}{until}"
         if first != last:
             return f"{self.name}:{first}-{last}"
         line_start = self.line_starts[row]
         line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
-        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE else ""
+        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and self.kind != "log" else ""
         return f"{self.name}:{first}{column}"

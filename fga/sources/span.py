@@ -41,6 +41,11 @@ class Span:
         return structure_of(self.source).headings(self.start)
 
     @property
+    def date(self) -> str:
+        """The date in force where it starts, as the source words it: the last one above it, else the source's own."""
+        return structure_of(self.source).date(self.start)
+
+    @property
     def table_header(self) -> str:
         """The row of column names, if it starts below one in a table."""
         return structure_of(self.source).table_header(self.start)

@@ -1,46 +1,100 @@
-"""Who speaks, and under which headings and column names, at each point of a text."""
+"""Who speaks, on which day, and under which headings and column names, at each point of a text."""
 
+import csv
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from fga.sources import layout, speakers
+from fga.sources.dates import DATE
 from fga.sources.source import Source
-from fga.words import SPEAKER
 
-_HEADING = re.compile(r"^[ \t]*```(?s:.*?)^[ \t]*```|^(#{1,6}) +(\S.{0,120})$", re.MULTILINE)
-_TABLE = re.compile(r"^(\|.+)\n\|[ :|-]+(?:\n\|.*)*+", re.MULTILINE)
+_T = TypeVar("_T")
+
+_TABLE = re.compile(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
+# A line that is a date and little else, or an entry of a timeline that opens with its date and time.
+_DATE_LINE = re.compile(
+    rf"^[-*_|\[ ]{{0,6}}(?:(?:date|datum|fecha|when|sent)[*:]+ +)?(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
+    rf"(?P<date>{DATE.pattern})(?:[-*_:.\] ]*$|[-–,T*| ]{{1,5}}(?:at )?\d\d?:\d\d)",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 class Structure:
-    def __init__(self, text: str) -> None:
-        self._turns = [(turn.start(), turn[0][:-2]) for turn in SPEAKER.finditer(text)]
-        self._tables = [(table.end(1), table.end(), table[1]) for table in _TABLE.finditer(text)]
-        self._sections: list[tuple[int, tuple[str, ...]]] = []
-        self._text = text
-        open_at: dict[int, str] = {}
-        for heading in _HEADING.finditer(text):
-            if level := len(heading[1] or ""):
-                open_at = {each: title for each, title in open_at.items() if each < level} | {level: heading[2]}
-                self._sections.append((heading.start(), tuple(open_at.values())))
+    """Each part is worked out when it is first asked for."""
 
-    @property
+    def __init__(self, source: Source) -> None:
+        # The source itself is not kept, or it would never leave the table below.
+        self._text, self._date = source.text, source.date
+        self._is_log = source.kind == "log"
+        self._is_read_speech = source.kind == "speech" and bool(source.marks)
+
+    @cached_property
+    def turns(self) -> list[speakers.Turn]:
+        return [] if self._is_log else speakers.turns(self._text, one_a_line=self._is_read_speech)
+
+    @cached_property
     def speakers(self) -> list[str]:
         """In the order in which they first speak."""
-        return list(dict.fromkeys(name for _, name in self._turns))
+        return list(dict.fromkeys(turn.speaker for turn in self.turns))
 
     def speaker(self, offset: int) -> str | None:
-        index = bisect_right(self._turns, offset, key=lambda turn: turn[0]) - 1
-        return (
-            self._turns[index][1] if index >= 0 and self._text.find("\n", self._turns[index][0], offset) < 0 else None
-        )
+        index = bisect_right(self.turns, offset, key=itemgetter(0)) - 1
+        return self.turns[index].speaker if index >= 0 and offset < self.turns[index].end else None
 
     def headings(self, offset: int) -> tuple[str, ...]:
-        index = bisect_right(self._sections, offset, key=lambda section: section[0]) - 1
-        return self._sections[index][1] if index >= 0 else ()
+        return _in_force(self._sections, offset, ())
+
+    def date(self, offset: int) -> str:
+        return _in_force(self._dates, offset, self._date)
 
     def table_header(self, offset: int) -> str:
-        index = bisect_left(self._tables, offset, key=lambda table: table[0]) - 1
-        return self._tables[index][2] if index >= 0 and offset < self._tables[index][1] else ""
+        return _in_force(self._tables, offset, "")
+
+    @cached_property
+    def _headings(self) -> list[layout.Heading]:
+        return layout.headings(self._text, is_prose=self._is_log or self._is_read_speech)
+
+    @cached_property
+    def _sections(self) -> list[tuple[int, tuple[str, ...]]]:
+        sections = []
+        open_at: dict[int, str] = {}
+        for start, level, title in self._headings:
+            if title not in self.speakers:
+                open_at = {each: name for each, name in open_at.items() if each < level} | {level: title}
+                sections.append((start, tuple(open_at.values())))
+        return sections
+
+    @cached_property
+    def _dates(self) -> list[tuple[int, str]]:
+        in_headings = [(start, date[0]) for start, _, title in self._headings if (date := DATE.search(title))]
+        return sorted(in_headings + [(line.start(), line["date"]) for line in _DATE_LINE.finditer(self._text)])
+
+    @cached_property
+    def _tables(self) -> list[tuple[int, str]]:
+        tables = _TABLE.finditer(self._text) if "|" in self._text else ()
+        edges = [edge for table in tables for edge in ((table.end(1) + 1, table[1]), (table.end(), ""))]
+        return edges or ([(len(header) + 1, header)] if (header := column_names(self._text)) else [])
+
+
+def column_names(text: str) -> str:
+    """The first line, if the text is CSV or the like."""
+    lines = text[:20000].split("\n")[:30]
+    for delimiter in ",;\t" if len(lines) > 2 else "":
+        names, *rows = csv.reader(lines, delimiter=delimiter)
+        are_names = len(names) > 1 and all(re.fullmatch(r"(?:[^\W\d][^:=]{0,40})?(?<![.?!])", name) for name in names)
+        if are_names and sum(len(row) == len(names) for row in rows) > 0.8 * len(rows):
+            return lines[0]
+    return ""
+
+
+def _in_force(changes: Sequence[tuple[int, _T]], offset: int, default: _T) -> _T:
+    index = bisect_right(changes, offset, key=itemgetter(0))
+    return changes[index - 1][1] if index else default
 
 
 _KNOWN: WeakKeyDictionary[Source, Structure] = WeakKeyDictionary()
@@ -48,5 +102,5 @@ _KNOWN: WeakKeyDictionary[Source, Structure] = WeakKeyDictionary()
 
 def structure_of(source: Source) -> Structure:
     if source not in _KNOWN:
-        _KNOWN[source] = Structure(source.text)
+        _KNOWN[source] = Structure(source)
     return _KNOWN[source]
