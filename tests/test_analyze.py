@@ -211,6 +211,7 @@ def test_settings_go_flag_then_variable_then_project_then_user(machine, server):
         machine.analyze("--agent", "key_points", "--extractor", "lexical", *flags)
         return {request.model for request in server.take()}
 
+    server.models += ["users", "projects", "variables", "flags"]
     machine.write(machine.home / ".config/fga/fga.toml", 'model = "users"')
     assert model() == {"users"}
     machine.write("fga.toml", 'model = "projects"')

@@ -80,13 +80,40 @@ def test_the_users_config_and_other_vendors_do_not_leak_in(machine, server):
     assert (machine.output / "results/key_points.md").read_text().startswith("## Findings")
 
 
-def test_a_model_is_found_at_its_own_vendor(machine, server):
-    with ModelServer() as second:
-        second.models = ["local"]
-        machine.configure_fabric(server.url, LM_STUDIO_API_URL=f"{second.url}/v1")
-        machine.analyze(*ONE_AGENT, "--model", "local")
+@pytest.fixture
+def ollama(machine, server):
+    """A second vendor, beside the default one."""
+    with ModelServer() as local:
+        local.models = ["llama3:8b", "llama3:latest", "other"]
+        machine.configure_fabric(server.url, OLLAMA_API_URL=local.url)
+        yield local
 
-    assert (len(second.requests), len(server.requests)) == (2, 0)
+
+@pytest.mark.parametrize("model", ["llama3:8b", "ollama/llama3:8b", "Ollama|llama3:8b", "LLAMA3:8B"])
+def test_a_model_is_found_at_its_own_vendor(machine, server, ollama, model):
+    machine.write("fga.toml", 'model = "test-model"\nvendor = "Groq"')
+
+    machine.analyze(*ONE_AGENT, "--model", model)
+
+    assert ({request.model for request in ollama.requests}, server.requests) == ({"llama3:8b"}, [])
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_running", "mend"),
+    [
+        (["--model=llama3"], True, "Did you mean 'Ollama/llama3:8b'?"),
+        (["--model=other"], True, "--vendor"),
+        (["--model=llama3:8b", "--vendor=Groq"], True, "--vendor Ollama"),
+        (["--model=llama3:latest"], False, "running"),
+        (["--model=ollama/llama3:8b"], False, "running"),
+    ],
+)
+def test_a_vendor_is_never_guessed(machine, server, ollama, flags, is_running, mend):
+    if not is_running:
+        ollama.__exit__()
+
+    assert mend in machine.run("analyze", "notes.md", *flags, code=1).stderr
+    assert (server.requests, ollama.requests, machine.sessions()) == ([], [], [])
 
 
 def test_no_temporary_folder_is_left(machine, server):

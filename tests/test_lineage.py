@@ -119,11 +119,11 @@ def test_flags_on_a_finished_session_apply_to_all_and_every_call_is_counted(mach
     assert "Partly offline" in machine.run("run", "key_points", "--engine=offline").stdout
 
 
-def test_a_misspelt_model_is_undone_at_no_cost(machine, server):
+def test_a_model_that_has_gone_is_undone_at_no_cost(machine, server):
     machine.analyze()
     server.respond = lambda request: (404, "no such model")
 
-    assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "typo", code=1).stderr
+    assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "other", code=1).stderr
 
     again = machine.json("run", "key_points")
     assert (again["status"], again["usage"]["calls"]) == ("complete", 0)

@@ -49,6 +49,8 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
     def add(layer: Mapping[str, Any], where: str) -> None:
         settings = validated(Settings, _as_values(layer, where), where)
         checked = {key: getattr(settings, key) for key in layer}
+        if "model" in checked and "model" in values:  # a vendor goes with the model that it was named with
+            values.pop("vendor", None)
         values.update(checked, variables=values.get("variables", {}) | checked.get("variables", {}))
 
     def add_file(table: dict[str, Any], path: Path, origin: str, root: Path | None) -> None:

@@ -1,4 +1,4 @@
-"""A loopback model server that speaks the chat-completions and Anthropic formats, and keeps what it is sent."""
+"""A loopback model server that speaks the chat-completions, Ollama and Anthropic formats, and keeps what it is sent."""
 
 import json
 import re
@@ -102,7 +102,8 @@ class ModelServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send(200, {"object": "list", "data": [{"id": name, "object": "model"} for name in self.server.models]})
+        models = [{"id": name, "name": name, "model": name, "object": "model"} for name in self.server.models]
+        self._send(200, {"object": "list", "data": models, "models": models})
 
     def do_POST(self):
         try:
@@ -119,6 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
         request.status = reply[0] if isinstance(reply, tuple) else 200
         if request.status != 200:
             self._send(request.status, {"error": {"message": reply[1]}})
+        elif self.path == "/api/chat":
+            self._send(200, {"message": {"role": "assistant", "content": reply}, "done": True})
         elif self.path.endswith("/messages"):
             self._send(200, {"type": "message", "role": "assistant", "content": [{"type": "text", "text": reply}]})
         else:

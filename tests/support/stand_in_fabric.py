@@ -12,7 +12,12 @@ import sys
 
 FOLDER = os.path.join(os.environ["HOME"], ".config", "fabric")
 VERSION = os.environ.get("STAND_IN_VERSION", "v1.4.470")
-URLS = {"LM Studio": "LM_STUDIO_API_URL", "Groq": "GROQ_API_BASE_URL", "Anthropic": "ANTHROPIC_API_BASE_URL"}
+URLS = {
+    "LM Studio": "LM_STUDIO_API_URL",
+    "Groq": "GROQ_API_BASE_URL",
+    "Anthropic": "ANTHROPIC_API_BASE_URL",
+    "Ollama": "OLLAMA_API_URL",
+}
 FLAGS = {"pattern", "session", "raw", "config", "variable", "language", "modelContextLength", "model", "listmodels"}
 
 
@@ -68,6 +73,7 @@ def expand(name, text, variables, environment):
 
 
 def send(vendor, model, messages, environment):
+    vendor = next((name for name in URLS if name.lower() == vendor.lower()), vendor)
     base = environment.get(URLS.get(vendor)) or fail(f" Default Vendor = {vendor}.\n\ncould not find vendor")
     url = f"{base}v1/messages" if vendor == "Anthropic" else f"{base}/chat/completions"
     if vendor == "Anthropic":  # only the first system message survives

@@ -17,7 +17,7 @@ from fga.settings import SETTINGS
 _FREE_KEYS = {"outputs", "agents", "settings"}
 """Objects whose keys are data, such as agents' names."""
 _COMMANDS = [
-    "analyze notes.md --name=a",
+    "analyze notes.md --name=one",
     "analyze notes.md --no-save",
     "analyze notes.md --dry-run",
     "ask Who?",
@@ -28,10 +28,10 @@ _COMMANDS = [
     "session verify",
     "session replay",
     "session export -o a.tar.gz",
-    "session branch --name=b",
-    "session diff a b",
-    "session merge a b",
-    "session use b",
+    "session branch --name=two",
+    "session diff one two",
+    "session merge one two",
+    "session use two",
     "session replay --live",
     "session import a.tar.gz",
     "session create notes.md",

@@ -16,7 +16,7 @@ import orjson
 
 from fga.agents import EXTRACTOR
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
-from fga.engines.fabric import failures, processes, session_files
+from fga.engines.fabric import failures, processes, session_files, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.session_files import CONFIG, PASS_THROUGH
 from fga.engines.fabric.thinking import without_thinking
@@ -62,10 +62,10 @@ class FabricEngine(Engine):
             model = str(options.get("model") or saved.get(_model_variable(pattern or "")) or default_model)
         if "|" in model:
             vendor, _, model = model.partition("|")
-        if not vendor and model != default_model:
-            offering = [each for each, name in self._listing if name.casefold() == model.casefold()]
-            vendor = offering[0] if offering and default_vendor not in offering else None
-        vendor = vendor or default_vendor
+        if model == default_model:
+            vendor = vendor or default_vendor
+        elif model:
+            vendor, model = vendors.locate(model, vendor, self._listing)
         if not model or not vendor:
             raise FgaError("fabric has no default model.", "Run `fabric --setup`, or give --model and --vendor.")
         context = str(options.get("modelContextLength") or saved.get("DEFAULT_MODEL_CONTEXT_LENGTH", ""))
@@ -119,16 +119,8 @@ class FabricEngine(Engine):
         )
 
     @cached_property
-    def _listing(self) -> list[tuple[str, str]]:
-        """Each configured vendor's models. Older versions print the vendor as a heading, newer on each line."""
-        found = []
-        heading = ""
-        for line in self._ask("--listmodels").splitlines():
-            if item := re.search(r"\[\d+\]\s+(?:(.+?)\|)?(\S+)", line):
-                found.append((item[1] or heading, item[2]))
-            elif line.strip():
-                heading = line.strip()
-        return found
+    def _listing(self) -> vendors.Listing:
+        return vendors.parse_listing(self._ask("--listmodels"))
 
     def _ask(self, flag: str) -> str:
         try:

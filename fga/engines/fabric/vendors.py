@@ -1,0 +1,52 @@
+"""Which vendor serves a model. A wrong guess would send the user's text to the wrong company, so there is none."""
+
+import re
+from collections.abc import Sequence
+
+from fga.errors import FgaError, suggestion
+
+Listing = Sequence[tuple[str, str]]
+"""Each model of each vendor that is set up and reachable, as (vendor, model)."""
+
+
+def parse_listing(output: str) -> Listing:
+    """Older versions of fabric print the vendor as a heading, newer ones on each line."""
+    found = []
+    heading = ""
+    for line in output.splitlines():
+        if item := re.search(r"\[\d+\]\s+(?:(.+?)\|)?(\S+)", line):
+            found.append((item[1] or heading, item[2]))
+        elif line.strip():
+            heading = line.strip()
+    return found
+
+
+def locate(model: str, vendor: str | None, listing: Listing) -> tuple[str, str]:
+    """The vendor and the model's own name, for `model` or `vendor/model`."""
+    offers = _offers(model, listing)
+    if vendor:
+        own = [offer for offer in offers if offer[0].casefold() == vendor.casefold()]
+        if offers and not own:
+            raise FgaError(f"'{model}' is a model of {offers[0][0]}, not {vendor}.", f"Give --vendor {offers[0][0]}.")
+        return own[0] if own else (vendor, model)  # a vendor that is named may have models that it does not list
+    if len(offers) > 1:
+        vendors = " and ".join(name for name, _ in offers)
+        raise FgaError(f"Both {vendors} have the model '{model}', so nothing was sent.", "Choose with --vendor.")
+    if not offers:
+        known = [f"{name}/{each}" for name, each in listing]
+        close = [each for each in known if model.casefold() in each.casefold()]
+        hint = f"Did you mean '{close[0]}'?" if close else suggestion(model, known)
+        raise FgaError(
+            f"No vendor lists the model '{model}', so nothing was sent.",
+            f"{hint} Check that its server is running and `fabric --listmodels` has it, or give --vendor.".strip(),
+        )
+    return offers[0]
+
+
+def _offers(model: str, listing: Listing) -> Listing:
+    """As in fabric, a listed name with a slash in it comes before the reading `vendor/model`."""
+    exact = dict.fromkeys(offer for offer in listing if offer[1].casefold() == model.casefold())
+    prefix, _, name = model.partition("/")
+    named = [offer for offer in listing if name and offer[0].casefold() == prefix.casefold()]
+    listed = [offer for offer in named if offer[1].casefold() == name.casefold()]
+    return list(exact) or listed[:1] or [(vendor, name) for vendor, _ in named[:1]]
