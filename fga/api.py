@@ -8,7 +8,7 @@ from fga import sources
 from fga.agents import Agent
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
-from fga.analysis.request import Runtime
+from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Answer, Result, SessionRef
 from fga.concurrency import wait
 from fga.engines.base import Engine
@@ -56,14 +56,14 @@ def analyze(
     **options: Unpack[AnalyzeOptions],
 ) -> Result:
     """Analyze a file or a text in a new session. An output folder is written only if one is set."""
-    runtime = Runtime(options, progress)
+    request = Request.of(options)
     if text is not None and path is None:
-        source = sources.from_text(text, runtime.settings.name or "input")
-    elif text is None and (file := path or runtime.input_file):
-        source = sources.read(Path(file), runtime.settings.encoding)
+        source = sources.from_text(text, request.settings.name or "input")
+    elif text is None and (file := path or request.input_file):
+        source = sources.read(Path(file), request.settings.encoding)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
-    return wait(lifecycle.analyze(runtime, source, runtime.settings.output, current=False))
+    return wait(lifecycle.analyze(request, request.account(progress), source, request.settings.output, current=False))
 
 
 def ask(
@@ -76,7 +76,8 @@ def ask(
 ) -> Answer:
     """Ask about a session, by default the current one, and record the turn."""
     with Store.at(options.get("cache_dir")).edit(_name(session), "ask") as opened:
-        return wait(asking.ask(Job(Runtime(options, progress, opened), opened), question, agent))
+        request = Request.of(options, opened)
+        return wait(asking.ask(Job(request, request.account(progress), opened), question, agent))
 
 
 def open_session(ref: str | SessionRef | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
@@ -91,7 +92,7 @@ def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary
 
 def get_agent(name: str) -> Agent:
     """A built-in agent, one from fga.toml, or an installed fabric pattern."""
-    return Runtime({}).catalogue[name]
+    return load_catalogue({})[name]
 
 
 def _name(ref: str | SessionRef | None) -> str | None:

@@ -6,6 +6,8 @@ from hypothesis import settings
 from support.machine import Machine
 from support.model_server import ModelServer
 
+from fga.calls.gateway import GATEWAY
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -25,6 +27,7 @@ def machine(tmp_path, monkeypatch, outside_env):
             monkeypatch.delenv(name)
     for name, value in machine.env.items():
         monkeypatch.setenv(name, value)
+    GATEWAY.__init__()  # it outlives a test, as it outlives a call
     monkeypatch.chdir(machine.project)
     return machine
 

@@ -41,7 +41,7 @@ def test_mistakes_are_input_errors():
 
 def test_every_public_name_exists():
     assert all(getattr(fga, name) for name in fga.__all__)
-    assert not hasattr(fga, "Runtime")
+    assert not hasattr(fga, "Request")
 
 
 def test_a_message_round_trips_through_json():

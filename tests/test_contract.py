@@ -1,14 +1,14 @@
 """What fga relies on in fabric. Each test runs against the stand-in and against every REAL_FABRIC."""
 
 import json
-from pathlib import Path
 
 import pytest
 from support.machine import REAL_FABRICS, statuses
 from support.model_server import ModelServer, sensible
 from support.texts import mixed_text
 
-from fga.engines.fabric import session_files
+from fga.engines import fabric
+from fga.engines.fabric.sessions import from_fabric
 from fga.messages import Message, Role, ToolCall
 
 NO_REAL = pytest.mark.skip(reason="real fabric is not installed; name it in REAL_FABRIC")
@@ -200,10 +200,10 @@ def test_messages_round_trip_through_fabrics_files(machine, server):
         Message(Role.ASSISTANT, "Looking.", (ToolCall("c1", "clock", '{"zone": "CET"}'),)),
         Message(Role.TOOL, "12:00", tool_call_id="c1"),
     ]
-    session_files.write("trip", messages)
+    fabric.write_session("trip", messages)
 
     machine.fabric("--session=trip", input="Thanks")
 
-    entries = json.loads(Path(session_files.path_of("trip")).read_text())
-    assert session_files.from_fabric(entries)[:4] == messages
-    assert [turn.role for turn in session_files.users_turns(session_files.path_of("trip"))] == ["user", "assistant"]
+    entries = json.loads((machine.fabric_home / "sessions/trip.json").read_text())
+    assert from_fabric(entries)[:4] == messages
+    assert [turn.role for turn in fabric.users_turns("trip")] == ["user", "assistant"]

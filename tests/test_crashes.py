@@ -14,7 +14,7 @@ from support.machine import NOTE, processes_of, until
 
 import fga
 from fga.analysis import lifecycle
-from fga.analysis.request import Runtime
+from fga.analysis.request import Request
 from fga.concurrency import wait
 from fga.store.store import Store
 from fga.store.trees import DiskTree
@@ -66,8 +66,8 @@ def test_a_failure_at_any_write_loses_nothing(tmp_path, monkeypatch, agents, las
         finished = recorded_prompts(store)
         for name in store.session_names():
             with store.edit(name, "run") as session:  # this refuses a session that looks tampered with
-                runtime = Runtime({"engine": engine, "cache_dir": folder}, None, session)
-                assert wait(lifecycle.run(runtime, session, (), folder / "out")).text == expected
+                request = Request.of({"engine": engine, "cache_dir": folder}, session)
+                assert wait(lifecycle.run(request, request.account(), session, folder / "out")).text == expected
             assert fga.open_session(name, cache_dir=folder).verified
             assert not list(folder.glob("out/**/*kept*"))
         assert all(engine.prompts[prompt] == 1 for prompt in finished)

@@ -5,9 +5,11 @@ import json
 import resource
 from pathlib import Path
 
+import pytest
+
 import fga
 from fga.analysis import batch
-from fga.analysis.request import Runtime
+from fga.analysis.request import Request
 from fga.calls.workers import Workers
 
 
@@ -49,9 +51,9 @@ def test_a_bug_that_one_document_brings_out_spares_the_others(machine):
 
     for name in ("garden", "zebra"):
         machine.write(f"docs/{name}.txt", f"All about the {name}.")
-    runtime, documents = Runtime({"engine": Fragile(), "extractor": "lexical"}), batch.find([Path("docs")], [])
+    request, documents = Request.of({"engine": Fragile(), "extractor": "lexical"}), batch.find([Path("docs")], [])
 
-    garden, zebra = asyncio.run(batch.analyze_all(runtime, documents, None, lambda *result: None))
+    garden, zebra = asyncio.run(batch.analyze_all(request, request.account(), documents, None, lambda *result: None))
 
     assert (garden.status, zebra.status) == ("complete", "skipped")
     assert zebra.note.startswith("zebra.txt: unexpected ZeroDivisionError")
@@ -66,17 +68,27 @@ def test_a_batch_of_typos_leaves_the_last_results(machine):
     assert (machine.output / "results/key_points.md").exists()
 
 
-def test_one_pool_serves_a_whole_batch(machine, server):
-    for number in range(8):
+@pytest.mark.parametrize("jobs", [2, 5])
+def test_one_pool_serves_a_whole_batch(machine, jobs):
+    class Slow(fga.Engine):
+        name, running, most = "slow", 0, 0
+
+        async def answer(self, call):
+            self.running += 1
+            self.most = max(self.most, self.running)
+            while self.most < jobs:
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(0.1)  # time for a call too many to arrive
+            self.running -= 1
+            return "- A point [1]"
+
+    for number in range(12):
         machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
+    request = Request.of({"engine": Slow(), "extractor": "lexical", "jobs": jobs, "timeout": 20, "retries": 0})
 
-    machine.run("analyze", "docs", "--jobs=2", "--extractor=lexical")
+    asyncio.run(batch.analyze_all(request, request.account(), batch.find([Path("docs")], []), None, lambda *_: None))
 
-    at_once = [
-        sum(other.started <= each.started < other.ended for other in server.requests) for each in server.requests
-    ]
-    assert len(server.requests) == 16
-    assert max(at_once) <= 2
+    assert request.engine.most == jobs
 
 
 def test_calls_that_can_wait_are_passed_in_the_queue():

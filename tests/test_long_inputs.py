@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from itertools import pairwise
 
 import pytest
 from support.model_server import sensible
@@ -129,6 +130,15 @@ def test_rpm_and_tpm_hold_in_every_minute(clock):
         minute = [tokens for moment, tokens in engine.sent if start <= moment < start + 60]
         assert len(minute) <= 4
         assert sum(minute) <= 9000
+
+
+def test_rpm_holds_from_one_analysis_to_the_next(clock):
+    engine = Timed(clock)
+
+    for number in range(3):
+        fga.analyze(text=f"Note {number}.", engine=engine, rpm=2, **ONE_AGENT)
+
+    assert all(later - earlier >= 30 for (earlier, _), (later, _) in pairwise(engine.sent))
 
 
 def test_a_refusal_holds_back_every_worker_for_as_long_as_asked(clock):

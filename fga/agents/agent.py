@@ -9,6 +9,9 @@ from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.words import stem
 
+SYNTHESIS = "wisdom_synthesis"
+"""The agent that writes the report. It is in every plan, and comes last."""
+
 NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 Origin = Literal["built-in", "fabric", "user", "project", "workflow"]
@@ -63,6 +66,10 @@ class Agent(BaseModel):
     origin: Origin = "user"
     installed_as: str | None = None
     """The name of the installed fabric pattern that `pattern` was read from."""
+
+    @property
+    def is_writer(self) -> bool:
+        return self.name == SYNTHESIS
 
     @property
     def is_specialist(self) -> bool:

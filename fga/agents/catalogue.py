@@ -16,7 +16,6 @@ from fga.text import shorten
 
 EXTRACTOR = "dimension_extractor_ultra"
 FALLBACK = "key_points"
-SYNTHESIS = "wisdom_synthesis"
 
 _HERE = Path(__file__).parent
 
@@ -50,6 +49,8 @@ class Catalogue:
         self._installed = installed or {}
         self._variables = variables or {}
         self.defined = dict(_built_in())
+        self.pattern_files: dict[str, Path] = {}
+        """The files of the patterns that a workflow brought."""
         for definition in definitions:
             self.defined[definition.name] = self._define(definition)
         for agent in stored:
@@ -116,11 +117,22 @@ class Catalogue:
                 f"{where}: '{reference}' is neither a file nor an installed fabric pattern.",
                 suggestion(reference, self.names()) or f"Paths are relative to {definition.file.parent}.",
             )
+        if definition.origin == "workflow":
+            self.pattern_files[definition.name] = path
         return _from_file(path) | {"installed_as": None}
 
     def _from_fabric(self, name: str) -> dict[str, Any]:
         fixed = {"installed_as": name, "origin": "fabric", "cites": False, "routed": False}
         return _from_file(self._installed[name]) | fixed
+
+
+def is_built_in(pattern: str) -> bool:
+    return any(pattern == agent.pattern for agent in _built_in().values())
+
+
+def refreshed(agent: Agent, file: Path) -> Agent:
+    """A stored agent with its pattern as the file now has it, if the file is still there."""
+    return agent.model_copy(update={"pattern": _from_file(file)["pattern"]}) if file.is_file() else agent
 
 
 def _from_file(path: Path) -> dict[str, Any]:

@@ -3,21 +3,22 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
-from fga.analysis import lifecycle, preflight, summary
-from fga.analysis.request import Runtime
+from fga.analysis import lifecycle, merging, preflight
+from fga.analysis.request import Request
 from fga.analysis.results import Result
+from fga.calls.account import Account
 from fga.concurrency import aside, together
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.report import output_folder
-from fga.sessions import lineage
+from fga.settings import SHAPING
 from fga.sources import Source, read
 from fga.store import names
-from fga.text import digest, escaped, plural, shorten, slug
+from fga.text import digest, escaped, plural, printable, shorten, slug
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,15 @@ def find(inputs: Sequence[Path], excluded: Iterable[Path]) -> list[Document]:
 
 
 async def analyze_all(
-    runtime: Runtime,
+    request: Request,
+    account: Account,
     documents: Sequence[Document],
     output: Path | None,
     report: Callable[[Document | None, Result | InputError], object],
 ) -> list[Outcome]:
     """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
-    settings = runtime.settings
-    preflight.check(runtime)
+    settings = request.settings
+    preflight.check(request)
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
     output = None if settings.dry_run else output
@@ -88,7 +90,7 @@ async def analyze_all(
         for document in waiting:
             try:
                 source = await aside(partial(read, document.path, settings.encoding, document.name))
-                result = await _analyze(runtime, source, output and output / document.folder)
+                result = await _analyze(request, account, source, output and output / document.folder)
             except Exception as raised:
                 error = _documents_fault(raised, document)
                 outcomes[document] = Outcome(
@@ -101,7 +103,7 @@ async def analyze_all(
                     document, result.status, topics, result.session.name if result.session else None
                 )
                 report(document, result)
-            runtime.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
+            account.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
 
     # More documents than calls are open, so that a free worker always finds a call that is ready.
     await together(work() for _ in range(settings.jobs * 3))
@@ -109,15 +111,15 @@ async def analyze_all(
     sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
     files = {"INDEX.md": _index(ordered, combined=settings.combine and bool(sessions))}
     if sessions:
-        runtime.store.make_current(sessions[-1])
+        request.store.make_current(sessions[-1])
         if settings.combine:
             gaps = [
                 f"{each.document.name} is left out: {each.note if each.status == 'skipped' else 'its analysis failed.'}"
                 for each in ordered
                 if each.status in ("skipped", "failed")
             ]
-            combined = await lineage.combine(runtime, sessions, gaps)
-            files |= summary.files(combined.text, {})
+            combined = await _combine(request, account, sessions, gaps)
+            files |= {names.REPORT: combined.text}
             report(None, combined)
     if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
         output_folder.publish(
@@ -136,22 +138,38 @@ def _documents_fault(error: Exception, document: Document) -> InputError:
     return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
 
 
-async def _analyze(runtime: Runtime, source: Source, output: Path | None) -> Result:
+async def _analyze(request: Request, account: Account, source: Source, output: Path | None) -> Result:
     """In the session that this document already has, if nothing that shapes its report has changed."""
-    settings = runtime.settings
-    agents = [runtime.catalogue[name] for name in (*runtime.catalogue.defined, *settings.agents)]
+    settings = request.settings
+    agents = [request.catalogue[name] for name in (*request.catalogue.defined, *settings.agents)]
     fingerprint = digest(
         source.name,
         source.text,
         source.marks,
-        {"agents": settings.agents, "strategy": settings.strategy, "extractor": settings.extractor},
-        runtime.engine.name,
-        [(agent.model_dump_json(), repr(runtime.model_for(agent))) for agent in agents],
+        {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", *SHAPING)},
+        request.engine.name,
+        [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
     )
     is_fresh = settings.no_cache or settings.no_save or settings.dry_run
-    if not is_fresh and (name := runtime.cache.session(fingerprint)):
-        return await lifecycle.reopen(runtime, name, output)
-    return await lifecycle.analyze(runtime, source, output, current=False, fingerprint=fingerprint)
+    if not is_fresh and (name := account.cache.session(fingerprint)):
+        return await lifecycle.reopen(request, account, name, output)
+    if settings.combine and settings.name:  # that label alone is the combined session's
+        request = replace(request, settings=replace(settings, name=f"{PurePath(source.name).stem} in {settings.name}"))
+    return await lifecycle.analyze(request, account, source, output, current=False, fingerprint=fingerprint)
+
+
+async def _combine(request: Request, account: Account, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
+    """One report across a batch, from each document's synthesis. `gaps` says which documents it lacks."""
+    store, label = request.store, request.settings.name or "combined"
+    states = [(session.name, session.info.files.get(names.REPORT)) for session in map(store.open, chosen)]
+    fingerprint = digest("combine", label, states, gaps)
+    if not request.settings.no_cache and (name := account.cache.session(fingerprint)):
+        store.make_current(name)
+        return await lifecycle.reopen(request, account, name, None)
+    draft = merging.merged(store, chosen, label, reports_only=True)
+    draft.info.workflow.fingerprint = fingerprint
+    draft.state.warnings += map(printable, gaps)
+    return await merging.synthesize(request, account, draft, None)
 
 
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:

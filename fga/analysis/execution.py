@@ -1,35 +1,29 @@
 """Run a session's plan. Like make, it leaves alone each step that is finished and whose inputs are unchanged."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from contextlib import suppress
 from zlib import crc32
 
-from fga.agents import SYNTHESIS, Agent
 from fga.agents.prompts import Note, topic_list
 from fga.agents.selection import select_context
+from fga.analysis import freshness, shared_history
 from fga.analysis.job import Job
-from fga.analysis.planning import FULL_HINT
 from fga.analysis.reading import Reading
 from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.dimensions import Dimension
-from fga.engines.base import CallError, TooLongError
+from fga.engines.base import CallError
 from fga.errors import FgaError
 from fga.events import Event
-from fga.findings.citations import Numbering
-from fga.messages import Message
-from fga.sources import Passage
 from fga.store import names
 from fga.store.schema import Step
-from fga.text import digest, plural
+from fga.text import plural
 
 
 class Execution:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._session = job.session
-        self._progress = job.runtime.progress
+        self._progress = job.account.progress
         self._steps = {step.agent: step for step in job.session.state.steps}
         self._titles = job.session.state.titles()
         self._over = {name: asyncio.Event() for name in self._steps}
@@ -40,13 +34,13 @@ class Execution:
             if not step.origin:
                 self._progress(Event("planned", step.agent, step.agent))
         # The workers go first to the longest chains: steps that others wait for, and those that need parts.
-        awaited = {name for step in self._steps.values() if step.agent != SYNTHESIS for name in step.depends_on}
+        awaited = {name for step in self._session.state.readers for name in step.depends_on}
         steps = sorted(self._steps.values(), key=lambda step: (step.agent not in awaited, -self._size(step)))
         await together(map(self._step, steps))
 
     async def _step(self, step: Step) -> None:
         if not step.origin:
-            if step.finished and step.basis == digest(await self._inputs(step)):
+            if step.finished and freshness.is_up_to_date(step, await self._inputs(step)):
                 self._job.usage.cached += len(step.calls)
                 outcome = "up to date"
             else:
@@ -62,18 +56,16 @@ class Execution:
 
     async def _work(self, step: Step) -> str:
         job = self._job
-        agent = job.runtime.catalogue[step.agent]
-        model = job.runtime.model_for(agent, step.model, step.vendor)
+        agent = job.request.catalogue[step.agent]
+        model = job.request.model_for(agent, step.model, step.vendor)
         reading = Reading(job, agent, model)
-        output, shared, error = None, False, ""
+        output, error, step.shared_output = None, "", ""
         if not agent.reads_source and not await self._inputs(step):
             error = "No agent gave it anything to read."
         else:
             self._progress(Event("started", step.agent, step.agent))
             try:
-                text, shared = await self._read(step, agent, reading)
-                # A stock pattern may write code or a translation, so its marks go into the report alone.
-                output = job.quotations.mark(text) if agent.cites else text
+                output = await self._read(step, reading)
             except FgaError as failure:
                 if step.model or step.vendor:
                     failure.hint = f"{failure.hint} To go back from {model}: `fga run {step.agent}`.".strip()
@@ -91,9 +83,9 @@ class Execution:
             step.status = "failed" if agent.reads_source or inputs else "skipped"
         selection = select_context(agent, self._dimensions(step), inputs, assigned=step.dimensions)
         step.previous_outputs = list(inputs)
-        step.reasoning = selection.reasoning + ("; in the shared history" if shared else "")
-        step.basis, step.calls, step.answered_by = digest(inputs), reading.calls, job.runtime.answerer(model)
-        step.shared_output = digest(output.strip()) if shared and output is not None else ""
+        step.reasoning = selection.reasoning + ("; in the shared history" if step.shared_output else "")
+        step.calls, step.answered_by = reading.calls, job.request.answerer(model)
+        freshness.record(step, job.request, inputs)
         step.removed_citations, step.warning, step.error = reading.removed_citations, reading.warning, error
         job.worked.add(step.agent)
         self._session.log_selection(step)
@@ -105,40 +97,20 @@ class Execution:
         self._session.log(f"{step.agent}: {outcome}")
         return outcome
 
-    async def _read(self, step: Step, agent: Agent, reading: Reading) -> tuple[str, bool]:
-        """The agent's output, and whether it was written in the shared history."""
-        topics = [] if agent.reads_source else [topic_list(self._job.dimensions)]
+    async def _read(self, step: Step, reading: Reading) -> str:
+        job, agent = self._job, reading.agent
+        topics = [] if agent.reads_source else [topic_list(job.dimensions)]
 
         async def earlier() -> list[Note]:
             inputs = await self._inputs(step)
             chosen = select_context(agent, (), inputs).previous_outputs
             return [*(self._note(name, inputs[name]) for name in chosen), *topics]
 
-        if self._session.info.workflow.strategy == "full" and not self._job.runtime.is_offline:
-            inputs = await self._inputs(step)
-            # A history is no use once an output in it has been edited, or was written outside it.
-            if all(self._steps[name].shared_output == digest(output) for name, output in inputs.items()):
-                with suppress(TooLongError):
-                    return await self._read_shared(step, agent, reading, list(inputs), topics), True
-                if self._job.runtime.settings.strategy == "full":
-                    raise CallError("The one history of --strategy full has outgrown the context limit.", FULL_HINT)
-        return await reading.alone(self._passages(step), earlier), False
-
-    async def _read_shared(
-        self, step: Step, agent: Agent, reading: Reading, before: Sequence[str], topics: Sequence[Note]
-    ) -> str:
-        readers = [name for name in self._steps if name != SYNTHESIS]
-        passages_numbered = len(readers) > 1 or all(self._job.runtime.catalogue[name].cites for name in readers)
-        numbering = Numbering(self._job.sources)
-        history: list[Message] = []
-        seen: set[str] = set()
-        for name in before:
-            history += self._session.transcript(name).messages()
-            for passage in self._passages(self._steps[name], seen) if passages_numbered else ():
-                numbering.number(passage)
-            seen.update(self._steps[name].dimensions)
-        pieces: list[Passage | Note] = [*self._passages(step, seen), *topics]
-        return await reading.after(history, pieces, numbering, numbered=passages_numbered or agent.cites)
+        if self._session.info.workflow.strategy == "full" and not job.request.is_offline:
+            output = await shared_history.read(job, step, reading, await self._inputs(step), topics)
+            if output is not None:
+                return output
+        return await reading.alone(job.passages(step.dimensions), earlier)
 
     def _dimensions(self, step: Step) -> list[Dimension]:
         wanted = set(step.dimensions)
@@ -146,12 +118,6 @@ class Execution:
 
     def _size(self, step: Step) -> int:
         return 0 if step.finished else sum(size(dimension.passages) for dimension in self._dimensions(step))
-
-    def _passages(self, step: Step, without: Collection[str] = ()) -> list[Passage]:
-        """In the order of the source, whatever their dimensions, so that a new grouping keeps the old parts."""
-        order = {source: index for index, source in enumerate(self._job.sources)}
-        passages = [passage for each in self._dimensions(step) if each.id not in without for passage in each.passages]
-        return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
 
     def _note(self, name: str, output: str) -> Note:
         title = self._titles[name] if self._steps[name].origin else name

@@ -3,8 +3,7 @@
 A thread is one agent's fabric session, or, for None, the one that bears the session's own name.
 """
 
-from fga.agents import SYNTHESIS
-from fga.engines.fabric import session_files
+from fga.engines import fabric
 from fga.messages import Message
 from fga.store.listing import note_work
 from fga.store.session import Session
@@ -12,8 +11,8 @@ from fga.store.session import Session
 
 def adopt(session: Session, agent: str | None, parent: str | None = None) -> None:
     """Take in the turns that the user added to a thread with plain `fabric --session`."""
-    name = session_files.name_of(parent or session.name, agent)
-    added = tuple(session_files.users_turns(session_files.path_of(name)))
+    name = fabric.session_name(parent or session.name, agent)
+    added = tuple(fabric.users_turns(name))
     if not added:
         return
     turns = session.turns(agent)
@@ -22,8 +21,8 @@ def adopt(session: Session, agent: str | None, parent: str | None = None) -> Non
         if session.tree.folder:
             note_work(session.tree.folder)
         session.log(f"adopted {len(added)} messages from the fabric session {name}")
-    if not parent:
-        session_files.write(name, _thread(session, agent))
+    if session.tree.folder and not parent:
+        fabric.write_session(name, _thread(session, agent))
 
 
 def adopt_all(session: Session, parent: str | None = None) -> None:
@@ -34,14 +33,14 @@ def adopt_all(session: Session, parent: str | None = None) -> None:
 def derive(session: Session, *, used_fabric: bool = False) -> None:
     """Write every thread, so that fabric can continue even a run that made no call."""
     adopt_all(session)
-    if session.tree.folder and (used_fabric or session.state.engine == "fabric"):
+    if session.tree.folder and (used_fabric or session.state.engine == fabric.NAME):
         for agent in _threads(session):
             if messages := _thread(session, agent):
-                session_files.write(session_files.name_of(session.name, agent), messages)
+                fabric.write_session(fabric.session_name(session.name, agent), messages)
 
 
 def _threads(session: Session) -> list[str | None]:
-    return [None, *(step.agent for step in session.state.steps if step.agent != SYNTHESIS)]
+    return [None, *(step.agent for step in session.state.readers)]
 
 
 def _thread(session: Session, agent: str | None) -> list[Message]:
@@ -49,6 +48,6 @@ def _thread(session: Session, agent: str | None) -> list[Message]:
     if agent:
         steps = [step for step in finished if step.agent == agent and not step.shared_output]
     else:
-        steps = [step for step in finished if step.agent == SYNTHESIS or step.shared_output]
+        steps = [step for step in finished if step.is_writer or step.shared_output]
     analysis = [message for step in steps for message in session.transcript(step.agent).messages()]
     return [*analysis, *session.turns(agent).messages()]

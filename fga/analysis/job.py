@@ -1,26 +1,28 @@
 """One session while it is being worked on."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from fga.analysis import fabric_sessions
-from fga.analysis.request import Runtime
+from fga.analysis.request import Request
+from fga.calls.account import Account
+from fga.calls.gateway import GATEWAY
 from fga.calls.usage import Usage
 from fga.dimensions import Dimension
+from fga.engines import fabric
 from fga.engines.base import Call
-from fga.engines.fabric import session_files
-from fga.findings.citations import Quotations
-from fga.sources import Source
+from fga.sources import Passage, Source
 from fga.store import serialization
 from fga.store.schema import Record
 from fga.store.session import Session
 
 
 class Job:
-    def __init__(self, runtime: Runtime, session: Session, sources: list[Source] | None = None) -> None:
-        self.runtime = runtime
+    def __init__(self, request: Request, account: Account, session: Session, source: Source | None = None) -> None:
+        self.request = request
+        self.account = account
         self.session = session
-        self.sources = sources or serialization.load_sources(session)
-        self.quotations = Quotations(self.sources)
+        self.sources = [source] if source else serialization.load_sources(session)
         self.usage = Usage()
         self.worked: set[str] = set()
         """The steps that ran this time, as opposed to those that were up to date."""
@@ -29,22 +31,29 @@ class Job:
     def dimensions(self) -> list[Dimension]:
         return serialization.dimensions_of(self.session.state.dimensions, self.sources)
 
+    def passages(self, dimensions: Collection[str]) -> list[Passage]:
+        """In the order of the source, whatever their dimensions, so that a new grouping keeps the old parts."""
+        order = {source: index for index, source in enumerate(self.sources)}
+        wanted = set(dimensions)
+        passages = [passage for each in self.dimensions if each.id in wanted for passage in each.passages]
+        return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
+
     async def reply(self, call: Call) -> Record:
-        record = await self.runtime.caller.reply(call, self.session)
+        record = await GATEWAY.reply(call, self.session, self.account)
         self.usage.add(
             Usage(cached=1) if record.reused else Usage(1, 0, record.prompt_tokens, record.completion_tokens)
         )
         return record
 
-    def fabric_session(self, agent: str | None) -> str | None:
+    def fabric_session(self, thread: str | None) -> str | None:
         """The fabric session that a call may now overwrite: the user's turns in it are taken in first."""
         if not self.session.tree.folder:
             return None
-        fabric_sessions.adopt(self.session, agent)
-        return session_files.name_of(self.session.name, agent)
+        fabric_sessions.adopt(self.session, thread)
+        return fabric.session_name(self.session.name, thread)
 
     def warn(self, message: str) -> None:
         if message not in self.session.state.warnings:
             self.session.state.warnings.append(message)
             self.session.log(message)
-            self.runtime.notice(message)
+            self.account.notice(message)

@@ -4,24 +4,41 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from fga.agents import SYNTHESIS
+from fga.analysis import fabric_sessions, lifecycle
+from fga.analysis.job import Job
+from fga.analysis.request import Request
+from fga.analysis.results import Result
+from fga.calls.account import Account
+from fga.errors import InputError
 from fga.findings.citations import PLACE
 from fga.messages import Message
 from fga.sources import Source
 from fga.store import names, serialization
 from fga.store.schema import Step, StoredDimension
 from fga.store.session import Session
+from fga.store.store import Store
 from fga.text import digest
 
 
-def merged(sessions: Iterable[Session], label: str, *, reports_only: bool) -> Session:
+def merged(store: Store, chosen: Iterable[str], label: str, *, reports_only: bool) -> Session:
     """With `reports_only`, each session brings its synthesis in place of its agents' outputs."""
     merge = _Merge(Session.draft(label), reports_only)
-    for session in sessions:
-        merge.add(session)
+    for name in chosen:  # one at a time, so that a thousand need no more locks than two
+        with store.edit(name, "session merge") as session:
+            if not session.outputs():
+                raise InputError(f"Session {session.id} has no outputs to merge.", f"Run `fga run -s {session.id}`.")
+            fabric_sessions.adopt_all(session)
+            merge.add(session)
     return merge.finish()
+
+
+async def synthesize(request: Request, account: Account, draft: Session, output: Path | None) -> Result:
+    """Store a merged draft, and write one report over all of it."""
+    draft.info.workflow.settings = request.settings.remembered() | {"agents": []}
+    with lifecycle.adding(request.store, draft, "session merge") as session:
+        return await lifecycle.complete(Job(request, account, session), output)
 
 
 class _Merge:
@@ -75,17 +92,17 @@ class _Merge:
 
     def _contribution(self, session: Session) -> list[Step]:
         """The steps whose outputs a session brings. Those that it lacks are named in the report."""
-        readers = [step for step in session.state.steps if step.agent != SYNTHESIS]
+        readers = session.state.readers
         self._draft.state.warnings += [
             f"Session {session.id} has no output of {step.agent}." for step in readers if not step.finished
         ]
         readers = [step for step in readers if step.finished]
-        if self._reports_only and (synthesis := session.step(SYNTHESIS)) and synthesis.finished:
+        if self._reports_only and (synthesis := session.state.writer) and synthesis.finished:
             return [synthesis.model_copy(update={"dimensions": [id for step in readers for id in step.dimensions]})]
         return readers
 
     def _keep_output(self, step: Step, origin: str, text: str, read: list[str]) -> None:
-        agent = "report" if step.agent == SYNTHESIS else step.agent.partition("@")[0]
+        agent = "report" if step.is_writer else step.agent.partition("@")[0]
         carried = step.model_dump(include={"answered_by", "removed_citations"})
         copy = Step(agent=agent, status="done", origin=origin, reasoning=f"merged from session {origin}", **carried)
         # The same words on the same dimensions are one output, though a newer version cites other line numbers.

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from fga.agents import FALLBACK, SYNTHESIS, Agent, router
+from fga.agents import FALLBACK, SYNTHESIS, Agent, Catalogue, router
 from fga.agents.selection import select_context
 from fga.analysis.job import Job
-from fga.analysis.request import Runtime
 from fga.errors import InputError
 from fga.store import serialization
 from fga.store.schema import Step
@@ -14,26 +13,26 @@ from fga.text import plural, tokens
 
 SMALL_INPUT = 3000
 """Tokens up to which one agent and the synthesis share a history under the hybrid strategy."""
-FULL_HINT = "Use --strategy selective, which works in parts."
 
 
-def plan(job: Job, named: Sequence[str] = ()) -> None:
-    """Route a new session, or add the `named` agents to a plan and mark them to run again."""
-    runtime, session = job.runtime, job.session
+def plan(job: Job) -> None:
+    """Route a new session, or add the agents that the user has named to a plan."""
+    request, session, named = job.request, job.session, job.request.overrides.agents
     steps = {step.agent: step for step in session.state.steps}
     merged = [step for step in steps.values() if step.origin and step.agent not in named]
-    wanted = [*(name for name, step in steps.items() if not step.origin), *named] or runtime.settings.agents
+    wanted = [*(name for name, step in steps.items() if not step.origin), *named] or request.settings.agents
     if not wanted and not merged:
-        wanted = router.choose(job.dimensions, runtime.catalogue.defined.values())
-    agents = with_dependencies(runtime, wanted, present=[step.agent for step in merged])
+        wanted = router.choose(job.dimensions, request.catalogue.defined.values())
+    agents = with_dependencies(request.catalogue, wanted, present=[step.agent for step in merged])
     graph = dependency_graph(agents, merged)
     for agent in agents:
         if agent.name not in steps or agent.name in named:
             assigned = _assigned(job, agent, agents)
             chosen = select_context(agent, job.dimensions, graph[agent.name], assigned=assigned)
             step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
+            step.named = agent.name in (*named, *request.settings.agents)
             if agent.name in named:
-                step.model, step.vendor = runtime.flags.get("model"), runtime.flags.get("vendor")
+                step.model, step.vendor = request.overrides.model, request.overrides.vendor
             steps[agent.name] = step
 
     workflow = session.info.workflow
@@ -44,37 +43,25 @@ def plan(job: Job, named: Sequence[str] = ()) -> None:
     session.state.steps = [*merged, *(steps[name] for name in order)]
     session.state.status = "unfinished"
     if not all(step.finished for step in session.state.steps):
-        session.state.engine = runtime.engine.name
-    workflow.fresh |= runtime.settings.no_cache
+        session.state.engine = request.engine.name
+    workflow.fresh |= request.settings.no_cache
     domain = router.domain_of(job.dimensions)
     session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
     session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}: {workflow.strategy_reason}")
     session.commit(serialization.agents_file(agents))
-    if runtime.settings.no_cache:
+    if request.settings.no_cache:
         session.retire({step.agent for step in session.state.steps if not step.finished})
 
 
-def reconsider(runtime: Runtime, steps: Sequence[Step]) -> None:
-    """What the flags of a plain `fga run` ask for. They apply to what is unfinished, or if nothing is, to all."""
-    own = [step for step in steps if not step.origin]
-    for step in [step for step in own if not step.finished] or own:
-        again = runtime.settings.no_cache or (runtime.flags.get("engine") == "fabric" and step.answered_by == "offline")
-        if runtime.flags.keys() & {"model", "vendor"}:
-            step.model = step.vendor = None
-            again |= runtime.answerer(runtime.model_for(runtime.catalogue[step.agent])) != step.answered_by
-        if again:
-            step.status, step.calls = "planned", []
-
-
-def with_dependencies(runtime: Runtime, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
+def with_dependencies(catalogue: Catalogue, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
     agents: dict[str, Agent] = {}
     waiting = [*(name for name in names if name != SYNTHESIS), SYNTHESIS]
     for name in waiting:
         if name not in agents and name not in (*present, "*"):
-            agents[name] = runtime.catalogue[name]
+            agents[name] = catalogue[name]
             waiting += agents[name].depends_on
     # The same order however they were named, or the synthesis would get a new prompt for the same outputs.
-    return [agents[name] for name in runtime.catalogue.names() if name in agents]
+    return [agents[name] for name in catalogue.names() if name in agents]
 
 
 def dependency_graph(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[str, list[str]]:
@@ -83,8 +70,8 @@ def dependency_graph(agents: Sequence[Agent], merged: Sequence[Step]) -> dict[st
     def reads(agent: Agent, other: Agent) -> bool:
         if other.name in (*agent.depends_on, *agent.uses):
             return True
-        comes_later = other.name == SYNTHESIS or {"*", agent.name} & {*other.depends_on, *other.uses}
-        return other is not agent and (agent.name == SYNTHESIS or ("*" in agent.depends_on and not comes_later))
+        comes_later = other.is_writer or {"*", agent.name} & {*other.depends_on, *other.uses}
+        return other is not agent and (agent.is_writer or ("*" in agent.depends_on and not comes_later))
 
     graph = {agent.name: [other.name for other in agents if reads(agent, other)] for agent in agents}
     try:
@@ -108,8 +95,8 @@ def _assigned(job: Job, agent: Agent, agents: Sequence[Agent]) -> set[str]:
 def _strategy(job: Job, agents: Sequence[Agent], is_merged: bool) -> tuple[str, str]:
     if is_merged:
         return "selective", "merged outputs have no history in common"
-    if job.runtime.settings.strategy != "hybrid":
-        return job.runtime.settings.strategy, "it was asked for"
+    if job.request.settings.strategy != "hybrid":
+        return job.request.settings.strategy, "it was asked for"
     size = sum(tokens(source.text) for source in job.sources)
     readers = len(agents) - 1
     reason = f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"

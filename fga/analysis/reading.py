@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from fga.agents import SYNTHESIS, Agent
+from fga.agents import Agent
 from fga.agents.prompts import Note, Piece, build_input, build_pattern
 from fga.analysis.job import Job
 from fga.calls.splitting import in_parts, size
@@ -18,9 +18,9 @@ from fga.sources import Passage
 class Reading:
     def __init__(self, job: Job, agent: Agent, model: Model) -> None:
         self._job = job
-        self._agent = agent
+        self.agent = agent
         self._model = model
-        self._limit = job.runtime.caller.limits.configured(model)
+        self._limit = job.account.limits.configured(model)
         self.calls: list[str] = []
         self.paid = False
         self.removed_citations = 0
@@ -39,14 +39,11 @@ class Reading:
         return await self._combine(await in_parts(passages, self._part, self._limit), await earlier())
 
     async def after(
-        self, history: Sequence[Message], pieces: Sequence[Piece], numbering: Numbering, *, numbered: bool
+        self, history: Sequence[Message], pieces: Sequence[Piece], text: str, numbering: Numbering | None
     ) -> str:
-        """Read in the shared history of the `full` strategy, adding only what is not in it yet."""
-        text = build_input(pieces, numbering, numbered=numbered)
-        if history:
-            text = f"The passages and the outputs earlier in this conversation are input too.\n\n{text}".strip()
+        """Read in the session's own fabric session, after a history."""
         call = replace(self._call(pieces, text), history=tuple(history), fabric_session=self._job.fabric_session(None))
-        return await self._send(call, numbering if numbered else None, last=True)
+        return await self._send(call, numbering, last=True)
 
     async def _combine(self, results: Sequence[Note], earlier: Sequence[Note]) -> str:
         """In as many levels as it takes. Earlier outputs are condensed too only if nothing else helps."""
@@ -57,9 +54,7 @@ class Reading:
                 results, earlier = [*results, *earlier], []
             shorter = await in_parts(results, self._condense, self._limit)
             if size(shorter) > 0.95 * size(results):
-                self.warning = (
-                    f"The parts of {self._agent.name} did not get shorter when combined, so they stand in a row."
-                )
+                self.warning = f"The results for the parts of {self.agent.name} could not be merged, so all are listed."
                 return "\n\n".join(result.text for result in shorter)
             results = shorter
 
@@ -75,19 +70,18 @@ class Reading:
         return await self._ask(pieces, combining=combining, last=True)
 
     async def _ask(self, pieces: Sequence[Piece], *, combining: bool, last: bool = False) -> str:
-        numbering, cites = Numbering(self._job.sources), self._agent.cites
+        numbering, cites = Numbering(self._job.sources), self.agent.cites
         call = self._call(pieces, build_input(pieces, numbering, numbered=cites), combining=combining)
         if last:  # parallel calls on one fabric session lose turns, so the parts have none
-            thread = None if self._agent.name == SYNTHESIS else self._agent.name
+            thread = None if self.agent.is_writer else self.agent.name
             call = replace(call, fabric_session=self._job.fabric_session(thread))
         return await self._send(call, numbering if cites else None, last=last)
 
     def _call(self, pieces: Sequence[Piece], text: str, *, combining: bool = False) -> Call:
-        call = Call(
-            self._agent.name, build_pattern(self._agent, combining=combining), text, self._model, pieces=tuple(pieces)
-        )
-        if not combining and (variables := self._agent.template()) is not None:
-            return replace(call, template=self._agent.installed_as, variables=variables)
+        pattern = build_pattern(self.agent, combining=combining)
+        call = Call(self.agent.name, pattern, text, self._model, pieces=tuple(pieces), can_wait=self.agent.is_writer)
+        if not combining and (variables := self.agent.template()) is not None:
+            return replace(call, template=self.agent.installed_as, variables=variables)
         return call
 
     async def _send(self, call: Call, numbering: Numbering | None, *, last: bool) -> str:

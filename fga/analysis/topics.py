@@ -20,18 +20,18 @@ from fga.store.schema import Labels
 from fga.text import plural, shorten
 
 
-async def populate(job: Job) -> None:
-    runtime, session = job.runtime, job.session
+async def find_topics(job: Job) -> None:
+    request, session = job.request, job.session
     agents = [
-        agent for agent in runtime.catalogue.defined.values() if agent.routed or agent.name in runtime.settings.agents
+        agent for agent in request.catalogue.defined.values() if agent.routed or agent.name in request.settings.agents
     ]
-    runtime.progress(Event("planned", "Topics", EXTRACTOR))
-    runtime.progress(Event("started", "Finding the topics", EXTRACTOR))
+    job.account.progress(Event("planned", "Topics", EXTRACTOR))
+    job.account.progress(Event("started", "Finding the topics", EXTRACTOR))
     found = await aside(lambda: segments(cut(job.sources[0])))
     labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
     session.state.extractor = "lexical"
 
-    if runtime.settings.extractor == "model" and not runtime.is_offline and not runtime.settings.dry_run:
+    if request.settings.extractor == "model" and not request.is_offline and not request.settings.dry_run:
         units = model.units(found)
         types = {agent.domain: agent.description or ", ".join(agent.keywords) for agent in agents if agent.domain}
         answers = await _Extraction(job, types).label([unit for _, unit in units])
@@ -46,7 +46,7 @@ async def populate(job: Job) -> None:
     summary = f"{plural(len(job.dimensions), 'topic')}, from the {session.state.extractor} extractor"
     session.log(summary)
     serialization.save_dimensions(session, job.dimensions)
-    runtime.progress(Event("finished", summary, EXTRACTOR))
+    job.account.progress(Event("finished", summary, EXTRACTOR))
 
 
 class _Extraction:
@@ -58,17 +58,17 @@ class _Extraction:
         listed = "\n".join(f"  - {name}: {description}" for name, description in self._types.items())
         pattern = pattern_text(EXTRACTOR).replace("{{types}}", listed) + "\n\n{{input}}"
         # In English whatever the user's reply language, which would translate the JSON's keys and types.
-        self._call = Call(EXTRACTOR, pattern, "", replace(job.runtime.model_for(), language="en"))
+        self._call = Call(EXTRACTOR, pattern, "", replace(job.request.model_for(), language="en"))
         self._known = Labels()
         self._titles = ""
 
     async def label(self, units: Sequence[Segment]) -> list[Label | None]:
-        job, runtime = self._job, self._job.runtime
-        keys = [replace(self._call, input=unit.text).key(runtime.engine.name) for unit in units]
+        job, request = self._job, self._job.request
+        keys = [replace(self._call, input=unit.text).key(request.engine.name) for unit in units]
         if own := job.session.unseal(names.LABELS, Labels):
             self._known = own
-        elif not (runtime.settings.no_cache or job.session.info.workflow.fresh):
-            self._known = runtime.cache.labels(set(keys))
+        elif not (request.settings.no_cache or job.session.info.workflow.fresh):
+            self._known = job.account.cache.labels(set(keys))
         known = self._known.labels
         self._titles = shorten("; ".join(dict.fromkeys(each[0] for key in keys if (each := known.get(key)))), 600)
         new = {key: unit for key, unit in zip(keys, units, strict=True) if key not in known}
@@ -77,12 +77,12 @@ class _Extraction:
         job.usage.cached += not pieces
         try:
             if pieces:
-                await in_parts(pieces, self._ask, runtime.caller.limits.configured(self._call.model))
+                await in_parts(pieces, self._ask, job.account.limits.configured(self._call.model))
         except CallError as error:
             job.warn(f"The model extractor failed, so the lexical one stands in. {error}")
         if self._known.unusable:
             job.warn("The model extractor's reply was unusable, so the lexical one stands in. --no-cache asks again.")
-        runtime.cache.announce(job.session, known)
+        job.account.cache.announce(job.session, known)
         job.session.seal(names.LABELS, self._known)
         return [Label(*each) if (each := known.get(key)) else None for key in keys]
 

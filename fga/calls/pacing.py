@@ -1,8 +1,9 @@
-"""Keep all workers together under a provider's rate limit."""
+"""Keep all calls to one provider under its rate limit, whichever thread or event loop they come from."""
 
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from threading import Lock
 from time import monotonic
 
 MINUTE = 61.0
@@ -10,35 +11,40 @@ MINUTE = 61.0
 
 
 class Pacer:
-    def __init__(self, rpm: float | None, tpm: int | None) -> None:
-        self._interval = MINUTE / rpm if rpm else 0.0
-        self._tpm = tpm
-        self._next = 0.0
+    def __init__(self) -> None:
+        self._paused_until = self._last = float("-inf")
         self._spent: deque[tuple[float, int]] = deque()
-        self._queue = asyncio.Lock()
+        self._lock = Lock()
 
     def pause(self, seconds: float) -> None:
         """Hold back every call, not only the one that was refused."""
-        self._next = max(self._next, monotonic() + seconds)
+        self._paused_until = max(self._paused_until, monotonic() + seconds)
 
     def spend(self, tokens: int) -> None:
-        if self._tpm:
+        with self._lock:
             self._spent.append((monotonic(), tokens))
 
-    async def admit(self, tokens: int, on_wait: Callable[[float], object]) -> None:
-        """Return when a request of this size may be sent. Requests are spaced evenly, in turn."""
-        async with self._queue:
-            while (delay := max(self._next, self._room_at(tokens)) - monotonic()) > 0:
-                on_wait(delay)
-                await asyncio.sleep(delay)
-            self._next = monotonic() + self._interval
-            self.spend(tokens)
+    async def admit(self, tokens: int, rpm: float | None, tpm: int | None, on_wait: Callable[[float], object]) -> None:
+        """Return when a request of this size may be sent. Requests are spaced evenly."""
+        while (delay := self._try(tokens, rpm, tpm)) > 0:
+            on_wait(delay)
+            await asyncio.sleep(delay)
 
-    def _room_at(self, tokens: int) -> float:
+    def _try(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
+        """Take a turn now, or say how long to wait for one."""
+        with self._lock:
+            now = monotonic()
+            while self._spent and self._spent[0][0] + MINUTE <= now:
+                self._spent.popleft()
+            ready = max(self._paused_until, self._last + (MINUTE / rpm if rpm else 0), self._room_at(tokens, tpm))
+            if ready <= now:
+                self._last = now
+                self._spent.append((now, tokens))
+            return ready - now
+
+    def _room_at(self, tokens: int, tpm: int | None) -> float:
         """When enough of the last minute's tokens will have aged out."""
-        while self._spent and self._spent[0][0] + MINUTE <= monotonic():
-            self._spent.popleft()
-        excess = sum(amount for _, amount in self._spent) + tokens - (self._tpm or tokens)
+        excess = sum(amount for _, amount in self._spent) + tokens - tpm if tpm else 0
         moment = 0.0
         for time, amount in self._spent:
             if excess <= 0:

@@ -15,7 +15,7 @@ from fga.errors import InputError
 from fga.text import plural
 
 if TYPE_CHECKING:
-    from fga.analysis.request import Runtime
+    from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.sources import Source
 
@@ -36,19 +36,19 @@ def analyze(
     The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
     """
     from fga.analysis import lifecycle
-    from fga.analysis.request import Runtime
+    from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
     display = Display()
-    runtime = Runtime(shared.flags, display)
-    inputs = inputs or ([str(runtime.input_file)] if runtime.input_file else [])
-    output = runtime.settings.output or (None if runtime.settings.no_save else DEFAULT_OUTPUT)
+    request = Request.of(shared.flags)
+    inputs = inputs or ([str(request.input_file)] if request.input_file else [])
+    output = request.settings.output or (None if request.settings.no_save else DEFAULT_OUTPUT)
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
-        return _analyze_many(runtime, inputs, output, display, json=shared.json)
-    source = read_input(inputs[0] if inputs else None, runtime.settings.encoding)
+        return _analyze_many(request, inputs, output, display, json=shared.json)
+    source = read_input(inputs[0] if inputs else None, request.settings.encoding)
     with display:
-        result = wait(lifecycle.analyze(runtime, source, output))
+        result = wait(lifecycle.analyze(request, request.account(display), source, output))
     return render.result(result, json=shared.json)
 
 
@@ -66,13 +66,13 @@ def run(
     else to those that are unfinished, else to all.
     """
     from fga.analysis import lifecycle
-    from fga.analysis.request import Runtime
+    from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
     with shared.store.edit(session, "run") as opened, Display() as display:
-        runtime = Runtime(shared.flags, display, opened, for_named=bool(agents))
-        result = wait(lifecycle.run(runtime, opened, agents or (), shared.flags.get("output")))
+        request = Request.of(shared.flags, opened, agents or ())
+        result = wait(lifecycle.run(request, request.account(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json)
 
 
@@ -108,7 +108,7 @@ def read_input(name: str | None, encoding: str | None) -> "Source":
     return sources.from_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "stdin", encoding)
 
 
-def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
+def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
     from collections import Counter
 
     from fga.analysis import batch
@@ -118,7 +118,7 @@ def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, di
 
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
-    documents = batch.find([Path(each) for each in inputs], [runtime.store.root, output or DEFAULT_OUTPUT])
+    documents = batch.find([Path(each) for each in inputs], [request.store.root, output or DEFAULT_OUTPUT])
     used = Usage()
     statuses: Counter[str] = Counter()
 
@@ -141,12 +141,12 @@ def _analyze_many(runtime: "Runtime", inputs: list[str], output: Path | None, di
             say(f"{result.status:8}  {render.nearby(result.report)}")
 
     with display.counting(len(documents)):
-        wait(batch.analyze_all(runtime, documents, output, report))
+        wait(batch.analyze_all(request, request.account(display), documents, output, report))
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     cost = (
         f"about {used.prompt_tokens:,} tokens in"
-        if runtime.settings.dry_run
-        else render.usage(used, runtime.engine.name)
+        if request.settings.dry_run
+        else render.usage(used, request.engine.name)
     )
     note(f"\n{plural(len(documents), 'document')}: {counts}; {cost}.")
     if output and not statuses.keys() <= {"skipped", "planned"}:

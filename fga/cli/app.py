@@ -35,9 +35,9 @@ def _complete_session(incomplete: str) -> list[str]:
 
 
 def _complete_agent(incomplete: str) -> list[str]:
-    from fga.analysis.request import Runtime
+    from fga.analysis.request import load_catalogue
 
-    return [name for name in Runtime({}).catalogue.names() if name.startswith(incomplete)]
+    return [name for name in load_catalogue({}).names() if name.startswith(incomplete)]
 
 
 def ref_argument(help: str, metavar: str = "REF") -> Any:

@@ -29,14 +29,12 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 @command(session_app, NAME, OUTPUT, CALLS)
 def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF REF...")]) -> int:
     """Make a new session from several, with one synthesis over all."""
-    from fga.analysis.request import Runtime
     from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.sessions import lineage
 
     with Display() as display:
-        runtime = Runtime(shared.flags, display, shared.store.open(refs[0]))
-        result = wait(lineage.merge(runtime, refs, shared.flags.get("output")))
+        result = wait(lineage.merge(shared.flags, refs, display))
     return render.result(result, json=shared.json)
 
 
@@ -57,8 +55,7 @@ def replay(
     live: Annotated[bool, Option("--live", help="Send the plan again in a new branch, and show the diff.")] = False,
 ) -> int:
     """Step through a recorded run: each context, prompt, reply and time."""
-    from fga.analysis import summary
-    from fga.analysis.request import Runtime
+    from fga.analysis import results
     from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.sessions import lineage, viewing
@@ -67,11 +64,10 @@ def replay(
     if not live:
         if shared.flags.keys() & CALLS.keys():
             raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        shared.show(vars(summary.reference(recorded)) | {"steps": viewing.replay(recorded)}, render.replay)
+        shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, render.replay)
         return 0
     with Display() as display:
-        runtime = Runtime(shared.flags | {"no_cache": True}, display, recorded, for_named=True)
-        result, session = wait(lineage.replay_live(runtime, recorded))
+        result, session = wait(lineage.replay_live(shared.flags, recorded, display))
     found = {"session": result.session, "status": result.status, "diff": viewing.diff(recorded, session)}
     shared.show(found, lambda each: render.difference(each["diff"]))
     note(f"\n{result.status.capitalize()}. Now in {session.name}")
@@ -90,7 +86,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
-    from fga.analysis import summary
+    from fga.analysis import results
     from fga.folders import write_atomically
     from fga.sessions import sharing
     from fga.store.names import SESSION_NAME
@@ -113,7 +109,7 @@ def export(
         path.write_bytes(data)
     else:
         write_atomically(path, data, private=False)
-    shared.show(vars(summary.reference(session)) | {"file": path.absolute(), "format": kind}, f"Wrote {path}")
+    shared.show(vars(results.reference_to(session)) | {"file": path.absolute(), "format": kind}, f"Wrote {path}")
 
 
 @command(session_app, name="import")
@@ -130,6 +126,6 @@ def import_(
 
 
 def _announce(shared: Shared, session: "Session", verb: str) -> None:
-    from fga.analysis import summary
+    from fga.analysis import results
 
-    shared.show({"session": summary.reference(session)}, f"{verb} {session.name}, now the current session.")
+    shared.show({"session": results.reference_to(session)}, f"{verb} {session.name}, now the current session.")

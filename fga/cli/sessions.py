@@ -18,21 +18,21 @@ def create(
     shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
 ) -> None:
     """Create a session and find its topics, without running agents."""
-    from fga.analysis import lifecycle, summary
-    from fga.analysis.request import Runtime
+    from fga.analysis import lifecycle, results
+    from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
     display = Display()
-    runtime = Runtime(shared.flags | {"no_save": False, "dry_run": False}, display)
-    source = read_input(input, runtime.settings.encoding)
+    request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
+    source = read_input(input, request.settings.encoding)
     with display:
-        session = wait(lifecycle.create(runtime, source))
+        session = wait(lifecycle.create(request, request.account(display), source))
     if shared.json:
-        say_json({"session": summary.reference(session), "dimensions": summary.dimensions(session)})
+        say_json({"session": results.reference_to(session), "dimensions": results.dimensions_of(session)})
     else:
         say(f"Created {session.name}\n")
-        render.topics(summary.dimensions(session))
+        render.topics(results.dimensions_of(session))
         note("\nNext: fga run")
 
 
@@ -89,11 +89,11 @@ def status(shared: Shared, ref: Ref = None) -> None:
 @command(session_app)
 def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in.")]) -> None:
     """Make a session the current one."""
-    from fga.analysis import summary
+    from fga.analysis import results
 
     session = shared.store.open(ref)
     shared.store.make_current(session.name)
-    shared.show(summary.reference(session), f"Now in {session.name}")
+    shared.show(results.reference_to(session), f"Now in {session.name}")
 
 
 @command(session_app)
@@ -103,16 +103,17 @@ def verify(
     accept: Annotated[bool, Option("--accept", help="Sign the session as it is, after a deliberate edit.")] = False,
 ) -> int:
     """Check a session's signatures, and name what has changed."""
-    from fga.analysis import summary
+    from fga.analysis import results
     from fga.store import integrity
 
-    with shared.store.edit(ref, "session verify", verified=False) as session:
+    store = shared.store
+    with (store.edit if accept else store.inspect)(ref, "session verify", verified=False) as session:
         problems = integrity.problems(session)
         if accept and problems:
             integrity.accept(session)
     verified = accept or not problems
     if shared.json:
-        say_json(vars(summary.reference(session)) | {"verified": verified, "problems": problems})
+        say_json(vars(results.reference_to(session)) | {"verified": verified, "problems": problems})
     elif not problems:
         say(f"{session.name} is verified.")
     else:

@@ -20,9 +20,9 @@ def agents(
     search: Annotated[str | None, Option(metavar="WORD", help="Search names, descriptions and keywords.")] = None,
 ) -> None:
     """List, search or show agents: built in, your own, and fabric's patterns."""
-    from fga.analysis.request import Runtime
+    from fga.analysis.request import load_catalogue
 
-    catalogue = Runtime(shared.flags).catalogue
+    catalogue = load_catalogue(shared.flags)
     if name and (name in catalogue or not catalogue.search(name)):
         details = catalogue[name].model_dump(mode="json", exclude={"cues"})
         if shared.json:

@@ -1,1 +1,1 @@
-"""What answers a call. Only this package knows how fabric behaves."""
+"""What answers a call: fabric, the offline engine, or a program's own."""

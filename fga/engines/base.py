@@ -44,6 +44,8 @@ class Call:
     fabric_session: str | None = None
     pieces: tuple[Piece, ...] = ()
     """What `input` was built from, in order."""
+    can_wait: bool = False
+    """No other call needs its reply, so others may go first."""
 
     @cached_property
     def prompt(self) -> str:
@@ -104,3 +106,7 @@ class TooLongError(CallError):
     def __init__(self, message: str, hint: str = "", *, fitting: int | None = None) -> None:
         super().__init__(message, hint)
         self.fitting = fitting
+
+
+def blank_reply() -> TransientError:
+    return TransientError("The model's reply was empty.", retries=1)

@@ -14,7 +14,7 @@ from mcp.server.mcpserver import Context
 from fga import sources
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
-from fga.analysis.request import Runtime
+from fga.analysis.request import Request
 from fga.concurrency import aside
 from fga.errors import FgaError, InputError
 from fga.events import Event, Progress
@@ -132,7 +132,8 @@ class Tools:
         with self._action(ctx, session, "analyze", path=path, characters=text and len(text), **options):
 
             async def work(progress: Progress) -> schemas.Analysis:
-                result = await lifecycle.fill(Runtime(self._flags | options, progress), session.name, source)
+                request = Request.of(self._flags | options)
+                result = await lifecycle.analyze_into(request, request.account(progress), session.name, source)
                 filled = self._chats.require(result.session.id if result.session else session.id)
                 self._chats.attend(filled, " ".join(_client(ctx)))
                 return schemas.Analysis.model_validate(
@@ -143,11 +144,13 @@ class Tools:
 
     async def ask(self, ctx: Context, session_id: str, question: str, agent: str | None = None) -> schemas.Answered:
         """Ask about an analyzed document, or about one agent's part of it. The answer cites the source."""
-        with self._action(ctx, self._chats.require(session_id), "ask", question=question, agent=agent):
+        known = self._chats.require(session_id)
+        with self._action(ctx, known, "ask", question=question, agent=agent):
 
             async def work(progress: Progress) -> schemas.Answered:
-                with self._store.edit(session_id, "ask") as session:
-                    answer = await asking.ask(Job(Runtime(self._flags, progress, session), session), question, agent)
+                with self._store.edit(known.name, "ask") as session:
+                    request = Request.of(self._flags, session)
+                    answer = await asking.ask(Job(request, request.account(progress), session), question, agent)
                 return schemas.Answered(session_id=session.id, answer=answer.answer, usage=answer.usage)
 
             return await _reporting(ctx, work)

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from fga.agents import SYNTHESIS, Agent, pattern_text
 from fga.agents.prompts import QUESTION, Note, Piece, build_input, build_pattern
-from fga.analysis import fabric_sessions, summary
+from fga.analysis import fabric_sessions, results
 from fga.analysis.job import Job
 from fga.analysis.results import Answer
 from fga.engines.base import Call, TooLongError
 from fga.errors import InputError, suggestion
-from fga.findings.citations import PLACE, Numbering, findings
+from fga.findings.citations import PLACE, Numbering, Quotations, findings
 from fga.messages import Message, Role
 from fga.store.schema import Step
 from fga.text import printable, shorten, tokens
@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 
 
 async def ask(job: Job, question: str, agent: str | None) -> Answer:
-    session, runtime = job.session, job.runtime
+    session, request = job.session, job.request
     question = printable(question).strip()
     if not question:
         raise InputError("The question is empty.", 'Try: fga ask "What was decided?"')
@@ -35,16 +35,16 @@ async def ask(job: Job, question: str, agent: str | None) -> Answer:
         agents = [each.agent for each in session.state.steps]
         hint = suggestion(agent, agents) or f"It has: {', '.join(agents) or 'none yet'}."
         raise InputError(f"Session {session.id} has no agent '{agent}'.", hint)
-    thread = None if agent == SYNTHESIS else agent
+    thread = step.thread if step else None
     fabric_session = job.fabric_session(thread)
-    model = runtime.model_for()
-    if step and not step.origin and "model" not in runtime.flags:
-        model = runtime.model_for(runtime.catalogue[step.agent], step.model, step.vendor)
+    model = request.model_for()
+    if step and not step.origin and not request.overrides.model:
+        model = request.model_for(request.catalogue[step.agent], step.model, step.vendor)
     pattern = build_pattern(Agent(name="ask", pattern=pattern_text("ask")))
     share = 1.0
     try:
         while True:
-            room = int((min(runtime.caller.limits.current(model), ROOMY) - tokens(pattern + question)) * share)
+            room = int((min(job.account.limits.current(model), ROOMY) - tokens(pattern + question)) * share)
             if room < 100:
                 raise InputError("The question leaves no room for the input.", "Shorten it, or raise --context-tokens.")
             numbering = Numbering(job.sources)
@@ -54,13 +54,13 @@ async def ask(job: Job, question: str, agent: str | None) -> Answer:
                 break
             except TooLongError:
                 share *= 0.8
-        answer = job.quotations.mark(numbering.to_places(record.reply)[0])
+        answer = Quotations(job.sources).mark(numbering.to_places(record.reply)[0])
         session.turns(thread).add(Message(Role.USER, question), Message(Role.ASSISTANT, answer))
         session.log(f"ask{f' {thread}' if thread else ''}: {shorten(question, 80)}")
         session.commit()
     finally:
-        fabric_sessions.derive(session, used_fabric=runtime.engine.name == "fabric")
-    return Answer(summary.reference(session), question, answer, agent, runtime.engine.name, job.usage)
+        fabric_sessions.derive(session, used_fabric=request.engine.name == "fabric")
+    return Answer(results.reference_to(session), question, answer, agent, request.engine.name, job.usage)
 
 
 def _build(job: Job, call: Call, question: str, step: Step | None, room: int, numbering: Numbering) -> Call:

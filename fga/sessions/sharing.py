@@ -3,10 +3,9 @@
 from io import BytesIO
 from typing import BinaryIO
 
-from fga.analysis import fabric_sessions
-from fga.engines.fabric import home
+from fga.analysis import fabric_sessions, lifecycle
+from fga.engines import fabric
 from fga.report import html, markdown
-from fga.sessions import lineage
 from fga.store import archive, serialization
 from fga.store.session import Session
 from fga.store.store import Store
@@ -14,22 +13,23 @@ from fga.store.store import Store
 
 def export(store: Store, ref: str | None, kind: str) -> tuple[Session, bytes]:
     """Only a verified session goes out: the reader has no way to check it against our key."""
-    with store.edit(ref, "session export") as session:
-        fabric_sessions.adopt_all(session)
-        if kind == "archive":
-            archive.pack(session, packed := BytesIO())
-            return session, packed.getvalue()
-        sources = serialization.load_sources(session)
-        dimensions = serialization.dimensions_of(session.state.dimensions, sources)
-        page = html.export(session, sources, dimensions) if kind == "html" else markdown.export(session, dimensions)
-        return session, page.encode()
+    with store.inspect(ref, "session export") as stored:
+        session = stored.in_memory()
+    fabric_sessions.adopt_all(session)
+    if kind == "archive":
+        archive.pack(session, packed := BytesIO())
+        return stored, packed.getvalue()
+    sources = serialization.load_sources(session)
+    dimensions = serialization.dimensions_of(session.state.dimensions, sources)
+    page = html.export(session, sources, dimensions) if kind == "html" else markdown.export(session, dimensions)
+    return stored, page.encode()
 
 
 def import_archive(store: Store, source: BinaryIO) -> Session:
     draft = archive.unpack(source)
     draft.info.origin, draft.info.parents = "import", [draft.name]
-    with lineage.adding(store, draft, "session import") as session:
+    with lifecycle.adding(store, draft, "session import") as session:
         session.log("imported")
-        if home.folder().is_dir():
+        if fabric.is_set_up():
             fabric_sessions.derive(session)
         return session

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fga.agents import EXTRACTOR
-from fga.analysis import summary
+from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
 from fga.errors import FgaError
 from fga.messages import Message
@@ -50,7 +50,7 @@ def view(session: Session) -> SessionView:
     turns: list[Message] = []
     with suppress(FgaError):  # `problems` names the file
         turns = [turn for _, turn in session.all_turns()]
-    reference, text = summary.reference(session), session.text(names.REPORT)
+    reference, text = results.reference_to(session), session.text(names.REPORT)
     return SessionView(
         **vars(reference),
         created=info.created,
@@ -63,8 +63,8 @@ def view(session: Session) -> SessionView:
         strategy=info.workflow.strategy,
         settings=info.workflow.settings,
         sources=tuple(source.name for source in info.state.sources),
-        dimensions=summary.dimensions(session),
-        steps=tuple(map(summary.step, info.state.steps)),
+        dimensions=results.dimensions_of(session),
+        steps=tuple(map(results.step_of, info.state.steps)),
         outputs=session.outputs(),
         report=reference.path / names.REPORT if text else None,
         text=text,
@@ -75,9 +75,9 @@ def view(session: Session) -> SessionView:
 
 def stats(session: Session) -> dict[str, Any]:
     records = sorted(_used(session), key=lambda record: record.agent)
-    reference = summary.reference(session)
+    reference = results.reference_to(session)
     return vars(reference) | {
-        "dimensions": len(summary.dimensions(session)),
+        "dimensions": len(results.dimensions_of(session)),
         "outputs": len(session.outputs()),
         "size_bytes": size_of(reference.path),
         **_cost(records),
@@ -95,7 +95,7 @@ def replay(session: Session) -> list[dict[str, Any]]:
 
     state = session.state
     extraction = {"agent": EXTRACTOR, "status": "done", "dimensions": (), "previous_outputs": (), "error": ""}
-    steps = [vars(summary.step(step)) | {"calls": calls(step.calls)} for step in state.steps]
+    steps = [vars(results.step_of(step)) | {"calls": calls(step.calls)} for step in state.steps]
     if state.extractor_calls:
         steps.insert(0, extraction | {"reasoning": "the numbered passages", "calls": calls(state.extractor_calls)})
     return steps
@@ -111,8 +111,8 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
         if lines := list(unified_diff(before, after, f"{a.id}/{agent}", f"{b.id}/{agent}", lineterm="")):
             outputs[agent] = "\n".join(lines)
     return {
-        "a": summary.reference(a),
-        "b": summary.reference(b),
+        "a": results.reference_to(a),
+        "b": results.reference_to(b),
         "settings": {
             key: [ours.get(key), theirs.get(key)] for key in {**ours, **theirs} if ours.get(key) != theirs.get(key)
         },
@@ -155,7 +155,7 @@ def _settings(session: Session) -> dict[str, Any]:
 def _topics(session: Session) -> dict[tuple[str, ...], DimensionResult]:
     """Each dimension under what it says, so that one which has merely moved counts as the same."""
     topics = {}
-    for dimension in summary.dimensions(session):
+    for dimension in results.dimensions_of(session):
         page = session.text(names.dimension_path(dimension.id)).split("\n")
         topics[tuple(line for line in page if not line.startswith(f"## {dimension.source}"))] = dimension
     return topics

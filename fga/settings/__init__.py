@@ -72,3 +72,5 @@ class Settings:
 
 SETTINGS = {each.name: each for each in fields(Settings)}
 REMEMBERED = {name for name, each in SETTINGS.items() if each.metadata["kept"]}
+SHAPING = {"variables"}
+"""The settings that go into prompts. A step that ran with other values is out of date."""

@@ -59,6 +59,7 @@ def unpack(source: BinaryIO) -> Session:
     info.files = {path: each for path, each in actual.items() if names.COVERED.fullmatch(path)}
     info.workflow.settings.pop("engine", None)  # what can answer depends on the machine
     info.pending, info.workflow.fingerprint = {}, None
+    info.workflow.pattern_files = {}  # a stranger must not choose files of this machine for a prompt
     draft = Session(MemoryTree(files), Session.draft("").signer, info)
     for path in draft.tree.paths():
         if names.SEALED.fullmatch(path):

@@ -38,8 +38,9 @@ def id_of(name: str) -> str:
     return name[-7:]
 
 
-def label_of(name: str) -> str:
-    return SESSION_NAME.sub(r"\1", name)
+def answers_to(name: str, ref: str) -> bool:
+    """Whether `ref` starts a session's name or its id, or is its label."""
+    return ref in name and (name.startswith(ref) or id_of(name).startswith(ref) or SESSION_NAME.sub(r"\1", name) == ref)
 
 
 def output_path(agent: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from fga.store.store import Store
 
 MEASURED = 500
 """A dry run measures at most this many sessions, and takes the others to be like their neighbours."""
+_USED = "used"
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,17 @@ def size_of(path: str | Path) -> int:
 
 
 def clean(
-    store: Store, chosen: Sequence[str], companions: Mapping[str, Sequence[str]], *, dry_run: bool
+    store: Store,
+    chosen: Sequence[str],
+    companions: Mapping[str, Sequence[str]],
+    is_due: Callable[[str], bool],
+    *,
+    dry_run: bool,
 ) -> list[Cleaned]:
-    """Remove the named sessions, each with its companion files outside the store. Running ones are skipped."""
+    """Remove the named sessions, each with its companion files outside the store. Running ones are skipped.
+
+    `is_due` is asked again under each session's lock, because it may have been used since it was chosen.
+    """
     running = {holder["session_id"] for holder in store.presence.live() if holder["kind"] == "run"}
     results = []
     size = 0
@@ -54,8 +63,9 @@ def clean(
         id, folder, files = names.id_of(name), os.path.join(store.root, name), companions.get(name, ())
         if index % stride == 0:
             size = size_of(folder) + sum(size_of(file) for file in files if not os.path.islink(file))
-        skipped = "running" if id in running else None if dry_run else _remove(store, name, files)
-        results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))
+        skipped = "running" if id in running else None if dry_run else _remove(store, name, files, is_due)
+        if skipped != _USED:
+            results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))
     if not dry_run and store.root.is_dir():
         from fga.store.cache import Cache
 
@@ -67,10 +77,12 @@ def clean(
     return results
 
 
-def _remove(store: Store, name: str, companions: Sequence[str]) -> str | None:
+def _remove(store: Store, name: str, companions: Sequence[str], is_due: Callable[[str], bool]) -> str | None:
     try:
         store.partial.mkdir(mode=0o700, parents=True, exist_ok=True)
         with store.presence.writing(names.id_of(name), "clean", patience=0):
+            if not is_due(name):
+                return _USED
             # The companions go first: once the folder is gone, nothing remembers them.
             for file in companions:
                 Path(file).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from fga.agents.agent import Name
+from fga.agents.agent import SYNTHESIS, Name
 from fga.sources.source import Kind
 from fga.store.names import FORMAT, SESSION_NAME
 from fga.text import shorten
@@ -58,7 +58,11 @@ class Step(BaseModel):
     answered_by: str = ""
     """The model that wrote its output, or the engine if it has none."""
     basis: str = ""
-    """A hash of the outputs that it read. While they stay the same, it is up to date."""
+    """A hash of the outputs that it read."""
+    recipe: str = ""
+    """A hash of the user's own choices that shaped its prompt. Release 0.1.0 did not record it."""
+    named: bool = False
+    """Whether the user asked for this agent, rather than the router."""
     calls: list[Hash] = []
     shared_output: str = ""
     """If it ran in the shared history of the `full` strategy, the hash of its output as given there."""
@@ -67,6 +71,15 @@ class Step(BaseModel):
     warning: str = ""
     origin: str | None = None
     """The session that it was merged from."""
+
+    @property
+    def is_writer(self) -> bool:
+        return self.agent == SYNTHESIS
+
+    @property
+    def thread(self) -> str | None:
+        """Whose conversation it has. The writer's is that of the whole session."""
+        return None if self.is_writer else self.agent
 
     @property
     def finished(self) -> bool:
@@ -82,6 +95,8 @@ class Workflow(BaseModel):
     """Fresh calls were asked for. That holds until the run is complete, through any interruption."""
     fingerprint: Hash | None = None
     """Lets a batch find the session of a document that has not changed."""
+    pattern_files: dict[str, str] = {}
+    """Where the patterns of agents that no fga.toml defines are, relative to the store, so that edits are seen."""
 
 
 class State(BaseModel):
@@ -93,6 +108,14 @@ class State(BaseModel):
     sources: list[StoredSource] = []
     dimensions: list[StoredDimension] = []
     steps: list[Step] = []
+
+    @property
+    def readers(self) -> list[Step]:
+        return [step for step in self.steps if not step.is_writer]
+
+    @property
+    def writer(self) -> Step | None:
+        return next((step for step in self.steps if step.is_writer), None)
 
     def titles(self) -> dict[str, str]:
         """Each step's agent, and in a merged session the documents and the session that its output came from."""

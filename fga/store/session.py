@@ -47,6 +47,11 @@ class Session:
             raise FgaError(f"Session {name} is damaged.", f"Remove it: fga session clean {name[-7:]}") from None
         return cls(tree, signer, info, signer.check(document))
 
+    def in_memory(self) -> Self:
+        """A copy that can change without touching the store."""
+        files = {path: self.tree.read(path) or b"" for path in self.tree.paths()}
+        return type(self)(MemoryTree(files), self.signer, self.info.model_copy(deep=True), self.verdict)
+
     @property
     def name(self) -> str:
         return self.info.session_name

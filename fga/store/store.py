@@ -6,7 +6,7 @@ The schema is imported only when a session is opened, so that listing starts qui
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,21 +82,19 @@ class Store:
         return ref or os.environ.get("FGA_SESSION") or self.current_id()
 
     def resolve(self, ref: str | None = None) -> str:
-        """The name of the session that a name, an id, a unique prefix of either, or else a label refers to."""
-        ref = self.reference(ref)
-        if not ref:
+        """The name of the one session that a name, an id, a prefix of either or a label refers to."""
+        given = ref or os.environ.get("FGA_SESSION")
+        if not (ref := given or self.current_id()):
             raise InputError("There is no current session.", "Start one with `fga analyze FILE`, or name one.")
-        matches = self.session_names(ref) if len(ref) == 7 or names.SESSION_NAME.fullmatch(ref) else []
-        matches = matches or [
-            name for name in self.session_names() if name.startswith(ref) or name[-7:].startswith(ref)
-        ]
-        matches = matches or [name for name in self.session_names() if names.label_of(name) == ref]
+        if not given or names.SESSION_NAME.fullmatch(ref):
+            matches = self.session_names(ref)
+        else:
+            matches = [name for name in self.session_names() if names.answers_to(name, ref)]
         if not matches:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:
             matches.sort(key=lambda name: -last_work(self.root / name))
-            some = ", ".join(map(names.id_of, matches[:5]))
-            raise InputError(f"'{ref}' matches {len(matches)} sessions.", f"Use an id, such as {some}.")
+            raise InputError(f"'{ref}' matches {len(matches)} sessions.", f"Use a name: {', '.join(matches[:3])}.")
         return matches[0]
 
     def open(self, ref: str | None = None) -> "Session":
@@ -116,6 +114,17 @@ class Store:
         location.register(self.root)
         with self.presence.writing(names.id_of(name), task):
             session = self.open(name)
+            if verified:
+                require_verified(session)
+            yield session
+
+    @contextmanager
+    def inspect(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
+        """Open a session to read it whole. A store that cannot be written has no writer to keep out."""
+        from fga.store.integrity import require_verified
+
+        writable = os.access(self.root, os.W_OK)
+        with self.edit(ref, task, verified=False) if writable else nullcontext(self.open(ref)) as session:
             if verified:
                 require_verified(session)
             yield session

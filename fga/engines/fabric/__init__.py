@@ -1,1 +1,44 @@
-"""Everything that knows how fabric behaves."""
+"""Everything that knows how fabric behaves. The rest of fga may import this module, and none below it.
+
+The engine is imported late, because cleaning needs only the session files and must start quickly.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary, folder
+from fga.engines.fabric.sessions import continued, session_files, session_name, users_turns, write_session
+
+if TYPE_CHECKING:
+    from fga.engines.fabric.engine import FabricEngine
+
+__all__ = [
+    "INSTALL_HINT",
+    "NAME",
+    "connect",
+    "continued",
+    "is_set_up",
+    "patterns",
+    "session_files",
+    "session_name",
+    "users_turns",
+    "write_session",
+]
+NAME = "fabric"
+
+
+def connect(program: str | None) -> "FabricEngine | None":
+    """The engine, or None if fabric is not installed. One that is there but broken is an error."""
+    from fga.engines.fabric.engine import FabricEngine
+
+    binary = find_binary(program)
+    return FabricEngine(binary, FabricHome()) if binary else None
+
+
+def is_set_up() -> bool:
+    return folder().is_dir()
+
+
+def patterns() -> dict[str, Path]:
+    """The installed patterns' files, by name."""
+    return FabricHome().patterns()

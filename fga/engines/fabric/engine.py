@@ -16,15 +16,17 @@ import orjson
 
 from fga.agents import EXTRACTOR
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
-from fga.engines.fabric import failures, processes, session_files, vendors
+from fga.engines.fabric import failures, processes, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
-from fga.engines.fabric.session_files import CONFIG, PASS_THROUGH
+from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
 from fga.engines.fabric.thinking import without_thinking
 from fga.errors import FgaError
 from fga.text import printable, shorten
 
 OLLAMA_CONTEXT_TOKENS = 8192
 """Ollama sets aside memory for the whole context, so its default is modest."""
+
+OLDEST_VERSION = "v1.4.261"
 
 _CORES = os.cpu_count() or 1
 _CALL_COST = 0.12
@@ -54,6 +56,10 @@ class FabricEngine(Engine):
             raise FgaError(f"{self.binary} is not a working fabric: {said}.", INSTALL_HINT)
         return version[0]
 
+    @property
+    def is_supported(self) -> bool:
+        return _numbers(self.version) >= _numbers(OLDEST_VERSION)
+
     def resolve(self, model: str | None, vendor: str | None, pattern: str | None) -> Model:
         saved, options = self._home.environment, self._home.options
         default_model, default_vendor = saved.get("DEFAULT_MODEL", ""), saved.get("DEFAULT_VENDOR", "")
@@ -81,7 +87,7 @@ class FabricEngine(Engine):
                 Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
                 Path(scratch, CONFIG).write_text(self._config, "utf-8")
                 if call.fabric_session:
-                    session_files.write(call.fabric_session, call.history)
+                    write_session(call.fabric_session, call.history)
                 code, output, errors = await self._run(call, scratch)
         if code != 0:
             # Before v1.4.342 the error is on stdout.
@@ -135,6 +141,10 @@ class FabricEngine(Engine):
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
         return (done.stdout + done.stderr).decode(errors="replace")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def _environment(scratch: str) -> dict[str, str]:

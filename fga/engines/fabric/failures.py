@@ -2,7 +2,7 @@
 
 import re
 
-from fga.engines.base import CallError, TooLongError, TransientError, UnreachableError
+from fga.engines.base import CallError, TooLongError, TransientError, UnreachableError, blank_reply
 from fga.errors import FgaError
 from fga.text import shorten
 
@@ -69,10 +69,6 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
     if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
         return TransientError(said, wait=wait)
     return blank_reply() if "empty response" in lower else CallError(said)
-
-
-def blank_reply() -> TransientError:
-    return TransientError("The model's reply was empty.", retries=1)
 
 
 def _number(pattern: re.Pattern[str], text: str) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from fga.engines.fabric import home
+from fga.engines.fabric.home import folder
 from fga.folders import write_atomically
 from fga.messages import Message, Role
 
@@ -23,32 +23,43 @@ _MARK = re.compile(r"fga wrote the next (\d+) messages")
 _OWNED = re.compile(r"\.?(fga-.+?-\d{8}-\d{6}-[0-9a-f]{7})(?:-agent-.+)?\.json(?:\.\w+\.tmp)?")
 
 
-def name_of(session: str, agent: str | None) -> str:
+def session_name(session: str, agent: str | None) -> str:
     return f"{session}-agent-{agent}" if agent else session
 
 
 def path_of(name: str) -> Path:
-    return home.folder() / "sessions" / f"{name}.json"
+    return folder() / "sessions" / f"{name}.json"
 
 
-def by_session() -> dict[str, list[str]]:
+def session_files() -> dict[str, list[str]]:
     """The files of each fga session, going by their names alone."""
     files = defaultdict(list)
-    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(home.folder() / "sessions") as entries:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder() / "sessions") as entries:
         for entry in entries:
             if owned := _OWNED.fullmatch(entry.name):
                 files[owned[1]].append(entry.path)
     return files
 
 
-def write(name: str, messages: Sequence[Message]) -> None:
+def write_session(name: str, messages: Sequence[Message]) -> None:
     """Writing the file first keeps fabric's 'Creating new session' off stdout, and the file private."""
     mark = {"role": "meta", "content": f"fga wrote the next {len(messages)} messages"}
     write_atomically(path_of(name), orjson.dumps([mark, *map(to_fabric, messages)]))
 
 
-def users_turns(path: Path) -> list[Message]:
-    """What plain `fabric --session` has added since fga last wrote the file."""
+def users_turns(name: str) -> list[Message]:
+    """What plain `fabric --session` has added since fga last wrote the session."""
+    return _added(path_of(name))
+
+
+def continued(files: Iterable[str], since: float) -> bool:
+    """Whether the user has added a turn to any of these sessions since a moment."""
+    with suppress(OSError):
+        return any(os.stat(file).st_mtime > since and _added(Path(file)) for file in files)
+    return False
+
+
+def _added(path: Path) -> list[Message]:
     try:
         entries = orjson.loads(path.read_bytes())
         if entries and (mark := _MARK.fullmatch(entries[0].get("content", ""))):
