@@ -42,6 +42,11 @@ class AnalyzeOptions(CallOptions, total=False):
     name: str
     strategy: Strategy
     extractor: Extractor
+    outline: str
+    outlines: Mapping[str, str]
+    language: str
+    full: bool
+    every_line: bool
     encoding: str
     no_save: bool
     dry_run: bool
@@ -58,9 +63,9 @@ def analyze(
     """Analyze a file or a text in a new session. An output folder is written only if one is set."""
     request = Request.of(options)
     if text is not None and path is None:
-        source = sources.from_text(text, request.settings.name or "input")
+        source = sources.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
     elif text is None and (file := path or request.input_file):
-        source = sources.read(Path(file), request.settings.encoding)
+        source = sources.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
     return wait(lifecycle.analyze(request, request.account(progress), source, request.settings.output, current=False))

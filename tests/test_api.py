@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fga
-from fga import Message, Role, ToolCall
+from fga import Message, Role, ToolCall, api
+from fga.settings import SETTINGS
 
 
 def test_analyze_is_silent_typed_and_reports_progress(machine, server, capfd):
@@ -114,3 +115,7 @@ def test_a_message_takes_nothing_that_could_change_later():
         ToolCall("1", "read", {"page": 2})
     with pytest.raises(TypeError, match="text"):
         Message(Role.USER, ["Hi"])
+
+
+def test_the_typed_keywords_are_settings():
+    assert set(api.AnalyzeOptions.__annotations__) - set(SETTINGS) == {"workflow"}

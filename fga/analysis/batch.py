@@ -89,7 +89,9 @@ async def analyze_all(
     async def work() -> None:
         for document in waiting:
             try:
-                source = await aside(partial(read, document.path, settings.encoding, document.name))
+                source = await aside(
+                    partial(read, document.path, settings.encoding, document.name, every_line=settings.every_line)
+                )
                 result = await _analyze(request, account, source, output and output / document.folder)
             except Exception as raised:
                 error = _documents_fault(raised, document)
@@ -146,7 +148,7 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
         source.name,
         source.text,
         source.marks,
-        {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", *SHAPING)},
+        {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", "full", *SHAPING)},
         request.engine.name,
         [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
     )

@@ -93,7 +93,8 @@ class Request:
         engine = self._answering
         model = engine.resolve(name, vendor, agent.installed_as if agent else None)
         limit = None if isinstance(engine, OfflineEngine) else self.settings.context_tokens
-        return replace(model, context_tokens=limit or model.context_tokens)
+        language = self.settings.language or model.language
+        return replace(model, language=language, context_tokens=limit or model.context_tokens)
 
     def answerer(self, model: Model) -> str:
         return str(model) or self.engine.name

@@ -31,7 +31,7 @@ async def find_topics(job: Job) -> None:
     labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
     session.state.extractor = "lexical"
 
-    if request.settings.extractor == "model" and not request.is_offline and not request.settings.dry_run:
+    if request.settings.extractor != "lexical" and not request.is_offline and not request.settings.dry_run:
         units = model.units(found)
         types = {agent.domain: agent.description or ", ".join(agent.keywords) for agent in agents if agent.domain}
         answers = await _Extraction(job, types).label([unit for _, unit in units])

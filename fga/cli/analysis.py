@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
 from fga.cli.terminal import note, say, say_json, say_markdown
 from fga.errors import InputError
+from fga.settings import Settings
 from fga.text import plural
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _ANALYZE = flags("agents", "combine", "no_save", "dry_run") | {
 }
 
 
-@command(app, OUTPUT, _ANALYZE, INPUT, PLAN, CALLS)
+@command(app, OUTPUT, _ANALYZE, INPUT, PLAN, CALLS, QUIET)
 def analyze(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin.")] = None,
@@ -40,19 +41,19 @@ def analyze(
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
-    display = Display()
+    display = Display(shared.quiet)
     request = Request.of(shared.flags)
     inputs = inputs or ([str(request.input_file)] if request.input_file else [])
     output = request.settings.output or (None if request.settings.no_save else DEFAULT_OUTPUT)
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
         return _analyze_many(request, inputs, output, display, json=shared.json)
-    source = read_input(inputs[0] if inputs else None, request.settings.encoding)
+    source = read_input(inputs[0] if inputs else None, request.settings)
     with display:
         result = wait(lifecycle.analyze(request, request.account(display), source, output))
-    return render.result(result, json=shared.json)
+    return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
-@command(app, OUTPUT, PLAN, CALLS)
+@command(app, OUTPUT, PLAN, CALLS, QUIET)
 def run(
     shared: Shared,
     agents: Annotated[
@@ -70,10 +71,10 @@ def run(
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
-    with shared.store.edit(session, "run") as opened, Display() as display:
+    with shared.store.edit(session, "run") as opened, Display(shared.quiet) as display:
         request = Request.of(shared.flags, opened, agents or ())
         result = wait(lifecycle.run(request, request.account(display), opened, shared.flags.get("output")))
-    return render.result(result, json=shared.json)
+    return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
 @command(app, CALLS)
@@ -97,15 +98,16 @@ def ask(
         say_markdown(answer.answer)
 
 
-def read_input(name: str | None, encoding: str | None) -> "Source":
+def read_input(name: str | None, settings: Settings) -> "Source":
     from fga import sources
     from fga.sources.loading import SIZE_LIMIT
 
     if name and name != "-":
-        return sources.read(Path(name), encoding)
+        return sources.read(Path(name), settings.encoding, every_line=settings.every_line)
     if not sys.stdin or (name is None and stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)):
         raise InputError("There is no input.", "Name a file or a folder, or pipe text in.")
-    return sources.from_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "stdin", encoding)
+    data = sys.stdin.buffer.read(SIZE_LIMIT + 1)
+    return sources.from_bytes(data, "stdin", settings.encoding, every_line=settings.every_line)
 
 
 def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:

@@ -75,8 +75,9 @@ NAME = flags("name")
 OUTPUT = flags("output")
 MODEL = flags("model", "vendor")
 CALLS = MODEL | flags("engine", "jobs", "context_tokens", "rpm", "tpm", "timeout", "retries", "no_cache")
-PLAN = flags("strategy", "variables")
-INPUT = NAME | flags("extractor", "encoding")
+PLAN = flags("full", "outline", "language", "strategy", "variables")
+INPUT = NAME | flags("every_line", "extractor", "encoding")
+QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}
 _EVERYWHERE = {
     "json": Annotated[bool, Option("--json", help="Print JSON.")],
     **flags("cache_dir"),
@@ -90,6 +91,7 @@ class Shared:
 
     flags: dict[str, Any]
     json: bool
+    quiet: bool = False
 
     def show(self, value: object, for_people: str | Callable[[Any], None]) -> None:
         """Print a value as JSON, or else as the text or with the function given."""
@@ -116,9 +118,9 @@ def command(group: typer.Typer, *option_sets: Mapping[str, Any], name: str | Non
         @wraps(function)
         def run(**arguments: Any) -> None:
             given = {key: value for key in options if (value := arguments.pop(key)) is not None and value is not False}
-            json = given.pop("json", False)
+            json, quiet = given.pop("json", False), given.pop("quiet", False)
             with _explaining(debug=given.pop("debug", False) or bool(os.environ.get("FGA_DEBUG"))):
-                code = function(Shared(given, json), **arguments)
+                code = function(Shared(given, json, quiet), **arguments)
             raise typer.Exit(code or 0)
 
         own = list(signature(function).parameters.values())[1:]

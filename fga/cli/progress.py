@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 class Display:
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
+        """A quiet display shows notices alone."""
+        self._quiet = quiet
         self._live: Progress | None = None
         self._tasks: dict[str | None, TaskID] = {}
         self._documents = 0
@@ -26,7 +28,7 @@ class Display:
         return self
 
     def __enter__(self) -> Self:
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() and not self._quiet:
             from rich import progress
             from rich.table import Column
 
@@ -62,7 +64,7 @@ class Display:
             if message not in self._said:
                 self._said.add(message)
                 note(message)
-        elif self._documents and event.kind not in ("document", "waiting"):
+        elif self._quiet or (self._documents and event.kind not in ("document", "waiting")):
             return
         elif self._live:
             self._update(self._live, event, message)

@@ -18,17 +18,17 @@ if TYPE_CHECKING:
 EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 
 
-def result(outcome: "Result", *, json: bool) -> int:
+def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
     if json:
         result_json(outcome)
     elif outcome.status == "planned":
         _plan(outcome)
     else:
         say_markdown(outcome.text)
-    if outcome.status != "planned":
-        for step in outcome.steps:
-            if step.status == "failed":
-                note(f"fga: {step.agent} failed: {step.error}")
+    for step in outcome.steps:
+        if step.status == "failed" and outcome.status != "planned":
+            note(f"fga: {step.agent} failed: {step.error}")
+    if outcome.status != "planned" and not quiet:
         note(f"\n{outcome.status.capitalize()}: {usage(outcome.usage, outcome.engine)}.")
         if outcome.report:
             note(f"Report: {nearby(outcome.report)}")

@@ -25,7 +25,7 @@ def create(
 
     display = Display()
     request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
-    source = read_input(input, request.settings.encoding)
+    source = read_input(input, request.settings)
     with display:
         session = wait(lifecycle.create(request, request.account(display), source))
     if shared.json:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 Strategy = Literal["hybrid", "selective", "full"]
-Extractor = Literal["model", "lexical"]
+Extractor = Literal["auto", "model", "lexical"]
 EngineName = Literal["auto", "fabric", "offline"]
 
 
@@ -37,8 +37,17 @@ class Settings:
         (), "Run this agent, not the router's choice.", "NAME", flags=["--agent"], kept=True
     )
     variables: dict[str, str] = setting({}, "A variable for patterns.", "NAME=VALUE", flags=["--var"], kept=True)
-    strategy: Strategy = setting("hybrid", "Whether agents share a history. hybrid by default.", kept=True)
-    extractor: Extractor = setting("model", "What finds the topics. model by default.", kept=True)
+    strategy: Strategy = setting(
+        "hybrid", "hybrid, the default, chooses the cheapest plan that loses nothing.", kept=True
+    )
+    extractor: Extractor = setting(
+        "auto", "What finds the topics. auto asks the model only where that can help.", kept=True
+    )
+    outline: str | None = setting(None, "The kind of report, such as meeting or incident.", "NAME", kept=True)
+    outlines: dict[str, str] = setting({}, "Your own outlines, in Markdown, by name.", kept=True)
+    language: str | None = setting(None, "The language to write in.", "LANGUAGE", flags=["--language", "-g"], kept=True)
+    full: bool = setting(False, "Append every agent's output to the report.", kept=True)
+    every_line: bool = setting(False, "Read a log line by line, not as a digest.")
     name: str | None = setting(None, "The label in the session's name.", "LABEL")
     encoding: str | None = setting(None, "The input's encoding, where it is not evident.", "E")
     combine: bool = setting(False, "Add one report across all documents.")
@@ -72,5 +81,5 @@ class Settings:
 
 SETTINGS = {each.name: each for each in fields(Settings)}
 REMEMBERED = {name for name, each in SETTINGS.items() if each.metadata["kept"]}
-SHAPING = {"variables"}
+SHAPING = {"variables", "language", "outline", "outlines"}
 """The settings that go into prompts. A step that ran with other values is out of date."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from inspect import signature
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,6 +17,8 @@ from fga.settings.files import read_table, user_file
 _T = TypeVar("_T")
 
 
+_TABLES = {name for name, each in SETTINGS.items() if get_origin(each.type) is dict}
+"""A layer adds to these, where it replaces the others."""
 _FORBIDDEN = {"user": (), "project": ("fabric", "cache_dir", "output"), "workflow": ("fabric",)}
 """A project's file applies unasked, and may be a stranger's. A workflow is named, as a flag is."""
 
@@ -51,7 +53,7 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
         checked = {key: getattr(settings, key) for key in layer}
         if "model" in checked and "model" in values:  # a vendor goes with the model that it was named with
             values.pop("vendor", None)
-        values.update(checked, variables=values.get("variables", {}) | checked.get("variables", {}))
+        values.update({key: values.get(key, {}) | each if key in _TABLES else each for key, each in checked.items()})
 
     def add_file(table: dict[str, Any], path: Path, origin: str, root: Path | None) -> None:
         if forbidden := table.keys() & set(_FORBIDDEN[origin]):
@@ -67,7 +69,7 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
     if (project_file := project / "fga.toml").is_file() and project_file != users:
         add_file(read_table(project_file), project_file, "project", project)
     add({key: value for key, value in (remembered or {}).items() if key in REMEMBERED}, "The session")
-    for key in SETTINGS.keys() - {"variables"}:
+    for key in SETTINGS.keys() - _TABLES:
         if value := os.environ.get(variable := f"FGA_{key.upper()}"):
             add({key: value}, variable)
     input_file = None

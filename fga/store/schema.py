@@ -104,6 +104,8 @@ class State(BaseModel):
     engine: str = ""
     extractor: str = ""
     extractor_calls: list[Hash] = []
+    genres: list[str] = []
+    """The kinds of document that the input may be, likeliest first. Each has an outline."""
     warnings: list[str] = []
     sources: list[StoredSource] = []
     dimensions: list[StoredDimension] = []
