@@ -60,14 +60,6 @@ def view(shared: Shared, ref: Ref = None) -> None:
 
 
 @command(session_app)
-def stats(shared: Shared, ref: Ref = None) -> None:
-    """Show a session's size, calls, time and estimated tokens."""
-    from fga.sessions import viewing
-
-    shared.show(viewing.stats(shared.store.open(ref)), render.stats)
-
-
-@command(session_app)
 def status(shared: Shared, ref: Ref = None) -> None:
     """Say which session this is, and whether it is live."""
     store = shared.store
