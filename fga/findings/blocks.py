@@ -1,0 +1,104 @@
+"""The parts of a parsed reply. There is no part for HTML or an image: those are text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fga.findings.finding import Finding
+from fga.sources import Span
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of a line.
+
+    `open` and `close` hold a mark of emphasis, `link` and `unlink` an address, and `citation` a place.
+    `cell` parts the cells of a table's row, and `box` is a task's `[ ]` or `[x]`.
+    """
+
+    kind: Literal["text", "code", "open", "close", "link", "unlink", "citation", "cell", "box"]
+    text: str = ""
+
+
+Line = tuple[Run, ...]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A list item's text, a table's row, or the sentences of a paragraph that share their citations."""
+
+    line: Line
+    finding: Finding | None = None
+    """None for what claims nothing, such as the words that lead into a list."""
+    spans: tuple[Span, ...] = ()
+    """Where each piece of the finding's evidence is."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    line: Line
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Line
+    rows: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    language: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line across the page."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    blocks: tuple["Block", ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    items: tuple[tuple["Block", ...], ...]
+    start: int | None = None
+    """The first number, if the list is numbered."""
+
+
+Block = Heading | Paragraph | Table | Code | Rule | Quote | Items
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Every block in reading order, nested ones too."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Quote):
+            yield from walk(block.blocks)
+        elif isinstance(block, Items):
+            for item in block.items:
+                yield from walk(item)
+
+
+def plain(line: Iterable[Run]) -> str:
+    """The words of a line, without its marks and citations."""
+    shown = (" | " if run.kind == "cell" else run.text for run in line if run.kind in ("text", "code", "cell"))
+    return " ".join("".join(shown).split())
+
+
+def cells(line: Line) -> list[Line]:
+    found: list[list[Run]] = [[]]
+    for run in line:
+        if run.kind == "cell":
+            found.append([])
+        else:
+            found[-1].append(run)
+    return [tuple(cell) for cell in found]

@@ -1,0 +1,140 @@
+"""Read a finding's kind, owner, date, status and severity from its words and from where it stands."""
+
+import re
+from dataclasses import dataclass, replace
+
+from fga.findings.blocks import Line, Run, cells, plain
+from fga.findings.finding import Finding, Kind
+
+_KINDS: dict[Kind, str] = {
+    "task": r"tasks?|action(?: items?| points?|s)|next steps?|follow[- ]?ups?|to[- ]?dos?|^done$",
+    "question": r"questions?|left open|open (?:issues|points|items)|unresolved|^open$",
+    "decision": r"decisions?|decided|agreements?|resolutions",
+    "risk": r"risks?|risky settings|threats?|vulnerabilit(?:y|ies)|^wrong$",
+    "event": r"timeline|events|chronology",
+}
+_ADVICE = r"recommendations?|advice|suggestions?|fix(?:es)?|mitigations?|remediations?|defen[cs]es?|untidy|habits"
+_OTHER = r"summary|impact|causes|claims|evidence|limits|findings|changed|not mentioned|new|in brief|topics|answer"
+_ENGLISH_NAME = re.compile(
+    rf"(?<=\S)\s*[(（]((?:open |key )?(?:{'|'.join([*_KINDS.values(), _ADVICE, _OTHER, 'done'])}))[)）]$", re.IGNORECASE
+)
+_PREFIXES: dict[str, Kind] = {"decided": "decision", "decision": "decision", "open": "question", "question": "question"}
+_PREFIXES |= {"open question": "question", "task": "task", "todo": "task", "action": "task", "risk": "risk"}
+_PREFIX = re.compile(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
+_SEVERITY = re.compile(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
+_TIME = re.compile(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
+_VALUE = r"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{2})\.(?= \d)){1,80})"
+_DUE = re.compile(rf"[,;]? ?\(?\b(?:due(?: date)?|deadline)[:：] ?{_VALUE}\)?[.。]?", re.IGNORECASE)
+_OWNER = re.compile(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
+_DUE_IN_WORDS = re.compile(
+    r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*(?:(?:mon|tues|wednes|thurs|fri|satur"
+    r"|sun|to)day|tomorrow|tonight|noon|lunch|week|month|year|\d{4}-\d\d-\d\d|(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?"
+    r"(?:january|february|march|april|may|june|july|august|september|october|november|december)(?: \d\d?\b)?))\b",
+    re.IGNORECASE,
+)
+_UNKNOWN = re.compile(r"no(?:ne|body| .*)?|not .*|un(?:known|assigned|specified)|tb[dc]|n/a|\W*", re.IGNORECASE)
+_COLUMNS = {"owner": "owner|who|assignee|responsible", "due": "due|deadline|by when", "severity": "severity"}
+
+
+@dataclass(frozen=True)
+class Section:
+    """What the headings above a statement say of it."""
+
+    kind: Kind = "point"
+    is_advice: bool = False
+    is_done: bool = False
+
+    def under(self, title: str) -> "Section":
+        """The section that a heading opens inside this one. A topic's name changes nothing."""
+        english = _ENGLISH_NAME.search(title[-200:])
+        name = (english[1] if english else title).lower().strip(" :.0123456789")
+        # "Risk of frost in the shed" is a topic, and "Tasks and owners" is not.
+        head = re.split(r" (?:and|&|for|of|to|in|from|by|made|taken)\b|[,:(]", name)[0].strip()
+        if re.search(rf"\b(?:{_ADVICE})$", head):
+            return Section(is_advice=True)
+        kind = next((kind for kind, names in _KINDS.items() if re.search(rf"\b(?:{names})$", head)), None)
+        is_topic = len(head.split()) > 3 or (name != head and not head.endswith("s"))
+        return Section(kind, is_done=name == "done") if kind and not is_topic else self
+
+
+def without_english_name(heading: Line) -> Line:
+    """`Entscheidungen (Decisions)` has its English name for fga, and not for the reader."""
+    if heading and heading[-1].kind == "text" and len(heading[-1].text) < 200:
+        return *heading[:-1], Run("text", _ENGLISH_NAME.sub("", heading[-1].text))
+    return heading
+
+
+def described(line: Line, section: Section, header: Line = ()) -> Finding:
+    """A statement as a finding that has no id, agent or evidence yet. `header` is that of its table."""
+    box = next((run.text for run in line[:1] if run.kind == "box"), None)
+    finding = Finding("", "", "task" if box else section.kind, plain(line))
+    finding = _from_columns(finding, line, header) if header else _from_opening(finding, line[bool(box) :])
+    if finding.kind == "task":
+        finding = _with_owner_and_date(finding)
+        return replace(finding, status="done" if box == "x" or section.is_done else finding.status or "open")
+    if finding.kind == "question":
+        return replace(finding, status="done" if section.is_done else "open")
+    return finding
+
+
+def _from_opening(finding: Finding, line: Line) -> Finding:
+    text = finding.text
+    if prefix := _PREFIX.match(text):
+        return replace(finding, kind=_PREFIXES[prefix[1].lower()], text=text[prefix.end() :])
+    end = next((index for index, run in enumerate(line) if run.kind == "close"), 0)
+    bold = plain(line[:end]) if line and line[0] == Run("open", "**") else ""
+    lead = bold or (text.partition(": ")[0] if ": " in text[:40] else "")
+    rest = text[len(lead) :].lstrip(" :：\u2013\u2014-")
+    if not lead or not rest:
+        return finding
+    if severity := _SEVERITY.fullmatch(lead):
+        kind = "task" if finding.kind == "task" else "risk"
+        return replace(finding, kind=kind, severity=severity[1].lower(), text=rest)
+    if finding.kind == "point" and bold and _TIME.match(bold):
+        return replace(finding, kind="event")
+    is_label = bool(re.match(r" ?[:：]| [\u2013\u2014-] ", text[len(lead.rstrip(":：")) :]))
+    is_name = len(lead.split()) <= 8 if bold else lead.istitle() and lead.isprintable() and lead[0].isalpha()
+    if finding.kind == "task" and is_label and is_name and not (_OWNER.match(text) and not bold):
+        if lead.lower().rstrip(":") == "owner":
+            return finding
+        return replace(finding, owner=_known(lead.rstrip(":： ")), text=rest)
+    return finding
+
+
+def _from_columns(finding: Finding, line: Line, header: Line) -> Finding:
+    fields: dict[str, str | None] = {}
+    kind, is_done, rest = finding.kind, False, []
+    for title, value in zip(map(plain, cells(header)), map(plain, cells(line)), strict=False):
+        title = title.lower()
+        if field := next((name for name, titles in _COLUMNS.items() if re.match(rf"(?:{titles})\b", title)), None):
+            fields[field] = _known(value)
+        elif title == "status":
+            is_done = value.lower() in ("done", "closed", "complete", "completed")
+        else:
+            kind = Section(kind).under(title.replace("action", "task")).kind if kind == "point" else kind
+            rest.append(value)
+    severity = fields.get("severity")
+    return replace(
+        finding,
+        kind=kind,
+        text=" | ".join(filter(None, rest)) or finding.text,
+        owner=fields.get("owner"),
+        due=fields.get("due"),
+        severity=severity and severity.lower(),
+        status="done" if is_done and kind == "task" else None,
+    )
+
+
+def _with_owner_and_date(finding: Finding) -> Finding:
+    text, owner, due = finding.text, finding.owner, finding.due
+    if stated := _OWNER.search(text):
+        text, owner = text.replace(stated[0], "", 1), owner or _known(stated[1])
+    if stated := _DUE.search(text):
+        text, due = text.replace(stated[0], "", 1), due or _known(stated[1])
+    elif not due and (in_words := _DUE_IN_WORDS.search(text)):
+        due = in_words[1]
+    return replace(finding, text=text.strip() or finding.text, owner=owner, due=due)
+
+
+def _known(value: str) -> str | None:
+    return None if _UNKNOWN.fullmatch(value.strip()) else value.strip()

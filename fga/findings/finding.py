@@ -1,0 +1,44 @@
+"""A finding and its evidence. Their fields are the JSON that fga prints."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from fga.sources import Span
+
+Kind = Literal["task", "decision", "question", "risk", "event", "point"]
+Status = Literal["open", "done"]
+Check = Literal["ok", "flagged", "uncited"]
+CitedBy = Literal["model", "match"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The sentences of a source that carry a finding. `by` says who chose them: the model, or fga by their words."""
+
+    source: str
+    lines: tuple[int, int]
+    place: str
+    quote: str
+    speaker: str | None = None
+    by: CitedBy = "model"
+
+    @classmethod
+    def at(cls, span: Span, by: CitedBy = "model") -> Self:
+        return cls(span.source.name, span.lines, span.place, span.text, span.speaker, by)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One statement of an agent. `text` is plain, without its citations and what the other fields hold."""
+
+    id: str
+    agent: str
+    kind: Kind
+    text: str
+    owner: str | None = None
+    due: str | None = None
+    status: Status | None = None
+    severity: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    check: Check = "uncited"
+    problems: tuple[str, ...] = ()

@@ -1,0 +1,165 @@
+"""The one Markdown parser: from a reply to blocks."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
+from fga.findings.places import BRACKETED, Places
+from fga.text import printable
+from fga.words import SENTENCE_END
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+# A verdict on a page, of this release or an earlier one, is not part of the finding. It is worked out afresh.
+_VERDICT = re.compile(r"\*\((?:not found in the source|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
+_BOX = re.compile(r"\[([ xX])\]\s+")
+_CLOSING = re.compile(r"[.!?。！？]*(?:\s+|$)|[。！？]")
+_ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)]*$")
+
+
+def parse(markdown: str, places: Places, *, keep_verdicts: bool = False) -> tuple[Block, ...]:
+    tokens = parser().parse(printable(markdown), {"places": places, "keep_verdicts": keep_verdicts})
+    return _blocks(iter(tokens))
+
+
+@cache
+def parser() -> "MarkdownIt":
+    """It takes HTML, images, entities and link definitions for text, and a citation for one token."""
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"])
+    markdown.disable(["image", "reference", "entity"])
+    markdown.inline.ruler.before("strikethrough", "citation", _citation)
+    return markdown
+
+
+def _citation(state: "StateInline", silent: bool) -> bool:
+    """Ahead of emphasis, so that `[__init__.md:3]` keeps its name."""
+    if silent:  # a link's label is being measured, and it is a link whatever it holds
+        return False
+    if not state.env["keep_verdicts"] and (verdict := _VERDICT.match(state.src, state.pos, state.posMax)):
+        state.pending = state.pending.rstrip(" ")
+        state.pos = verdict.end()
+        return True
+    found = BRACKETED.match(state.src, state.pos, state.posMax)
+    if not found or not (place := state.env["places"].place_in(found[1])):
+        return False
+    state.pending = state.pending.rstrip(" ")
+    state.push("citation", "", 0).content = place
+    state.pos = found.end()
+    return True
+
+
+def _blocks(tokens: Iterator["Token"], *, in_item: bool = False) -> tuple[Block, ...]:
+    """The blocks up to the token that closes their container."""
+    blocks: list[Block] = []
+    for token in tokens:
+        match token.type:
+            case "heading_open":
+                blocks.append(Heading(int(token.tag[1]), _line_until(tokens, "heading_close")))
+            case "paragraph_open":
+                line = _line_until(tokens, "paragraph_close")
+                lines = [line if blocks else _with_box(line)] if in_item else _statements(line)
+                blocks.append(Paragraph(tuple(map(Statement, lines))))
+            case "bullet_list_open" | "ordered_list_open":
+                items = []
+                while next(tokens).type == "list_item_open":
+                    items.append(_blocks(tokens, in_item=True))
+                blocks.append(Items(tuple(items), int(token.attrs.get("start", 1)) if token.tag == "ol" else None))
+            case "blockquote_open":
+                blocks.append(Quote(_blocks(tokens, in_item=True)))
+            case "table_open":
+                rows = []
+                while (inner := next(tokens)).type != "table_close":
+                    rows += [_line_until(tokens, "tr_close")] if inner.type == "tr_open" else []
+                blocks.append(Table(rows[0], tuple(map(Statement, rows[1:]))))
+            case "fence" | "code_block":
+                blocks.append(Code(token.content.removesuffix("\n"), re.split(r"[^\w+#-]", token.info.strip())[0]))
+            case "hr":
+                blocks.append(Rule())
+            case _:
+                break
+    return tuple(blocks)
+
+
+def _line_until(tokens: Iterator["Token"], closing: str) -> Line:
+    runs: list[Run] = []
+    while (token := next(tokens)).type != closing:
+        if token.type == "inline":
+            runs += [Run("cell"), *_runs(token.children or ())]
+    return joined(runs[1:])
+
+
+def _runs(tokens: Sequence["Token"]) -> Iterator[Run]:
+    address = ""
+    for token in tokens:
+        if token.type == "link_open":
+            yield Run("link", address := str(token.attrs["href"]))
+        elif token.type == "link_close":
+            yield Run("unlink", address)
+        elif token.nesting:
+            yield Run("open" if token.nesting > 0 else "close", token.markup.replace("_", "*"))
+        elif token.type in ("softbreak", "hardbreak"):
+            yield Run("text", "\n")
+        elif token.type == "citation":
+            yield Run("citation", token.content)
+        else:
+            yield Run("code" if token.type == "code_inline" else "text", token.content)
+
+
+def joined(runs: Iterable[Run]) -> Line:
+    """Without emphasis on nothing, and with neighbouring stretches of text or of code as one."""
+    kept: list[Run] = []
+    for run in runs:
+        if run.kind == "close" and kept and kept[-1].kind == "open":
+            kept.pop()
+        elif run.text or run.kind != "text":
+            kept.append(run)
+    line: list[Run] = []
+    for kind, group in groupby(kept, key=lambda run: run.kind):
+        line += [Run(kind, "".join(run.text for run in group))] if kind in ("text", "code") else group
+    return tuple(line)
+
+
+def _with_box(line: Line) -> Line:
+    if line and line[0].kind == "text" and (box := _BOX.match(line[0].text)):
+        return joined([Run("box", box[1].lower()), Run("text", line[0].text[box.end() :]), *line[1:]])
+    return line
+
+
+def _statements(line: Line) -> list[Line]:
+    """A paragraph cut after each sentence that has citations, and after every sentence beyond the last of those."""
+    last_citation = max((index for index, run in enumerate(line) if run.kind == "citation"), default=-1)
+    parts: list[list[Run]] = [[]]
+    depth = quotes = 0
+    words = ""
+    for index, run in enumerate(line):
+        depth += (run.kind in ("open", "link")) - (run.kind in ("close", "unlink"))
+        if run.kind != "text" or depth:
+            parts[-1].append(run)
+            words = run.text if run.kind in ("text", "code") else words
+            continue
+        cuts = []
+        closing = _CLOSING.match(run.text) if index and line[index - 1].kind == "citation" else None
+        if closing and (closing[0].strip() or "\n" in closing[0] or _ENDS_SENTENCE.search(words[-8:])):
+            cuts.append(closing.end())
+        if index > last_citation:
+            cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0)]
+        start = seen = 0
+        for cut in cuts:
+            quotes += sum(map(run.text[seen:cut].count, '"“”'))
+            seen = cut
+            if quotes % 2 == 0 or (closing and cut == closing.end()):
+                parts[-1].append(Run("text", run.text[start:cut]))
+                parts.append([])
+                start, quotes = cut, 0
+        quotes += sum(map(run.text[seen:].count, '"“”'))
+        parts[-1].append(Run("text", run.text[start:]))
+        words = run.text
+    return [each for each in map(joined, parts) if each]

@@ -1,0 +1,111 @@
+"""From blocks back to Markdown, in which nothing is live but emphasis, links, lists, tables and code."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+
+from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, cells
+from fga.text import fenced, printable
+
+_MARKUP = re.compile(
+    r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]"
+)
+_BLOCK_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[>|]|(?:#+|\+)(?: |$)|[-=:][-=:| ]*$|- ))", re.MULTILINE)
+
+
+def literal(text: str) -> str:
+    """Any text as Markdown that shows it as it is, on one line."""
+    return _guarded(_escaped(" ".join(printable(text).split())))
+
+
+def literal_lines(text: str) -> str:
+    """The same for a text whose line breaks matter, such as a user's question."""
+    paragraphs = re.split(r"\n\s*\n", text.strip())
+    return "\n\n".join("\\\n".join(map(literal, paragraph.split("\n"))) for paragraph in paragraphs)
+
+
+def citation(place: str) -> str:
+    return f"[{_escaped(place)}]"
+
+
+def write(blocks: Iterable[Block], shift: int = 0, cite: Callable[[str], str] = citation) -> str:
+    """`shift` is added to the level of each heading."""
+    return "\n\n".join(filter(None, (_block(block, shift, cite) for block in blocks)))
+
+
+def _block(block: Block, shift: int, cite: Callable[[str], str]) -> str:
+    match block:
+        case Heading(level, line):
+            return f"{'#' * min(level + shift, 6)} {' '.join(_line(line, cite).split())}"
+        case Paragraph(statements):
+            return _guarded(_line(tuple(run for each in statements for run in _with_verdict(each)), cite).strip())
+        case Table(header, rows):
+            lines = [_row(line, cite) for line in (header, *map(_with_verdict, rows))]
+            return "\n".join([lines[0], "|" + "---|" * len(cells(header)), *lines[1:]])
+        case Code(text, language):
+            return fenced(text, language)
+        case Rule():
+            return "***"
+        case Quote(blocks):
+            return "\n".join(f"> {line}".rstrip() for line in write(blocks, shift, cite).split("\n"))
+        case Items(items, start):
+            marks = ("- " if start is None else f"{min(start + n, 10**9 - 1)}. " for n in range(len(items)))
+            return "\n".join(_item(mark, item, shift, cite) for mark, item in zip(marks, items, strict=True))
+
+
+def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Callable[[str], str]) -> str:
+    text = ""
+    for before, block in pairwise((None, *blocks)):
+        is_sublist = isinstance(before, Paragraph) and isinstance(block, Items) and block.start in (None, 1)
+        text += ("" if not text else "\n" if is_sublist else "\n\n") + _block(block, shift, cite)
+    return (mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text)).rstrip()
+
+
+def _with_verdict(statement: Statement) -> Line:
+    if not statement.finding or not statement.finding.problems:
+        return statement.line
+    *line, last = statement.line
+    words = last.text.rstrip() if last.kind == "text" else last.text
+    verdict = Run("open", "*"), Run("text", f"(flagged: {'; '.join(statement.finding.problems)})"), Run("close", "*")
+    return *line, Run(last.kind, words), Run("text", " "), *verdict, Run("text", last.text[len(words) :])
+
+
+def _row(line: Line, cite: Callable[[str], str]) -> str:
+    return "| " + " | ".join(_line(cell, cite).strip().replace("|", r"\|") for cell in cells(line)) + " |"
+
+
+def _line(line: Line, cite: Callable[[str], str]) -> str:
+    return "".join(_pieces(line, cite))
+
+
+def _pieces(line: Line, cite: Callable[[str], str]) -> Iterator[str]:
+    padded = Run("open"), *line, Run("close")
+    for before, run, after in zip(padded, line, padded[2:], strict=False):
+        match run.kind:
+            case "text":
+                text = _escaped(run.text)
+                text = f"\\{text}" if before.kind == "citation" and text.startswith(("(", ":")) else text
+                yield f"{text[:-1]}\\!" if after.kind == "link" and text.endswith("!") else text
+            case "code":
+                ticks = "`" * (max(map(len, re.findall("`+", run.text)), default=0) + 1)
+                pad = " " if len(ticks) > 1 or (run.text[:1] == " " and run.text.strip()) else ""
+                yield f"{ticks}{pad}{run.text}{pad}{ticks}"
+            case "citation":
+                yield ("" if before.kind == "open" or before.text.endswith("(") else " ") + cite(run.text)
+            case "link":
+                yield "["
+            case "unlink":
+                yield f"]({run.text.replace('(', '%28').replace(')', '%29')})"
+            case "box":
+                yield f"[{run.text}] "
+            case _:
+                yield run.text
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _guarded(text: str) -> str:
+    """With no line that would open a list, a heading, a quotation or a table."""
+    return _BLOCK_START.sub(r"\1\\", text)

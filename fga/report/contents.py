@@ -1,0 +1,162 @@
+"""What a session's report holds, as a value. Markdown, HTML, the JSON and the tables are renderings of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fga.agents import SYNTHESIS, rules
+from fga.dimensions import Dimension
+from fga.findings import Checker, Document, Finding
+from fga.findings.blocks import Statement
+from fga.findings.writing import citation
+from fga.search import key_terms
+from fga.sources import Source, Span
+from fga.store.schema import Step
+from fga.store.session import Session
+from fga.text import plural, shorten
+
+RULES = "rules"
+"""The agent of a finding that a fixed rule made."""
+OFFLINE = (
+    "No model was used: every finding is a quotation from the input, chosen by cue words and fixed rules. "
+    "Connect fabric for an analysis (`fga doctor`)."
+)
+CAVEAT = (
+    "A check compares a finding's quotations, figures, dates and names with the lines that it cites. "
+    "Passing does not prove the claim, or that nothing was missed."
+)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What the reader must know before trusting the page, in plain text."""
+
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """One agent's share of the page. The synthesis has no title."""
+
+    agent: str
+    title: str
+    document: Document
+
+
+@dataclass(frozen=True)
+class Topic:
+    dimension: Dimension
+    readers: tuple[str, ...]
+    """The agents that read it and finished."""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    notices: tuple[Notice, ...]
+    parts: tuple[Part, ...]
+    topics: tuple[Topic, ...]
+    failed: tuple[str, ...]
+    """The agents that failed or were skipped."""
+    removed_citations: int
+    checker: Checker
+    """For reading more against the same sources, such as the answers to questions."""
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for part in self.parts for finding in part.document.findings)
+
+    @property
+    def tally(self) -> str:
+        """Such as `12 findings, 1 flagged, 2 without a citation.`"""
+        checks = [finding.check for finding in self.findings]
+        uncited = f", {checks.count('uncited'):,} without a citation" if "uncited" in checks else ""
+        return f"{plural(len(checks), 'finding')}, {checks.count('flagged') or 'none'} flagged{uncited}."
+
+
+def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> Report:
+    steps = session.state.steps
+    checker = Checker(sources)
+    readers: dict[str, list[str]] = {dimension.id: [] for dimension in dimensions}
+    for step in steps:
+        for id in readers.keys() & step.dimensions if step.finished else ():
+            readers[id].append(step.agent)
+    return Report(
+        title=f"Report on {shorten(', '.join(source.name for source in session.state.sources), 120)}",
+        notices=tuple(_notices(session)),
+        parts=_parts(session, checker, dimensions),
+        topics=tuple(Topic(dimension, tuple(readers[dimension.id])) for dimension in dimensions),
+        failed=tuple(step.agent for step in steps if not step.finished),
+        removed_citations=sum(step.removed_citations for step in steps),
+        checker=checker,
+    )
+
+
+def _notices(session: Session) -> Iterator[Notice]:
+    finished = [step for step in session.state.steps if step.finished]
+    offline = [step.agent for step in finished if step.answered_by == "offline"]
+    if offline and len(offline) == len(finished):
+        yield Notice("Offline report", OFFLINE)
+    elif offline:
+        yield Notice("Partly offline", f"These only quote the input, with no model: {', '.join(offline)}.")
+    yield from (Notice("Warning", warning) for warning in session.warnings())
+    yield from (
+        Notice("Gap", f"{step.agent} {step.status}: {step.error}") for step in session.state.steps if step.error
+    )
+
+
+def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:
+    titles = session.state.titles()
+    parts: list[Part] = []
+
+    def add(position: int, agent: str, title: str, markdown: str, given: Sequence[Span] | None) -> None:
+        first_id = 1 + sum(len(part.document.findings) for part in parts)
+        parts.insert(position, Part(agent, title, checker.read(markdown, agent, given, first_id=first_id)))
+
+    for step in _shown(session):
+        title = "" if step.agent == SYNTHESIS else f"Agent: {titles[step.agent]}"
+        add(len(parts), step.agent, title, session.output(step.agent), _given(step, dimensions))
+    statements = [statement for part in parts for statement in part.document.statements]
+    if hits := _uncovered_hits(dimensions, statements):
+        lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits)
+        add(sum(part.agent == SYNTHESIS for part in parts), RULES, "Risky settings", lines, [hit.line for hit in hits])
+    return tuple(parts)
+
+
+def _shown(session: Session) -> list[Step]:
+    """The synthesis, then the agents that the user named. Without a synthesis, the others stand in for it."""
+    settings = session.info.workflow.settings
+    finished = sorted((step for step in session.state.steps if step.finished), key=lambda step: step.agent != SYNTHESIS)
+    if settings.get("full") or not any(step.agent == SYNTHESIS for step in finished):
+        return finished
+    named = {SYNTHESIS, *(settings.get("agents") or ())}
+    return [step for step in finished if step.agent in named or getattr(step, "named", False)]
+
+
+def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:
+    """What a step read. Through the outputs of others, it may know of anything."""
+    if step.previous_outputs or not step.dimensions:
+        return None
+    read = set(step.dimensions)
+    return [stretch for dimension in dimensions if dimension.id in read for stretch in dimension.stretches]
+
+
+def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statement]) -> list[rules.Hit]:
+    """The risky settings that no finding reports, worst first. Citing the block around one is not reporting it."""
+    hits = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
+    cited: dict[tuple[Source, int], list[Statement]] = {}
+    for statement in statements if hits else ():
+        for span in statement.spans:
+            for row in range(span.source.row(span.start), span.source.row(span.end - 1) + 1):
+                cited.setdefault((span.source, row), []).append(statement)
+
+    def is_covered(hit: rules.Hit) -> bool:
+        source, words = hit.line.source, set(key_terms(hit.line.text))
+        return any(
+            each.finding and words.intersection(key_terms(each.finding.text))
+            for row in range(source.row(hit.line.start), source.row(hit.line.end - 1) + 1)
+            for each in cited.get((source, row), ())
+        )
+
+    return sorted((hit for hit in hits if not is_covered(hit)), key=lambda hit: hit.rank)

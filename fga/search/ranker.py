@@ -1,0 +1,72 @@
+"""BM25 over a list of texts, held in memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from heapq import nlargest
+from math import log
+
+from fga.search.terms import key_terms, terms
+
+SATURATION = 1.2
+LENGTH_WEIGHT = 0.75
+"""BM25's k1 and b, at their usual values."""
+
+Query = str | Mapping[str, float]
+"""Words, or terms with a weight each."""
+
+
+class Index:
+    """Texts are known by their position in the list that it was made from."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._uses: defaultdict[str, list[int]] = defaultdict(list)
+        lengths = []
+        for position, text in enumerate(texts):
+            found = list(terms(text))
+            lengths.append(len(found))
+            for term in found:
+                self._uses[term].append(position)
+        average = sum(lengths) / len(lengths) if any(lengths) else 1
+        self._damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / average) for length in lengths]
+        self._counts: dict[str, Counter[int]] = {}
+
+    def __len__(self) -> int:
+        return len(self._damping)
+
+    def holders(self, term: str) -> Mapping[int, int]:
+        """The texts that have a term, and how often."""
+        if term not in self._counts:
+            self._counts[term] = Counter(self._uses.get(term, ()))
+        return self._counts[term]
+
+    def rarity(self, term: str) -> float:
+        count = len(self.holders(term))
+        return log(1 + (len(self) - count + 0.5) / (count + 0.5))
+
+    def matches(self, query: Query) -> dict[int, float]:
+        """The score of each text that shares a term with the query. Stop words count only if it has no others."""
+        weights = dict.fromkeys(key_terms(query) or terms(query), 1.0) if isinstance(query, str) else query
+        scores: defaultdict[int, float] = defaultdict(float)
+        for term, weight in weights.items():
+            worth = weight * self.rarity(term) * (SATURATION + 1)
+            for position, count in self.holders(term).items():
+                scores[position] += worth * count / (count + self._damping[position])
+        return dict(scores)
+
+    def scores(self, query: Query, *, smoothing: float = 0) -> list[float]:
+        """A score for every text. With `smoothing`, each lends that share to its neighbours, who pass it on."""
+        matches = self.matches(query)
+        own = [matches.get(position, 0.0) for position in range(len(self))]
+        scores = own.copy()
+        for order in (range(len(own)), reversed(range(len(own)))) if smoothing else ():
+            lent = 0.0
+            for position in order:
+                scores[position] += lent
+                lent = (lent + own[position]) * smoothing
+        return scores
+
+    def best(self, query: Query, count: int | None = None, *, smoothing: float = 0) -> list[int]:
+        """The positions of the texts that score at all, best first, and the earlier of equals first."""
+        scores = dict(enumerate(self.scores(query, smoothing=smoothing))) if smoothing else self.matches(query)
+        scoring = [position for position, score in scores.items() if score > 0]
+        return nlargest(len(scoring) if count is None else count, scoring, key=lambda each: (scores[each], -each))
