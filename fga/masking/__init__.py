@@ -1,0 +1,9 @@
+"""Find secrets and personal values in text, and stand placeholders in for them."""
+
+from fga.masking.found import Found
+from fga.masking.masker import Level, Masker
+from fga.masking.offsets import Offsets
+from fga.masking.placeholders import user_key
+from fga.masking.secrets import find_secrets
+
+__all__ = ["Found", "Level", "Masker", "Offsets", "find_secrets", "user_key"]

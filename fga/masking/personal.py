@@ -1,0 +1,100 @@
+"""Find what identifies a person: addresses, numbers, names and listed terms."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from fga.masking.found import Found
+
+_NO_NAME = frozenset(
+    """speaker unknown unidentified participant guest host moderator interviewer chair user assistant system project
+    manager the and of mr mrs ms miss dr prof professor hon sir note notes action decision question answer summary
+    agenda date time subject from to cc title status owner error warning info debug todo example attendees""".split()  # noqa: SIM905
+)
+
+
+def _is_card(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(digit * 2, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _is_iban(number: str) -> bool:
+    plain = number.replace(" ", "")
+    return int("".join(str(int(sign, 36)) for sign in plain[4:] + plain[:4])) % 97 == 1
+
+
+def _is_ip(address: str) -> bool:
+    from ipaddress import ip_address
+
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return False
+    return not (parsed.is_loopback or parsed.is_unspecified or address.startswith("255.") or len(address) < 7)
+
+
+def _is_phone(number: str) -> bool:
+    return 9 <= sum(map(str.isdigit, number)) <= 15
+
+
+_START, _END = r"(?<![\w.+-])", r"(?!\w|[.,:-]\d)"
+_PATTERNS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
+    ("email", r"(?<![\w.+-])\w[\w.+'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b", bool),
+    ("account", r"\b[A-Z]{2}[0-9]{2}(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [0-9][A-Z0-9]{0,2})?)\b", _is_iban),
+    ("account", r"\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}\b", _is_iban),
+    (
+        "card",
+        _START + r"[2-6]\d{3}(?:\d{10,12}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))" + _END,
+        _is_card,
+    ),
+    ("ip", r"(?<![\w.])(?<![Vv]ersion )\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_ip),
+    ("ip", r"(?<![\w:])(?=[a-fA-F:]{0,9}\d)(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4}(?![\w:]|\.\d)", _is_ip),
+    (
+        "phone",
+        rf"""(?x){_START}(?:
+            \+[1-9]\d{{0,2}}(?:[ .-]?\(\d{{1,4}}\))?(?:[ -]?\d|\.\d(?=\d\d?\.|\d{{3}})){{6,13}}   # +44 20 7946 0000
+          | (?:1[ -])?(?:\(\d{{3}}\)[ ]?\d{{3}}[ -]|[2-9]\d\d-\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}}  # (202) 555-0100
+          | (?<!\d[ :,/])                                                                       # 020 7946 0000
+            (?:\(0[1-9]\d{{0,3}}\)[ ]?|0[1-9]\d{{1,3}}[ /-])\d{{3,8}}(?:[ -]\d{{2,4}}){{0,2}}
+          | (?<!\d[ :,/])0[1-9](?:[ .]\d\d){{4}}                                                # 01 99 00 12 34
+        ){_END}""",
+        _is_phone,
+    ),
+)
+_LABELLED = (
+    ("phone", r"(?i)\b(?:tel|telephone|phone|mobile|fax)(?: number)?(?: is)?\W{1,4}(\d(?:[ -]?\d){6,13})\b"),
+    ("account", r"(?i)\b(?:account|acct)(?: number| no)(?: is)?\W{1,4}(\d(?:[ -]?\d){5,17})\b"),
+)
+
+
+class PersonalValues:
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._terms = {_phrase(term) for term in terms if term.strip()}
+        self._names: set[str] = set()
+
+    def add_speaker(self, speaker: str) -> None:
+        """Learn a name and each part of it. A part counts only with its capital, since Will and Mark are words too."""
+        name = speaker.partition("(")[0].strip()
+        parts = [word for word in re.findall(r"[^\W\d_][\w'’-]+", name) if word.lower() not in _NO_NAME]
+        if parts := [part for part in parts if not part.islower() or part == name]:
+            self._names |= {_whole(re.escape(form), form) for part in parts for form in (part, part.upper())}
+            if " " in name:
+                self._names.add(_phrase(name))
+
+    def find(self, text: str) -> Iterator[Found]:
+        for kind, pattern, is_valid in _PATTERNS:
+            yield from (Found(*match.span(), kind) for match in re.finditer(pattern, text) if is_valid(match[0]))
+        for kind, pattern in _LABELLED:
+            yield from (Found(*match.span(1), kind) for match in re.finditer(pattern, text))
+        for kind, patterns in (("name", self._names), ("term", self._terms)):
+            for pattern in patterns:
+                yield from (Found(*match.span(), kind) for match in re.finditer(pattern, text))
+
+
+def _phrase(words: str) -> str:
+    """A pattern for these words in any case, also as a file's name or a wrapped line would part them."""
+    return _whole("(?i:" + r"[\s._-]{1,9}".join(map(re.escape, words.split())) + ")", words.strip())
+
+
+def _whole(pattern: str, words: str) -> str:
+    """Chinese and Japanese put no space around a word."""
+    return pattern if max(words) >= "\u2e80" else rf"(?<![^\W_\u2e80-\uffff]){pattern}(?![^\W_\u2e80-\uffff])"

@@ -1,0 +1,55 @@
+"""What stands in for a value: `SECRET-password-3fa9c1d2`.
+
+It has no sign that Markdown, YAML, JSON, an address or a citation gives a meaning to, and it opens with a capital,
+so that a turn with a placeholder for its speaker is still a turn.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
+
+from fga.folders import state_folder, write_atomically
+from fga.masking.found import Found
+
+SECRET = "SECRET"
+PERSONAL = "PERSONAL"
+PLACEHOLDER = r"(?:SECRET|PERSONAL)-(?:[a-z]{2,12}-){1,2}?[0-9a-f]{8}"
+
+_DASH = r"\\?[-_‐‑–]"
+REWRITTEN = rf"(?i)(secret|personal){_DASH}(?:[a-z]{{2,12}}{_DASH}){{1,2}}?([0-9a-f]{{8}})"
+"""A placeholder as a model may write it back: in another case, with other dashes, or escaped."""
+
+_KEY_BYTES = 32
+
+
+def fingerprint(key: bytes, value: str) -> str:
+    import hmac
+
+    return hmac.digest(key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
+
+
+def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
+    """Those that touch no placeholder, which is what makes masking twice the same as masking once."""
+    if f"{SECRET}-" not in text and f"{PERSONAL}-" not in text:
+        return list(finds)
+    taken = [match.span() for match in re.finditer(PLACEHOLDER, text)]
+
+    def is_free(found: Found) -> bool:
+        following = bisect_right(taken, found.start, key=lambda span: span[1])
+        return following == len(taken) or taken[following][0] >= found.end
+
+    return list(filter(is_free, finds))
+
+
+def user_key() -> bytes:
+    """The key that keeps this user's placeholders the same from run to run. It is made on first use."""
+    path = state_folder() / "masking.key"
+    with suppress(OSError):
+        if len(key := path.read_bytes()) == _KEY_BYTES:
+            return key
+    key = os.urandom(_KEY_BYTES)
+    with suppress(OSError):  # a key that cannot be kept still masks; it only costs the cache
+        write_atomically(path, key)
+    return key

@@ -1,0 +1,52 @@
+"""The one detector of secrets, for masking and for the setting rules."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from fga.masking.assignments import find_assigned
+from fga.masking.formats import find_private_keys, find_tokens
+from fga.masking.found import PASSWORD, Found, joined
+from fga.masking.placeholders import outside_placeholders
+from fga.masking.values import is_stand_in
+
+_WORD = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`]{1,200}))"""
+_OPTIONS = r"(?:[^\n|;]|\\\n){0,300}?"
+_HAS_MORE_THAN_LETTERS = r"(?=[a-z]{0,200}[\d_=+/])"
+
+# Each is tried on lower-case text, after the words that it opens with. The group that matches is the secret.
+_CONTEXTS = {
+    "://": r"""[^\s:/@"'<>]{0,200}+:(?!\d{1,5}[/,])([^\s"'<>]{1,200}?)@(?![^\s/@"',]{0,200}@)[\w\[$]""",
+    "://hooks.slack.com/": r"[a-z]+/([\w/]{20,})",
+    "discord.com/api/webhooks/": r"\d+/([\w-]{30,})",
+    ".webhook.office.com/webhookb2/": r"([\w@/-]{60,})",
+    "authorization": r"""\\?["']?\]?[ \t]{0,9}[:=, ][ \t]{0,9}\\?["']?(?:basic|bearer|token|bot|apikey)[ ]+"""
+    r"(?!auth|token|credential|header|scheme)([\w.~+/-]{8,}=*)",
+    "bearer ": rf"{_HAS_MORE_THAN_LETTERS}([\w.~+/-]{{15,}}[\w=]=*)",
+    "cookie: ": r"[^\n]{0,300}?(?:sess|sid|auth|token|jwt)[\w.-]{0,30}=([\w%.:+/=-]{8,})",
+    "sig=": r"([\w%+/]{30,}=*)",
+    "signature=": r"([\w%+/]{26,}=*)",
+    "curl ": rf"""{_OPTIONS}(?<=\s)(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}:([^\s"'`]{{1,200}})""",
+    "mysql": rf"(?:dump|admin)?(?= ){_OPTIONS} -p(?![\d]{{4,5}}\s){_WORD}",
+    "sshpass -p": f" ?{_WORD}",
+    "redis-cli": f"{_OPTIONS} -a {_WORD}",
+    "docker login": f"{_OPTIONS} -p {_WORD}",
+    "identified ": r"(?:with \w+ )?by '([^'\n]{1,200})'",
+    " password '": r"([^'\s]{1,200})'(?:;| [a-z]+[ ;])",
+}
+
+
+def find_secrets(text: str) -> list[Found]:
+    """The secrets in a text, in order and apart. Only a private key spans lines."""
+    lower = text.encode("ascii", "replace").lower().decode()  # unlike `text.lower()`, this keeps every offset
+    finds = chain(find_tokens(text), find_private_keys(text), find_assigned(text, lower), _in_context(text, lower))
+    return joined(outside_placeholders(text, finds))
+
+
+def _in_context(text: str, lower: str) -> Iterator[Found]:
+    """Secrets in addresses, headers and commands."""
+    for opening, pattern in _CONTEXTS.items():
+        for match in re.finditer(re.escape(opening) + pattern, lower) if opening in lower else ():
+            start, end = match.span(match.lastindex or 0)
+            if not is_stand_in(text[start:end]):
+                yield Found(start, end, PASSWORD)
