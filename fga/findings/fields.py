@@ -18,8 +18,12 @@ _OTHER = r"summary|impact|causes|claims|evidence|limits|findings|changed|not men
 _ENGLISH_NAME = re.compile(
     rf"(?<=\S)\s*[(（]((?:open |key )?(?:{'|'.join([*_KINDS.values(), _ADVICE, _OTHER, 'done'])}))[)）]$", re.IGNORECASE
 )
-_PREFIXES: dict[str, Kind] = {"decided": "decision", "decision": "decision", "open": "question", "question": "question"}
-_PREFIXES |= {"open question": "question", "task": "task", "todo": "task", "action": "task", "risk": "risk"}
+_PREFIXES: dict[str, Kind] = {
+    **dict.fromkeys(("decided", "decision"), "decision"),
+    **dict.fromkeys(("open", "question", "open question"), "question"),
+    **dict.fromkeys(("task", "todo", "action"), "task"),
+    "risk": "risk",
+}
 _PREFIX = re.compile(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
 _SEVERITY = re.compile(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
 _TIME = re.compile(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
@@ -88,7 +92,7 @@ def _from_opening(finding: Finding, line: Line) -> Finding:
     if not lead or not rest:
         return finding
     if severity := _SEVERITY.fullmatch(lead):
-        kind = "task" if finding.kind == "task" else "risk"
+        kind: Kind = "task" if finding.kind == "task" else "risk"
         return replace(finding, kind=kind, severity=severity[1].lower(), text=rest)
     if finding.kind == "point" and bold and _TIME.match(bold):
         return replace(finding, kind="event")

@@ -123,7 +123,8 @@ def joined(runs: Iterable[Run]) -> Line:
             kept.append(run)
     line: list[Run] = []
     for kind, group in groupby(kept, key=lambda run: run.kind):
-        line += [Run(kind, "".join(run.text for run in group))] if kind in ("text", "code") else group
+        same = list(group)
+        line += [Run(kind, "".join(run.text for run in same))] if kind in ("text", "code") else same
     return tuple(line)
 
 

@@ -55,7 +55,7 @@ def _block(block: Block, shift: int, cite: Callable[[str], str]) -> str:
 
 def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Callable[[str], str]) -> str:
     text = ""
-    for before, block in pairwise((None, *blocks)):
+    for before, block in pairwise((Rule(), *blocks)):
         is_sublist = isinstance(before, Paragraph) and isinstance(block, Items) and block.start in (None, 1)
         text += ("" if not text else "\n" if is_sublist else "\n\n") + _block(block, shift, cite)
     return (mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text)).rstrip()
