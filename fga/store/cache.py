@@ -35,6 +35,7 @@ class Cache:
             if found and not found.foreign:
                 new = (found.labels.keys() & keys) - known.labels.keys()
                 known.labels |= {key: found.labels[key] for key in new}
+                known.genres |= {key: found.genres[key] for key in new & found.genres.keys()}
                 known.unusable += new.intersection(found.unusable)
             if len(known.labels) == len(keys):
                 break

@@ -180,3 +180,5 @@ class Labels(Sealed):
 
     labels: dict[Hash, tuple[str, str, tuple[str, ...]] | None] = {}
     unusable: list[Hash] = []
+    genres: dict[Hash, str] = {}
+    """What kind of document the model took each stretch to be from."""
