@@ -12,6 +12,10 @@ from fga.text import printable
 SIZE_LIMIT = 50 * 1024 * 1024
 
 
+class EmptyError(InputError):
+    """A file has no text."""
+
+
 def read(path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False) -> Source:
     try:
         _check_size(path.stat().st_size, str(path))
@@ -31,7 +35,7 @@ def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_lin
     _check_size(len(data), name)
     source = formats.read(File(name, data, encoding, every_line))
     if not source.text.strip():
-        raise InputError(f"{name} is empty.", "Give fga a file with some text in it.")
+        raise EmptyError(f"{name} is empty.", "Give fga a file with some text in it.")
     return source
 
 

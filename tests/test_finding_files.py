@@ -1,0 +1,45 @@
+"""Which files of a folder are documents."""
+
+from pathlib import Path
+
+import pytest
+
+from fga import InputError
+from fga.sources.folders import find
+
+
+@pytest.fixture
+def vault(machine):
+    files = {
+        "a.md": "Text.",
+        "b.PNG": "x",
+        "c.md": "",
+        "d.txt": "\ufeff \r\n",
+        ".e": "x",
+        ".git/f": "x",
+        "~$g.docx": "x",
+    }
+    for name, text in (files | {".store/h": "x", "REPORT.md": "Ours.", "i.bin": "\0\1\2"}).items():
+        machine.write(f"vault/{name}", text)
+    return lambda *inputs: find([*map(Path, inputs)], [Path("vault/.store")], lambda path: path.name == "REPORT.md")
+
+
+def test_what_is_no_document_is_counted_in_one_line(vault):
+    found = vault("vault")
+
+    assert [document.name for document in found.documents] == ["a.md", "i.bin"]
+    assert found.notice == "Passed over 2 empty notes, 2 hidden files, 1 hidden folder, 1 picture."
+
+
+def test_a_file_that_is_named_is_never_passed_over(vault):
+    found = vault("vault", "vault/b.PNG", "vault/.e")
+
+    assert [document.name for document in found.documents] == ["a.md", "i.bin", "b.PNG", ".e"]
+    assert found.notice == "Passed over 2 empty notes, 1 hidden file, 1 hidden folder."
+
+
+def test_a_folder_of_pictures_says_so(machine, vault):
+    machine.write("album/a.jpg", "x")
+
+    with pytest.raises(InputError, match=r"no files to read in album\. Passed over 1 picture"):
+        vault("album")
