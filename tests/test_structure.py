@@ -50,8 +50,8 @@ def test_labels_that_are_no_speakers(text):
 
 def test_a_turn_runs_over_lines_and_paragraphs_but_not_into_a_note():
     text = (
-        "Ann: Will you see to the roof of the boat shed this week?\nBob: I will clear\nthe gutter.\n\nAnd the drain.\n\n"
-        "Ann: Thank you, that is a great help to all of us.\nNote: bring a ladder.\nBob: I have one.\n\nFiled in March."
+        "Ann: Will you see to the roof of the shed this week?\nBob: I will clear\nthe gutter.\n\nAnd the drain.\n\n"
+        "Ann: Thank you, that is a great help.\nNote: bring a ladder.\nBob: I have one.\n\nFiled in March."
     )
 
     found = [at(text, words).speaker for words in ("the gutter", "the drain", "a ladder", "Filed")]
@@ -66,7 +66,7 @@ def test_people_who_speak_once_in_the_middle_of_notes():
 
 
 def test_headings():
-    text = "Shed\n====\n\nRoof\n----\n\nIt leaks.\n\n```sh\n# install\nls\n```\n\n### In C#\n\nSlates.\n\n## Door\nport: 22"
+    text = "Shed\n====\n\nRoof\n----\n\n```sh\n# install\nls\n```\n\n### In C#\n\nSlates.\n\n## Door\nport: 22"
 
     assert at(text, "Slates").headings == ("Shed", "Roof", "In C#")
     assert at(text, "port").headings == ("Shed", "Door")
@@ -77,7 +77,8 @@ def test_headings():
 def test_the_date_in_force():
     text = (
         "Opening.\n\n### 19. April, 11:00\n\nDown.\n\n### 11:07\n\nDue on 3 May, we said. Paged.\n\n"
-        "**Friday, April 20th, 2018**\n\nMended.\n\n- 2018-04-21 09:00 Checked.\n- 09:30 Closed.\n\n## Version 1.2.3\n\nEnd."
+        "**Friday, April 20th, 2018**\n\nMended.\n\n- 2018-04-21 09:00 Checked.\n- 09:30 Closed.\n\n"
+        "## Version 1.2.3\n\nEnd."
     )
 
     dates = [at(text, words).date for words in ("Opening", "Paged", "Mended", "Closed", "End")]

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from heapq import nlargest
 from math import hypot, log
 
 from fga.dimensions.dimension import Claim, Classifier, Label, Segment
+from fga.sources.structure import structure_of
 from fga.text import shorten
-from fga.words import SPEAKER, rarity, stem, terms, words
+from fga.words import SENTENCE_END, rarity, stem, terms, words
 
 _SAME_SECTION = 0.08
 _SAME_TOPIC = 0.3
@@ -18,6 +19,8 @@ _SAME_TOPIC_DESPITE_HEADING = 0.6
 _LOOK_BACK = 40
 """A segment is compared with this many earlier topics, which keeps the time linear."""
 
+_WHOLE_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_ARTICLE = re.compile(r"\b(?:the|an?|our|my|their|his|her|this|that|its|of|about|new|first|second|another) (?:\w+ )?$")
 _ENDING = re.compile("[a-z]{0,5}")
 _Vector = dict[str, float]
 
@@ -37,6 +40,8 @@ def labels(segments: Sequence[Segment], classify: Classifier) -> list[tuple[Segm
     topics: list[_Topic] = []
     taken: Counter[str] = Counter()
     section: _Topic | None = None
+    speakers = structure_of(segments[0].passages[0].source).speakers if segments else []
+    names = set(terms(" ".join(speaker.partition("(")[0] for speaker in speakers).replace("_", " ")))
     result = []
     for segment in segments:
         heading = segment.passages[0].heading
@@ -44,9 +49,9 @@ def labels(segments: Sequence[Segment], classify: Classifier) -> list[tuple[Segm
         vector = _vector(segment.terms, weights)
         topic = _earlier_topic(topics[-_LOOK_BACK:], heading, claim.type, vector)
         if not topic:
-            keywords = _keywords(segment, weights)
+            keywords = _keywords(segment, weights, names)
             under = section.heading if section and _likeness(vector, section.vector) > _SAME_SECTION else ""
-            title = _title(segment, under, keywords)
+            title = _title(segment, under, keywords, names)
             taken[title.casefold()] += 1
             title += f" ({taken[title.casefold()]})" if taken[title.casefold()] > 1 else ""
             topic = _Topic(heading, vector, Label(title, claim.type, keywords))
@@ -80,37 +85,60 @@ def _earlier_topic(topics: Sequence[_Topic], heading: str, kind: str, vector: _V
     return best if best and margin(best) >= 0 else None
 
 
-def _keywords(segment: Segment, weights: Mapping[str, float]) -> tuple[str, ...]:
+def _keywords(segment: Segment, weights: Mapping[str, float], names: Set[str]) -> tuple[str, ...]:
     """The five most telling words, each in its most common spelling. Speakers' names are no subject."""
     lower = segment.text.lower()
-    names = terms(" ".join(set(SPEAKER.findall(segment.text))))
+    names = names | set(terms(" ".join({passage.speaker or "" for passage in segment.passages})))
     telling = {term: count**0.8 * weights[term] for term, count in segment.terms.items() if term not in names}
+    opening = _opening(segment)
     spelt = {}
-    for term in nlargest(8, telling, key=telling.__getitem__):
-        forms = Counter(word for word, _ in _uses(term, lower) if stem(word) == term)
+    for term in nlargest(12, telling, key=telling.__getitem__):
+        uses = [(word, start) for word, start in _uses(term, lower) if stem(word) == term]
+        forms = Counter(word for word, _ in uses)
         word = max(forms, key=forms.__getitem__, default=term)
-        spelt[word] = telling[term] * (0.5 if word.endswith(("ly", "ed")) else 1)  # nouns make better titles
+        # Nouns make better titles, and those of a paragraph's first sentence say what it is about.
+        is_noun = any(_is_noun(lower, start, start + len(form)) for form, start in uses)
+        opens = any(_ARTICLE.search(opening, 0, start) for _, start in uses if start < len(opening))
+        spelt[word] = telling[term] * (0.5 if word.endswith(("ly", "ed")) else 1) * 1.3 ** (is_noun + opens)
     return tuple(nlargest(5, spelt, key=spelt.__getitem__))
 
 
-def _title(segment: Segment, section: str, keywords: Sequence[str]) -> str:
-    if heading := segment.passages[0].heading:
+def _opening(segment: Segment) -> str:
+    """The first sentence, if the segment is one paragraph."""
+    stop = SENTENCE_END.search(segment.text, 0, 200) if len(segment.passages) == 1 else None
+    return segment.text[: stop.end()].lower() if stop and not segment.passages[0].speaker else ""
+
+
+def _is_noun(text: str, start: int, end: int) -> bool:
+    """In English, whether a word ends a phrase that an article opens."""
+    follower = text[end : end + 24].split(" ")[:2]
+    return bool(_ARTICLE.search(text, max(0, start - 24), start)) and bool(follower[0] or not words(follower[-1]))
+
+
+def _title(segment: Segment, section: str, keywords: Sequence[str], speakers: Set[str]) -> str:
+    source = segment.passages[0].source
+    if heading := segment.passages[0].heading or (source.title if source.kind == "log" else ""):
         return shorten(heading, 80)
     names: list[str] = []
     lower = segment.text.lower()
     for keyword in keywords:
-        if len(names) < 3 and not any(keyword in name.split() for name in names):
-            names.append(_phrase(keyword, lower))
-    subject = ", ".join(names) or shorten(segment.text, 40)
+        if len(names) < 3 and not any(keyword in re.split("[ -]", name) for name in names):
+            phrase = _phrase(keyword, lower, _opening(segment))
+            names.append(phrase if speakers.isdisjoint(terms(phrase)) else keyword)
+    subject = ", ".join(names) or ("Conversation" if speakers else shorten(segment.text, 40))
     if all(passage.is_code for passage in segment.passages):
         section = section or "Settings"
     return f"{shorten(section, 40)}: {subject}" if section else subject[:1].upper() + subject[1:]
 
 
-def _phrase(keyword: str, text: str) -> str:
+def _phrase(keyword: str, text: str, opening: str) -> str:
     """'remote control' for 'remote', when the two mostly come together."""
     neighbours: Counter[str] = Counter()
     starts = [start for word, start in _uses(keyword, text) if word == keyword]
+    near = _WHOLE_WORD.findall(text, max(0, starts[0] - 24), starts[0] + 48) if starts else []
+    compound: str = next((word for word in near if "-" in word and keyword in word.split("-")), "")
+    if compound and text.count(compound) * 2 >= len(starts):
+        return compound
     for start in starts:
         before = text[max(0, start - 24) : start].split(" ")[-2:]
         after = text[start + len(keyword) : start + len(keyword) + 24].split(" ")[:2]
@@ -119,7 +147,8 @@ def _phrase(keyword: str, text: str) -> str:
         if len(after) == 2 and not after[0] and words(after[1]) == [after[1].rstrip(".,")]:
             neighbours[f"{keyword} {after[1].rstrip('.,')}"] += 1
     phrase, count = max(neighbours.items(), key=lambda item: item[1], default=(keyword, 0))
-    return phrase if count >= max(2, len(starts) * 0.4) else keyword
+    is_subject = re.search(rf"\b(?:the|an?|our|my) {re.escape(phrase)}(?: is| are| was| has|[.,?])", opening)
+    return phrase if is_subject or count >= max(2, len(starts) * 0.4) else keyword
 
 
 def _uses(beginning: str, text: str) -> Iterator[tuple[str, int]]:

@@ -12,7 +12,7 @@ from math import inf, lgamma, log, log2
 
 from fga.dimensions.dimension import Segment
 from fga.sources import Gap, Passage
-from fga.words import SPEAKER, stem, words
+from fga.words import ITEM_START, stem, words
 
 _PRIOR = 0.2
 _VOCABULARY = 620
@@ -24,6 +24,8 @@ _HOPELESS = 45
 """A start that trails the best by this much is given up, which keeps the time linear."""
 _MOST_PASSAGES = 90
 _MOST_TERMS = 1500
+_NOTE = 256
+"""A text with no more terms than this, about 800 words, is a note."""
 _VAST = 2**16
 """With more terms than this, about 2 MB, only every fourth passage or so is tried as a cut."""
 
@@ -34,7 +36,9 @@ _SIGNPOST = re.compile(
 
 
 def segments(passages: Sequence[Passage]) -> list[Segment]:
-    stems = [tuple(map(stem, words(passage.text))) for passage in passages]
+    stems = [() if _is_above_speech(passage) else tuple(map(stem, words(passage.text))) for passage in passages]
+    if passages and passages[0].source.kind == "log":  # its events belong together, and with its overview
+        return [Segment(passages, Counter(chain.from_iterable(stems)))]
     # For cutting, a term counts once in a passage, so that one speaker's repetitions do not make a topic.
     bags = [tuple(dict.fromkeys(each)) for each in stems]
     # People name about as many topics in a note as in a meeting, so cuts cost less in a short text.
@@ -46,12 +50,18 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
     starts = []
     for first, last in pairwise([*headings, len(passages)]):
         section = passages[first:last]
-        costs = [penalty * _cut_cost(*pair, coarse=size > _VAST) for pair in pairwise(section)]
+        costs = [penalty * _cut_cost(*pair, size) for pair in pairwise(section)]
         starts += [first + start for start in _best_starts(bags[first:last], [0, *costs], vocabulary)]
     return [
         Segment(passages[first:last], Counter(chain.from_iterable(stems[first:last])))
         for first, last in pairwise([*starts, len(passages)])
     ]
+
+
+def _is_above_speech(passage: Passage) -> bool:
+    """A transcript's title and its list of those present say nothing of its first topic."""
+    source = passage.source
+    return source.kind == "speech" and bool(source.marks) and not source.mark(source.row(passage.end - 1))[1]
 
 
 def _vocabulary(bags: Sequence[Sequence[str]]) -> float:
@@ -65,16 +75,23 @@ def _vocabulary(bags: Sequence[Sequence[str]]) -> float:
     return _VOCABULARY * min(coarse / _TYPICAL_VARIETY, 1.2) ** 2
 
 
-def _cut_cost(before: Passage, passage: Passage, *, coarse: bool) -> float:
+def _cut_cost(before: Passage, passage: Passage, size: int) -> float:
     if before.is_code != passage.is_code:
         return 0.5
-    if coarse and passage.seed % 4:
+    if size > _VAST and passage.seed % 4:
         return inf
     if passage.is_code:
         return 10 * _GAP_COST[passage.gap]
-    if passage.gap == Gap.PARAGRAPH and not SPEAKER.match(passage.text) and before.gap == Gap.SENTENCE:
-        return 0.2  # a long paragraph has ended, and its author meant something by that
+    if passage.source.kind != "speech" and passage.gap >= Gap.LINE and not passage.speaker:
+        if passage.gap == Gap.PARAGRAPH and before.gap == Gap.SENTENCE:
+            return 0.2  # a long paragraph has ended, and its author meant something by that
+        if size <= _NOTE and _is_paragraph(before) and _is_paragraph(passage):
+            return 0.1  # in a note, paragraphs are topics unless they share some words
     return _GAP_COST[passage.gap] - (0.35 if _SIGNPOST.search(passage.text.lower()) else 0)
+
+
+def _is_paragraph(passage: Passage) -> bool:
+    return len(passage.text) > 150 and not ITEM_START.match(passage.text) and not passage.text.endswith(":")
 
 
 def _best_starts(bags: Sequence[Sequence[str]], costs: Sequence[float], vocabulary: float) -> list[int]:

@@ -43,13 +43,18 @@ class Turn(NamedTuple):
     speaker: str
 
 
-def turns(text: str, *, one_a_line: bool = False) -> list[Turn]:
-    """The turns in order. `one_a_line` says that a reader of speech wrote the text, so any name is possible."""
-    if one_a_line:
-        labels = [label for label in _READ_LABEL.finditer(text) if label["name"] != "Attendees"]
-        if _share(labels, text) < 0.7:
-            labels = _spoken(list(_LABEL.finditer(text)), text)
-        return [Turn(*label.span(), _name(label)) for label in labels]
+def lines(text: str, start: int) -> list[Turn]:
+    """The turns from `start` on, in a text that a reader of speech wrote: one a line, under any name at all."""
+    labels = list(_READ_LABEL.finditer(text, start))
+    if len(labels) < 0.6 * len(re.findall(r"(?m)^[^#\n]", text[start:])):
+        labels = [label for label in labels if is_name(_name(label)) and not _name(label).islower()]
+        uses = Counter(map(_name, labels))
+        labels = [label for label in labels if uses[_name(label)] > 1 or _name(label).isupper()]
+    return [Turn(*label.span(), _name(label)) for label in labels]
+
+
+def turns(text: str) -> list[Turn]:
+    """The turns in any text, in order."""
     labels = [label for label in _LABEL.finditer(text) if not label["name"] or _is_label(_name(label))]
     spoken = _spoken(labels, text)
     following = dict(pairwise([*(label.start() for label in labels), len(text) + 1]))

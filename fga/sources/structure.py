@@ -18,7 +18,8 @@ _T = TypeVar("_T")
 _TABLE = re.compile(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
 # A line that is a date and little else, or an entry of a timeline that opens with its date and time.
 _DATE_LINE = re.compile(
-    rf"^[-*_|\[ ]{{0,6}}(?:(?:date|datum|fecha|when|sent)[*:]+ +)?(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
+    rf"^[-*_|\[ ]{{0,6}}(?:(?:date|datum|fecha|when|sent)[*:]+ +)?"
+    r"(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
     rf"(?P<date>{DATE.pattern})(?:[-*_:.\] ]*$|[-–,T*| ]{{1,5}}(?:at )?\d\d?:\d\d)",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -32,10 +33,14 @@ class Structure:
         self._text, self._date = source.text, source.date
         self._is_log = source.kind == "log"
         self._is_read_speech = source.kind == "speech" and bool(source.marks)
+        timed = (row for row, (_, time) in enumerate(source.marks) if time and self._is_read_speech)
+        self._first_timed = next((source.line_starts[row] for row in timed), None)
 
     @cached_property
     def turns(self) -> list[speakers.Turn]:
-        return [] if self._is_log else speakers.turns(self._text, one_a_line=self._is_read_speech)
+        if self._first_timed is not None:
+            return speakers.lines(self._text, self._first_timed)
+        return [] if self._is_log else speakers.turns(self._text)
 
     @cached_property
     def speakers(self) -> list[str]:
