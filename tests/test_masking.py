@@ -120,6 +120,7 @@ def test_a_password_may_look_like_anything(layout, value):
         "The secret: nobody reads it. Password: must be changed monthly. The key is trust.",
         "def login(password: str, token=None):\n    self.password = password\n    call(password=password, a=1)",
         'password = os.environ["PASSWORD"]\nsecret = settings.secret',
+        'password = password[:32]\nDAY_TOKEN = re.compile("a")\nprivate_key: ed25519.Ed25519PrivateKey',
         "https://example.com:8080/a@b and postgres://ann:${PASSWORD}@db",
         f"It opens with {BEGIN} and closes with {END}.",
     ],

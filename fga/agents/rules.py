@@ -3,16 +3,21 @@
 import re
 import tomllib
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from fga.masking import Found, find_masked_too
 from fga.sources import Passage, Source
 
-_FLAGS = re.IGNORECASE | re.MULTILINE
-_COMMENT = re.compile(r"(?:^|(?<=[\s;]))#.*|^[ \t]*(?:;|//).*|<!--[\s\S]*?-->", re.MULTILINE)
-_STANZA_START = re.compile(r"^(?=[ \t]*config )", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|(?<=[\s;]))#.*|^[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->", re.MULTILINE)
+_STANZA_START = re.compile(r"^(?=[ \t]*+config[ \t])", re.MULTILINE)
+_NAME = re.compile(r"""(-{5}BEGIN.*-{5}(?=\s)|\w(?:.*\w)?)[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z""")
+_LONGEST_NAME = 100
+_NEAR = 1000
+"""How far from one of its words a rule looks."""
 
 
 @dataclass(frozen=True)
@@ -39,43 +44,82 @@ class Hit:
         return f"**{self.rule.severity}** `{setting}`: {self.rule.risk}. Fix: {self.rule.fix}."
 
 
+_WRITTEN_SECRET = Rule(
+    "high", (), "", "a secret is written in the file", "move it to a secret or an ignored env file, and change it"
+)
+
+_Found = tuple[int, int, Rule]
+_FOUND: WeakKeyDictionary[Source, list[_Found]] = WeakKeyDictionary()
+
+
 @cache
 def _rules() -> list[Rule]:
     formats = tomllib.loads(Path(__file__).with_name("rules.toml").read_text("utf-8"))
     return [Rule(**rule | {"words": tuple(rule["words"])}) for rules in formats.values() for rule in rules]
 
 
-_SIGHTINGS: WeakKeyDictionary[Source, list[tuple[int, int]]] = WeakKeyDictionary()
-
-
-def _candidates(passage: Passage) -> list[Rule]:
-    """The rules whose words are in a passage. One quick look at the whole source clears nearly all prose."""
-    if passage.source not in _SIGHTINGS:
-        lower = passage.source.text.replace("İ", "I").lower()  # the one letter that grows in lower case
-        _SIGHTINGS[passage.source] = sorted(
-            (use.start(), index)
-            for index, rule in enumerate(_rules())
-            for word in rule.words
-            if word in lower
-            for use in re.finditer(re.escape(word), lower)
-        )
-    sightings = _SIGHTINGS[passage.source]
-    inside = sightings[bisect_left(sightings, (passage.start, 0)) : bisect_left(sightings, (passage.end, 0))]
-    return [_rules()[index] for index in sorted({index for _, index in inside})]
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """A space in a rule stands for any run of spaces and tabs, so that no rule depends on spacing."""
+    return re.compile(pattern.replace("\n", "").replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE | re.MULTILINE)
 
 
 def check(passage: Passage) -> list[Hit]:
     """The risky settings in a passage, in order. A commented-out line is no finding."""
-    if not (rules := _candidates(passage)):
-        return []
-    live = _COMMENT.sub(lambda comment: " " * len(comment[0]), passage.text)
-    hits = []
-    offset = passage.start
-    for stanza in _STANZA_START.split(live):
-        for rule in rules:
-            for match in re.finditer(rule.match, stanza, _FLAGS):
-                if re.search(rule.within, stanza, _FLAGS):
-                    start = offset + match.end() - len(match[0].lstrip())
-                    hits.append(Hit(rule, Passage(passage.source, start, offset + len(stanza[: match.end()].rstrip()))))
-        offset += len(stanza)
-    return sorted(hits, key=lambda hit: hit.line.start)
+    source = passage.source
+    if source not in _FOUND:
+        _FOUND[source] = sorted(_find(source), key=lambda found: found[0])
+    found = _FOUND[source]
+    first, last = (bisect_left(found, edge, key=lambda found: found[0]) for edge in (passage.start, passage.end))
+    return [Hit(rule, Passage(source, start, end)) for start, end, rule in found[first:last]]
+
+
+def _find(source: Source) -> Iterator[_Found]:
+    """The whole source is read at once, since a cut between passages may part a setting from its stanza."""
+    lower = source.text.replace("İ", "I").lower()  # the one letter that grows in lower case
+    uses = {rule: _uses(rule.words, lower) for rule in _rules()}
+    # A secret in a log or a conversation is masked, but it is no setting.
+    secrets = find_masked_too(source.text) if source.kind == "text" else []
+    if not secrets and not any(uses.values()):
+        return
+    live = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    for start, end in _names_of(secrets, live):
+        yield start, end, _WRITTEN_SECRET
+    for rule, offsets in uses.items():
+        for start, end in _lines_around(offsets, live):
+            for match in _compiled(rule.match).finditer(live, start, end):
+                if not rule.within or _compiled(rule.within).match(_stanza(live, match.start())):
+                    yield match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()), rule
+
+
+def _uses(words: Iterable[str], lower: str) -> list[int]:
+    return sorted(use.start() for word in words if word in lower for use in re.finditer(re.escape(word), lower))
+
+
+def _lines_around(offsets: list[int], text: str) -> list[tuple[int, int]]:
+    """Stretches of whole lines, apart from each other, that hold all that is near the offsets."""
+    stretches: list[tuple[int, int]] = []
+    for offset in offsets:
+        done = stretches[-1][1] if stretches else 0
+        if offset + _NEAR > done:
+            start = text.rfind("\n", done, max(done, offset - _NEAR)) + 1
+            end = text.find("\n", offset + _NEAR) % (len(text) + 1)
+            stretches.append((start if start or not stretches else stretches.pop()[0], end))
+        if stretches[-1][1] == len(text):
+            break
+    return stretches
+
+
+def _stanza(text: str, offset: int) -> str:
+    """The OpenWrt section around an offset, from its `config` line."""
+    before, after = text[max(0, offset - _NEAR) : offset], text[offset : offset + _NEAR]
+    return _STANZA_START.split(before)[-1] + _STANZA_START.split(after)[0]
+
+
+def _names_of(secrets: Iterable[Found], live: str) -> Iterator[tuple[int, int]]:
+    """What leads up to each secret, which is all that a finding may quote."""
+    done = 0
+    for start, end, _ in secrets:
+        reach, done = max(done, start - _LONGEST_NAME), end
+        if live[start] != " " and (name := _NAME.search(live, reach, start)):
+            yield name.span(1)

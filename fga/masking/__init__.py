@@ -4,6 +4,6 @@ from fga.masking.found import Found
 from fga.masking.masker import Level, Masker
 from fga.masking.offsets import Offsets
 from fga.masking.placeholders import user_key
-from fga.masking.secrets import find_secrets
+from fga.masking.secrets import find_masked_too, find_secrets
 
-__all__ = ["Found", "Level", "Masker", "Offsets", "find_secrets", "user_key"]
+__all__ = ["Found", "Level", "Masker", "Offsets", "find_masked_too", "find_secrets", "user_key"]

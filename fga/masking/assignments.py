@@ -96,7 +96,8 @@ def _value(text: str, at: int, lead: str, name: str, is_sure: bool) -> tuple[int
             end, value, rest = end + len(rest), value + rest, ""
         is_secret = _is_word_a_value(value, name, sign, rest, lead if opens_line else None)
     else:
-        is_secret = (name.isupper() and sign == "=") or not values.is_code(value)
+        is_in_env_file = name.isupper() and text[at:start] == "="
+        is_secret = is_in_env_file or not values.is_code(value)
     if not is_secret or len(value) < 3 or values.is_stand_in(value) or values.is_location(value):
         return None
     return start, end
@@ -141,11 +142,12 @@ def _is_word_a_value(word: str, name: str, sign: str, rest: str, indent: str | N
     if values.is_code(word) or rest.startswith((",", ")", "(", "[", ".", ":")):
         return False
     if not sign:
-        return not word.isupper() and not word.startswith("-") and not values.is_prose(f"{word} ") and len(word) > 4
+        goes_on = re.match(r" [a-z]+ [a-z]", rest)
+        return not (word.isupper() or word.startswith("-") or values.is_prose(f"{word} ") or goes_on) and len(word) > 4
     if sign in ("=", ":-", ">"):
         return name.isupper() or sign != "=" or (_says_secret(word) is None or not rest)
     if rest.strip("\"'") or indent is None:
-        return False
+        return sign.endswith(":") and name.isupper() and "_" in name and not re.match(r" [a-z]", rest)
     if sign.endswith(":"):
         return name.isupper() or not re.fullmatch(r"(?:[A-Z][a-z]+){2,}|_\w+", word)
-    return not indent and "_" not in word and "." not in name
+    return not indent and "_" not in word and not name.startswith(("_", "self."))

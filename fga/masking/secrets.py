@@ -7,7 +7,7 @@ from itertools import chain
 from fga.masking.assignments import find_assigned
 from fga.masking.formats import find_private_keys, find_tokens
 from fga.masking.found import PASSWORD, Found, joined
-from fga.masking.placeholders import outside_placeholders
+from fga.masking.placeholders import PLACEHOLDER, SECRET, outside_placeholders
 from fga.masking.values import is_stand_in
 
 _WORD = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`]{1,200}))"""
@@ -18,20 +18,20 @@ _HAS_MORE_THAN_LETTERS = r"(?=[a-z]{0,200}[\d_=+/])"
 _CONTEXTS = {
     "://": r"""[^\s:/@"'<>]{0,200}+:(?!\d{1,5}[/,])([^\s"'<>]{1,200}?)@(?![^\s/@"',]{0,200}@)[\w\[$]""",
     "://hooks.slack.com/": r"[a-z]+/([\w/]{20,})",
-    "discord.com/api/webhooks/": r"\d+/([\w-]{30,})",
-    ".webhook.office.com/webhookb2/": r"([\w@/-]{60,})",
+    "discord.com/api/webhooks/": r"\d+/([\w-]{24,})",
+    ".webhook.office.com/webhookb2/": r"([\w@/-]{24,})",
     "authorization": r"""\\?["']?\]?[ \t]{0,9}[:=, ][ \t]{0,9}\\?["']?(?:basic|bearer|token|bot|apikey)[ ]+"""
     r"(?!auth|token|credential|header|scheme)([\w.~+/-]{8,}=*)",
     "bearer ": rf"{_HAS_MORE_THAN_LETTERS}([\w.~+/-]{{15,}}[\w=]=*)",
     "cookie: ": r"[^\n]{0,300}?(?:sess|sid|auth|token|jwt)[\w.-]{0,30}=([\w%.:+/=-]{8,})",
-    "sig=": r"([\w%+/]{30,}=*)",
-    "signature=": r"([\w%+/]{26,}=*)",
+    "sig=": r"([\w%+/]{24,}=*)",
+    "signature=": r"([\w%+/]{24,}=*)",
     "curl ": rf"""{_OPTIONS}(?<=\s)(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}:([^\s"'`]{{1,200}})""",
     "mysql": rf"(?:dump|admin)?(?= ){_OPTIONS} -p(?![\d]{{4,5}}\s){_WORD}",
     "sshpass -p": f" ?{_WORD}",
     "redis-cli": f"{_OPTIONS} -a {_WORD}",
     "docker login": f"{_OPTIONS} -p {_WORD}",
-    "identified ": r"(?:with \w+ )?by '([^'\n]{1,200})'",
+    "identified ": r"(?:with \w+ )?by '([^'\n]{1,200})'(?=[;\"]|\s+(?:with|require|password)|[ ]*(?:\n|$))",
     " password '": r"([^'\s]{1,200})'(?:;| [a-z]+[ ;])",
 }
 
@@ -41,6 +41,14 @@ def find_secrets(text: str) -> list[Found]:
     lower = text.encode("ascii", "replace").lower().decode()  # unlike `text.lower()`, this keeps every offset
     finds = chain(find_tokens(text), find_private_keys(text), find_assigned(text, lower), _in_context(text, lower))
     return joined(outside_placeholders(text, finds))
+
+
+def find_masked_too(text: str) -> list[Found]:
+    """As `find_secrets`, with each placeholder that stands where the secret itself would have been found."""
+    opening = f"{SECRET}-{PASSWORD}-"
+    text = text.replace(opening, "a1B2c3D4e5F6g7H8i9J0"[: len(opening)])
+    masked = re.finditer(f"(?={SECRET}){PLACEHOLDER}", text) if f"{SECRET}-" in text else ()
+    return joined([*find_secrets(text), *(Found(*each.span(), each[0][len(SECRET) + 1 : -9]) for each in masked)])
 
 
 def _in_context(text: str, lower: str) -> Iterator[Found]:

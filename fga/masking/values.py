@@ -12,10 +12,12 @@ _STAND_IN = r"""(?ix)
   | (?:.*[\W_])?(?:change[\W_]?(?:me|this)|replaceme|placeholder|redacted|masked|todo|tbd)(?:[\W_].*)?
   | (?:my|some|example|sample|dummy|fake)[_-](?:[a-z]+[_-])*(?:key|token|secret|password)
   | true|false|yes|no|on|off|none|null|nil|undefined|empty|unset|n/a|required|optional|enabled|disabled|hidden|[01]
+  | string\??
 """
 _CODE = r"""(?x)
-    [*&!(\[]*[A-Za-z_][\w.]*(?:\([\w.'"(\[]*|\[[\w'"\[]*)(?:[)\],].*)?  # a call or an index
-  | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+\d{0,2})+                         # an attribute
+    [A-Za-z_][\w.]*(?:\((?:[A-Za-z_'"()\[].*|\d*\)?)|\[[\w.:'"/\[\]-]*)  # a call or an index
+  | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+\d{0,2})+                        # an attribute
+  | [\w.]*[A-Za-z\d](?:Private|Public)Key\w*                            # a class of keys
   | [(\[{].* | [*&][a-z_-]+                                             # a collection, a pointer or a YAML alias
   | (?i:str|string|bytes|int|bool|boolean|any|text|object|number|secretstr|await|new|lambda|not|self|this)
 """
@@ -57,7 +59,8 @@ def is_random(value: str) -> bool:
     """Whether it looks made by a machine: long, and often changing between digits, capitals and small letters."""
     if len(value) < 16 or not re.fullmatch(r"[\w+/=.~-]+", value) or not re.search(r"\d", value):
         return False
-    return len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])", value)) * 6 >= len(value)
+    changes = re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])", value)
+    return len(changes) * 6 >= len(value) and not is_code(value)
 
 
 def is_identifier(value: str) -> bool:
