@@ -38,6 +38,8 @@ class Cue(BaseModel):
     """Where that differs: people ask and hedge as a way of talking."""
     decisive: bool = False
     """Whether one match is enough to send a topic to the agent."""
+    hard: bool = False
+    """Whether a match brings the agent in even where the writer reads the whole document itself."""
     feeds: str = "Findings"
     """The section of the offline synthesis that takes the first few matches."""
 
@@ -66,6 +68,8 @@ class Agent(BaseModel):
     origin: Origin = "user"
     installed_as: str | None = None
     """The name of the installed fabric pattern that `pattern` was read from."""
+    also_reads: tuple[str, ...] = ()
+    """Types of topic that it gets as background, but that do not bring it into a plan."""
 
     @property
     def is_writer(self) -> bool:

@@ -8,8 +8,9 @@ from functools import cache
 
 from fga.agents import rules
 from fga.agents.agent import Agent, Cue
-from fga.agents.catalogue import FALLBACK
+from fga.agents.catalogue import FALLBACK, is_built_in
 from fga.dimensions import GENERAL, Claim, Dimension, Segment
+from fga.sources import Passage
 from fga.text import plural
 from fga.words import SPEAKER, searchable, terms
 
@@ -38,11 +39,12 @@ def classify(segment: Segment, agents: Iterable[Agent]) -> Claim:
     """Who should read a segment. Nothing else is consulted, so an edit elsewhere never changes that."""
     signs = _signs(segment, agents)
     enough = max([_CLAIM, *(each.density * _SHARED_CLAIM for each in signs)])
-    return _claim([each.agent for each in signs if each.density >= enough or each.decisive], GENERAL)
+    kind = next((each.agent.domain for each in signs if each.density >= enough and each.agent.domain), GENERAL)
+    return _claim([each.agent for each in signs if each.density >= enough or each.decisive], kind)
 
 
 def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Claim:
-    """The model's type for a segment, and the agents that a decisive sign such as a CVE id calls for too."""
+    """The model's type for a segment. A decisive sign such as a CVE id adds a reader, and replaces none."""
     return _claim([each.agent for each in _signs(segment, agents) if each.decisive], kind)
 
 
@@ -50,7 +52,7 @@ def domain_of(dimensions: Sequence[Dimension]) -> Domain:
     """The specialist's type that holds the most text, unless most is general. The confidence is its share."""
     sizes: Counter[str] = Counter()
     for dimension in dimensions:
-        sizes[dimension.type] += sum(passage.end - passage.start for passage in dimension.passages)
+        sizes[dimension.type] += dimension.size
     name = max(sizes, key=lambda kind: sizes[kind] if kind != GENERAL or sizes[kind] * 2 > sizes.total() else 0)
     share = sizes[name] / sizes.total()
     count = sum(dimension.type == name for dimension in dimensions)
@@ -67,14 +69,28 @@ def choose(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list[str
     return [*names, FALLBACK] if unclaimed(dimensions, chosen) and FALLBACK not in names else names
 
 
+def called_for(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list[str]:
+    """The agents that join a writer who reads everything: the user's own that match, and those with hard evidence."""
+
+    def has_evidence(agent: Agent, passage: Passage) -> bool:
+        return any(_evidence(cue, [passage], searchable(passage.text)) for cue in agent.cues if cue.hard)
+
+    def is_called_for(agent: Agent) -> bool:
+        read = [dimension for dimension in dimensions if agent.reason_to_read(dimension)]
+        if not is_built_in(agent.pattern):
+            return bool(read)
+        return any(has_evidence(agent, passage) for dimension in read for passage in dimension.passages)
+
+    return [agent.name for agent in agents if agent.routed and is_called_for(agent)]
+
+
 def unclaimed(dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> list[Dimension]:
-    specialists = [agent for agent in agents if agent.is_specialist]
-    return [each for each in dimensions if not any(agent.reason_to_read(each) for agent in specialists)]
+    """Those of a type that is no agent's. One that an agent reads for a keyword may be about much else."""
+    domains = {agent.domain.casefold() for agent in agents if agent.domain}
+    return [each for each in dimensions if each.type.casefold() not in domains]
 
 
 def _claim(readers: Sequence[Agent], kind: str) -> Claim:
-    if kind == GENERAL:
-        kind = next((agent.domain for agent in readers if agent.domain), GENERAL)
     tags = sorted(keyword for agent in readers if agent.domain != kind for keyword in agent.keywords[:1])
     own = [keyword for agent in readers if agent.domain == kind for keyword in agent.keywords[:1]]
     return Claim(kind, tuple(tags), tuple(own))
@@ -94,7 +110,11 @@ def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:
             weight += sum(keywords)
         density = weight / (segment.terms.total() + 20)
         # An agent with no cues has only its keywords to be found by, so enough of those are decisive.
-        decisive = any(count and cue.decisive for cue, count in matches) if agent.cues else density >= _CLAIM
+        certain = (
+            count and cue.decisive and (not cue.rules or _evidence(cue, segment.passages, lower))
+            for cue, count in matches
+        )
+        decisive = any(certain) if agent.cues else density >= _CLAIM
         signs.append(_Signs(agent, density, decisive))
     return sorted(signs, key=lambda each: -each.density)
 
@@ -126,6 +146,11 @@ def _matches(cue: Cue, segment: Segment, lower: str) -> float:
         count += sum(passage.is_code and _is_settings(passage.text) for passage in segment.passages) * 3
         count += sum(len(rules.check(passage)) for passage in segment.passages)
     return count
+
+
+def _evidence(cue: Cue, passages: Sequence[Passage], lower: str) -> bool:
+    """Code that merely looks like settings, such as a program's output, is no evidence."""
+    return bool(cue.match and cue.match.search(lower)) or (cue.rules and any(map(rules.check, passages)))
 
 
 def _is_settings(code: str) -> bool:

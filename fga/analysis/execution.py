@@ -3,7 +3,9 @@
 import asyncio
 from zlib import crc32
 
-from fga.agents.prompts import Note, topic_list
+from fga.agents import Agent, genres
+from fga.agents.catalogue import is_built_in
+from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
 from fga.agents.selection import select_context
 from fga.analysis import freshness, shared_history
 from fga.analysis.job import Job
@@ -58,14 +60,14 @@ class Execution:
         job = self._job
         agent = job.request.catalogue[step.agent]
         model = job.request.model_for(agent, step.model, step.vendor)
-        reading = Reading(job, agent, model)
+        reading = Reading(job, agent, model, self._brief(agent))
         output, error, step.shared_output = None, "", ""
-        if not agent.reads_source and not await self._inputs(step):
+        if not step.dimensions and not await self._inputs(step):
             error = "No agent gave it anything to read."
         else:
             self._progress(Event("started", step.agent, step.agent))
             try:
-                output = await self._read(step, reading)
+                output, error = await self._read(step, reading), reading.gap
             except FgaError as failure:
                 if step.model or step.vendor:
                     failure.hint = f"{failure.hint} To go back from {model}: `fga run {step.agent}`.".strip()
@@ -80,7 +82,7 @@ class Execution:
             transcript.add(*reading.exchange)
             step.status = "done" if reading.paid else "cached"
         else:
-            step.status = "failed" if agent.reads_source or inputs else "skipped"
+            step.status = "failed" if step.dimensions or inputs else "skipped"
         selection = select_context(agent, self._dimensions(step), inputs, assigned=step.dimensions)
         step.previous_outputs = list(inputs)
         step.reasoning = selection.reasoning + ("; in the shared history" if step.shared_output else "")
@@ -99,18 +101,31 @@ class Execution:
 
     async def _read(self, step: Step, reading: Reading) -> str:
         job, agent = self._job, reading.agent
-        topics = [] if agent.reads_source else [topic_list(job.dimensions)]
+        read = set(step.dimensions)
+        unseen = [dimension for dimension in job.dimensions if dimension.id not in read]
+        is_mixed = self._session.state.genres == [genres.MIXED]
+        topics = [topic_list(job.dimensions)] if not agent.reads_source and (unseen or is_mixed) else []
+        others = [unseen_topics(unseen)] if unseen and agent.reads_source and agent.cites else []
 
         async def earlier() -> list[Note]:
             inputs = await self._inputs(step)
             chosen = select_context(agent, (), inputs).previous_outputs
-            return [*(self._note(name, inputs[name]) for name in chosen), *topics]
+            return [*(self._note(name, inputs[name]) for name in chosen), *topics, *others]
 
         if self._session.info.workflow.strategy == "full" and not job.request.is_offline:
             output = await shared_history.read(job, step, reading, await self._inputs(step), topics)
             if output is not None:
                 return output
         return await reading.alone(job.passages(step.dimensions), earlier)
+
+    def _brief(self, agent: Agent) -> Brief:
+        """A writer whose pattern is the user's own gets no outline."""
+        settings = self._job.request.settings
+        if not (agent.is_writer and is_built_in(agent.pattern)):
+            return Brief(settings.language)
+        chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.GENRES[:4]
+        words = report_length(sum(source.text.count(" ") for source in self._job.sources))
+        return Brief(settings.language, tuple(genres.outline(name, settings.outlines) for name in chosen), words)
 
     def _dimensions(self, step: Step) -> list[Dimension]:
         wanted = set(step.dimensions)

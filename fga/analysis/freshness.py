@@ -14,7 +14,7 @@ from fga.text import digest
 
 def is_up_to_date(step: Step, inputs: Mapping[str, str]) -> bool:
     """Asked when the step's turn comes, since only then are the outputs that it reads known."""
-    return step.finished and step.basis == digest(inputs)
+    return step.finished and not step.error and step.basis == digest(inputs)
 
 
 def record(step: Step, request: Request, inputs: Mapping[str, str]) -> None:

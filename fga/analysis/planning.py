@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from fga.agents import FALLBACK, SYNTHESIS, Agent, Catalogue, router
+from fga.agents import FALLBACK, SYNTHESIS, Agent, Catalogue, genres, router
 from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.errors import InputError
@@ -11,8 +11,12 @@ from fga.store import serialization
 from fga.store.schema import Step
 from fga.text import plural, tokens
 
+READ_WHOLE = 24_000
+"""Tokens up to which a model reads a document well in one call."""
+SHORT_SOURCE = 2_200
+"""Words up to which the writer sees the source as well as the specialists' outputs."""
 SMALL_INPUT = 3000
-"""Tokens up to which one agent and the synthesis share a history under the hybrid strategy."""
+"""Tokens up to which one named agent and the writer share a history under the hybrid strategy."""
 
 
 def plan(job: Job) -> None:
@@ -21,22 +25,24 @@ def plan(job: Job) -> None:
     steps = {step.agent: step for step in session.state.steps}
     merged = [step for step in steps.values() if step.origin and step.agent not in named]
     wanted = [*(name for name, step in steps.items() if not step.origin), *named] or request.settings.agents
-    if not wanted and not merged:
-        wanted = router.choose(job.dimensions, request.catalogue.defined.values())
+    if is_routed := not wanted and not merged:
+        route = router.called_for if _is_one_subject(job) else router.choose
+        wanted = route(job.dimensions, request.catalogue.defined.values())
     agents = with_dependencies(request.catalogue, wanted, present=[step.agent for step in merged])
     graph = dependency_graph(agents, merged)
     for agent in agents:
         if agent.name not in steps or agent.name in named:
-            assigned = _assigned(job, agent, agents)
-            chosen = select_context(agent, job.dimensions, graph[agent.name], assigned=assigned)
-            step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
-            step.named = agent.name in (*named, *request.settings.agents)
-            if agent.name in named:
-                step.model, step.vendor = request.overrides.model, request.overrides.vendor
-            steps[agent.name] = step
+            if not agent.is_writer:
+                assigned = _assigned(job, agent, agents)
+            elif agent.name in steps:
+                assigned = set(steps[agent.name].dimensions)
+            else:
+                reads = _writer_reads_source(job) if is_routed else len(agents) == 1 and not merged
+                assigned = {dimension.id for dimension in job.dimensions if reads}
+            steps[agent.name] = _step(job, agent, graph[agent.name], assigned)
 
     workflow = session.info.workflow
-    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, bool(merged))
+    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, steps[SYNTHESIS], bool(merged))
     order = list(graph)
     for name in order:
         steps[name].depends_on = order[: order.index(name)] if workflow.strategy == "full" else graph[name]
@@ -51,6 +57,36 @@ def plan(job: Job) -> None:
     session.commit(serialization.agents_file(agents))
     if request.settings.no_cache:
         session.retire({step.agent for step in session.state.steps if not step.finished})
+
+
+def fits_one_call(job: Job) -> bool:
+    limit = job.account.limits.configured(job.request.model_for(job.request.catalogue[SYNTHESIS]))
+    return sum(tokens(source.text) for source in job.sources) <= min(limit, READ_WHOLE)
+
+
+def _is_one_subject(job: Job) -> bool:
+    """Whether the writer can do without specialists. Notes that only the fallback would read count too."""
+    if job.request.settings.strategy != "hybrid":
+        return False
+    defined = job.request.catalogue.defined.values()
+    return job.session.state.genres != [genres.MIXED] or router.choose(job.dimensions, defined) == [FALLBACK]
+
+
+def _writer_reads_source(job: Job) -> bool:
+    if job.request.is_offline or _is_one_subject(job):
+        return True
+    is_short = fits_one_call(job) and sum(len(source.text.split()) for source in job.sources) <= SHORT_SOURCE
+    return is_short and job.request.settings.strategy != "full"  # whose history has the source already
+
+
+def _step(job: Job, agent: Agent, earlier: Sequence[str], assigned: set[str]) -> Step:
+    overrides = job.request.overrides
+    chosen = select_context(agent, job.dimensions, earlier, assigned=assigned)
+    step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
+    step.named = agent.name in (*overrides.agents, *job.request.settings.agents)
+    if agent.name in overrides.agents:
+        step.model, step.vendor = overrides.model, overrides.vendor
+    return step
 
 
 def with_dependencies(catalogue: Catalogue, names: Iterable[str], present: Sequence[str] = ()) -> list[Agent]:
@@ -89,15 +125,17 @@ def _assigned(job: Job, agent: Agent, agents: Sequence[Agent]) -> set[str]:
     extra = router.unclaimed(job.dimensions, agents) if agent.name == FALLBACK else []
     if agent.reads_source and not extra and not any(map(agent.reason_to_read, job.dimensions)):
         extra = job.dimensions  # it was asked for by name, and an empty reading would help nobody
-    return {dimension.id for dimension in extra}
+    return {dimension.id for dimension in extra} | {each.id for each in job.dimensions if each.type in agent.also_reads}
 
 
-def _strategy(job: Job, agents: Sequence[Agent], is_merged: bool) -> tuple[str, str]:
+def _strategy(job: Job, agents: Sequence[Agent], writer: Step, is_merged: bool) -> tuple[str, str]:
     if is_merged:
         return "selective", "merged outputs have no history in common"
     if job.request.settings.strategy != "hybrid":
         return job.request.settings.strategy, "it was asked for"
     size = sum(tokens(source.text) for source in job.sources)
     readers = len(agents) - 1
+    if writer.dimensions:
+        return "selective", f"the writer reads all {size:,} tokens itself, after {plural(readers, 'specialist')}"
     reason = f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"
     return "full" if readers == 1 and size <= SMALL_INPUT else "selective", reason

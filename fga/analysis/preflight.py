@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fga.agents import genres
 from fga.agents.prompts import build_pattern
 from fga.analysis import shared_history
 from fga.analysis.planning import dependency_graph, with_dependencies
@@ -17,8 +18,10 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
     possible = named or settings.agents or [agent.name for agent in request.catalogue.defined.values() if agent.routed]
     agents = with_dependencies(request.catalogue, possible)
     dependency_graph(agents, ())  # raises for a cycle
+    if settings.outline:
+        genres.outline(settings.outline, settings.outlines)  # raises for an unknown one
     for agent in agents:
-        pattern = build_pattern(agent, combining=True)  # raises for a missing variable
+        pattern = build_pattern(agent, "merge")  # raises for a missing variable
         agent.template()  # raises for an unsafe one
         own = (overrides.model, overrides.vendor) if agent.name in overrides.agents else ()
         if agent.origin == "fabric" and request.is_offline and not settings.dry_run:

@@ -1,16 +1,20 @@
-"""Give a session its dimensions."""
+"""Give a session its topics, and say what kind of document it holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from fga.agents import EXTRACTOR, pattern_text, router
+from fga.agents import EXTRACTOR, Agent, genres, pattern_text, router
+from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Note, Piece
 from fga.analysis.job import Job
+from fga.analysis.planning import fits_one_call
 from fga.calls.splitting import in_parts
 from fga.concurrency import aside
-from fga.dimensions import GENERAL, Label, Segment, lexical, model
+from fga.dimensions import GENERAL, Dimension, Label, lexical, model
 from fga.dimensions.dimension import assemble
+from fga.dimensions.model import Sample
 from fga.dimensions.segments import segments
 from fga.engines.base import Call, CallError
 from fga.events import Event
@@ -21,70 +25,97 @@ from fga.text import plural, shorten
 
 
 async def find_topics(job: Job) -> None:
-    request, session = job.request, job.session
-    agents = [
-        agent for agent in request.catalogue.defined.values() if agent.routed or agent.name in request.settings.agents
-    ]
+    settings, state = job.request.settings, job.session.state
+    agents = [each for each in job.request.catalogue.defined.values() if each.routed or each.name in settings.agents]
     job.account.progress(Event("planned", "Topics", EXTRACTOR))
     job.account.progress(Event("started", "Finding the topics", EXTRACTOR))
     found = await aside(lambda: segments(cut(job.sources[0])))
     labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
-    session.state.extractor = "lexical"
+    dimensions = assemble(labelled)
+    state.extractor, state.genres = "lexical", genres.evident(dimensions)
+    guess = genres.likely(dimensions)
 
-    if request.settings.extractor != "lexical" and not request.is_offline and not request.settings.dry_run:
-        units = model.units(found)
-        types = {agent.domain: agent.description or ", ".join(agent.keywords) for agent in agents if agent.domain}
-        answers = await _Extraction(job, types).label([unit for _, unit in units])
+    if _model_can_help(job, dimensions, agents):
+        samples = await aside(partial(model.samples, found, thorough=settings.extractor == "model"))
+        answers, genre = await _Extraction(job, agents).label(samples)
+        state.genres = state.genres or ([genre] if genre else [])
         if any(answers):
-            session.state.extractor = "model"
-            labelled = [
-                (unit, answer, router.confirm(unit, answer.type, agents)) if answer else (unit, *labelled[index][1:])
-                for (index, unit), answer in zip(units, answers, strict=True)
-            ]
+            state.extractor = "model"
+            dimensions = assemble(
+                [
+                    (each.stretch, answer, router.confirm(each.stretch, answer.type, agents))
+                    if answer
+                    else (each.stretch, *labelled[each.segment][1:])
+                    for each, answer in zip(samples, answers, strict=True)
+                ]
+            )
 
-    job.dimensions = assemble(labelled)
-    summary = f"{plural(len(job.dimensions), 'topic')}, from the {session.state.extractor} extractor"
-    session.log(summary)
-    serialization.save_dimensions(session, job.dimensions)
+    job.dimensions, state.genres = (
+        dimensions,
+        state.genres or (guess if guess == [genres.MIXED] else genres.likely(dimensions)),
+    )
+    summary = f"{plural(len(dimensions), 'topic')}, from the {state.extractor} extractor"
+    job.session.log(summary)
+    serialization.save_dimensions(job.session, dimensions)
     job.account.progress(Event("finished", summary, EXTRACTOR))
 
 
-class _Extraction:
-    """Labels are remembered unit by unit, so after an edit the model sees only what changed."""
+def _model_can_help(job: Job, dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> bool:
+    """Its labels are not worth a call where the writer will read the whole document anyway."""
+    settings = job.request.settings
+    if job.request.is_offline or settings.extractor != "auto":
+        return settings.extractor == "model" and not job.request.is_offline
+    specialists = [agent for agent in agents if agent.is_specialist]
+    if settings.agents:
+        return any(agent.name in settings.agents for agent in specialists)
+    if settings.strategy != "hybrid" or not all(is_built_in(agent.pattern) for agent in specialists):
+        return True
+    may_be_mixed = not job.session.state.genres and len({each.type for each in dimensions}) > 1
+    return may_be_mixed or not (fits_one_call(job) or job.sources[0].kind == "log")
 
-    def __init__(self, job: Job, types: dict[str, str]) -> None:
+
+class _Extraction:
+    """Labels are remembered stretch by stretch, so after an edit the model sees only what changed."""
+
+    def __init__(self, job: Job, agents: Sequence[Agent]) -> None:
         self._job = job
+        types = {agent.domain: agent.description or ", ".join(agent.keywords) for agent in agents if agent.domain}
         self._types = types | {GENERAL: "Anything else."}
         listed = "\n".join(f"  - {name}: {description}" for name, description in self._types.items())
-        pattern = pattern_text(EXTRACTOR).replace("{{types}}", listed) + "\n\n{{input}}"
+        pattern = pattern_text(EXTRACTOR).replace("{{types}}", listed).replace("{{genres}}", ", ".join(genres.GENRES))
         # In English whatever the user's reply language, which would translate the JSON's keys and types.
-        self._call = Call(EXTRACTOR, pattern, "", replace(job.request.model_for(), language="en"))
+        self._call = Call(EXTRACTOR, pattern + "\n\n{{input}}", "", replace(job.request.model_for(), language="en"))
         self._known = Labels()
         self._titles = ""
 
-    async def label(self, units: Sequence[Segment]) -> list[Label | None]:
-        job, request = self._job, self._job.request
-        keys = [replace(self._call, input=unit.text).key(request.engine.name) for unit in units]
+    async def label(self, samples: Sequence[Sample]) -> tuple[list[Label | None], str | None]:
+        """Each sample's label, and the kind of document that most of them were taken to be from."""
+        job = self._job
+        keys = [replace(self._call, input=each.stretch.text).key(job.request.engine.name) for each in samples]
         if own := job.session.unseal(names.LABELS, Labels):
             self._known = own
-        elif not (request.settings.no_cache or job.session.info.workflow.fresh):
+        elif not (job.request.settings.no_cache or job.session.info.workflow.fresh):
             self._known = job.account.cache.labels(set(keys))
         known = self._known.labels
         self._titles = shorten("; ".join(dict.fromkeys(each[0] for key in keys if (each := known.get(key)))), 600)
-        new = {key: unit for key, unit in zip(keys, units, strict=True) if key not in known}
-        pieces = [Note(key, model.excerpt(unit), unit.passages[0].seed) for key, unit in new.items()]
+        new = {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}
+        pieces = [Note(key, sample.shown, sample.stretch.passages[0].seed) for key, sample in new.items()]
         job.session.state.extractor_calls = []
         job.usage.cached += not pieces
         try:
-            if pieces:
-                await in_parts(pieces, self._ask, job.account.limits.configured(self._call.model))
+            limit = job.account.limits.configured(self._call.model)
+            _, failure = await in_parts(pieces, self._ask, limit) if pieces else ([], None)
         except CallError as error:
-            job.warn(f"The model extractor failed, so the lexical one stands in. {error}")
+            failure = error
+        if failure:
+            job.warn(f"The model extractor failed, so the lexical one stands in. {failure}")
         if self._known.unusable:
             job.warn("The model extractor's reply was unusable, so the lexical one stands in. --no-cache asks again.")
         job.account.cache.announce(job.session, known)
         job.session.seal(names.LABELS, self._known)
-        return [Label(*each) if (each := known.get(key)) else None for key in keys]
+        votes = Counter(self._known.genres[key] for key in keys if key in self._known.genres)
+        labels = [Label(*each) if (each := known.get(key)) else None for key in keys]
+        return labels, max(votes, key=votes.__getitem__, default=None)
 
     async def _ask(self, pieces: Sequence[Piece]) -> None:
         numbered = "\n\n".join(f"[{number}] {piece.text}" for number, piece in enumerate(pieces, 1))
@@ -95,7 +126,11 @@ class _Extraction:
             self._job.session.state.extractor_calls.append(record.key)
             if labels := model.parse(record.reply, len(pieces), self._types):
                 break
+            if self._job.request.settings.dry_run:  # an estimate is no reply to repair
+                return
+        genre = model.genre(record.reply, genres.GENRES)
         for number, key in enumerate((piece.title for piece in pieces if isinstance(piece, Note)), 1):
             label = labels.get(number)
             self._known.labels[key] = (label.title, label.type, label.keywords) if label else None
+            self._known.genres |= {key: genre} if genre else {}
             self._known.unusable += [] if labels else [key]

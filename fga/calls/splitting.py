@@ -21,11 +21,8 @@ def size(pieces: Sequence[Piece]) -> int:
 
 async def in_parts(
     pieces: Sequence[Piece], attempt: Callable[[Sequence[Piece]], Awaitable[_T]], limit: int
-) -> list[_T]:
-    """The results of `attempt` on consecutive parts, which run in parallel.
-
-    If a part fails, the others still finish, so that what they cost is in the cache for the next run.
-    """
+) -> tuple[list[_T], CallError | None]:
+    """The results of `attempt` on consecutive parts, which run in parallel, and the gap if some of them failed."""
     failed: list[tuple[Sequence[Piece], CallError]] = []
 
     async def one(part: Sequence[Piece]) -> list[_T]:
@@ -44,9 +41,9 @@ async def in_parts(
         return [result for each in results for result in each]
 
     results = await several([pieces])
-    if failed:
-        raise _naming_parts([part for part, _ in failed], failed[0][1]) if results else failed[0][1]
-    return results
+    if failed and not results:
+        raise failed[0][1]
+    return results, _naming_parts([part for part, _ in failed], failed[0][1]) if failed else None
 
 
 def _naming_parts(parts: Sequence[Sequence[Piece]], error: CallError) -> CallError:

@@ -65,6 +65,11 @@ class Dimension:
         return [run.source.lines(run.start, run.end) for run in self.stretches]
 
     @property
+    def size(self) -> int:
+        """In characters."""
+        return sum(passage.end - passage.start for passage in self.passages)
+
+    @property
     def text(self) -> str:
         return "\n\n".join(run.text for run in self.stretches)
 

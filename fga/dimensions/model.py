@@ -2,35 +2,67 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from fga.dimensions.dimension import GENERAL, Label, Segment
+from fga.sources import Passage
 from fga.text import printable, shorten, slug
 from fga.words import key_sentences, sentences, terms
 
-READ_IN_FULL = 12_000
-"""Up to this many characters the model sees every passage. Beyond, it sees an excerpt of each segment."""
+_SHORT = 12_000
+"""Characters up to which an input is cut finely, and is shown whole if the model extractor was asked for."""
+_TINY = 2_500
+"""An input of up to this many characters is always shown whole."""
 
 
-def units(segments: Sequence[Segment]) -> list[tuple[int, Segment]]:
-    """What the model labels, each with the index of the lexical segment that holds it."""
-    if sum(len(segment.text) for segment in segments) > READ_IN_FULL:
-        return list(enumerate(segments))
-    return [
-        (index, Segment([passage], terms(passage.text)))
-        for index, segment in enumerate(segments)
-        for passage in segment.passages
-    ]
+@dataclass(frozen=True)
+class Sample:
+    """A stretch that the model labels, and what it sees of it."""
+
+    stretch: Segment
+    shown: str
+    segment: int
+    """The index of the lexical segment that holds it."""
 
 
-def excerpt(unit: Segment) -> str:
-    """A short unit whole; of a long one, the opening and the sentences that are most typical of it."""
-    if len(unit.text) <= 700:
-        return unit.text
-    opening, rest = shorten(unit.text[:400], 200), unit.text[200:]
-    typical = key_sentences(sentences(rest), unit.terms, 3 if len(rest) > 2000 else 1)
-    return " … ".join([opening.rstrip("…"), *(shorten(sentence, 180) for sentence in typical)])
+def samples(segments: Sequence[Segment], *, thorough: bool) -> list[Sample]:
+    """Something of every stretch. A long segment gives several, so the model can cut where the lexicon did not."""
+    size = sum(len(segment.text) for segment in segments)
+    in_full = size <= (_SHORT if thorough else _TINY)
+    length = 0 if in_full else 1200 if size <= _SHORT else 3000
+    found = []
+    for index, segment in enumerate(segments):
+        for passages in _stretches(segment.passages, length):
+            stretch = Segment(passages, terms(" ".join(passage.text for passage in passages)))
+            found.append(Sample(stretch, stretch.text if in_full else _excerpt(stretch), index))
+    return found
+
+
+def _stretches(passages: Sequence[Passage], length: int) -> Iterator[Sequence[Passage]]:
+    """Runs of about `length` characters. The text's own seed places the cuts, so an edit moves few of them."""
+    first = 0
+    for index, passage in enumerate(passages):
+        size, rest = passage.start - passages[first].start, passages[-1].end - passage.start
+        if index and rest >= length / 2 and size >= length * (0.7 if passage.seed % 3 == 0 else 1.4):
+            yield passages[first:index]
+            first = index
+    yield passages[first:]
+
+
+def _excerpt(stretch: Segment) -> str:
+    """Its opening, and the sentence that is most typical of it."""
+    if len(stretch.text) <= 200:
+        return stretch.text
+    typical = key_sentences(sentences(stretch.text[70:]), stretch.terms, 1)
+    return " … ".join([shorten(stretch.text[:200], 70).rstrip("…"), *(shorten(each, 130) for each in typical)])
+
+
+def genre(reply: str, genres: Collection[str]) -> str | None:
+    """The kind of document that the reply names last, if it is one of those offered."""
+    named = [each.lower() for each in re.findall(r'"kind"\s*:\s*"(\w+)', reply)]
+    return named[-1] if named and named[-1] in genres else None
 
 
 def parse(reply: str, count: int, types: Iterable[str]) -> dict[int, Label]:
