@@ -11,7 +11,7 @@ from fga.version import __version__
 if TYPE_CHECKING:
     from fga.agents import Agent
     from fga.agents.selection import Selection, select_context
-    from fga.analysis.results import Answer, DimensionResult, Result, SessionRef, StepResult
+    from fga.analysis.results import DimensionResult, Result, SessionRef, StepResult
     from fga.api import analyze, ask, get_agent, list_sessions, open_session
     from fga.calls.usage import Usage
     from fga.dimensions import Dimension
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fga.errors import FgaError, InputError
     from fga.events import Event
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
+    from fga.sessions.asking import Answer
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation

@@ -9,12 +9,13 @@ from fga.agents import Agent
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Request, load_catalogue
-from fga.analysis.results import Answer, Result, SessionRef
+from fga.analysis.results import Result, SessionRef
 from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
 from fga.events import Progress
 from fga.sessions import asking, viewing
+from fga.sessions.asking import Answer
 from fga.sessions.viewing import SessionView
 from fga.settings import EngineName, Extractor, Strategy
 from fga.store.listing import SessionSummary

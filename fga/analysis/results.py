@@ -63,16 +63,6 @@ class Result:
     """Each agent's output."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    session: SessionRef
-    question: str
-    answer: str
-    agent: str | None
-    engine: str
-    usage: Usage
-
-
 def reference_to(session: Session) -> SessionRef:
     return SessionRef(session.id, session.name, session.tree.folder or Path())
 

@@ -1,4 +1,4 @@
-"""fga analyze, run and ask."""
+"""fga analyze and run."""
 
 import os
 import stat
@@ -75,27 +75,6 @@ def run(
         request = Request.of(shared.flags, opened, agents or ())
         result = wait(lifecycle.run(request, request.account(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json, quiet=shared.quiet)
-
-
-@command(app, CALLS)
-def ask(
-    shared: Shared,
-    question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
-    session: SessionOption = None,
-    agent: Annotated[
-        str | None, agent_parameter(Option, "--agent", metavar="NAME", help="Ask this agent, about what it read.")
-    ] = None,
-) -> None:
-    """Ask about a session, and get an answer with citations."""
-    from fga import api
-    from fga.cli.progress import Display
-
-    with Display() as display:
-        answer = api.ask(question, session=session, agent=agent, progress=display, **shared.flags)
-    if shared.json:
-        say_json(answer)
-    else:
-        say_markdown(answer.answer)
 
 
 def read_input(name: str | None, settings: Settings) -> "Source":

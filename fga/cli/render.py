@@ -6,14 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fga.cli.terminal import age, file_size, note, say, say_json, say_markdown, say_prose, say_table
+from fga.cli.terminal import file_size, note, say, say_json, say_markdown, say_prose, say_table
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
     from fga.analysis.results import DimensionResult, Result, StepResult
     from fga.calls.usage import Usage
     from fga.sessions.viewing import SessionView
-    from fga.store.listing import SessionSummary
 
 EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 
@@ -70,18 +69,6 @@ def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"
     ]
     width = 5 if steps else 4
     say_table(("ID", "TOPIC", "TYPE", "LINES", "READ BY")[:width], (row[:width] for row in rows))
-
-
-def sessions(summaries: Sequence["SessionSummary"]) -> None:
-    """Laid out by hand, because a table library takes seconds over ten thousand rows."""
-    lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
-    for each in summaries:
-        remarks = [ancestry(each.origin, each.parents), *map(holder, each.holders)]
-        remarks += ["unverified"] if each.unverified else []
-        remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        mark, idle = "*" if each.current else " ", age(each.age_seconds)
-        lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
-    say("\n".join(lines))
 
 
 def holder(details: dict[str, Any]) -> str:

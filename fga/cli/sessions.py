@@ -1,7 +1,8 @@
 """fga session create, list, view, stats, status, use, verify and clean."""
 
 import math
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,6 +12,9 @@ from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, sessio
 from fga.cli.terminal import age, file_size, note, say, say_json
 from fga.errors import InputError
 from fga.text import plural
+
+if TYPE_CHECKING:
+    from fga.store.listing import SessionSummary
 
 
 @command(session_app, INPUT, CALLS)
@@ -46,9 +50,21 @@ def list_(
     if shared.json:
         say_json(summaries)
     elif summaries:
-        render.sessions(summaries)
+        _show_list(summaries)
     else:
         note("Nothing is running." if active else f"No sessions in {store.root}. Start one with `fga analyze FILE`.")
+
+
+def _show_list(summaries: Sequence["SessionSummary"]) -> None:
+    """Laid out by hand, because a table library takes seconds over ten thousand rows."""
+    lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
+    for each in summaries:
+        remarks = [render.ancestry(each.origin, each.parents), *map(render.holder, each.holders)]
+        remarks += ["unverified"] if each.unverified else []
+        remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
+        mark, idle = "*" if each.current else " ", age(each.age_seconds)
+        lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
+    say("\n".join(lines))
 
 
 @command(session_app)

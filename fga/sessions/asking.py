@@ -1,14 +1,15 @@
 """Answer a question about a session from the passages and findings that bear on it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from fga.agents import SYNTHESIS, Agent, pattern_text
 from fga.agents.prompts import QUESTION, Note, Piece, build_input, build_pattern
 from fga.analysis import fabric_sessions, results
 from fga.analysis.job import Job
-from fga.analysis.results import Answer
+from fga.analysis.results import SessionRef
+from fga.calls.usage import Usage
 from fga.engines.base import Call, TooLongError
 from fga.errors import InputError, suggestion
 from fga.findings.citations import PLACE, Numbering, Quotations, findings
@@ -21,6 +22,16 @@ ROOMY = 8000
 """Tokens that a question is given at most: more context would cost more than it helps."""
 
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Answer:
+    session: SessionRef
+    question: str
+    answer: str
+    agent: str | None
+    engine: str
+    usage: Usage
 
 
 async def ask(job: Job, question: str, agent: str | None) -> Answer:
