@@ -1,0 +1,98 @@
+"""The ways in which logs write the time."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from fga.sources.dates import MONTHS
+
+NO_YEAR = 4
+"""The year of a stamp that names none. It is a leap year, so 29 February is a date."""
+NO_DAY = datetime(1, 1, 1)
+"""The day of a stamp that names none."""
+REACH = 120
+"""How far into a line its stamp may end."""
+
+_CLOCK = (
+    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)[:.](?P<second>\d\d)(?:[.,:]\d{1,9})?(?: (?P<half>[AP])M\b)?"
+    r"(?: ?(?:Z\b|UTC\b|[+-]\d\d:?\d\d\b))?"
+)
+_NAMED = r"(?P<month>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_FORMS = (
+    rf"(?P<year>20\d\d|19\d\d)[-/.]?(?P<month>\d\d)[-/.]?(?P<day>\d\d),?[T\s_-]{_CLOCK}",
+    rf"(?:[A-Z][a-z]{{2}},? )?{_NAMED} {{1,2}}(?P<day>\d\d?)(?:,? (?P<year>\d{{4}}))? {_CLOCK}(?: (?P<late>20\d\d)\b)?",
+    rf"(?P<day>\d\d?)[-/ ]{_NAMED}[-/ ](?P<year>\d{{4}})[: ]{_CLOCK}",
+    rf"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{{4}}),?\s{_CLOCK}",
+    rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{{4}}),?\s{_CLOCK}",
+    rf"^\[?(?P<year>\d\d)[-/](?P<month>\d\d)[-/](?P<day>\d\d) {_CLOCK}",
+    rf"(?:(?<=^[IWEF])|^\[?)(?P<month>\d\d)[-.]?(?P<day>\d\d) {_CLOCK}",  # Kubernetes, Android
+    r"^(?P<year>\d\d)(?P<month>\d\d)(?P<day>\d\d) (?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)\b",
+    r"(?:^\[?|(?<=audit\())(?P<epoch>1\d{9})(?:(?:\d{3}){1,3}|\.\d+)?\b",
+    r"^\[ *(?P<uptime>\d{1,8})\.\d+\]",
+    rf"^\[?{_CLOCK}",
+)
+
+
+@cache
+def _forms() -> list[re.Pattern[str]]:
+    return [re.compile(form) for form in _FORMS]
+
+
+class Clock:
+    """Reads the stamps of one log."""
+
+    def __init__(self, sample: Sequence[str] = ()) -> None:
+        """The form that reads most of the sample is tried first. That also settles whether 04/03 is in March."""
+        self._forms = sorted(_forms(), key=lambda form: -sum(bool(self._read(form, line)) for line in sample))
+
+    def find(self, line: str) -> tuple[datetime, int, int] | None:
+        """The time in a line as it is written there, whatever its zone, and where it stands."""
+        for form in self._forms:
+            if found := self._read(form, line):
+                return found
+        return None
+
+    @staticmethod
+    def _read(form: re.Pattern[str], line: str) -> tuple[datetime, int, int] | None:
+        if not (stamp := form.search(line, 0, REACH)):
+            return None
+        try:
+            return _time(stamp.groupdict()), *stamp.span()
+        except ValueError:
+            return None
+
+
+def _time(parts: dict[str, str]) -> datetime:
+    if "epoch" in parts:
+        return datetime.fromtimestamp(int(parts["epoch"]), UTC).replace(tzinfo=None)
+    if "uptime" in parts:
+        return NO_DAY + timedelta(seconds=int(parts["uptime"]))
+    hour = int(parts["hour"])
+    if half := parts.get("half"):
+        hour = hour % 12 + (12 if half == "P" else 0)
+    if not (month := parts.get("month")):
+        return NO_DAY.replace(hour=hour, minute=int(parts["minute"]), second=int(parts["second"]))
+    year = parts.get("year") or parts.get("late")
+    return datetime(
+        int(year) + (2000 if len(year) == 2 else 0) if year else NO_YEAR,
+        MONTHS.get(month.lower()) or int(month),
+        int(parts["day"]),
+        hour,
+        int(parts["minute"]),
+        int(parts["second"]),
+    )
+
+
+def shown(time: datetime, after: datetime | None = None) -> str:
+    """A time with no more of its date than the log gave, and with none if that is the date of `after`."""
+    if time.date() == (after or NO_DAY).date():
+        return f"{time:%H:%M:%S}"
+    if time.year == NO_DAY.year:
+        return f"day {(time - NO_DAY).days + 1}, {time:%H:%M:%S}"
+    month = next(name for name, number in MONTHS.items() if number == time.month).title()
+    return f"{month} {time.day} {time:%H:%M:%S}" if time.year < 100 else time.isoformat(" ")
+
+
+def period(first: datetime, last: datetime) -> str:
+    return shown(first) if first == last else f"{shown(first)} to {shown(last, first)}"

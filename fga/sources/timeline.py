@@ -1,0 +1,44 @@
+"""Put the lines of digests, chats and post-mortems in one order of time."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from fga.sources.dates import day_of
+from fga.sources.span import Span
+
+_NO_YEAR = 4
+_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.IGNORECASE)
+_REACH = 60
+"""A time that stands later in a line is one that the line mentions, not the line's own."""
+
+
+def timeline_key(line: str, date: str = "", year: int = _NO_YEAR) -> datetime | None:
+    """When a line happened, as written, whatever the zone. `date` and `year` stand in for what the line leaves out."""
+    line = re.sub(r"(?<=\d)T(?=\d\d:)", " ", line[: _REACH * 2])
+    if not (time := _TIME.search(line)) or time.start() > _REACH:
+        return None
+    if not (day := day_of(line[: time.start()]) or day_of(date)):
+        return None
+    hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
+    try:
+        return datetime(day.year or year, day.month, day.day, hour, int(time[2]), int(time[3] or 0))
+    except ValueError:
+        return None
+
+
+def timeline(spans: Iterable[Span]) -> list[tuple[datetime, Span]]:
+    """Those of the spans that have a time, earliest first. The time may be a span's own, its cue's or its heading's.
+
+    Syslog and many post-mortems name no year, so they take the first that another span or its source names.
+    """
+    spans = list(spans)
+    openings = (text for span in spans for text in (span.text[:_REACH], span.date, *span.headings))
+    days = map(day_of, openings)
+    year = next((day.year for day in days if day and day.year), _NO_YEAR)
+    timed = []
+    for span in spans:
+        lines = (span.label, span.text, *span.headings[-1:])
+        if time := next(filter(None, (timeline_key(line, span.date, year) for line in lines)), None):
+            timed.append((time, span))
+    return sorted(timed, key=lambda pair: pair[0])
