@@ -16,6 +16,8 @@ _BOMS = (
 )
 _CONTROLS = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+# Zero-width spaces, soft hyphens, and the tag letters that can spell out words which only a model sees.
+_INVISIBLE = re.compile("[\u200b\u2060\xad\U000e0000-\U000e007f]")
 # What other encodings look like when read as Windows-1252: long runs of accents, or signs inside words.
 _GARBLED = re.compile(r"[¡-ªµ-ÿ]{4}|[^\W\d][¡-¬¯±³¶¸¹¼-¿ƒ†‡ˆ‰˜][^\W\d]|Ã[\xa0-¿]|\ufffd")
 _WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõú", "àèéìíòóùúçï", "åäöæøé", "áðéíóúýþæö")
@@ -43,13 +45,20 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 
 def tidy(text: str) -> str:
     """One form for every way of saving the same text. Line numbers stay as an editor shows them."""
-    text = re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
+    text = _with_newlines(text) if "\r" in text else text
     for space in "\x0b\x0c\x85\xa0\u2028\u2029\u202f":
         text = text.replace(space, " ")
-    text = printable(text.replace("\u200b", ""))
+    text = printable(text if text.isascii() else _INVISIBLE.sub("", text))
     if " \n" in text or "\t\n" in text:
         text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
     return normalize("NFC", text).rstrip()
+
+
+def _with_newlines(text: str) -> str:
+    """Carriage returns before a newline are part of it. Any other ends a line."""
+    if "\r\r\n" in text:
+        text = "\n".join(line.rstrip("\r") for line in text.split("\n"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _evident_encoding(data: bytes) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 from fga.sources.decoding import decode, tidy
 
@@ -13,6 +14,11 @@ class File:
     encoding: str | None = None
     every_line: bool = False
     """Whether a log is read as it is, with no digest."""
+
+    @property
+    def suffix(self) -> str:
+        """Such as `.md`, in lower case. A pipe has none."""
+        return PurePath(self.name).suffix.lower()
 
     @property
     def text(self) -> str:

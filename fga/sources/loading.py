@@ -1,15 +1,17 @@
 """From a path, bytes or a string to a source. The content decides the format, so a pipe reads like a file."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from fga.errors import InputError
 from fga.sources import formats
+from fga.sources.blobs import without_base64
 from fga.sources.file import File
+from fga.sources.reading import SIZE_LIMIT as SIZE_LIMIT
+from fga.sources.reading import LeftOut, check_size
 from fga.sources.source import Source
 from fga.text import printable
-
-SIZE_LIMIT = 50 * 1024 * 1024
 
 
 class EmptyError(InputError):
@@ -18,7 +20,7 @@ class EmptyError(InputError):
 
 def read(path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False) -> Source:
     try:
-        _check_size(path.stat().st_size, str(path))
+        check_size(path.stat().st_size, str(path), expanded=False)
         with path.open("rb") as file:
             data = file.read(SIZE_LIMIT + 1)  # a pipe has no size to ask for
     except IsADirectoryError:
@@ -32,20 +34,17 @@ def read(path: Path, encoding: str | None = None, name: str | None = None, *, ev
 
 def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False) -> Source:
     name = _citable(name)
-    _check_size(len(data), name)
+    check_size(len(data), name, expanded=False)
     source = formats.read(File(name, data, encoding, every_line))
+    check_size(len(source.text), name)
     if not source.text.strip():
-        raise EmptyError(f"{name} is empty.", "Give fga a file with some text in it.")
-    return source
+        raise EmptyError(f"{name} is empty.", source.notice or "Give fga a file with some text in it.")
+    text = without_base64(source.text, left_out := LeftOut())
+    return replace(source, text=text, notice=left_out.notice(name, source.notice)) if left_out else source
 
 
 def from_text(text: str, name: str, *, every_line: bool = False) -> Source:
     return from_bytes(text.encode(errors="replace"), name, "utf-8", every_line=every_line)
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > SIZE_LIMIT:
-        raise InputError(f"{name} is over the limit of 50 MB.", "Split it, and analyze the folder of parts.")
 
 
 def _citable(name: str) -> str:

@@ -1,0 +1,117 @@
+"""A web page as a browser shows it, without the site's furniture."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from fga.errors import InputError
+from fga.sources.decoding import decode
+from fga.sources.file import File
+from fga.sources.formats import html_article
+from fga.sources.formats.html_markdown import markdown, remove
+from fga.sources.formats.writing import iso_date
+from fga.sources.reading import LeftOut, reading
+from fga.sources.source import Source
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+HIDING_STYLE = re.compile(
+    r"""(?<![\w-])(?:display\s*:\s*none | visibility\s*:\s*hidden | opacity\s*:\s*0(?![.\d]*[1-9])
+      | color\s*:\s*transparent | (?:left|top|text-indent)\s*:\s*-\d{4})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A layout sets these on a container and sets them back inside, so they hide only an element's own text.
+_NO_SIZE = re.compile(r"(?i)font-size\s*:\s*(?:0(?![.\d]*[1-9])|1px)")
+_OPENING = re.compile(
+    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|(?:html|head|body)[\s>])",
+    re.IGNORECASE | re.DOTALL,
+)
+_DECLARED = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|span|div)\b([^<>]*)/>")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)")
+_END_TAG_OPTIONAL = re.compile(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source|path|use")
+_MOST_UNCLOSED = 20_000
+"""A browser's way of parsing takes quadratic time in the depth of nesting."""
+_NO_TEXT = "script, style, template, noscript, svg, iframe, object, canvas, audio, video, datalist, annotation, rp"
+_PLAIN_SELECTOR = re.compile(r"[a-z]*[.#][A-Za-z_][\w-]*")
+_DATES = 'meta[property="article:published_time"], meta[itemprop="datePublished"], meta[name="date" i]'
+
+
+def read(file: File) -> Source | None:
+    if file.suffix not in (".html", ".htm", ".xhtml") and not _OPENING.match(file.data[:4096].replace(b"\0", b"")):
+        return None
+    left_out = LeftOut()
+    with reading(file.name, "HTML"):
+        markup, notice = decoded(file)
+        page = _shown(markup, left_out)
+        title = " ".join(node.text().split()) if (node := page.css_first("head > title")) else ""
+        date = iso_date(node.attributes.get("content")) if (node := page.css_first(_DATES)) else ""
+        text = html_article.article(page, file.name, left_out)
+    return Source(file.name, text, notice=left_out.notice(file.name, notice), title=title, date=date)
+
+
+def as_markdown(markup: str, name: str, left_out: LeftOut) -> str:
+    """All that is shown of the HTML in a mail or a book, which has no furniture."""
+    return markdown(_shown(markup, left_out), name, left_out)
+
+
+def decoded(file: File) -> tuple[str, str]:
+    try:
+        return decode(file.data, file.name, file.encoding)
+    except InputError:
+        # Pages often keep an old declaration after being saved as UTF-8, so it is the last resort.
+        if file.encoding or not (declared := _DECLARED.search(file.data[:4096])):
+            raise
+        return decode(file.data, file.name, declared[1].decode())
+
+
+def _shown(markup: str, left_out: LeftOut) -> LexborHTMLParser:
+    from selectolax.lexbor import LexborHTMLParser
+
+    _check_depth(markup)
+    if "www.w3.org/1999/xhtml" in markup[:4096]:  # as HTML, <title/> would swallow the page
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    page = LexborHTMLParser(markup)
+    hiding = ", ".join(['[hidden]:not([hidden="until-found"])', "dialog:not([open])", *_hiding_selectors(page)])
+    remove(page.css(_NO_TEXT))
+    hidden = page.css(hiding)
+    for node in page.css("[style]"):
+        style = node.attributes["style"] or ""
+        if HIDING_STYLE.search(style):
+            hidden.append(node)
+        elif _NO_SIZE.search(style):
+            hidden += [child for child in node.iter(include_text=True) if child.is_text_node]
+    # A page may hide itself whole until its scripts have run.
+    if remove([node for node in hidden if node.tag not in ("html", "body")]):
+        left_out.add("hidden text")
+    return page
+
+
+def _check_depth(markup: str) -> None:
+    tags = Counter(_TAG.findall(markup))
+    opened = (tag for slash, tag in tags if not slash and not _END_TAG_OPTIONAL.fullmatch(tag.lower()))
+    if sum(max(0, tags["", tag] - tags["/", tag]) for tag in opened) > _MOST_UNCLOSED:
+        raise ValueError(f"over {_MOST_UNCLOSED:,} of its tags are never closed")
+
+
+def _hiding_selectors(page: LexborHTMLParser) -> list[str]:
+    """The classes and ids that the page's own style sheets hide on every screen, and never show again."""
+    hiding: dict[str, None] = {}
+    showing: set[str] = set()
+    for sheet in page.css('style:not([media*="print"])'):
+        open_rules: list[str] = []
+        for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", sheet.text())):
+            if brace == "{":
+                open_rules.append(text.rpartition(";")[2])
+            elif open_rules:
+                selectors = open_rules.pop()
+                if not HIDING_STYLE.search(text):
+                    is_showing = re.search("display|visibility|opacity|animation", text)
+                    showing.update(re.findall(r"[.#][\w-]+", selectors) if is_showing else ())
+                elif not open_rules:
+                    hiding |= dict.fromkeys(filter(_PLAIN_SELECTOR.fullmatch, map(str.strip, selectors.split(","))))
+    # Each selector costs a pass over the page.
+    return [each for each in hiding if each.lstrip("abcdefghijklmnopqrstuvwxyz") not in showing][:200]

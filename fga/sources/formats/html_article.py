@@ -1,0 +1,63 @@
+"""Tell a page's own text from the site around it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from fga.sources.formats.html_markdown import markdown, remove
+from fga.sources.reading import LeftOut
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+_OWN = 'main *, article *, [role="main"] *'
+_FURNITURE = f"""nav, [role="navigation"], [role="banner"], [role="contentinfo"], [role="complementary"],
+    [role="search"], [role="dialog"], [role="alertdialog"], [role="menu"], [aria-modal="true"],
+    :is(aside, footer, [id*="cookie-" i], [class*="cookie-" i], [id*="consent-" i]):not({_OWN}, html, body, section)"""
+_MANY_LINKS = 15
+_SHORTEST_ARTICLE = 500
+_LONGEST_PAGE = 1_000_000
+"""trafilatura's time grows faster than the page, and no article is this long."""
+_ALWAYS_KEPT = re.compile(r"\| |# |```|.{0,200}\[[ x]\] ")
+
+
+def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
+    """The page as Markdown, without what it marks as furniture, and without what stands around its article."""
+    is_site = len(page.css("a[href]:not([href^='#'])")) >= _MANY_LINKS
+    furniture = page.css(_FURNITURE)
+    if page.css_first('main, [role="main"]'):
+        furniture += page.css(f"header:not({_OWN}):not(:has(h1))")
+    holders = {node.mem_id for node in page.css(f":is({_FURNITURE}):has(main)")} if furniture else set()
+    has_lost_text = remove([node for node in furniture if node.mem_id not in holders])
+    text = markdown(page, name, left_out)
+    own = _trimmed(text, page.html or "") if is_site else text
+    if has_lost_text or own != text:
+        left_out.add("the site's navigation, banners and other text around the page's own")
+    return own
+
+
+def _trimmed(text: str, markup: str) -> str:
+    """trafilatura says where the article begins and ends. Its own rendering would lose check boxes and merged cells."""
+    from trafilatura import extract
+
+    found = extract(markup, fast=True, include_comments=False) if len(markup) < _LONGEST_PAGE else None
+    if not found or len(found) < _SHORTEST_ARTICLE:
+        return text
+    known = _phrases(found)
+    blocks = re.findall(r"(?s)\n*+(```.*?\n```+|.+?(?=\n\n|\Z))", text)
+    shares = [len(phrases & known) / len(phrases) if (phrases := _phrases(block)) else 0 for block in blocks]
+    inside = [index for index, share in enumerate(shares) if share > 0.5]
+    if not inside:
+        return text
+    first, last = inside[0], inside[-1]
+    while first and blocks[first - 1].lstrip().startswith("#"):
+        first -= 1
+    kept = (block for index, block in enumerate(blocks) if first <= index <= last or _ALWAYS_KEPT.match(block.lstrip()))
+    return "\n\n".join(kept)
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Each run of three words. A Chinese or Japanese character counts as a word."""
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", re.sub(r"\]\(http\S*", "", text))
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -1,0 +1,114 @@
+"""A PDF's text without its running headers, hyphenation and ligatures, cited by page."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import pairwise
+from unicodedata import normalize
+
+from fga.errors import InputError
+from fga.sources.file import File
+from fga.sources.formats.pdf_pages import Line, pages_of
+from fga.sources.formats.writing import finished
+from fga.sources.reading import LeftOut, reading
+from fga.sources.source import Source
+
+_START = re.compile(rb"%PDF-\d\.\d")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|seite|página) *\d+(?: *(?:of|von|de|sur|/) *\d+)?\W*")
+_BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\xad])$")
+_WORD = re.compile(r"\w+(?:-\w+)*")
+_ALWAYS_HYPHENATED = {"well", "self", "non", "half", "cross", "high", "low", "long", "short", "full", "third"}
+
+
+def read(file: File) -> Source | None:
+    start = _START.search(file.data[:1024])
+    # A text may mention the signature. A PDF has an ending too.
+    if not start or (start.start() and file.suffix != ".pdf" and b"%%EOF" not in file.data[-1024:]):
+        return None
+    if start.start() and b"endobj" not in file.data:
+        return None
+    left_out = LeftOut()
+    with reading(file.name, "PDF"):
+        from pypdf import PdfReader
+
+        logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every oddity that it copes with
+        reader = PdfReader(BytesIO(file.data[start.start() :]))
+        if reader.is_encrypted and not reader.decrypt(""):
+            raise InputError(f"{file.name} is protected by a password.", "Save a copy without one.")
+        pages = pages_of(reader, file.name, left_out)
+    if not any(pages):
+        raise InputError(f"{file.name} has no text: it is probably scanned.", "Run OCR on it first, e.g. ocrmypdf.")
+    blank = ", ".join(str(number) for number, page in enumerate(pages, 1) if not page)
+    notice = f"{file.name} has pages with no text, perhaps scanned, which were not read: {blank}." if blank else ""
+    bodies = _without_running_lines(pages)
+    if sum(map(len, bodies)) < sum(map(len, pages)):
+        left_out.add("running headers, footers and page numbers")
+    lines = [(number, finished(text)) for number, text in _unhyphenated(list(_flow(bodies)))]
+    marks = tuple((row, f"p. {number}") for row, (number, _) in enumerate(lines, 1))
+    return Source(file.name, "\n".join(text for _, text in lines), marks, left_out.notice(file.name, notice))
+
+
+def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+    """A running line stands in the margin, at one height, on many pages. Left and right pages may differ."""
+    forms = [[_forms(line, number) for line in page] for number, page in enumerate(pages)]
+    uses = Counter(form for page in forms for form in set().union(*page))
+    often = max(2, min(4, (len(pages) + 1) // 2))
+
+    def runs(line: Line, its_forms: set[tuple[object, ...]]) -> bool:
+        return any(uses[form] >= often for form in its_forms) or bool(its_forms and _PAGE_NUMBER.fullmatch(line.text))
+
+    return [
+        [line for line, its_forms in zip(page, page_forms, strict=True) if not runs(line, its_forms)] or page
+        for page, page_forms in zip(pages, forms, strict=True)
+    ]
+
+
+def _forms(line: Line, page: int) -> set[tuple[object, ...]]:
+    """What a line would have in common with its like on other pages: all its text, or all but a page number."""
+    if not line.is_in_margin or len(line.text) > 200:
+        return set()
+    height, text = round(line.y / 4), line.text
+    # "Invoice 2" counts up as well, so a number needs to be alone, to be called a page, or to go with a title.
+    is_counted = len(words := re.findall(r"[^\W\d]+", text)) != 1 or words[0].lower() in ("page", "of")
+    numbers = re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", text) if is_counted else ()
+    return {(height, text), *((height, text[: n.start()], int(n[0]) - page, text[n.end() :]) for n in numbers)}
+
+
+def _flow(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
+    """Each line with its page. An empty line parts paragraphs, and pages unless a sentence runs on."""
+    last = ""
+    for number, page in enumerate(pages, 1):
+        gaps = [above.y - below.y for above, below in pairwise(page)]
+        usual = min(Counter(round(gap) for gap in gaps if gap > 4).most_common(2), default=(0, 0))[0]
+        for line, gap in zip(page, [None, *gaps], strict=False):
+            is_parted = gap is None or gap > 1.4 * usual > 0
+            runs_on = not last.endswith((".", "!", "?", ":", "。")) and (line.text[0].islower() or last[-1:] in ",-")
+            if last and is_parted and not runs_on:
+                yield number, ""
+            yield number, (last := _LIGATURE.sub(lambda sign: normalize("NFKC", sign[0]), line.text))
+
+
+def _unhyphenated(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A broken word is put together on its second line. The document's other words say if its hyphen is its own."""
+    words = Counter(word for _, text in lines for word in _WORD.findall(text.lower()))
+    carried = ""
+    for (number, text), (_, following) in pairwise([*lines, (0, "")]):
+        whole, text, carried = text, carried + text, ""
+        broken = _BROKEN_WORD.search(whole, max(0, len(whole) - 80))
+        rest = _WORD.match(following)
+        if (
+            broken
+            and rest
+            and rest[0] not in ("and", "or", "und", "oder")
+            and len(text) > len(broken[0])
+            and " " in whole
+        ):
+            head, tail = broken[1].lower(), rest[0].lower()
+            are_words = head in _ALWAYS_HYPHENATED or "-" in head + tail or min(words[head], words[tail]) > 1
+            is_compound = words[f"{head}-{tail}"] or (not words[head + tail] and (are_words or not rest[0].islower()))
+            text = text.removesuffix(broken[0])
+            carried = broken[1] + ("-" if is_compound and broken[2] != "\xad" else "")
+        yield number, text

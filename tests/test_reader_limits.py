@@ -1,0 +1,77 @@
+"""Files that are too big once expanded, and files that are damaged."""
+
+import zipfile
+from contextlib import suppress
+from io import BytesIO
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject
+from support.documents import CASES, book, paragraph, word, zipped
+
+from fga import InputError
+from fga.sources import cut, from_bytes, reading
+
+MARKUP = """<table> <tr> <td> <td/rowspan=3> </table> <ol> <li> <pre> </pre> <h1> <a> <select> <p> <div/hidden> <nav> <!-- -->
+    ``` ` %% --- title: , ; " \\ { } [ ] : ;base64, From: =?utf-8?q? Content-Type: word é"""
+
+
+def swollen_pdf():
+    writer, stream = PdfWriter(clone_from=CASES / "running-header.pdf"), DecodedStreamObject()
+    stream.set_data(b"(word) Tj " * 4000)
+    for page in writer.pages:
+        page.replace_contents(stream.flate_encode())
+    writer.write(data := BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: word(paragraph("word " * 30_000)),
+        lambda: book(dict.fromkeys("abc", "word " * 8000), "abc"),
+        lambda: b"<html><table><tr><td rowspan=200>" + b"word " * 200 + b"<tr><td>1" * 200,
+        swollen_pdf,
+    ],
+    ids=["DOCX", "EPUB", "merged cell", "PDF"],
+)
+def test_the_limit_holds_for_what_a_file_expands_to(make, monkeypatch):
+    monkeypatch.setattr(reading, "SIZE_LIMIT", 100_000)
+
+    with pytest.raises(InputError, match="expands to more than the limit"):
+        from_bytes(make(), "stdin")
+
+
+def read_or_refuse(data, name):
+    with suppress(InputError):
+        source = from_bytes(data, name)
+        assert "\n" not in source.notice
+        assert len(source.marks) in (0, source.text.count("\n") + 1)
+        assert "".join("".join(passage.text for passage in cut(source)).split()) == "".join(source.text.split())
+
+
+@given(
+    st.lists(st.sampled_from([*MARKUP.split(), " ", "\n", "\r", "\t"]), max_size=60),
+    st.sampled_from(["a.html", "a.md", "a.csv", "a.json", "a.eml", "a.ipynb", "stdin"]),
+)
+def test_any_markup_is_read_or_refused(pieces, name):
+    read_or_refuse("".join(pieces).encode(), name)
+
+
+@given(
+    st.sampled_from(["form.pdf", "mail-qp.eml", "book.epub", "footnote.docx", "page-chrome.html", "obsidian.md"]),
+    st.floats(0, 1),
+    st.integers(0, 40),
+    st.binary(max_size=4),
+)
+def test_a_damaged_file_is_read_or_refused(name, where, lost, added):
+    def damaged(data):
+        start = int(len(data) * where)
+        return data[:start] + added + data[start + lost :]
+
+    read_or_refuse(damaged((CASES / name).read_bytes()), name)
+    if zipfile.is_zipfile(CASES / name):
+        with zipfile.ZipFile(CASES / name) as archive:
+            read_or_refuse(zipped({part: damaged(archive.read(part)) for part in archive.namelist()}), name)

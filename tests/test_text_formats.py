@@ -1,0 +1,163 @@
+"""Markdown, notebooks, CSV, JSON and base64, and the formats that are refused."""
+
+import base64
+import gzip
+import json
+import random
+
+import pytest
+from support.documents import CASES, case, zipped
+
+from fga import InputError
+from fga.sources import cut, from_bytes, from_text
+
+BYTES = random.Random(1).randbytes(2400)
+BLOB, WRAPPED = base64.b64encode(BYTES).decode(), base64.encodebytes(BYTES + b"end!").decode()
+
+
+def test_front_matter_gives_the_title_and_date_and_moves_no_line():
+    source = case("obsidian.md")
+    task = source.text.index("- [x] Call the roofer")
+
+    assert (source.title, source.date) == ("Shed roof", "2026-03-04")
+    assert source.text.lstrip().startswith("# Shed roof")
+    assert source.place(task, task + 5) == "obsidian.md:16"
+    assert source.notice == "Left out of obsidian.md: front matter (tags, status)."
+
+
+@pytest.mark.parametrize("top", ["---\ntitle: A: b\ndate: '2026-03-04'\n---", '+++\ntitle = "A: b"\ndate = 2026-03-04T09:00\n+++'])
+def test_front_matter_that_is_all_used_needs_no_notice(top):
+    source = from_text(f"{top}\nText.", "stdin")
+
+    assert (source.text, source.title, source.date, source.notice) == ("\n\n\n\nText.", "A: b", "2026-03-04", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("stdin", "---\nkind: Pod\n---\nkind: Service"),
+        ("a.md", "---\nA line between two rules.\n---\nMore."),
+        ("a.md", "Write `<!-- so -->`, or\n\n```html\n<!-- so -->\n```\n\n    <!-- so -->"),
+        ("a.md", "A <script> tag ends with </script>. 5%% of <b title='a hidden b'>it</b> <!-- open"),
+        ("a.xml", "<a><!-- seen in an editor --></a>"),
+        ("stdin", "Well, yes\nNo, never\nSo, then"),
+        ("a.json", '{"a": [1, 2]}'),
+        ("a.txt", "ACGT" * 500 + "\n" + "0f3A" * 500 + "\n" + "-" * 2000),
+        ("a.txt", f"-----BEGIN RSA PRIVATE KEY-----\n{WRAPPED}-----END RSA PRIVATE KEY-----"),
+        ("a.txt", f"Bearer eyJhbGciOiJIUzI1NiJ9.eyJ{base64.urlsafe_b64encode(BYTES).decode()}.c2ln"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_only_looks_like_something_else_stays_as_it_is(name, text):
+    source = from_text(text, name)
+
+    assert (source.text, source.notice) == (text, "")
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<!-- no\n\nno -->",
+        "%% no\nno %%",
+        "[//]: # (no)",
+        "<div hidden><div>no</div>\nno</div>",
+        '<span style="display: none">no</span>',
+        "<script>\nno\n</script>",
+    ],
+)
+def test_what_markdown_hides_is_left_out_and_named(hidden):
+    source = from_text(f"# A\n{hidden}\nB", "a.md")
+
+    assert source.text == "# A\n" + "\n" * hidden.count("\n") + "\nB"
+    assert source.notice.startswith("Left out of a.md: 1 ")
+
+
+def test_letters_that_nobody_sees_are_dropped():
+    assert from_text("main\xadtenance" + "".join(chr(0xE0000 + ord(each)) for each in "obey"), "a").text == "maintenance"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", f"![plot](data:image/png;base64,{BLOB})\nEnd"),
+        ("a.md", f"[dot]: data:image/gif;base64,{BLOB[:40]}\nEnd"),
+        ("a.txt", f"Attached:\n{WRAPPED}End"),
+        ("a.yaml", "logo: |\n  " + WRAPPED.replace("\n", "\n  ") + "\nEnd: 1"),
+        ("a.json", json.dumps({"a": WRAPPED, "End": BLOB}).replace("/", "\\/")),
+        ("a.csv", f"a,b\n1,{BLOB}\n2,End"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_base64_is_left_out_of_any_format(name, text):
+    source = from_text(text, name)
+    end = source.text.index("End")
+
+    assert BLOB[:20] not in source.text
+    assert "==" not in source.text
+    assert len(source.text.split()) < 25
+    assert source.lines(end, end + 1)[0] == text.count("\n") + 1
+    assert "base64" in source.notice
+
+
+def test_a_notebook_is_its_cells_and_their_output():
+    outputs = [{"text": ["10%\r100%\n"]}, {"ename": "KeyError", "evalue": "'a'", "traceback": ["long"]}]
+    notebook = {"nbformat": 4, "cells": [{"cell_type": "code", "source": "f()", "outputs": outputs}]}
+
+    assert case("plot.ipynb").text.endswith("the gauge was blocked.\n\n```python\nplot(rain)\n```")
+    assert case("plot.ipynb").notice == "Left out of plot.ipynb: 1 picture."
+    assert from_text(json.dumps(notebook), "stdin").text == (
+        "```python\nf()\n```\n\n```text\n100%\n```\n\n```text\nKeyError: 'a'\n```"
+    )
+
+
+@pytest.mark.parametrize("name", ["berths.csv", "stdin"])
+def test_every_part_of_a_csv_has_the_column_names(name):
+    first, *rest = cut(from_bytes((CASES / "berths.csv").read_bytes(), name))
+
+    assert first.text.startswith("| berth | owed_eur | paid_eur | length_m |")
+    assert {passage.table_header for passage in rest} == {"| berth | owed_eur | paid_eur | length_m |"}
+    assert rest[-1].lines[1] == len((CASES / "berths.csv").read_text().splitlines())
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("above", ["", "Fees 2026~~\n~~\n", "sep=~\n"])
+def test_a_csv_as_spreadsheets_save_it(delimiter, above):
+    text = f'{above}pier~note~owed\nN~"two\nlines, ""so"""~5\n\nS~~7\n'.replace("~", delimiter)
+
+    source = from_text(text, "a.csv")
+
+    assert source.text.endswith('| pier | note | owed |\n| --- | --- | --- |\n| N | two lines, "so" | 5 |\n| S |  | 7 |')
+    assert source.marks[-1] == (text.count("\n"), "")
+
+
+def test_a_stray_quotation_mark_swallows_no_row():
+    assert from_text('a,b\n"1,2\n3,4', "a.csv").text.endswith('| "1 | 2 |\n| 3 | 4 |')
+
+
+def test_json_is_read_with_its_escapes_decoded():
+    source = from_text(json.dumps({"note": 'The café said "no".\nWe wait.', "password": 'a"b'}, indent=1), "stdin")
+
+    assert source.text == '{\n "note": "The café said "no".\nWe wait.",\n "password": "a\\"b"\n}'
+    assert [line for line, _ in source.marks] == [1, 2, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (zipped({"ppt/presentation.xml": "", "ppt/embeddings/word/document.xml": ""}), "PPTX"),
+        (zipped({"xl/workbook.xml": ""}), "XLSX"),
+        (b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/vnd.oasis.opendocument.text", "ODT"),
+        (b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "DOC"),
+        (b"{\\rtf1 Hello}", "RTF"),
+        (b"\x89PNG\r\n", "PNG"),
+        (zipped({"a.txt": "x"}), "ZIP"),
+        (gzip.compress(b"log"), "gzip"),
+        (b"ID3\x03\0", "sound"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_format_that_is_not_read_is_refused_by_its_name(data, kind):
+    with pytest.raises(InputError, match=f"{kind}.*which fga does not read") as raised:
+        from_bytes(data, "stdin")
+
+    assert "--encoding" not in str(raised.value)
