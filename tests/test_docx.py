@@ -31,7 +31,8 @@ def test_what_word_shows_is_kept_with_no_notice(name, shown):
 
 def test_what_word_does_not_show_is_named():
     runs = run("Pay ") + run("never ", "<w:vanish/>") + run("not ", '<w:rStyle w:val="S"/>') + run("now.")
-    styles = '<w:style w:styleId="S"><w:basedOn w:val="T"/></w:style><w:style w:styleId="T"><w:rPr><w:vanish/></w:rPr></w:style>'
+    styles = '<w:style w:styleId="S"><w:basedOn w:val="T"/></w:style>'
+    styles += '<w:style w:styleId="T"><w:rPr><w:vanish/></w:rPr></w:style>'
 
     source = from_bytes(word(paragraph(runs + "<w:r><pic:pic/></w:r>"), styles=styles), "a.docx")
 
@@ -58,7 +59,10 @@ def test_clauses_keep_the_numbers_that_the_text_refers_to():
 @pytest.mark.parametrize(
     ("content", "shown"),
     [
-        (run("10") + run("1", '<w:vertAlign w:val="superscript"/>') + run("2", '<w:vertAlign w:val="superscript"/>'), "10^12"),
+        (
+            run("10") + run("1", '<w:vertAlign w:val="superscript"/>') + run("2", '<w:vertAlign w:val="superscript"/>'),
+            "10^12",
+        ),
         (run("Pay ") + run("400 ", "<w:strike/>") + run("900"), "Pay ~~400~~ 900"),
         ("<w:r><w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox></w:r>" + run(" Done"), "- [x] Done"),
         ("<w:r><w:sym w:font='Wingdings' w:char='F0A8'/></w:r>" + run("Open"), "- [ ] Open"),
@@ -67,7 +71,9 @@ def test_clauses_keep_the_numbers_that_the_text_refers_to():
         ("<m:oMath><m:sSup><m:e><m:t>10</m:t></m:e><m:sup><m:t>6</m:t></m:sup></m:sSup></m:oMath>", "10^6"),
         ("<w:r><w:instrText>REF _Ref1</w:instrText></w:r>" + run("Clause 3"), "Clause 3"),
         (
-            run("Be") + f"<mc:AlternateContent>{f'<w:txbxContent>{paragraph(str(5))}</w:txbxContent>' * 2}</mc:AlternateContent>" + run("side"),
+            run("Be")
+            + f"<mc:AlternateContent>{f'<w:txbxContent>{paragraph(str(5))}</w:txbxContent>' * 2}</mc:AlternateContent>"
+            + run("side"),
             "Beside\n\n5",
         ),
     ],

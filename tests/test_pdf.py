@@ -38,7 +38,9 @@ def test_a_sentence_runs_on_past_the_running_header():
 
 
 def test_lines_that_only_look_alike_stay():
-    source = drawn(*({15: f"Invoice {n}", 100: "Paid in full.", 280: f"Total due {n * 70}", 290: f"{n}"} for n in (1, 2, 3)))
+    source = drawn(
+        *({15: f"Invoice {n}", 100: "Paid in full.", 280: f"Total due {n * 70}", 290: f"{n}"} for n in (1, 2, 3))
+    )
 
     assert [line for line in source.text.split("\n") if line][3:6] == ["Invoice 2", "Paid in full.", "Total due 140"]
     assert source.text.endswith("Total due 210")

@@ -25,7 +25,9 @@ def test_front_matter_gives_the_title_and_date_and_moves_no_line():
     assert source.notice == "Left out of obsidian.md: front matter (tags, status)."
 
 
-@pytest.mark.parametrize("top", ["---\ntitle: A: b\ndate: '2026-03-04'\n---", '+++\ntitle = "A: b"\ndate = 2026-03-04T09:00\n+++'])
+@pytest.mark.parametrize(
+    "top", ["---\ntitle: A: b\ndate: '2026-03-04'\n---", '+++\ntitle = "A: b"\ndate = 2026-03-04T09:00\n+++']
+)
 def test_front_matter_that_is_all_used_needs_no_notice(top):
     source = from_text(f"{top}\nText.", "stdin")
 
@@ -73,7 +75,9 @@ def test_what_markdown_hides_is_left_out_and_named(hidden):
 
 
 def test_letters_that_nobody_sees_are_dropped():
-    assert from_text("main\xadtenance" + "".join(chr(0xE0000 + ord(each)) for each in "obey"), "a").text == "maintenance"
+    assert (
+        from_text("main\xadtenance" + "".join(chr(0xE0000 + ord(each)) for each in "obey"), "a").text == "maintenance"
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,7 +130,9 @@ def test_a_csv_as_spreadsheets_save_it(delimiter, above):
 
     source = from_text(text, "a.csv")
 
-    assert source.text.endswith('| pier | note | owed |\n| --- | --- | --- |\n| N | two lines, "so" | 5 |\n| S |  | 7 |')
+    assert source.text.endswith(
+        '| pier | note | owed |\n| --- | --- | --- |\n| N | two lines, "so" | 5 |\n| S |  | 7 |'
+    )
     assert source.marks[-1] == (text.count("\n"), "")
 
 

@@ -32,10 +32,14 @@ def test_the_article_is_read_alone():
 
 def test_furniture_goes_even_where_nothing_marks_it():
     menu = "".join(f'<div><a href="/{n}">Section number {n}</a></div>' for n in range(20))
-    story = "".join(f"<p>On day {n} the council, after a long debate, decided to keep the ferry running.</p>" for n in range(12))
+    story = "".join(
+        f"<p>On day {n} the council, after a long debate, decided to keep the ferry running.</p>" for n in range(12)
+    )
     facts = "<table><tr><td>Day<td>Boats<tr><td>Mon<td>2</table><p><input type=checkbox checked>Tell the crew</p>"
 
-    text = page(f'<div class="menu">{menu}</div><div><h1>Ferry</h1>{story}{facts}</div><div class="footer">All rights are reserved.</div>').text
+    text = page(
+        f'<div class="menu">{menu}</div><div><h1>Ferry</h1>{story}{facts}</div><div class="footer">All rights are reserved.</div>'
+    ).text
 
     assert text.startswith("# Ferry\n\nOn day 0")
     assert text.endswith("| Mon | 2 |\n\n- [x] Tell the crew")
@@ -46,11 +50,17 @@ def test_furniture_goes_even_where_nothing_marks_it():
     [
         ("<ul><li><input type=checkbox checked> A<li><input type=checkbox> B</ul>", "- [x] A\n- [ ] B"),
         ("<ol start=3><li>A<ul><li>B</ul><li>C</ol>", "3. A\n   - B\n4. C"),
-        ("<table><tr><td>A<td>B<tr><td rowspan=2>N<td>1<tr><td>3</table>", "| A | B |\n| --- | --- |\n| N | 1 |\n| N | 3 |"),
+        (
+            "<table><tr><td>A<td>B<tr><td rowspan=2>N<td>1<tr><td>3</table>",
+            "| A | B |\n| --- | --- |\n| N | 1 |\n| N | 3 |",
+        ),
         ("<table><tr><td colspan=2>A<td>a|b</table>", "| A |  | a\\|b |\n| --- | --- | --- |"),
         ("<table><tr><td><h1>A</h1><p>B</table>", "# A\n\nB"),
         ("<pre>a:\n  <b>b</b>: 1</pre>", "```\na:\n  b: 1\n```"),
-        ("<p>Pay <del>400</del> 900, <a href='https://a.example/'>see</a>", "Pay ~~400~~ 900, [see](https://a.example/)"),
+        (
+            "<p>Pay <del>400</del> 900, <a href='https://a.example/'>see</a>",
+            "Pay ~~400~~ 900, [see](https://a.example/)",
+        ),
         ("Fee <input value=7><input type=hidden value=8><select><option>A<option selected>B</select>", "Fee 7 B"),
         ("<article><p>A<aside>B</aside><footer>C</footer></article>", "A\n\nB\n\nC"),
         ("<div style='font-size:0'>no<p style='font-size:16px'>A</div>", "A"),
@@ -68,18 +78,27 @@ def test_a_page_may_name_its_own_encoding():
 
 
 def test_a_book_is_read_by_chapter_in_its_own_order():
-    chapters = {"a 1": '<html xmlns="http://www.w3.org/1999/xhtml"><title/><p>Last.</p></html>', "b": "<h1>Dawn</h1>First."}
+    chapters = {
+        "a 1": '<html xmlns="http://www.w3.org/1999/xhtml"><title/><p>Last.</p></html>',
+        "b": "<h1>Dawn</h1>First.",
+    }
 
     source = from_bytes(book(chapters, ["b", "a 1", "lost"], "<title>Ferry</title><date>2026-03-04</date>"), "a.epub")
 
     assert source.text == "# Dawn\n\nFirst.\n\n# Part 2\n\nLast."
-    assert (source.title, source.date, source.notice) == ("Ferry", "2026-03-04", "Left out of a.epub: 1 missing chapter.")
+    assert (source.title, source.date, source.notice) == (
+        "Ferry",
+        "2026-03-04",
+        "Left out of a.epub: 1 missing chapter.",
+    )
     assert case("book.epub").text == "# Part 1\n\nThe ferry left the harbour at dawn."
     with pytest.raises(InputError, match="DRM"):
         from_bytes(book(chapters, ["b"], encryption='<a><CipherReference URI="b/text/b"/></a>'), "a.epub")
 
 
-@pytest.mark.parametrize(("name", "left_out"), [("mail-qp.eml", ""), ("mail-attachment.eml", "the attachment roof.jpg.")])
+@pytest.mark.parametrize(
+    ("name", "left_out"), [("mail-qp.eml", ""), ("mail-attachment.eml", "the attachment roof.jpg.")]
+)
 def test_a_mail_is_decoded_and_says_who_wrote_it(name, left_out):
     source = case(name)
 

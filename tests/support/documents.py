@@ -3,9 +3,8 @@
 import zipfile
 from io import BytesIO
 
-from support.machine import ROOT
-
 from fga.sources import read
+from support.machine import ROOT
 
 CASES = ROOT / "tests/cases"
 _SPACES = " ".join(f'xmlns:{prefix}="urn:{prefix}"' for prefix in ("w", "m", "mc", "pic"))
