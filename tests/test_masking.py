@@ -76,6 +76,8 @@ def test_a_token_is_known_by_its_shape(token, kind):
         "redis://:@@@cache",
         "Authorization: Bearer @@",
         "X-Api-Key: @@",
+        '{"token": "@@"}',
+        "db pass: @@",
         "Cookie: theme=dark; sessionid=@@",
         "curl -s -u ann:@@ https://example.com",
         "mysql -u root -p@@ shop",
@@ -96,7 +98,18 @@ def test_a_secret_is_known_by_what_is_around_it(layout):
 
 
 @pytest.mark.parametrize(
-    "value", ["postgres", "password", "123456", "p@ss;w#rd&(1)", "made up horse battery", "пароль123", "$ecret!9"]
+    "value",
+    [
+        "postgres",
+        "password",
+        "123456",
+        "p@ss;w#rd&(1)",
+        "made up horse battery",
+        "пароль123",
+        "$ecret!9",
+        "Summer(2024)",
+        "made.up",
+    ],
 )
 @pytest.mark.parametrize("layout", ["DB_PASSWORD={}", "  password: {}", '"password": "{}",'])
 def test_a_password_may_look_like_anything(layout, value):
@@ -114,6 +127,7 @@ def test_a_password_may_look_like_anything(layout, value):
         "MYSQL_ALLOW_EMPTY_PASSWORD=no\nMYSQL_RANDOM_ROOT_PASSWORD=yes",
         "POSTGRES_PASSWORD_FILE=/run/secrets/db\nPWD=/home/ann",
         "PasswordAuthentication yes\nPermitRootLogin prohibit-password",
+        f"public_key: {FILL[:32]}\nsecret_id={FILL[:32]}\n?author={FILL[:16]}",
         "max_tokens: 4096\nprimary_key: id\nTOKEN_EXPIRY=3600",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b\nkey: 123e4567-e89b-12d3-a456-426614174000",
         "Failed password for root from 192.0.2.1 port 22 ssh2",
@@ -242,6 +256,13 @@ def test_speakers_are_masked_and_turns_stay_turns():
     first, _ = structure_of(Source("a", masked)).speakers
     assert masker.mask("**Ann Lee**: hello") == f"**{first}**: hello"
     assert masker.restore(masked) == text
+
+
+def test_names_and_terms_are_found_in_file_names_and_in_chinese():
+    masker = Masker("personal", KEY, ["蓝鸟", "Acme"])
+    masker.source(from_text("Ann Lee: One.\nBo Kim: Two.\nAnn Lee: Three.\nBo Kim: Four.", "a"))
+    masked = masker.mask("ann_lee.txt 我们的蓝鸟项目是Acme的 Acmeist")
+    assert re.sub(r"PERSONAL-(name|term)-[0-9a-f]{8}", "#", masked) == "#.txt 我们的#项目是#的 Acmeist"
 
 
 def test_any_text_comes_back_whole():

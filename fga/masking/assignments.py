@@ -52,7 +52,7 @@ def find_assigned(text: str, lower: str) -> Iterator[Found]:
         before = text[max(0, cue.start() - _LOOK_BACK) : cue.start()].rpartition("\n")[2]
         lead = before.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
         name = before[len(lead) :] + text[cue.start() : cue.end()]
-        is_sure = _says_secret(name) or (name in ("key", "key1") and lead.split() == ["option"])
+        is_sure = (name in ("key", "key1") and lead.split() == ["option"]) or _says_secret(name)
         if is_sure is not None and (span := _value(text, cue.end(), lead, name, is_sure)):
             done = span[1]
             yield Found(*span, PASSWORD)
@@ -84,8 +84,7 @@ def _value(text: str, at: int, lead: str, name: str, is_sure: bool) -> tuple[int
     is_told = sign or name.startswith("-") or name.endswith(("requirepass", "masterauth"))
     is_told = is_told or (not match["loosely"] and re.search(_TAKES_A_WORD, lead))
     if not is_sure:
-        is_bare_token = name.lower().endswith("token")
-        is_secret = values.is_random(value) and (is_bare_token or (is_told and not values.is_identifier(value)))
+        is_secret = _is_odd_enough(value, name.lower()) and (is_told or values.is_random(value))
     elif not is_told:
         is_secret = values.is_no_word(value) and (is_quoted or not values.is_code(value))
     elif is_quoted:
@@ -97,7 +96,8 @@ def _value(text: str, at: int, lead: str, name: str, is_sure: bool) -> tuple[int
         is_secret = _is_word_a_value(value, name, sign, rest, lead if opens_line else None)
     else:
         is_in_env_file = name.isupper() and text[at:start] == "="
-        is_secret = is_in_env_file or not values.is_code(value)
+        is_in_yaml = opens_line and sign == ":" and not re.search(r"(?i)[(\[{,;]|pass|secret|token|key", match["bare"])
+        is_secret = is_in_env_file or is_in_yaml or not values.is_code(value)
     if not is_secret or len(value) < 3 or values.is_stand_in(value) or values.is_location(value):
         return None
     return start, end
@@ -117,8 +117,18 @@ def _trimmed(word: str, lead: str, sign: str, opens_line: bool) -> str:
     if opens_line and sign:
         return word.rstrip(",;\"'")
     in_query = "&#" if lead.endswith(("?", "&")) else ""
-    value = re.split(rf"""["'`{in_query}]|[&;,][\w -]{{1,40}}=|\\n|</""", word, maxsplit=1)[0]
+    value = re.split(rf"""["'`{in_query}]|[&;,][\w -]{{1,40}}=|\\n|</|\)\]""", word, maxsplit=1)[0]
     return value.rstrip(".,;:\\" if word.startswith(("$", "{", "[")) else ".,;:)]}\\")
+
+
+def _is_odd_enough(value: str, name: str) -> bool:
+    """Whether a value is a secret although its name, such as `token` or `key`, has innocent uses too."""
+    is_odd = values.is_no_word(value) and not values.is_code(value)
+    if name.endswith(("token", "pass")):
+        return is_odd and len(value) >= 8
+    if name.endswith("key") and name != "key" and is_odd and re.fullmatch(r"(?=(?:\D*\d){4})[A-Za-z\d]{12,}", value):
+        return True
+    return values.is_random(value) and not values.is_identifier(value)
 
 
 def _names_a_variable(value: str, name: str) -> bool:
@@ -147,7 +157,9 @@ def _is_word_a_value(word: str, name: str, sign: str, rest: str, indent: str | N
     if sign in ("=", ":-", ">"):
         return name.isupper() or sign != "=" or (_says_secret(word) is None or not rest)
     if rest.strip("\"'") or indent is None:
-        return sign.endswith(":") and name.isupper() and "_" in name and not re.match(r" [a-z]", rest)
+        is_variable = name.isupper() and "_" in name and not re.match(r" [a-z]", rest)
+        is_noted = "password" in name.lower() and not rest and word.islower() and len(word) > 5
+        return sign.endswith(":") and (is_variable or is_noted)
     if sign.endswith(":"):
         return name.isupper() or not re.fullmatch(r"(?:[A-Z][a-z]+){2,}|_\w+", word)
     return not indent and "_" not in word and not name.startswith(("_", "self."))

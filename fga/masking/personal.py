@@ -66,35 +66,45 @@ _LABELLED = (
 )
 
 
+_LETTER = r"[^\W_\u2e80-\uffff]"
+"""One that makes a word longer. Chinese and Japanese put no space around a word."""
+
+
 class PersonalValues:
     def __init__(self, terms: Iterable[str]) -> None:
-        self._terms = {_phrase(term) for term in terms if term.strip()}
+        self._terms = {term.strip() for term in terms} - {""}
         self._names: set[str] = set()
+        self._parts: set[str] = set()
 
     def add_speaker(self, speaker: str) -> None:
         """Learn a name and each part of it. A part counts only with its capital, since Will and Mark are words too."""
         name = speaker.partition("(")[0].strip()
-        parts = [word for word in re.findall(r"[^\W\d_][\w'’-]+", name) if word.lower() not in _NO_NAME]
-        if parts := [part for part in parts if not part.islower() or part == name]:
-            self._names |= {_whole(re.escape(form), form) for part in parts for form in (part, part.upper())}
-            if " " in name:
-                self._names.add(_phrase(name))
+        words = [word for word in re.findall(r"[^\W\d_]{2,}", name) if word.lower() not in _NO_NAME]
+        parts = [word for word in words if not word.islower() or word == name]
+        self._parts.update(parts, map(str.upper, parts))
+        if parts and (parts != [name] or _is_unspaced(name)):
+            self._names.add(name)
 
     def find(self, text: str) -> Iterator[Found]:
         for kind, pattern, is_valid in _PATTERNS:
             yield from (Found(*match.span(), kind) for match in re.finditer(pattern, text) if is_valid(match[0]))
         for kind, pattern in _LABELLED:
             yield from (Found(*match.span(1), kind) for match in re.finditer(pattern, text))
-        for kind, patterns in (("name", self._names), ("term", self._terms)):
-            for pattern in patterns:
-                yield from (Found(*match.span(), kind) for match in re.finditer(pattern, text))
+        for kind, phrases in (("name", self._names), ("term", self._terms)):
+            if phrases:
+                yield from (Found(*match.span(), kind) for match in re.finditer(_any_of(phrases), text))
+        if self._parts:
+            words = re.finditer(f"{_LETTER}+", text)
+            yield from (Found(*word.span(), "name") for word in words if word[0] in self._parts)
 
 
-def _phrase(words: str) -> str:
-    """A pattern for these words in any case, also as a file's name or a wrapped line would part them."""
-    return _whole("(?i:" + r"[\s._-]{1,9}".join(map(re.escape, words.split())) + ")", words.strip())
+def _any_of(phrases: set[str]) -> str:
+    """A pattern for the phrases in any case, also as a file's name or a wrapped line would part their words."""
+    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    choices = "|".join(r"[\s._-]{1,9}".join(map(re.escape, phrase.split())) for phrase in longest_first)
+    edge = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+    return f"{edge}(?i:{choices}){edge}"
 
 
-def _whole(pattern: str, words: str) -> str:
-    """Chinese and Japanese put no space around a word."""
-    return pattern if max(words) >= "\u2e80" else rf"(?<![^\W_\u2e80-\uffff]){pattern}(?![^\W_\u2e80-\uffff])"
+def _is_unspaced(phrase: str) -> bool:
+    return phrase[-1] >= "\u2e80"

@@ -17,6 +17,7 @@ _HAS_MORE_THAN_LETTERS = r"(?=[a-z]{0,200}[\d_=+/])"
 # Each is tried on lower-case text, after the words that it opens with. The group that matches is the secret.
 _CONTEXTS = {
     "://": r"""[^\s:/@"'<>]{0,200}+:(?!\d{1,5}[/,])([^\s"'<>]{1,200}?)@(?![^\s/@"',]{0,200}@)[\w\[$]""",
+    "//": r"(?=[a-z]{0,40}\d)(\w{20,200})(?::x-oauth-basic)?@",
     "://hooks.slack.com/": r"[a-z]+/([\w/]{20,})",
     "discord.com/api/webhooks/": r"\d+/([\w-]{24,})",
     ".webhook.office.com/webhookb2/": r"([\w@/-]{24,})",

@@ -15,7 +15,7 @@ _STAND_IN = r"""(?ix)
   | string\??
 """
 _CODE = r"""(?x)
-    [A-Za-z_][\w.]*(?:\((?:[A-Za-z_'"()\[].*|\d*\)?)|\[[\w.:'"/\[\]-]*)  # a call or an index
+    [A-Za-z_][\w.]*(?:\((?:[A-Za-z_'"()\[].*|\d{0,3}\)?)|\[[\w.:'"/\[\]-]*)  # a call or an index
   | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+\d{0,2})+                        # an attribute
   | [\w.]*[A-Za-z\d](?:Private|Public)Key\w*                            # a class of keys
   | [(\[{].* | [*&][a-z_-]+                                             # a collection, a pointer or a YAML alias
@@ -41,7 +41,7 @@ def is_location(value: str) -> bool:
 
 def is_prose(value: str) -> bool:
     """Whether it is a sentence about a secret, and so no passphrase."""
-    return " " in value and bool(re.search(_PROSE, value))
+    return value.count(" ") >= (3 if re.search(r"\d", value) else 1) and bool(re.search(_PROSE, value))
 
 
 def is_word(value: str) -> bool:
