@@ -9,6 +9,21 @@ _TERMINAL_CODES = re.compile(
     f"|{_UNPRINTABLE.pattern}"
 )
 
+# Each byte of UTF-8 as one sign for its class. Beyond ASCII, a character's first byte tells its script.
+_CLASS_OF_BYTE = (
+    b"......... n..n.................. ...............0000000000......."
+    + (b"A" * 26 + b"." * 6 + b"a" * 26 + b"." * 5)
+    + b"~" * 64  # the later bytes of a character
+    + (b"e" * 14 + b"gg" + b"cccc" + b"g" * 13)  # accented Latin, Cyrillic, and other alphabets
+    + (b"esk" + b"H" * 6 + b"K" * 5 + b"s" + b"E" * 16)  # symbols, kana, Han, Hangul and emoji
+)
+
+# Hundredths of a token for each class, and for the changes of class at which tokenizers cut. They are fitted to
+# Llama 3's counts; scripts/score_tokens.py measures them.
+_ASCII_COSTS = {b"a": 23, b"A": 28, b"0": 49, b".": 29, b" ": 5, b"n": 80, b" a": 8, b" 0": 160, b" .": 63}
+_ASCII_COSTS |= {b".0": 86, b"a0": 87, b"aA": 116, b"0A": 200, b"A.": 200}
+_COSTS = _ASCII_COSTS | {b"e": 80, b"c": 27, b"c~ ": 100, b"g": 54, b"s": 150, b"E": 250, b"k": 66, b"H": 89, b"K": 82}
+
 
 def printable(text: str) -> str:
     """`text` without anything that a terminal would obey. Tabs and newlines stay."""
@@ -16,9 +31,10 @@ def printable(text: str) -> str:
 
 
 def tokens(text: str) -> int:
-    """Estimate tokens: four ASCII characters make one, and so does one CJK character."""
-    extra_bytes = 0 if text.isascii() else len(text.encode()) - len(text)
-    return (len(text) + extra_bytes * 3 // 2 + 3) // 4
+    """Estimate what a modern tokenizer makes of `text`, erring high. The estimates of pieces add up to the whole's."""
+    classes = text.encode(errors="replace").translate(_CLASS_OF_BYTE)
+    costs = _ASCII_COSTS if text.isascii() else _COSTS
+    return (sum([cost * classes.count(run) for run, cost in costs.items()]) + 99) // 100
 
 
 def shorten(text: str, width: int) -> str:
