@@ -89,3 +89,17 @@ def test_a_cell_across_columns_moves_no_value():
     table = f"<w:tbl><w:tr>{cell('A')}{cell('B')}{cell('C')}</w:tr><w:tr>{cell('Sum', 2)}{cell('9')}</w:tr></w:tbl>"
 
     assert text_of(table).endswith("| Sum |  | 9 |")
+
+
+def test_a_teams_transcript_is_speech():
+    turns = [
+        ("Ann Holt", "0:03", "Who clears the gutter?"),
+        ("Bo Reyl", "0:09", "I will."),
+        ("Ann Holt", "0:12", "Thanks."),
+    ]
+    body = "".join(paragraph(f"{run(f'{name}   {time}')}<w:r><w:br/></w:r>{run(words)}") for name, time, words in turns)
+
+    source = from_bytes(word(body), "a.docx")
+
+    assert source.kind == "speech"
+    assert "Bo Reyl: I will." in source.text.split("\n")

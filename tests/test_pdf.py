@@ -46,6 +46,12 @@ def test_lines_that_only_look_alike_stay():
     assert source.text.endswith("Total due 210")
 
 
+def test_a_tables_repeated_first_row_is_no_running_header():
+    page = {20: "Pier Owed Paid"} | {26 + 6 * row: f"North {row} 40" for row in range(9)}
+
+    assert drawn(page, page, page).text.count("Pier Owed Paid") == 3
+
+
 def test_hyphens_and_ligatures_go_but_a_compound_keeps_its_hyphen():
     lines = ["It is a well-", "known fault of the north-", "east pier, in pre-", "and post-war north-east walls."]
 

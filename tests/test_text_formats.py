@@ -124,7 +124,7 @@ def test_every_part_of_a_csv_has_the_column_names(name):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize("above", ["", "Fees 2026~~\n~~\n", "sep=~\n"])
+@pytest.mark.parametrize("above", ["", "Fees 2026~~\n~~\n", "Exported~today\n", "sep=~\n"])
 def test_a_csv_as_spreadsheets_save_it(delimiter, above):
     text = f'{above}pier~note~owed\nN~"two\nlines, ""so"""~5\n\nS~~7\n'.replace("~", delimiter)
 
@@ -145,6 +145,7 @@ def test_json_is_read_with_its_escapes_decoded():
 
     assert source.text == '{\n "note": "The café said "no".\nWe wait.",\n "password": "a\\"b"\n}'
     assert [line for line, _ in source.marks] == [1, 2, 2, 3, 4]
+    assert from_text('// note\n["caf\\u00e9", "C:\\x",]', "a.json").text == '// note\n["café", "C:\\x",]'
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from email.message import EmailMessage
 
 import pytest
-from support.documents import book, case
+from support.documents import CASES, book, case
 
 from fga import InputError
 from fga.sources import from_bytes, from_text
@@ -38,11 +38,27 @@ def test_furniture_goes_even_where_nothing_marks_it():
     facts = "<table><tr><td>Day<td>Boats<tr><td>Mon<td>2</table><p><input type=checkbox checked>Tell the crew</p>"
 
     text = page(
-        f'<div class="menu">{menu}</div><div><h1>Ferry</h1>{story}{facts}</div><div class="footer">All rights are reserved.</div>'
+        f'<div class="menu">{menu}</div><div><h1>Ferry</h1>{story}{facts}</div>'
+        '<div class="footer">All rights are reserved.</div>'
     ).text
 
     assert text.startswith("# Ferry\n\nOn day 0")
     assert text.endswith("| Mon | 2 |\n\n- [x] Tell the crew")
+
+
+def test_a_thread_is_no_article_and_stays_whole():
+    menu = "".join(f'<a href="/{n}">Section {n}</a>' for n in range(20))
+    post = "<p>The ferry was late again this morning, and nobody at the pier could say why.</p>" * 8
+    replies = [f"Reply {n} holds that the winter timetable was never meant to be kept by one boat." for n in range(20)]
+
+    text = page(f'{menu}<article>{post}</article><div id="comments"><p>{"<p>".join(replies)}</div>').text
+
+    assert [reply for reply in replies if reply not in text] == []
+
+
+def test_tags_nested_without_end_are_refused():
+    with pytest.raises(InputError, match="open at once"):
+        page("<div>" * 20_000 + "x" + "</div>" * 20_000)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +122,13 @@ def test_a_mail_is_decoded_and_says_who_wrote_it(name, left_out):
     assert "From: Mira Holt <mira@example.org>" in source.text
     assert source.text.endswith("I will call the roofer on Monday.")
     assert (source.title, source.date, source.notice.partition(": ")[2]) == ("Café roof", "2026-03-04", left_out)
+
+
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r", "utf-8"), (" \r\n", "utf-8-sig"), ("\r\n", "utf-16")])
+def test_a_mail_that_was_saved_again_reads_the_same(line_end, encoding):
+    data = (CASES / "mail-qp.eml").read_text().replace("\n", line_end).encode(encoding)
+
+    assert from_bytes(data, "a.eml").text == case("mail-qp.eml").text
 
 
 def mail(sender, text, **options):

@@ -38,7 +38,7 @@ def read(file: File) -> Source | None:
         if '"' in "".join(rows[0][1]) or _regularity(rows)[0] < len(rows) - 1:
             notice = f"{file.name} has a stray quotation mark, so it was read as plain text. {file.notice}"
             return Source(file.name, file.text, notice=notice.strip()) if is_named else None
-    header = next((index for index, (_, cells) in enumerate(rows[:20]) if _fills(cells, rows[index:][:50])), 0)
+    header = _header_row(rows)
     titles = [(number, " ".join(" ".join(cells).split())) for number, cells in rows[:header]]
     numbers = [number for number, _ in (*titles, *titles[-1:], rows[header], *rows[header:])]
     lines = [*(title for _, title in titles), *[""] * bool(titles), *pipe_rows([cells for _, cells in rows[header:]])]
@@ -69,7 +69,8 @@ def _is_evident(rows: list[Row], delimiter: str) -> bool:
     return is_header and is_regular and delimiter != "|" and (width > 2 or delimiter != "\t")
 
 
-def _fills(cells: list[str], rows: list[Row]) -> bool:
-    """Whether a row could name the columns of `rows`. A title above them fills only the first few."""
-    last = max(index for index, cell in enumerate([" ", *cells]) if cell)
-    return last > max(1, _regularity(rows)[1] // 2)
+def _header_row(rows: list[Row]) -> int:
+    """A title or a note above the column names fills fewer columns than the table does."""
+    filled = [max(index for index, cell in enumerate([" ", *cells]) if cell) for _, cells in rows[:100]]
+    [(usual, _)] = Counter(reversed(filled)).most_common(1)
+    return next((index for index, count in enumerate(filled) if count >= max(2, 0.7 * usual)), 0)

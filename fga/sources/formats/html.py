@@ -31,9 +31,9 @@ _OPENING = re.compile(
 )
 _DECLARED = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|span|div)\b([^<>]*)/>")
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)")
-_END_TAG_OPTIONAL = re.compile(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source|path|use")
-_MOST_UNCLOSED = 20_000
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+(?<!/)>")
+_END_TAG_OPTIONAL = re.compile(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source")
+_DEEPEST = 10_000
 """A browser's way of parsing takes quadratic time in the depth of nesting."""
 _NO_TEXT = "script, style, template, noscript, svg, iframe, object, canvas, audio, video, datalist, annotation, rp"
 _PLAIN_SELECTOR = re.compile(r"[a-z]*[.#][A-Za-z_][\w-]*")
@@ -91,10 +91,12 @@ def _shown(markup: str, left_out: LeftOut) -> LexborHTMLParser:
 
 
 def _check_depth(markup: str) -> None:
-    tags = Counter(_TAG.findall(markup))
-    opened = (tag for slash, tag in tags if not slash and not _END_TAG_OPTIONAL.fullmatch(tag.lower()))
-    if sum(max(0, tags["", tag] - tags["/", tag]) for tag in opened) > _MOST_UNCLOSED:
-        raise ValueError(f"over {_MOST_UNCLOSED:,} of its tags are never closed")
+    open_tags, depth = Counter[str](), 0
+    for slash, tag in _TAG.findall(markup.lower()):
+        if not _END_TAG_OPTIONAL.fullmatch(tag) and (not slash or open_tags[tag]):
+            open_tags[tag] += (step := -1 if slash else 1)
+            if (depth := depth + step) > _DEEPEST:
+                raise ValueError(f"over {_DEEPEST:,} of its tags are open at once")
 
 
 def _hiding_selectors(page: LexborHTMLParser) -> list[str]:

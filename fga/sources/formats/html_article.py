@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from typing import TYPE_CHECKING
 
 from fga.sources.formats.html_markdown import markdown, remove
@@ -28,7 +29,10 @@ def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
     furniture = page.css(_FURNITURE)
     if page.css_first('main, [role="main"]'):
         furniture += page.css(f"header:not({_OWN}):not(:has(h1))")
-    holders = {node.mem_id for node in page.css(f":is({_FURNITURE}):has(main)")} if furniture else set()
+    holders, outer = set(), page.css_first("main")
+    while outer:  # a missing end tag can put the whole page into its menu
+        holders.add(outer.mem_id)
+        outer = outer.parent
     has_lost_text = remove([node for node in furniture if node.mem_id not in holders])
     text = markdown(page, name, left_out)
     own = _trimmed(text, page.html or "") if is_site else text
@@ -39,6 +43,7 @@ def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
 
 def _trimmed(text: str, markup: str) -> str:
     """trafilatura says where the article begins and ends. Its own rendering would lose check boxes and merged cells."""
+    warnings.filterwarnings("ignore", "SOCKS support")  # said on import, about downloads that fga never makes
     from trafilatura import extract
 
     found = extract(markup, fast=True, include_comments=False) if len(markup) < _LONGEST_PAGE else None
@@ -51,10 +56,17 @@ def _trimmed(text: str, markup: str) -> str:
     if not inside:
         return text
     first, last = inside[0], inside[-1]
+    if _prose(blocks[first : last + 1]) * 2 < _prose(blocks):  # a thread or a list of notices is no article
+        return text
     while first and blocks[first - 1].lstrip().startswith("#"):
         first -= 1
     kept = (block for index, block in enumerate(blocks) if first <= index <= last or _ALWAYS_KEPT.match(block.lstrip()))
     return "\n\n".join(kept)
+
+
+def _prose(blocks: list[str]) -> int:
+    """The length of the blocks that are sentences, as menus and teasers are not."""
+    return sum(len(block) for block in blocks if len(block) > 60 and block[-1] in ".!?。" and "](http" not in block)
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

@@ -6,13 +6,15 @@ from fga.sources.decoding import tidy
 from fga.sources.file import File
 from fga.sources.source import Source
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
+"""These are decoded even if a comment or a comma too many makes them invalid."""
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 
 def read(file: File) -> Source | None:
     """None also for JSON without escapes, since that is plain text."""
     text = file.text
-    if not re.match(r"\s*[{\[]", text) or "\\" not in text or not _is_json(text):
+    if "\\" not in text or not (file.suffix in _SUFFIXES or (re.match(r"\s*[{\[]", text) and _is_json(text))):
         return None
     lines = [
         (number, tidy(piece))
@@ -41,7 +43,7 @@ def _parses(text: str) -> bool:
 def _decoded(string: re.Match[str]) -> str:
     import json
 
-    if "\\" not in string[0]:
+    if "\\" not in string[0] or not _parses(string[0]):
         return string[0]
     text: str = json.loads(string[0]).replace("\r\n", "\n").replace("\r", "\n")
     # One word may be a password, whose end masking finds by the closing quotation mark.

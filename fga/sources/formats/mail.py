@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, cast
 
@@ -23,23 +24,29 @@ _HEADERS = re.compile(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*+)++")
 _FROM = re.compile(rb"(?im)^from:")
 _FROM_A_PROGRAM = re.compile(rb"(?im)^(?:mime-version|message-id|received|content-type):")
 _NEXT_MESSAGE = re.compile(rb"(?m)^From \S+ +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
-_LONGEST_HEADER = 8000
-"""The standard library takes quadratic time over some headers."""
+_PADDING = re.compile(rb"(?m)(?:^|(?<==))[ \t]++(?=\r?$)")
+"""Spaces that would hide the end of the headers, or a soft line break."""
+_LONGEST_HEADER = 4000
 
 
 def read(file: File) -> Source | None:
     """Mail that was pasted from a screen has none of a program's headers, and stays plain text."""
     data = file.data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if file.suffix == ".eml" and b"\0" in data[:8]:  # saved again as UTF-16
+    if file.suffix == ".eml" and (b"\0" in data[:8] or b"\n" not in data):  # as UTF-16, or with bare carriage returns
         data = file.text.encode()
     headers = _HEADERS.match(data[:200_000])
     if not headers or not _FROM.search(headers[0]) or not (file.suffix == ".eml" or _FROM_A_PROGRAM.search(headers[0])):
         return None
-    from email import message_from_bytes, policy
+    from email import message_from_bytes
+    from email.policy import default
 
+    # The standard library parses a header each time that it is used, and takes quadratic time over some.
+    parsed = cache(lambda name, text: default.header_factory(name, text[:_LONGEST_HEADER]))
+    policy = default.clone(header_factory=parsed)
     with reading(file.name, "mail"):
+        data = _PADDING.sub(b"", data)
         pieces = filter(None, _NEXT_MESSAGE.split(data)) if data.startswith(b"From ") else [data]
-        messages = [message_from_bytes(piece, policy=policy.default) for piece in pieces]
+        messages = [message_from_bytes(piece, policy=policy) for piece in pieces]
         mail = _Mail(file)
         text = finished("\n\n".join(block for message in messages for block in mail.message(message)))
         title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
@@ -97,7 +104,7 @@ def _preferred(alternatives: list[EmailMessage]) -> EmailMessage:
 def _header(message: EmailMessage, name: str) -> str:
     """Decoded, but otherwise as it was written: the parser of addresses drops what it finds malformed."""
     raw = next((text for key, text in message.raw_items() if key.lower() == name.lower()), "")
-    return " ".join(str(message.policy.header_fetch_parse("Subject", raw[:_LONGEST_HEADER])).split())
+    return " ".join(str(message.policy.header_fetch_parse("Subject", raw)).split())
 
 
 def _date(message: EmailMessage) -> str:

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.errors import InputError
@@ -26,9 +27,7 @@ _ALWAYS_HYPHENATED = {"well", "self", "non", "half", "cross", "high", "low", "lo
 def read(file: File) -> Source | None:
     start = _START.search(file.data[:1024])
     # A text may mention the signature. A PDF has an ending too.
-    if not start or (start.start() and file.suffix != ".pdf" and b"%%EOF" not in file.data[-1024:]):
-        return None
-    if start.start() and b"endobj" not in file.data:
+    if not start or (start.start() and not (b"endobj" in file.data and b"%%EOF" in file.data[-1024:])):
         return None
     left_out = LeftOut()
     with reading(file.name, "PDF"):
@@ -51,30 +50,50 @@ def read(file: File) -> Source | None:
     return Source(file.name, "\n".join(text for _, text in lines), marks, left_out.notice(file.name, notice))
 
 
+class _Form(NamedTuple):
+    """What a line has in common with its like on other pages."""
+
+    height: int
+    offset: int | None
+    """How far a number in it is from the number of its page."""
+    words: str
+
+
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """A running line stands in the margin, at one height, on many pages. Left and right pages may differ."""
-    forms = [[_forms(line, number) for line in page] for number, page in enumerate(pages)]
-    uses = Counter(form for page in forms for form in set().union(*page))
-    often = max(2, min(4, (len(pages) + 1) // 2))
+    forms = [{line: _forms(line, number) for line in _margins(page)} for number, page in enumerate(pages)]
+    uses = Counter(form for page in forms for form in set().union(*page.values()))
+    running = {form for form, count in uses.items() if count >= max(2, min(4, (len(pages) + 1) // 2))}
+    # A short chapter's header is rare, but has its page number where the others have theirs.
+    numbered = {form[:2] for form in running if form.offset is not None}
+    gone = {
+        line
+        for page in forms
+        for line, its_forms in page.items()
+        if any(form in running or form[:2] in numbered for form in its_forms) or _PAGE_NUMBER.fullmatch(line.text)
+    }
+    return [[line for line in page if line not in gone] or page for page in pages]
 
-    def runs(line: Line, its_forms: set[tuple[object, ...]]) -> bool:
-        return any(uses[form] >= often for form in its_forms) or bool(its_forms and _PAGE_NUMBER.fullmatch(line.text))
 
-    return [
-        [line for line, its_forms in zip(page, page_forms, strict=True) if not runs(line, its_forms)] or page
-        for page, page_forms in zip(pages, forms, strict=True)
-    ]
+def _margins(page: list[Line]) -> Iterator[Line]:
+    """The short lines at the top and the bottom that stand apart, as a table's repeated first row does not."""
+    lines = sorted(page, key=lambda line: line.y)
+    gaps = sorted(above.y - below.y for below, above in pairwise(lines))
+    wide = min(1.3 * gaps[len(gaps) // 2], 30) if gaps else 0
+    for side in (lines, lines[::-1]):
+        outer = list(takewhile(lambda line: line.is_in_margin, side))
+        while 0 < len(outer) < len(side) and abs(outer[-1].y - side[len(outer)].y) < wide:
+            outer.pop()
+        yield from (line for line in outer if len(line.text) < 200)
 
 
-def _forms(line: Line, page: int) -> set[tuple[object, ...]]:
-    """What a line would have in common with its like on other pages: all its text, or all but a page number."""
-    if not line.is_in_margin or len(line.text) > 200:
-        return set()
+def _forms(line: Line, page: int) -> set[_Form]:
     height, text = round(line.y / 4), line.text
     # "Invoice 2" counts up as well, so a number needs to be alone, to be called a page, or to go with a title.
     is_counted = len(words := re.findall(r"[^\W\d]+", text)) != 1 or words[0].lower() in ("page", "of")
     numbers = re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", text) if is_counted else ()
-    return {(height, text), *((height, text[: n.start()], int(n[0]) - page, text[n.end() :]) for n in numbers)}
+    counted = (_Form(height, int(each[0]) - page, text[: each.start()] + text[each.end() :]) for each in numbers)
+    return {_Form(height, None, text), *counted}
 
 
 def _flow(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:

@@ -24,7 +24,7 @@ _WHITE = {b"g": [1], b"rg": [1, 1, 1], b"k": [0, 0, 0, 0]}
 Matrix = list[float]
 
 
-@dataclass
+@dataclass(eq=False)
 class Line:
     y: float
     is_in_margin: bool = False
