@@ -1,20 +1,17 @@
-"""fga session create, list, view, stats, status, use, verify and clean."""
+"""fga session create, list, view, status, use, pin, unpin, verify and clean."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.cli import render
+from fga.cli import listing, render
 from fga.cli.analysis import read_input
 from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.listing import Everywhere
 from fga.cli.terminal import age, file_size, note, say, say_json
 from fga.errors import InputError
 from fga.text import plural
-
-if TYPE_CHECKING:
-    from fga.store.listing import SessionSummary
 
 
 @command(session_app, INPUT, CALLS)
@@ -42,29 +39,19 @@ def create(
 
 @command(session_app, name="list")
 def list_(
-    shared: Shared, active: Annotated[bool, Option("--active", help="Only those with a live run or client.")] = False
+    shared: Shared,
+    active: Annotated[bool, Option("--active", help="Only those with a live run or client.")] = False,
+    everywhere: Everywhere = False,
 ) -> None:
     """List the sessions, latest work first. * marks the current one."""
     store = shared.store
-    summaries = [each for each in store.summaries() if each.holders or not active]
+    summaries = [each for each in store.summaries(everywhere=everywhere) if each.holders or not active]
     if shared.json:
         say_json(summaries)
     elif summaries:
-        _show_list(summaries)
+        listing.show(summaries, by_store=everywhere)
     else:
         note("Nothing is running." if active else f"No sessions in {store.root}. Start one with `fga analyze FILE`.")
-
-
-def _show_list(summaries: Sequence["SessionSummary"]) -> None:
-    """Laid out by hand, because a table library takes seconds over ten thousand rows."""
-    lines = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':10}  NAME"]
-    for each in summaries:
-        remarks = [render.ancestry(each.origin, each.parents), *map(render.holder, each.holders)]
-        remarks += ["unverified"] if each.unverified else []
-        remark = f"  ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        mark, idle = "*" if each.current else " ", age(each.age_seconds)
-        lines.append(f"{mark} {each.id}  {idle:>4}  {each.status:10}  {each.name}{remark}")
-    say("\n".join(lines))
 
 
 @command(session_app)
@@ -105,6 +92,20 @@ def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in
 
 
 @command(session_app)
+def pin(shared: Shared, ref: Ref = None) -> None:
+    """Keep a session, however old it gets."""
+    summary = shared.store.pin(ref, pinned=True)
+    shared.show(summary, f"Pinned {summary.name}. `fga session clean` removes it only by name.")
+
+
+@command(session_app)
+def unpin(shared: Shared, ref: Ref = None) -> None:
+    """Let a pinned session be cleaned again."""
+    summary = shared.store.pin(ref, pinned=False)
+    shared.show(summary, f"Unpinned {summary.name}.")
+
+
+@command(session_app)
 def verify(
     shared: Shared,
     ref: Ref = None,
@@ -139,9 +140,9 @@ def clean(
     shared: Shared,
     refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "[REF]...")] = None,
     days: Annotated[
-        float | None, Option(metavar="N", help="Those with no work for N days. 7 if none is named.")
+        float | None, Option(metavar="N", help="The unpinned with no work for N days. 7 if none is named.")
     ] = None,
-    everywhere: Annotated[bool, Option("--everywhere", help="In every store that you have used.")] = False,
+    everywhere: Everywhere = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")] = False,
 ) -> int:
@@ -165,7 +166,7 @@ def clean(
     failures = [each for each in skipped if refs or each.skipped != "running"]
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")
-    if was_empty and not everywhere and not quiet and (others := cleaning.other_stores(store)):
+    if was_empty and not everywhere and not quiet and (others := store.others()):
         note(f"This store is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans them all.")
     if everywhere and not quiet and (strays := cleaning.strays(store)):
         note(

@@ -28,11 +28,11 @@ def _wrapped(text: str, stream: TextIO) -> str:
     """Broken between words for a terminal. Paths stay whole, so that they can be copied."""
     if not stream.isatty():
         return text
-    wrapper = TextWrapper(_columns(), subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    wrapper = TextWrapper(columns(), subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
     return "\n".join(map(wrapper.fill, text.split("\n")))
 
 
-def _columns() -> int:
+def columns() -> int:
     return shutil.get_terminal_size().columns
 
 
@@ -61,7 +61,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Whole lines for a file or a pipe. Cells are wrapped only in a terminal that is too narrow for them."""
     cells = [[printable(str(cell)) for cell in row] for row in ([header, *rows] if any(header) else rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= _columns():
+    if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= columns():
         say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
         return
     from rich.table import Column, Table
@@ -74,6 +74,16 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in cells:
         table.add_row(*row)
     console(sys.stdout).print(table)
+
+
+def fitted(text: str, width: int) -> str:
+    """`text` on one line of exactly `width` cells, of which a Chinese character takes two."""
+    line = " ".join(printable(text).split())
+    if line.isascii():
+        return line.ljust(width) if len(line) <= width else f"{line[: width - 1]}…"
+    from rich.cells import cell_len, set_cell_size
+
+    return set_cell_size(line, width) if cell_len(line) <= width else f"{set_cell_size(line, width - 1)}…"
 
 
 def age(seconds: float) -> str:

@@ -3,11 +3,10 @@
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from fga.engines import fabric
-from fga.store import location, removal
-from fga.store.listing import last_work
+from fga.store import removal
+from fga.store.listing import is_pinned, last_work
 from fga.store.removal import Cleaned
 from fga.store.store import Store
 
@@ -15,12 +14,12 @@ DEFAULT_DAYS = 7
 
 
 def clean(store: Store, refs: Sequence[str], days: float | None, *, everywhere: bool, dry_run: bool) -> list[Cleaned]:
-    """Remove the sessions named, or those with no work for `days`. Given both, a session must meet both."""
+    """Remove the sessions named, or the unpinned ones with no work for `days`. Given both, both must hold."""
     if days is None and not refs:
         days = DEFAULT_DAYS
     cutoff = math.inf if days is None else time.time() - days * 86400
     companions = fabric.session_files()
-    stores = [store, *map(Store, other_stores(store))] if everywhere and not refs else [store]
+    stores = [store, *store.others()] if everywhere and not refs else [store]
     return [cleaned for each in stores for cleaned in _clean(each, refs, cutoff, companions, dry_run)]
 
 
@@ -28,25 +27,23 @@ def _clean(
     store: Store, refs: Sequence[str], cutoff: float, companions: Mapping[str, Sequence[str]], dry_run: bool
 ) -> list[Cleaned]:
     def is_due(name: str) -> bool:
-        return last_work(f"{store.root}/{name}") <= cutoff and not fabric.continued(companions.get(name, ()), cutoff)
+        folder = f"{store.root}/{name}"
+        if last_work(folder) > cutoff or (cutoff < math.inf and is_pinned(folder)):
+            return False
+        return not fabric.continued(companions.get(name, ()), cutoff)
 
     chosen = sorted(filter(is_due, set(map(store.resolve, refs)) or store.session_names()))
     # A copied project has the same names, and the fabric sessions go with the last copy.
-    elsewhere = _names_in(other_stores(store)) if chosen else set()
+    elsewhere = _names_in(store.others()) if chosen else set()
     own = {name: files for name, files in companions.items() if name not in elsewhere}
     return removal.clean(store, chosen, own, is_due, dry_run=dry_run)
 
 
 def strays(store: Store) -> list[str]:
     """The fabric sessions of projects that were moved or deleted. No folder vouches for them, so they stay."""
-    known = _names_in([store.root, *other_stores(store)])
+    known = _names_in([store, *store.others()])
     return sorted(file for name, files in fabric.session_files().items() if name not in known for file in files)
 
 
-def other_stores(store: Store) -> list[Path]:
-    roots = {root.resolve(): root for root in location.known_stores()}
-    return [root for real, root in roots.items() if real != store.root.resolve()]
-
-
-def _names_in(roots: Iterable[Path]) -> set[str]:
-    return {name for root in roots for name in Store(root).session_names()}
+def _names_in(stores: Iterable[Store]) -> set[str]:
+    return {name for store in stores for name in store.session_names()}

@@ -13,6 +13,7 @@ import orjson
 from fga.errors import FgaError
 from fga.store import names
 from fga.store.signing import Signer
+from fga.store.titles import title_of
 
 
 class NewerFormatError(FgaError):
@@ -38,6 +39,10 @@ class SessionSummary:
     parents: tuple[str, ...] = ()
     holders: tuple[dict[str, Any], ...] = ()
     """The live runs and clients."""
+    label: str = ""
+    title: str = ""
+    """The document's own title, else its opening heading, else its first topic. It never shows a secret."""
+    pinned: bool = False
 
 
 def parse_info(data: bytes | None, folder: str | None) -> dict[str, Any]:
@@ -68,6 +73,10 @@ def last_work(folder: str | Path) -> float:
     return 0
 
 
+def is_pinned(folder: str) -> bool:
+    return os.access(f"{folder}/{names.PIN}", os.F_OK)
+
+
 def note_work(folder: Path) -> None:
     """For work that changes no state, such as a chat's tool call."""
     os.utime(folder / names.INFO)
@@ -76,18 +85,20 @@ def note_work(folder: Path) -> None:
 def summarize(root: Path, name: str, signer: Signer, current: str | None, live: list[dict[str, Any]]) -> SessionSummary:
     folder, id = f"{root}{os.sep}{name}", names.id_of(name)
     holders = tuple(holder for holder in live if holder["session_id"] == id) if live else ()
-    details: dict[str, Any] = {}
+    details: dict[str, Any] = {"label": names.label_of(name), "pinned": is_pinned(folder)}
     try:
         with open(f"{folder}/{names.INFO}", "rb", buffering=0) as file:
             document = parse_info(file.read(), name)
         running = any(holder["kind"] == "run" for holder in holders)
         status = "running" if running else str(document["state"]["status"])
-        details = {
+        details |= {
             "created": str(document["created"]),
             "sources": tuple(str(source["name"]) for source in document["state"]["sources"]),
             "unverified": not signer.knows(document),
             "origin": document["origin"],
             "parents": tuple(map(str, document["parents"])),
+            "label": str(document["workflow"]["label"]),
+            "title": title_of(folder, document["state"]),
         }
     except NewerFormatError:
         status = "newer-format"

@@ -15,20 +15,22 @@ POINTER = "current-session"
 
 
 def locate(cache_dir: str | Path | None = None) -> Path:
-    """The store's folder, which may not exist yet."""
-    if named := cache_dir or os.environ.get("FGA_CACHE_DIR") or _users_choice():
-        return Path(named).expanduser().absolute() / "sessions"
-    here, home = Path.cwd(), Path.home().resolve()
-    for folder in (here, *here.parents):
-        if folder != home and is_store(folder / ".cache" / "sessions"):
-            return folder / ".cache" / "sessions"
+    """The store for a new analysis, which may not exist yet."""
+    if found := _chosen_or_above(cache_dir):
+        return found
+    here = Path.cwd()
     # ~/.cache/sessions belongs to other programs.
-    if here == home or not os.access(here, os.W_OK):
-        return cache_folder() / "sessions"
+    if here == Path.home().resolve() or not os.access(here, os.W_OK):
+        return _users_own()
     root = here / ".cache" / "sessions"
     if root.is_symlink():
         raise InputError(f"{root} is a link to something that is not an fga store.", "Remove it, or use --cache-dir.")
     return root
+
+
+def nearest(cache_dir: str | Path | None = None) -> Path:
+    """As `locate`, but the user's own store where that would start a new one in the working directory."""
+    return _chosen_or_above(cache_dir) or _users_own()
 
 
 def is_store(root: Path) -> bool:
@@ -50,6 +52,19 @@ def known_stores() -> list[Path]:
             with suppress(OSError):
                 roots.add(Path(os.fsdecode(entry.read_bytes())))
     return sorted(filter(is_store, roots))
+
+
+def _chosen_or_above(cache_dir: str | Path | None) -> Path | None:
+    if named := cache_dir or os.environ.get("FGA_CACHE_DIR") or _users_choice():
+        return Path(named).expanduser().absolute() / "sessions"
+    here, home = Path.cwd(), Path.home().resolve()
+    return next(
+        filter(is_store, (each / ".cache" / "sessions" for each in (here, *here.parents) if each != home)), None
+    )
+
+
+def _users_own() -> Path:
+    return cache_folder() / "sessions"
 
 
 def _registries() -> set[Path]:

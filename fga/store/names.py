@@ -16,6 +16,9 @@ AGENTS = "agents.json"
 LOG = "logs/execution.log"
 SELECTIONS = "logs/context-selections.json"
 TOOL_CALLS = "turns/@tools.json"
+PIN = "pinned"
+FOLLOWED = "followed.json"
+"""These two are about this machine. They do not `belong`, so no branch or archive has them."""
 
 _NAME = r"[A-Za-z0-9_@][A-Za-z0-9_.@-]*"
 COVERED = re.compile(rf"input/\d+\.(?:txt|json)|(?:dimensions|agent-outputs)/{_NAME}\.md|{REPORT}|{AGENTS}")
@@ -38,9 +41,13 @@ def id_of(name: str) -> str:
     return name[-7:]
 
 
+def label_of(name: str) -> str:
+    return name[len("fga-") : -len("-YYYYMMDD-HHMMSS-1234567")]
+
+
 def answers_to(name: str, ref: str) -> bool:
     """Whether `ref` starts a session's name or its id, or is its label."""
-    return ref in name and (name.startswith(ref) or id_of(name).startswith(ref) or SESSION_NAME.sub(r"\1", name) == ref)
+    return ref in name and (name.startswith(ref) or id_of(name).startswith(ref) or label_of(name) == ref)
 
 
 def output_path(agent: str) -> str:

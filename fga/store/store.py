@@ -37,6 +37,16 @@ class Store:
     def at(cls, cache_dir: str | Path | None = None) -> "Store":
         return cls(location.locate(cache_dir))
 
+    @classmethod
+    def nearest(cls, cache_dir: str | Path | None = None) -> "Store":
+        """Where existing sessions are looked for: in a folder that has no store, the user's own."""
+        return cls(location.nearest(cache_dir))
+
+    def others(self) -> list["Store"]:
+        """The other stores that this user has written to."""
+        roots = {root.resolve(): root for root in location.known_stores()}
+        return [Store(root) for real, root in roots.items() if real != self.root.resolve()]
+
     def prepare(self) -> None:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -60,12 +70,22 @@ class Store:
             ]
         return []
 
-    def summaries(self, chosen: list[str] | None = None) -> list[SessionSummary]:
+    def summaries(self, chosen: list[str] | None = None, *, everywhere: bool = False) -> list[SessionSummary]:
         """Latest work first."""
         current, live = self.current_id(), self.presence.live()
         every = self.session_names() if chosen is None else chosen
         found = [summarize(self.root, name, self.signer, current, live) for name in every]
+        found += [each for store in self.others() for each in store.summaries()] if everywhere else []
         return sorted(found, key=lambda summary: summary.last_work, reverse=True)
+
+    def pin(self, ref: str | None, *, pinned: bool) -> SessionSummary:
+        """A pin is a file of its own, so it needs no lock, is not work, and stays out of branches and archives."""
+        name = self.resolve(ref)
+        if pinned:
+            write_atomically(self.root / name / names.PIN, b"", durable=True)
+        else:
+            (self.root / name / names.PIN).unlink(missing_ok=True)
+        return self.summaries([name])[0]
 
     def current_id(self) -> str | None:
         with suppress(OSError, ValueError):

@@ -1,0 +1,47 @@
+"""What to call a session's document in a list."""
+
+import os
+import re
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+_HEADING = re.compile(rb"\s*(?:# +(.+)\n|(.+)\n={3,}\n)")
+_ODD_WORD = re.compile(
+    r"(?<![!-~])(?![-A-Za-z(]+[-A-Za-z',.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)"
+)
+"""Most titles have only words and dates, and need not wait for the detector of secrets."""
+
+
+def title_of(folder: str, state: dict[str, Any]) -> str:
+    """`state` is as stored, since validating it is too slow for a list."""
+    if not state["sources"]:
+        return ""
+    topics = (each["title"] for each in state["dimensions"])
+    title = str(dict(state["sources"][0]).get("title") or _heading(folder) or next(topics, ""))[:300]
+    return _masked(title, odd, folder) if (odd := _ODD_WORD.findall(title)) else title
+
+
+def _heading(folder: str) -> str:
+    heading = _HEADING.match(_input(folder, 1024))
+    return (heading[1] or heading[2]).decode(errors="replace").strip(" *") if heading else ""
+
+
+def _masked(title: str, odd_words: list[str], folder: str) -> str:
+    """A word may be known for a secret only from another line that has it."""
+    from fga.masking import Masker, user_key
+
+    words = [word.strip(".,:()'\"`").encode() for word in odd_words]
+    text = _input(folder, 1 << 20)
+    uses = (use.start() for word in words for use in islice(re.finditer(re.escape(word), text), 10))
+    masker = Masker("secrets", user_key())
+    masker.mask(b"\n".join(text[max(start - 200, 0) : start + 300] for start in uses).decode(errors="replace"))
+    return masker.mask(title)
+
+
+def _input(folder: str, size: int) -> bytes:
+    path = f"{folder}/input/1.txt"
+    if not (os.path.islink(path) or os.path.islink(f"{folder}/input")):  # a cloned repository may have brought it
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            return file.read(size)
+    return b""
