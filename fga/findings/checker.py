@@ -3,14 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
+from fga.findings.attribution import Speakers
 from fga.findings.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
+from fga.findings.claims import QUOTATION, Claim, claims_in
+from fga.findings.corpus import Corpus
 from fga.findings.document import Document
 from fga.findings.fields import Section, described, without_english_name
-from fga.findings.finding import Check, Evidence
+from fga.findings.finding import Check, Evidence, Finding
+from fga.findings.language import language_of
+from fga.findings.narrowing import places_of, spans_of
 from fga.findings.parsing import joined, parse
 from fga.findings.places import Places
+from fga.findings.sentences import sentences_of
+from fga.findings.verdict import MOST_PROBLEMS, Inquiry, Verdict, is_comparable
 from fga.sources import Source, Span
 
 _Judge = Callable[[Statement, Section, Line], Statement]
@@ -22,24 +30,49 @@ class Checker:
     def __init__(self, sources: Iterable[Source]) -> None:
         self.sources = list(sources)
         self.places = Places(self.sources)
+        self._split = cache(sentences_of)
+        self._corpora: dict[tuple[Span, ...], tuple[Corpus, Speakers]] = {}
 
     def spans_at(self, place: str) -> list[Span]:
         return self.places.spans_at(place)
 
     def read(self, markdown: str, agent: str, given: Sequence[Span] | None = None, *, first_id: int = 1) -> Document:
         """`given` is what the agent's calls were shown, or None for everything. Evidence is sought only there."""
+        spans = tuple(Span(source, 0, len(source.text)) for source in self.sources) if given is None else tuple(given)
+        if spans not in self._corpora:
+            corpus = Corpus(spans, self._split)
+            self._corpora[spans] = corpus, Speakers(corpus.speakers)
+        corpus, speakers = self._corpora[spans]
+        language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
         ids = count(first_id)
 
         def judged(statement: Statement, section: Section, header: Line) -> Statement:
-            finding = described(_cited(statement.line, []), section, header)
-            places = [run.text for run in statement.line if run.kind == "citation"]
-            spans = [span for place in dict.fromkeys(places) for span in self.spans_at(place)]
-            evidence = tuple(map(Evidence.at, spans))
-            check: Check = "ok" if spans else "uncited"
-            finding = replace(finding, id=f"f{next(ids)}", agent=agent, evidence=evidence, check=check)
-            return Statement(_cited(statement.line, [each.place for each in evidence]), finding, tuple(spans))
+            line = _cited(statement.line, [])
+            finding = replace(described(line, section, header), id=f"f{next(ids)}", agent=agent)
+            places = {run.text: self.spans_at(run.text) for run in statement.line if run.kind == "citation"}
+            claims = claims_in(line, finding, section)
+            if (
+                section.is_quoted
+                and places
+                and [run.kind for run in line] == ["text"]
+                and not QUOTATION.search(finding.text)
+            ):
+                claims = [Claim("quotation", finding.text)]  # without a citation, it may be the model's own remark
+            claims = [claim for claim in claims if is_comparable(claim, language, corpus)]
+            cited = [corpus.within(span) for found in places.values() for span in found]
+            verdict = Inquiry(finding, claims, corpus, speakers).verdict(cited)
+            return _with_verdict(statement, finding, verdict, [place for place in places if not places[place]])
 
         return Document(tuple(_read(parse(markdown, self.places), Section(), judged)))
+
+
+def _with_verdict(statement: Statement, finding: Finding, verdict: Verdict, nowhere: Sequence[str]) -> Statement:
+    spans = spans_of(verdict.sentences)
+    evidence = tuple(Evidence.at(span, "model" if verdict.is_cited(span) else "match") for span in spans)
+    problems = (*verdict.problems, *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans))
+    check: Check = "flagged" if problems else "ok" if spans else "uncited"
+    finding = replace(finding, evidence=evidence, check=check, problems=problems)
+    return Statement(_cited(statement.line, places_of(spans)), finding, tuple(spans))
 
 
 def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: bool = False) -> Iterator[Block]:
@@ -61,7 +94,7 @@ def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: b
             case Table(header, rows):
                 yield Table(header, tuple(judged(row, section, header) if _claims(row) else row for row in rows))
             case Quote(inner):
-                yield Quote(tuple(_read(inner, section, judged, in_item=True)))
+                yield Quote(tuple(_read(inner, replace(section, is_quoted=True), judged, in_item=True)))
             case Items(items, start):
                 yield Items(tuple(tuple(_read(item, section, judged, in_item=True)) for item in items), start)
             case _:
@@ -91,7 +124,8 @@ def _cited(line: Line, places: Iterable[str]) -> Line:
         words = last.text.rstrip() if last.kind == "text" else last.text
         return joined([*line[:-1], Run(last.kind, words), *citations, Run("text", last.text[len(words) :])])
     # The commas between citations, and the brackets around them, go with them.
-    gone = set(stood) | {i + 1 for i in stood if i + 2 in stood and line[i + 1].text.strip() in (",", ";", "and")}
+    gone = set(stood)
+    gone |= {i + 1 for i in stood if i + 2 in gone and line[i + 1].text.strip() in (",", ";", "and")}
     before = [run for index, run in enumerate(line[: stood[-1]]) if index not in gone]
     after = list(line[stood[-1] + 1 :])
     if before and after and before[-1].text.endswith("(") and after[0].text.startswith(")") and after[0].kind == "text":

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from fga.findings.places import BRACKETED, Places
 from fga.sources import Passage, Source
 
 _CLOCK = r"\d\d+:\d\d:\d\d"
@@ -16,22 +17,26 @@ PLACE = re.compile(
 )
 UNVERIFIED = " *(not found in the source)*"
 
-_CODE = r"^[ \t]*```[\s\S]*?(?:^[ \t]*```|\Z)|`[^`\n]+`"
+_CODE = (
+    r"^[ \t]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ \t]*(?P=fence)|\Z)"
+    r"|(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
+)
 _QUOTE = r'(?<!\w)"(?=\S)[^"\n]+"|“[^“”\n]+”|„[^„“”\n]+[“”]|«[^«»\n]+»|「[^「」\n]+」'
 _NUMBER = r"(?:(?i:(?:passage|source)s?:? |p|#)?\d{1,6})"
 _DASH = "[-\u2010-\u2014]"
 _LIST = rf"{_NUMBER}(?:\s*(?:(?:, )?and|[,;]|{_DASH})\s*{_NUMBER})*"
-_NUMBERS = rf"\\?[\[【]\^?{_LIST}(?:†[^\]】\n]*)?\\?[\]】](?:\(#[\w-]*\))?"
+_NUMBERS = rf"\\?[\[【]\^?{_LIST}(?:†[^\]】\n]{{0,80}})?\\?[\]】](?:\(#[\w-]*\))?"
 _IN_WORDS = rf"\((?i:(?:see |sources?: )?(?=passage)){_LIST}\)"
 _AS_CODE = r"`\[\d{1,6}\]`(?=\.?$)"
 # `list[0]` is not a citation, but `word[3].` at the end of a finding is.
 _NO_INDEX = r"(?<![A-Za-z0-9_])|(?!\[)|(?=(?:\[[^\[\]\n]*\])+(?:[.,;]|$))"
 # Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
 _CITATION = re.compile(
-    rf"(?P<literal>(?!{_AS_CODE})(?:{_CODE})|{_QUOTE})|(?P<space> ?)(?:{PLACE.pattern}|(?P<numbers>"
-    rf"(?:{_NO_INDEX}){_NUMBERS}(?!\()|{_IN_WORDS}|{_AS_CODE}))",
+    rf"(?P<literal>(?!{_AS_CODE})(?:{_CODE})|{_QUOTE})|(?P<space> ?)"
+    rf"(?:(?P<numbers>(?:{_NO_INDEX}){_NUMBERS}(?!\()|{_IN_WORDS}|{_AS_CODE})|(?P<bracketed>{BRACKETED.pattern}))",
     re.MULTILINE,
 )
+_ANY_BRACKETS = re.compile(r"\[[^\[\]\n]{1,300}\]")
 _SINGLE_QUOTE = r"(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w)"
 _MARK = f"(?:{re.escape(UNVERIFIED)})?"
 _BLOCK_QUOTE = rf"(?<=^> )\w[^\"“*`\[\n]+?(?={_MARK} \[)"  # without a citation, it may be the model's own remark
@@ -52,7 +57,7 @@ class Numbering:
     """The numbers that one call uses for passages, and for the places that earlier outputs cite."""
 
     def __init__(self, sources: Iterable[Source] = ()) -> None:
-        self._names = {source.name for source in sources}
+        self._places = Places(sources)
         self._numbers: dict[Passage | str, int] = {}
 
     def number(self, target: Passage | str) -> int:
@@ -62,8 +67,8 @@ class Numbering:
         """An earlier output, ready for a prompt."""
 
         def renumber(match: re.Match[str]) -> str:
-            if match["name"] in self._names:
-                return f"{match['space']}[{self.number(match[0].strip()[1:-1])}]"
+            if place := self._place(match):
+                return f"{match['space']}[{self.number(place)}]"
             # A stock pattern's own footnote must not pass for a citation.
             return f"{match['space']}({_listed(match['numbers'])})" if match["numbers"] else match[0]
 
@@ -75,30 +80,34 @@ class Numbering:
         removed = 0
         if wrapped := _WRAPPED.fullmatch(reply + "\n"):
             reply = "".join(wrapped.groups(""))
-
-        def is_copied(text: str) -> bool:
-            return any(isinstance(target, Passage) and text.strip() in target.text for target in targets.values())
+        texts = [target.text for target in targets.values() if isinstance(target, Passage)]
+        brackets = [found for text in texts for found in _ANY_BRACKETS.finditer(text)]
+        copied = {found[0] for found in brackets}
+        own_marks = {_with_word(found.string, *found.span()) for found in brackets} - copied
 
         def place(match: re.Match[str]) -> str:
             nonlocal removed
             if not match["numbers"]:
                 # A call is given numbers, never places.
-                is_file = match["name"] in self._names or re.search(r"\.[a-z]+$", match["name"] or "")
-                made_up = bool(is_file) and not is_copied(match[0])
+                made_up = bool(self._place(match)) and match["bracketed"] not in copied
                 removed += made_up
                 return "" if made_up else match[0]
-            cited = [targets.get(number) for number in _expand(_listed(match["numbers"]), len(targets))]
-            finding = reply[reply.rfind("\n", 0, match.start()) + 1 : match.start()]
-            word = finding.rpartition(" ")[2]
-            # The input's own "[443]", or a paper's "Jones [2]".
-            if (None in cited and is_copied(match[0].strip(" `"))) or (word.isalpha() and is_copied(word + match[0])):
+            numbers = sorted(set(_expand(_listed(match["numbers"]), len(targets))))
+            cited = [targets.get(number) for number in numbers]
+            # The input's own "[443]", a paper's "Jones [2]" or a footnote's "March.[2]".
+            if (None in cited and match[0].strip(" `") in copied) or _with_word(
+                reply, *match.span("numbers")
+            ) in own_marks:
                 return match[0]
             removed += cited.count(None)
-            places = dict.fromkeys(_narrowed(target, finding) for target in _joined(filter(None, cited)))
+            places = dict.fromkeys(_joined(filter(None, cited)))
             space = "" if not places or (reply[match.start() - 1] in "*_(" and not match["space"]) else " "
             return space + " ".join(f"[{each}]" for each in places)
 
         return _CITATION.sub(place, reply).strip(), removed
+
+    def _place(self, match: re.Match[str]) -> str | None:
+        return self._places.place_in(match["bracketed"][1:-1]) if match["bracketed"] else None
 
 
 class Quotations:
@@ -140,29 +149,30 @@ def _expand(numbers: str, count: int) -> Iterator[int]:
         yield from range(int(first), max(int(first), min(int(last or first), count + 1)) + 1)
 
 
-def _joined(targets: Iterable[Passage | str]) -> list[Passage | str]:
-    """Neighbouring passages as one, so that `[3-5]` becomes one place."""
+def _with_word(text: str, start: int, end: int) -> str:
+    """Brackets together with the word before them on their line."""
+    word, _, _ = text[max(start - 30, 0) : start - 1][::-1].replace("\n", " ").partition(" ")
+    return word[::-1] + text[start - 1 : end] if start and word and text[start - 1] != "\n" else text[start:end]
+
+
+def _joined(targets: Iterable[Passage | str]) -> list[str]:
+    """Their places, with neighbouring passages as one, so that `[3-5]` becomes one place."""
     runs: list[Passage | str] = []
     for target in targets:
         last = runs[-1] if runs else None
-        if isinstance(last, Passage) and isinstance(target, Passage) and last.is_followed_by(target):
+        if isinstance(last, Passage) and isinstance(target, Passage) and _can_join(last, target):
             runs[-1] = Passage(last.source, last.start, target.end)
         else:
             runs.append(target)
-    return runs
+    return [run if isinstance(run, str) else run.place for run in runs]
 
 
-def _narrowed(target: Passage | str, finding: str) -> str:
-    """The place of the words that a finding quotes, if the cited passage has them, else of the passage."""
-    if isinstance(target, str):
-        return target
-    for quote in re.findall(rf"{_QUOTE}|`[^`\n]+`", finding):
-        words = re.findall(r"[^\W_]+", max(_pieces(quote), key=len))
-        uses = list(re.finditer(r"[\W_]*".join(words), target.text, re.IGNORECASE)) if words else []
-        live = [use for use in uses if "#" not in target.text[: use.start()].rpartition("\n")[2]] or uses
-        if live:
-            return target.source.place(target.start + live[0].start(), target.start + live[-1].end())
-    return target.place
+def _can_join(first: Passage, second: Passage) -> bool:
+    """A column cannot say where a place ends, and a log's digest is not in the order of its lines."""
+    is_one_line = first.source.row(first.start) == first.source.row(second.end - 1)
+    return (
+        first.is_followed_by(second) and first.source.kind != "log" and (not is_one_line or first.place == second.place)
+    )
 
 
 def _pieces(quote: str) -> list[str]:

@@ -13,10 +13,10 @@ _KINDS: dict[Kind, str] = {
     "risk": r"risks?|risky settings|threats?|vulnerabilit(?:y|ies)|^wrong$",
     "event": r"timeline|events|chronology",
 }
-_ADVICE = r"recommendations?|advice|suggestions?|fix(?:es)?|mitigations?|remediations?|defen[cs]es?|untidy|habits"
-_OTHER = r"summary|impact|causes|claims|evidence|limits|findings|changed|not mentioned|new|in brief|topics|answer"
+_ADVICE = r"recommendations?|advice|suggestions|(?:recommended|suggested) \w+|^fixes|defen[cs]es|untidy|habits"
+_OTHER = r"summary|impact|causes|claims|evidence|limits|findings|done|changed|not mentioned|new|in brief|topics|answer"
 _ENGLISH_NAME = re.compile(
-    rf"(?<=\S)\s*[(（]((?:open |key )?(?:{'|'.join([*_KINDS.values(), _ADVICE, _OTHER, 'done'])}))[)）]$", re.IGNORECASE
+    rf"(?<=\S)\s*[(（]((?:open |key )?(?:{'|'.join([*_KINDS.values(), _ADVICE, _OTHER])}))[)）]$", re.IGNORECASE
 )
 _PREFIXES: dict[str, Kind] = {
     **dict.fromkeys(("decided", "decision"), "decision"),
@@ -31,8 +31,9 @@ _VALUE = r"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{2})\.(?= \d)){1,80})"
 _DUE = re.compile(rf"[,;]? ?\(?\b(?:due(?: date)?|deadline)[:：] ?{_VALUE}\)?[.。]?", re.IGNORECASE)
 _OWNER = re.compile(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
 _DUE_IN_WORDS = re.compile(
-    r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*(?:(?:mon|tues|wednes|thurs|fri|satur"
-    r"|sun|to)day|tomorrow|tonight|noon|lunch|week|month|year|\d{4}-\d\d-\d\d|(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?"
+    r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*"
+    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|tonight|noon|lunch|week|month|year|\d{4}-\d\d-\d\d"
+    r"|(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?"
     r"(?:january|february|march|april|may|june|july|august|september|october|november|december)(?: \d\d?\b)?))\b",
     re.IGNORECASE,
 )
@@ -47,6 +48,8 @@ class Section:
     kind: Kind = "point"
     is_advice: bool = False
     is_done: bool = False
+    is_quoted: bool = False
+    """Inside a block quotation."""
 
     def under(self, title: str) -> "Section":
         """The section that a heading opens inside this one. A topic's name changes nothing."""

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
+DEEPEST = 40
+"""Levels of nesting that are read. A list inside a list takes two."""
+
 # A verdict on a page, of this release or an earlier one, is not part of the finding. It is worked out afresh.
 _VERDICT = re.compile(r"\*\((?:not found in the source|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
 _BOX = re.compile(r"\[([ xX])\]\s+")
@@ -33,7 +36,7 @@ def parser() -> "MarkdownIt":
     """It takes HTML, images, entities and link definitions for text, and a citation for one token."""
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"])
+    markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": DEEPEST}).enable(["table", "strikethrough"])
     markdown.disable(["image", "reference", "entity"])
     markdown.inline.ruler.before("strikethrough", "citation", _citation)
     return markdown

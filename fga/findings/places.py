@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
-from fga.sources import Source, Span
+from fga.sources import Source, Span, cut
 from fga.sources.passages import PROSE_LENGTH
 
 BRACKETED = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){3,300}+)\](?!\()")
 """What may be a citation. Only `Places` can tell, because `[localhost:8080]` has the same form."""
 
 _LINES = re.compile(r":(\d{1,9})(?:-(\d{1,9}))?(?::(\d{1,9}))?")
-_LABEL = re.compile(r" (?:\w+\.? )?\d[\d:. -]*")
+_LABEL = re.compile(r" (?:\w+\.? \d|\d+[:-]\d)[\d:. -]*")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 _Key = tuple[int, ...]
@@ -20,6 +21,7 @@ _Key = tuple[int, ...]
 class Places:
     def __init__(self, sources: Iterable[Source]) -> None:
         self._sources = {source.name: source for source in sources}
+        self._passages = cache(cut)
         self._keys: dict[tuple[str, bool], list[tuple[_Key, int]]] = {}
 
     def place_in(self, bracketed: str) -> str | None:
@@ -30,7 +32,7 @@ class Places:
         """A place's source, and the rest: `:12-18` or ` p. 3`."""
         for gap in reversed(list(re.finditer("[: ]", place))):
             source, rest = self._sources.get(place[: gap.start()]), place[gap.start() :]
-            if source and (_LINES.fullmatch(rest) or (source.marks and _LABEL.fullmatch(rest))):
+            if source and (_LINES.fullmatch(rest) or _LABEL.fullmatch(rest)):
                 return source, rest
         return None
 
@@ -55,8 +57,20 @@ class Places:
             is_range = len(key) % 2 == 0 and len(key) > len(_numbers(source.mark(0)[1]))
             ends = (key[: len(key) // 2], key[len(key) // 2 :]) if is_range else (key, key)
             runs = list(self._runs(source, *ends, by_label=True))
-        spans = (_span(source, first, last, column) for first, last in runs)
+        spans = (self._span(source, first, last, column) for first, last in runs)
         return [span for span in spans if span.start < span.end]
+
+    def _span(self, source: Source, first: int, last: int, column: int) -> Span:
+        starts = source.line_starts
+        start = starts[min(first, len(starts) - 1)]
+        end = starts[last + 1] - 1 if last + 1 < len(starts) else len(source.text)
+        if column and (start := start + column - 1) < end:
+            # A column says only where the text starts: at a passage, or at a sentence that it was narrowed to.
+            passages = self._passages(source)
+            index = bisect_right(passages, start, key=lambda passage: passage.start)
+            is_passage = index and passages[index - 1].start == start
+            end = min(end, passages[index - 1].end if is_passage else start + PROSE_LENGTH)
+        return Span(source, start, end)
 
     def _runs(self, source: Source, first: _Key, last: _Key, *, by_label: bool) -> Iterator[tuple[int, int]]:
         """The first and last row of each stretch that goes from one mark to another. Marks need not ascend."""
@@ -69,7 +83,9 @@ class Places:
             found = keyed[bisect_left(keyed, (low, 0)) : bisect_right(keyed, (high, len(keyed)))]
             return _unbroken(sorted(row for _, row in found))
 
-        starts = between(first, first)
+        starts = (
+            [] if source.kind == "log" else between(first, first)
+        )  # a digest's place is its lowest and highest line
         # Each end goes with the nearest start before it, and each start with its first end.
         pairs: dict[int, int] = {}
         for end_from, end in between(last, last):
@@ -87,13 +103,3 @@ def _unbroken(rows: Iterable[int]) -> list[tuple[int, int]]:
     for row in rows:
         runs.append((runs.pop()[0] if runs and runs[-1][1] == row - 1 else row, row))
     return runs
-
-
-def _span(source: Source, first: int, last: int, column: int) -> Span:
-    starts = source.line_starts
-    start = starts[min(first, len(starts) - 1)]
-    end = starts[last + 1] - 1 if last + 1 < len(starts) else len(source.text)
-    if column:  # a column says where a passage starts, and not where it ends
-        start += column - 1
-        end = min(end, start + PROSE_LENGTH)
-    return Span(source, start, end)

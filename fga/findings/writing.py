@@ -8,9 +8,12 @@ from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Qu
 from fga.text import fenced, printable
 
 _MARKUP = re.compile(
-    r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]"
+    r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
 )
 _BLOCK_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[>|]|(?:#+|\+)(?: |$)|[-=:][-=:| ]*$|- ))", re.MULTILINE)
+
+Cite = Callable[[list[str]], str]
+"""Writes the places that are cited in a row."""
 
 
 def literal(text: str) -> str:
@@ -28,12 +31,16 @@ def citation(place: str) -> str:
     return f"[{_escaped(place)}]"
 
 
-def write(blocks: Iterable[Block], shift: int = 0, cite: Callable[[str], str] = citation) -> str:
+def _in_full(places: list[str]) -> str:
+    return " ".join(map(citation, places))
+
+
+def write(blocks: Iterable[Block], shift: int = 0, cite: Cite = _in_full) -> str:
     """`shift` is added to the level of each heading."""
     return "\n\n".join(filter(None, (_block(block, shift, cite) for block in blocks)))
 
 
-def _block(block: Block, shift: int, cite: Callable[[str], str]) -> str:
+def _block(block: Block, shift: int, cite: Cite) -> str:
     match block:
         case Heading(level, line):
             return f"{'#' * min(level + shift, 6)} {' '.join(_line(line, cite).split())}"
@@ -53,7 +60,7 @@ def _block(block: Block, shift: int, cite: Callable[[str], str]) -> str:
             return "\n".join(_item(mark, item, shift, cite) for mark, item in zip(marks, items, strict=True))
 
 
-def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Callable[[str], str]) -> str:
+def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Cite) -> str:
     text = ""
     for before, block in pairwise((Rule(), *blocks)):
         is_sublist = isinstance(before, Paragraph) and isinstance(block, Items) and block.start in (None, 1)
@@ -70,15 +77,16 @@ def _with_verdict(statement: Statement) -> Line:
     return *line, Run(last.kind, words), Run("text", " "), *verdict, Run("text", last.text[len(words) :])
 
 
-def _row(line: Line, cite: Callable[[str], str]) -> str:
+def _row(line: Line, cite: Cite) -> str:
     return "| " + " | ".join(_line(cell, cite).strip().replace("|", r"\|") for cell in cells(line)) + " |"
 
 
-def _line(line: Line, cite: Callable[[str], str]) -> str:
+def _line(line: Line, cite: Cite) -> str:
     return "".join(_pieces(line, cite))
 
 
-def _pieces(line: Line, cite: Callable[[str], str]) -> Iterator[str]:
+def _pieces(line: Line, cite: Cite) -> Iterator[str]:
+    places: list[str] = []
     padded = Run("open"), *line, Run("close")
     for before, run, after in zip(padded, line, padded[2:], strict=False):
         match run.kind:
@@ -91,7 +99,11 @@ def _pieces(line: Line, cite: Callable[[str], str]) -> Iterator[str]:
                 pad = " " if len(ticks) > 1 or (run.text[:1] == " " and run.text.strip()) else ""
                 yield f"{ticks}{pad}{run.text}{pad}{ticks}"
             case "citation":
-                yield ("" if before.kind == "open" or before.text.endswith("(") else " ") + cite(run.text)
+                yield "" if places or before.kind == "open" or before.text.endswith("(") else " "
+                places.append(run.text)
+                if after.kind != "citation":
+                    yield cite(places)
+                    places = []
             case "link":
                 yield "["
             case "unlink":

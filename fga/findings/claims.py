@@ -1,0 +1,150 @@
+"""Pick out of a finding what can be checked: quotations, identifiers, figures, dates and names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fga.findings.blocks import Line
+from fga.findings.fields import Section
+from fga.findings.figures import NUMBER_WORDS, UNITS, Figure, figures
+from fga.findings.finding import Finding
+from fga.findings.wording import unspelled
+from fga.search import key_terms
+from fga.sources.dates import DATE
+from fga.words import SENTENCE_END
+
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
+
+QUOTATION = re.compile(
+    r'(?<!\w)"(?=\S)[^"\n]{1,2000}+"|“[^“”\n]{1,2000}+”|„[^„“”\n]{1,2000}+[“”]|«[^«»\n]{1,2000}+»|「[^「」\n]{1,2000}+」'
+    r"|(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}+['’](?!\w)"
+)
+# Code, a placeholder for a secret and a source's own footnote mark hold no claims of the other kinds.
+_SET_APART = re.compile(
+    rf"(?P<data>[\[{{=](?:{QUOTATION.pattern}))|(?P<quotation>{QUOTATION.pattern})|\x02(?P<code>[^\x03]*)\x03"
+    r"|\[(?:[A-Z]+_\w+|\^?\d+)\]"
+)
+_CHUNK = re.compile(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
+_IDENTIFIER = re.compile(
+    r"[A-Za-z]\d|[A-Z]{2}-\d|\w_\w|@|://|[a-z]{2}\.(?:[a-z]{2,4}|internal|local)\b|\d\.\d+\.\d|^[a-z]+:\d"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_OPENS_CLAUSE = re.compile(r"(?:^|[.!?:|\u2014\u2013\0])[\W\d]*$")
+REPORTS = (
+    "said|says|asked|asks|agreed|agrees|proposed|proposes|suggested|suggests|argued|argues|thought|thinks|wants|wanted"
+    "|doubted|doubts|offered|promised|volunteered|believes|believed|replied|told|wrote|objected|admitted|insisted"
+    "|note[sd]|reported|reports|raised|explained|stated|confirmed|described|mentioned|pointed|added|warned"
+    "|recommend(?:s|ed)|advise[sd]|prefer(?:s|red)|presented|decided"
+)
+_ACTS = re.compile(rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]")
+_NOUN_ENDING = re.compile(
+    r"(?:[^aeiu]s|[^l]es|ing|ion|ment|ity|ness|[ae]nce|ure|age|ship|ware|work|ly|ed|[^aeiou]er|ive)$"
+)
+_ROLES = """author writer narrator speaker user team group everyone everybody all staff management committee board chair
+    owner host family partner admin operator maintainer reader participant attendee nobody due fix decided open ok pr
+    lead meeting report document input source note action task am pm"""
+_NOT_NAMES = {role + plural for role in _ROLES.split() for plural in ("", "s")} | {*NUMBER_WORDS, *UNITS}
+_COMMANDS = """add alert allow apply arrange ask audit avoid back bind block change check close compare configure
+    consider copy create define delete disable drop dump enable enforce ensure fix hold identify install
+    investigate keep limit list lower make monitor move patch pin put raise reduce remove replace require reset
+    restore restrict review revoke rotate run schedule set start stop store switch test time treat try turn update
+    upgrade use verify"""
+_ADVISES = re.compile(
+    rf"(?i:\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest))|(?:^|(?<=[.:;!?] ))"
+    rf"(?:{'|'.join(_COMMANDS.title().split())}|If|Unless|Would)\b(?! (?:is|are|was|were|has|have|of|will)\b)"
+)
+_REASON = re.compile(r"\b(?:because|since|given that)\b")
+_HEDGE = re.compile(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Claim:
+    kind: Literal["quotation", "identifier", "figure", "date", "weekday_or_month", "name"]
+    text: str
+    before: str = ""
+    after: str = ""
+    """The words next to it, by which the source's own value in that spot is known."""
+    figure: Figure | None = None
+    is_rough: bool = False
+    near: frozenset[str] = frozenset()
+    """The terms around a figure, which say what it is a figure of."""
+
+
+def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:
+    """Advice may bring values of its own, so only its quotations and its reasons are held to the source."""
+    marked = (
+        f"\x02{run.text}\x03" if run.kind == "code" else " | " if run.kind == "cell" else run.text
+        for run in line
+        if run.kind in ("text", "code", "cell")
+    )
+    text = " ".join("".join(marked).split())
+    rest = _SET_APART.sub(lambda found: "\0" * len(found[0]), text)
+    own_from, own_to = _advice(rest, finding, section)
+    found = []
+    for part in _SET_APART.finditer(text):
+        is_own = own_from <= part.start() < own_to
+        if part["quotation"] and not (is_own and " " not in part[0]):
+            found.append(Claim("quotation", re.sub("[\x02\x03]", "", part[0][1:-1])))
+        elif part["code"] and not is_own and (finding.kind != "task" or re.search(r"\d", part["code"])):
+            found.append(Claim("identifier", part["code"]))
+    label = line[1].text if len(line) > 2 and line[0].kind == "open" and not finding.owner else ""
+    facts = unspelled(rest[:own_from] + " . " + rest[own_to:])
+    found += _facts(facts, len(label) if label.istitle() or label.isupper() else 0, finding.owner or "")
+    return list(dict.fromkeys(found))
+
+
+def terms_near(figure: Figure, text: str) -> frozenset[str]:
+    end = figure.start + len(figure.text)
+    before, after = text[max(figure.start - 60, 0) : figure.start].split(), text[end : end + 60].split()
+    return frozenset(key_terms(" ".join(before[-4:] + after[:5])))
+
+
+def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
+    """Where the writer's own proposal starts and ends."""
+    if section.is_advice and not finding.severity:
+        reason = _REASON.search(text)
+        return 0, reason.start() if reason else len(text)
+    # A task or a decision is itself worded as a command.
+    first_end = SENTENCE_END.search(text)
+    start = 0 if finding.kind == "question" else 1
+    if finding.kind in ("task", "decision"):
+        start = first_end.end() if first_end and not finding.owner else len(text)
+    advice = _ADVISES.search(text, start)
+    return advice.start() if advice else len(text), len(text)
+
+
+def _facts(text: str, label_end: int, owner: str) -> Iterator[Claim]:
+    yield from (Claim("date", day[0]) for day in DATE.finditer(text))
+    text = DATE.sub(lambda day: "\0" * len(day[0]), text)
+    identifiers = [chunk[0] for chunk in _CHUNK.finditer(text) if _is_identifier(chunk[0])]
+    yield from (Claim("identifier", each) for each in identifiers)
+    text = _CHUNK.sub(lambda chunk: "\0" * len(chunk[0]) if _is_identifier(chunk[0]) else chunk[0], text)
+    for figure in figures(text):
+        # "One" is mostly a pronoun.
+        if not figure.is_spelled or figure.text.lower() not in ("one", "zero", "hundred", "thousand", "dozen", "grand"):
+            before = text[max(figure.start - 20, 0) : figure.start]
+            yield Claim(
+                "figure",
+                figure.text,
+                figure=figure,
+                is_rough=bool(_HEDGE.search(before)),
+                near=terms_near(figure, text),
+            )
+    words = list(_WORD.finditer(text))
+    for index, word in enumerate(words):
+        if not word[0][0].isupper():
+            continue
+        before, after = (words[at][0].lower() if 0 <= at < len(words) else "" for at in (index - 1, index + 1))
+        opens = bool(_OPENS_CLAUSE.search(text, max(word.start() - 8, 0), word.start()))
+        if word[0] in DAYS or (word[0] in MONTHS and not (opens and word[0] == "May")):
+            yield Claim("weekday_or_month", word[0], before, after)
+        elif key_terms(word[0]) and word[0].lower() not in _NOT_NAMES and word.end() > label_end:
+            acts = _ACTS.match(text, word.end()) and not _NOUN_ENDING.search(word[0])
+            if not opens or acts or word[0] in owner or not word[0][1:].islower():
+                yield Claim("name", word[0], before, after)
+
+
+def _is_identifier(chunk: str) -> bool:
+    return bool(_IDENTIFIER.search(chunk)) and not re.fullmatch(r"[QH]\d|FY\d+|[A-Z]{3}[\d.]+|[\d-]+T[\d:.]+Z?", chunk)

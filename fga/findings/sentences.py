@@ -1,0 +1,106 @@
+"""A source's sentences: the units that a citation is narrowed to."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from fga.findings.figures import Figure, figures
+from fga.findings.wording import tokens, unspelled
+from fga.search import terms
+from fga.sources import Source, Span
+from fga.sources.layout import blocks
+from fga.sources.structure import structure_of
+from fga.words import ITEM_START, SENTENCE_END
+
+LONGEST = 400
+"""Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""
+
+# A line break ends a sentence unless it looks like hard wrapping: a full line, or lower case after it.
+_PROSE_BREAK = re.compile(
+    rf"{SENTENCE_END.pattern}|\n(?:(?=\n|{ITEM_START.pattern})|(?<!.{{45}}\n)(?![ \t]*[a-z]))|^#.*\n", re.MULTILINE
+)
+_TURN_BREAK = re.compile(rf"{SENTENCE_END.pattern}|\n")
+_LINE_BREAK = re.compile("\n")
+_PAUSE = re.compile(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
+_BULLET_ONLY = re.compile(r"\d+[.)]|\W*")
+
+
+@dataclass(frozen=True)
+class Sentence(Span):
+    number: int = 0
+    """Its index among those of its source."""
+
+    @cached_property
+    def wording(self) -> tuple[str, ...]:
+        """Its search terms in order."""
+        return tuple(terms(unspelled(self.text)))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.wording)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return tokens(self.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures(self.text, generous=True)
+
+    @cached_property
+    def context(self) -> str:
+        """What a reader of the source knows here without its being said."""
+        about = self.source.name, self.source.title, self.source.date
+        return " ; ".join(
+            filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
+        )
+
+    def follows(self, other: "Sentence") -> bool:
+        return self.source is other.source and self.number == other.number + 1
+
+
+def sentences_of(source: Source) -> list[Sentence]:
+    """In order, and without the names that open speakers' turns."""
+    text = source.text
+    turns = structure_of(source).turns
+    labels = {turn.start: text.find(turn.speaker, turn.start) + len(turn.speaker) for turn in turns}
+    found: list[Sentence] = []
+    for start, end in _stretches(source, labels):
+        if start in labels:
+            continue
+        while start < end:
+            pause = _PAUSE.match(text, start, end) if end - start > LONGEST else None
+            piece = text[start : pause.end() if pause else end]
+            if not _BULLET_ONLY.fullmatch(piece.strip()):
+                words = re.sub(r"^\**[:：]\**", "", piece).lstrip()
+                first = start + len(piece) - len(words)
+                found.append(Sentence(source, first, first + len(words.rstrip()), len(found)))
+            start += len(piece)
+    return found
+
+
+def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, int]]:
+    text = source.text
+    if source.kind == "text":
+        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in blocks(text)]
+    else:
+        regions = [(0, len(text), _LINE_BREAK if source.kind == "log" else _TURN_BREAK)]
+    edges = {0, len(text)}
+    for start, end, gap in regions:
+        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end)))
+    # "Hon. Mary Ng: " is one label, whatever its full stops.
+    inside = {offset for start, end in labels.items() for offset in range(start, end)}
+    return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
+
+
+def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    """Sentences in order, without repeats, in unbroken runs."""
+    found: list[list[Sentence]] = []
+    for sentence in sorted(set(sentences), key=lambda each: (each.source.name, each.number)):
+        if found and sentence.follows(found[-1][-1]):
+            found[-1].append(sentence)
+        else:
+            found.append([sentence])
+    return found

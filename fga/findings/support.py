@@ -1,0 +1,174 @@
+"""Whether some sentences bear a claim out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from itertools import combinations
+
+from fga.findings import wording
+from fga.findings.claims import DAYS, MONTHS, Claim, terms_near
+from fga.findings.figures import Figure, figures
+from fga.findings.sentences import Sentence, runs
+from fga.search import terms
+from fga.sources.dates import DATE, Day, day_of
+
+Support = list[list[Sentence]]
+"""Alternatives, each of which is enough. An empty one means that the headings or the date say it."""
+
+
+def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    if claim.kind in ("quotation", "identifier"):
+        found = _quoted(claim.text, sentences)
+    else:
+        found = [[each] for each in sentences if _states(claim, each.text, each.terms, each.figures)]
+    if found:
+        return found
+    if claim.kind == "date" and (parts := _parts_of_date(claim, sentences)):
+        return parts
+    contexts = {each.context: each for each in reversed(sentences)}
+    return [[each] for context, each in contexts.items() if _in_context(claim, context)] or _worked_out(
+        claim, sentences
+    )
+
+
+def _parts_of_date(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    """A date may be put together, from "on the fourth" and a heading with the month."""
+    for day in _days(claim.text):
+        number = Figure("", 0, (day.day,))
+        for each in sentences:
+            months = {*_calendar(each.context), *each.text.replace(".", " ").split()}.intersection(MONTHS)
+            is_month = not months or months.intersection(MONTHS[day.month - 1 : day.month])
+            if is_month and not _days(each.text) and any(map(number.agrees_with, each.figures)):
+                return [[each]]
+    return []
+
+
+def is_misplaced(claim: Claim, sentences: Sequence[Sentence], others: Iterable[Claim]) -> bool:
+    """Whether the lines have the figure only of something else, and another where the finding's words are."""
+    if not (figure := claim.figure):
+        return False
+    own = [each.figure for each in others if each.figure]
+    agreeing, rivals = [], []
+    for sentence in sentences:
+        for stated in sentence.figures:
+            if figure.agrees_with(stated, roughly=claim.is_rough):
+                agreeing.append(len(claim.near & terms_near(stated, sentence.text)))
+        for stated in figures(sentence.text) if claim.near & sentence.terms else ():
+            if (
+                stated.unit == figure.unit
+                and stated.text.lower() != "one"
+                and not any(each.agrees_with(stated) for each in own)
+            ):
+                rivals.append(len(claim.near & terms_near(stated, sentence.text)))
+    return bool(agreeing) and max(rivals, default=0) >= max(agreeing) + 2
+
+
+def rival(claim: Claim, sentence: Sentence, others: Iterable[Claim]) -> bool:
+    """Whether the sentence has another value in the claim's spot, which the finding does not mention."""
+    if figure := claim.figure:
+        own = [each.figure for each in others if each.figure]
+        return any(
+            (stated.unit == figure.unit if figure.unit else _counts_the_same(figure, claim.near, stated, sentence))
+            and not any(each.agrees_with(stated) for each in own)
+            for stated in figures(sentence.text)
+        )
+    if claim.kind == "date":
+        return bool(DATE.search(sentence.text))
+    known = {each.text for each in others}
+    words = re.findall(r"[^\W\d_]+", wording.unspelled(sentence.text))
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if word[0].isupper() and len(word) > 1 and word not in known:
+            if claim.kind == "weekday_or_month":
+                if (word in MONTHS, word.endswith("day")) == (claim.text in MONTHS, claim.text not in MONTHS):
+                    return True
+            elif word.isupper() == claim.text.isupper() and (
+                (before and before.lower() == claim.before) or (after and after.lower() == claim.after)
+            ):
+                return True
+    return False
+
+
+def _counts_the_same(figure: Figure, near: frozenset[str], stated: Figure, sentence: Sentence) -> bool:
+    if not figure.is_spelled:
+        return not stated.unit and (not stated.is_spelled or stated.noun == figure.noun)
+    following = sentence.text[stated.start + len(stated.text) :].split()[:3]
+    is_alike = (
+        set(terms(figure.noun)) & set(terms(" ".join(following))) or len(near & terms_near(stated, sentence.text)) > 1
+    )
+    return stated.text.lower() != "one" and bool(is_alike)
+
+
+def _quoted(text: str, sentences: Sequence[Sentence]) -> Support:
+    pieces = wording.pieces(text)
+    uses: list[Support] = [[] for _ in pieces]
+    for run in runs(sentences):
+        said = [token for sentence in run for token in sentence.tokens]
+        holders = [index for index, sentence in enumerate(run) for _ in sentence.tokens]
+        labels = {tuple(wording.tokens(name)) for name in {sentence.speaker for sentence in run} if name}
+        for piece, found in zip(pieces, uses, strict=True):
+            # A quotation may open with the speaker's name, as the line does.
+            words = next((piece[len(name) :] for name in labels if tuple(piece[: len(name)]) == name), piece) or piece
+            found += [run[holders[first] : holders[last] + 1] for first, last in wording.locate(words, said)]
+    if not all(uses):
+        return []
+    return uses[0] if len(uses) == 1 else [[sentence for found in uses for sentence in found[0]]]
+
+
+def _states(claim: Claim, text: str, found_terms: frozenset[str], stated: Sequence[Figure]) -> bool:
+    if claim.kind == "date":
+        return any(
+            own[1:] == other[1:] and other.year in (None, own.year or other.year)
+            for own in _days(claim.text)
+            for other in _days(text)
+        )
+    if claim.figure:
+        return any(claim.figure.agrees_with(each, roughly=claim.is_rough) for each in stated)
+    if claim.kind == "weekday_or_month":
+        return bool(re.search(rf"\b(?:(?i:{claim.text})|{claim.text[:3]}\b)", text)) or claim.text in _calendar(text)
+    return next(terms(claim.text), "") in found_terms or (not claim.text.isascii() and claim.text in text)
+
+
+def _in_context(claim: Claim, context: str) -> bool:
+    if claim.kind in ("quotation", "identifier"):
+        return all(wording.locate(piece, wording.tokens(context)) for piece in wording.pieces(claim.text))
+    return _states(claim, context, *_read(context))
+
+
+@lru_cache(maxsize=256)
+def _read(context: str) -> tuple[frozenset[str], list[Figure]]:
+    return frozenset(terms(context)), figures(context, generous=True)
+
+
+def _calendar(text: str) -> Iterator[str]:
+    """The months and weekdays of the dates in a text, however those are written."""
+    for year, month, day in _days(text):
+        yield from MONTHS[month - 1 : month]
+        with suppress(ValueError):
+            yield DAYS[date(year or 0, month, day).weekday()]
+
+
+def _days(text: str) -> list[Day]:
+    readings = (day_of(found[0], month_first=order) for found in DATE.finditer(text) for order in (False, True))
+    return [day for day in readings if day]
+
+
+def _worked_out(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    """A duration may be the time between two clock times."""
+    if not claim.figure or claim.figure.unit not in ("min", "hour"):
+        return []
+    times = {
+        stated.values[0]: sentence
+        for sentence in sentences
+        for stated in (*_read(sentence.context)[1], *sentence.figures)
+        if stated.unit == "clock"
+    }
+    for first, second in combinations(list(times)[:12], 2):
+        minutes = abs(second - first)
+        parts = [(minutes, "min"), (minutes % 60, "min"), (minutes // 60, "hour")]
+        if any(
+            claim.figure.agrees_with(Figure("", 0, (value,), unit), roughly=claim.is_rough) for value, unit in parts
+        ):
+            return [[times[first], times[second]]]
+    return []

@@ -1,0 +1,192 @@
+"""Check one finding against its evidence, and mend its citations where the support is elsewhere."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fga.findings.attribution import Speakers, credits, miscredited_quotation, real_speaker
+from fga.findings.claims import Claim
+from fga.findings.corpus import Corpus
+from fga.findings.figures import CURRENCIES
+from fga.findings.finding import Finding
+from fga.findings.matching import match
+from fga.findings.narrowing import narrowed
+from fga.findings.sentences import Sentence
+from fga.findings.support import Support, is_misplaced, rival, support
+from fga.findings.wording import unspelled
+from fga.search import key_terms, terms
+from fga.sources import Span
+from fga.text import shorten
+
+NEARBY = 300
+"""Characters by which a citation may miss its support with no other sign that the two belong together."""
+WIDEST = 300
+"""Sentences in one citation beyond which it is searched, not read."""
+MOST_PROBLEMS = 5
+
+# Words that tell of what was said. They are the writer's, so finding them in the source means nothing.
+_NARRATION = frozenset(
+    key_terms(
+        "suggested proposed mentioned discussed discussion explained argued stated noted expressed indicated claimed"
+        " concluded emphasized thought believed agreed disagreed decided added pointed responded replied opinion"
+        " team group meeting participants members speaker additionally moreover furthermore finally firstly secondly"
+        " lastly besides regarding according including"
+    )
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentences: list[Sentence]
+    cited: set[Sentence]
+    """Those of them that the model cited. fga found the others."""
+    problems: list[str]
+
+    def is_cited(self, span: Span) -> bool:
+        return any(each.source is span.source and span.start <= each.start < span.end for each in self.cited)
+
+
+def is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
+    """In a report in another language, words are translated. In German, every noun looks like a name."""
+    if claim.kind in ("identifier", "date") or (claim.figure and not claim.figure.is_spelled):
+        return True
+    if language == corpus.language or not corpus.language:
+        return claim.kind != "name" or language != "de"
+    words = key_terms(claim.text) if claim.kind == "quotation" else []
+    return sum(bool(corpus.holding(word, 1)) for word in words) * 2 > len(words)
+
+
+class Inquiry:
+    def __init__(self, finding: Finding, claims: Sequence[Claim], corpus: Corpus, speakers: Speakers) -> None:
+        self._finding, self._claims, self._corpus, self._speakers = finding, claims, corpus, speakers
+        self._named = speakers.named(f"{finding.owner or ''} {finding.text}")
+        words = key_terms(unspelled(f"{speakers.without(finding.text)} {finding.due or ''}"))
+        self._wanted = [term for term in words if term not in _NARRATION] or words
+        self._citations: list[list[Sentence]] = []
+        self._pool: list[Sentence] = []
+
+    def verdict(self, cited: Sequence[Sequence[Sentence]]) -> Verdict:
+        self._citations = [self._searched(citation) for citation in cited if citation]
+        own = {sentence for citation in self._citations for sentence in citation}
+        if self._overlap(own) * 4 < len(self._wanted):
+            self._rematch(own)
+        self._pool = list(dict.fromkeys(sentence for citation in self._citations for sentence in citation))
+        needed: list[Support] = []
+        problems: list[str] = []
+        for claim in self._claims:
+            if len(problems) == MOST_PROBLEMS:
+                break
+            if found := support(claim, self._pool) or self._elsewhere(claim):
+                needed += [found] if all(found) and not self._is_speaker(claim) else []
+                if is_misplaced(claim, self._pool, self._claims):
+                    problems.append(f"the cited lines have another figure where this has {_shown(claim)}")
+                said = [sentence for option in found for sentence in option]
+                if (
+                    claim.kind == "quotation"
+                    and said
+                    and (who := miscredited_quotation(self._finding, said, self._speakers))
+                ):
+                    problems.append(f"{_shown(claim)} was said by {who}")
+            elif self._is_wrong(claim, is_cited=bool(own)):
+                problems.append(f"{_shown(claim)} is not in the {'cited lines' if own else 'source'}")
+        if own and not any("was said by" in problem for problem in problems):
+            problems += self._miscredits()
+        chosen = narrowed(self._citations, self._wanted, needed, self._named)
+        return Verdict(chosen, own.intersection(chosen), problems)
+
+    def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:
+        if len(citation) <= WIDEST:
+            return list(citation)
+        first, last = citation[0], citation[-1]
+        leads = self._corpus.leads(self._wanted)
+        inside = [each for each in leads if each.source is first.source and first.number <= each.number <= last.number]
+        return [near for each in inside for near in self._corpus.around(each, NEARBY)] or list(citation[:WIDEST])
+
+    def _rematch(self, own: set[Sentence]) -> None:
+        """Cite a finding that has no citation, or whose words are plainly somewhere else."""
+        found = match(self._finding.text, self._wanted, self._named, self._corpus)
+        if found and (not own or self._overlap(found) >= max(0.7 * len(self._wanted), 3)):
+            self._citations = [found]
+
+    def _elsewhere(self, claim: Claim) -> Support:
+        """Support that the citations miss. A value that merely occurs somewhere else is none."""
+        if self._is_speaker(claim):
+            return []
+        own = set(key_terms(claim.text))
+        is_telling = (claim.kind == "quotation" and len(claim.text.split()) > 2) or claim.kind == "identifier"
+        if not self._pool and not (is_telling or _is_distinct(claim)):
+            return []
+        rivals = [each for each in self._pool if claim.kind != "quotation" and rival(claim, each, self._claims)]
+        to_beat = max((self._overlap([each], own) for each in rivals), default=0)
+        options: Support = []
+        if not to_beat:
+            edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
+            options = support(
+                claim, list(dict.fromkeys(near for each in edges for near in self._corpus.around(each, NEARBY)))
+            )
+        if not options:
+            least = 0 if is_telling else 1 if _is_distinct(claim) or len(self._wanted) < 5 else 2
+            leads = (
+                self._corpus.leads(key_terms(claim.text) or list(terms(claim.text)))[:10]
+                + self._corpus.leads(self._wanted)[:10]
+            )
+            reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
+            found = (
+                option for lead in dict.fromkeys(leads) for option in support(claim, self._corpus.around(lead, reach))
+            )
+            options = [each for each in found if self._overlap(each, own) >= max(least, to_beat + bool(to_beat))]
+        if options:
+            best = max(options, key=self._overlap)
+            if not self._overlap(self._pool):  # then the citation was simply wrong
+                self._citations, self._pool = [], []
+            self._citations.append(best)
+            self._pool += best
+        return options
+
+    def _is_wrong(self, claim: Claim, *, is_cited: bool) -> bool:
+        """Whether a claim with no support is worth a flag. A writer may count, abbreviate and call things by name."""
+        if claim.kind == "quotation":
+            return is_cited or len(claim.text.split()) > 2 or not claim.text.isascii()
+        if self._is_speaker(claim):
+            return False
+        has_rival = any(self._overlap([each]) >= 2 and rival(claim, each, self._claims) for each in self._pool)
+        if figure := claim.figure:
+            if not is_cited:
+                is_amount = figure.unit in {*CURRENCIES, "%"}
+                return (is_amount or has_rival) and not any(map(figure.agrees_with, self._corpus.figures))
+            if self._corpus.language not in ("en", None) and not any(each.figures for each in self._pool):
+                return (
+                    figure.unit in CURRENCIES and figure.values[0] > 100
+                )  # it may be spelled in words that we do not know
+            is_count = figure.is_spelled and not figure.unit and figure.values[0] <= 12
+            return has_rival or not is_count
+        if claim.kind == "name":
+            uses = self._corpus.holding(next(terms(claim.text), ""))
+            if claim.text.rstrip("s").isupper() or uses:
+                is_proper = all(claim.text.lower() not in each.text for each in uses)
+                return is_cited and has_rival and is_proper
+            return is_cited or has_rival
+        return is_cited
+
+    def _is_speaker(self, claim: Claim) -> bool:
+        return claim.kind == "name" and self._speakers.has_word(claim.text)
+
+    def _miscredits(self) -> Iterator[str]:
+        for name, meant, words, is_task in credits(self._finding, self._speakers):
+            if who := real_speaker(meant, words, self._pool, self._speakers, is_task=is_task):
+                yield f"the cited words are {who}'s, not {min(meant) if len(meant) == 1 else name}'s"
+
+    def _overlap(self, sentences: Iterable[Sentence], without: Collection[str] = ()) -> int:
+        return len(
+            {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}.difference(without)
+        )
+
+
+def _is_distinct(claim: Claim) -> bool:
+    """Whether it is unlikely to stand in another sentence by chance."""
+    return claim.kind == "date" or bool(
+        claim.figure and (claim.figure.unit or claim.figure.values[0] > 100 or claim.figure.values[0] % 1)
+    )
+
+
+def _shown(claim: Claim) -> str:
+    return f"“{shorten(claim.text, 60)}”" if claim.kind == "quotation" else shorten(claim.text, 60)

@@ -1,0 +1,90 @@
+"""Compare wording. Case, punctuation, fillers and stutters do not count; words, signs and currencies do."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from unicodedata import normalize
+
+FILLERS = frozenset("um umm uh uhh uhm er erm eh ah oh hm hmm mm mmm mhm huh äh ähm euh".split())  # noqa: SIM905
+_FILLER_PHRASES = {("you", "know"), ("i", "mean"), ("sort", "of"), ("kind", "of")}
+_ASIDES = FILLERS | {"like", "so", "well", "yeah", "okay", "kay"}
+
+# The name of a tag such as {vocalsound}, a link's address and a time stamp are not part of what was said.
+_UNSAID = re.compile(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
+_SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
+_ASCII_TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%]|{letters}"
+_IDEOGRAPHS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_OMISSION = re.compile(r"…|\.\.\.|\[[^\[\]]*\]")
+
+
+def unspelled(text: str) -> str:
+    """Transcripts write TV as `T_V_`."""
+    return _SPELLED.sub(lambda letters: letters[0].replace("_", ""), text) if "_" in text else text
+
+
+def tokens(text: str) -> list[str]:
+    text = normalize("NFKC", _UNSAID.sub("", text)).replace("\u2212", "-").casefold()
+    return _token(text.isascii()).findall(text)
+
+
+@cache
+def _token(is_ascii: bool) -> re.Pattern[str]:
+    letters = "[a-z]+" if is_ascii else rf"[€£¥₹°±≤≥{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+"
+    return re.compile(_ASCII_TOKEN.format(letters=letters))
+
+
+def pieces(quotation: str) -> list[list[str]]:
+    """The stretches of a quotation between its ellipses and editorial brackets."""
+    found = ([word for word in tokens(piece) if word not in FILLERS] for piece in _OMISSION.split(quotation))
+    return [piece for piece in found if piece]
+
+
+def locate(wanted: Sequence[str], said: Sequence[str]) -> list[tuple[int, int]]:
+    """The first and last token of the first few places where `said` has the words of `wanted`."""
+    found: list[tuple[int, int]] = []
+    patience = 20 * (len(said) + len(wanted))  # keeps a text of one repeated word from taking quadratic time
+    for start, word in enumerate(said):
+        if word[0] == wanted[0][0] and patience > 0 and len(found) < 20:
+            end, is_whole = _follow(wanted, said, start)
+            patience -= end - start
+            # "5%" is not what "-5%" says.
+            if is_whole and not (word[0].isdigit() and start and said[start - 1] == "-"):
+                found.append((start, end - 1))
+    return found
+
+
+def _follow(wanted: Sequence[str], said: Sequence[str], start: int) -> tuple[int, bool]:
+    """How far `said` goes along with `wanted`, and whether that is all of it."""
+    have, want = start, 0
+    while want < len(wanted) and have < len(said):
+        if said[have] == wanted[want]:
+            have, want = have + 1, want + 1
+        elif count := _spelling(wanted[want], said, have):
+            have, want = have + count, want + 1
+        elif count := _spelling(said[have], wanted, want):
+            have, want = have + 1, want + count
+        elif want and (count := _noise(said, have)):
+            have += count
+        else:
+            break
+    return have, want == len(wanted)
+
+
+def _spelling(word: str, parts: Sequence[str], start: int) -> int:
+    """How many of the parts make up the word, as "e" and "mail" do, or 0."""
+    if not word.startswith(parts[start]) or not word.isalpha():
+        return 0
+    return next((count for count in range(2, 7) if "".join(parts[start : start + count]) == word), 0)
+
+
+def _noise(said: Sequence[str], at: int) -> int:
+    """How many tokens from here are a filler, a false start or a repeat."""
+    word = said[at]
+    if tuple(said[at : at + 2]) in _FILLER_PHRASES:
+        return 2
+    if word in _ASIDES or (len(word) == 1 and word.isascii() and word.isalpha()):
+        return 1
+    after = [each for each in said[at + 1 : at + 7] if each not in FILLERS]
+    before = [each for each in said[max(at - 7, 0) : at] if each not in FILLERS]
+    is_false_start = word.isalpha() and word not in ("no", "not") and any(each.startswith(word) for each in after[:2])
+    return int(is_false_start or word in before[-4:])

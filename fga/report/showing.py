@@ -1,0 +1,72 @@
+"""Stored Markdown as it is shown outside the report: in results/ and in a terminal."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from fga.findings import Places
+from fga.findings.parsing import DEEPEST, parse, parser
+from fga.findings.writing import citation, write
+from fga.sources import Source
+from fga.text import printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+def safe_output(markdown: str, source_names: Iterable[str] = ()) -> str:
+    """An agent's output for results/: byte for byte if nothing in it is live, else with all that is as text."""
+    if not _is_live(markdown):
+        return markdown
+    return write(parse(markdown, _places(source_names), keep_verdicts=True)) + "\n" * markdown.endswith("\n")
+
+
+def short_citations(markdown: str, source_names: Iterable[str]) -> str:
+    """`[notes.txt:3] [notes.txt:8-9]` as `[3, 8-9]`. With several sources, each is named once in a row."""
+    names = list(source_names)
+    places = _places(names)
+
+    def cite(cited: list[str]) -> str:
+        groups = []
+        for source, parts in groupby(filter(None, map(places.split, cited)), key=lambda part: part[0]):
+            where = ", ".join([rest[1:] for _, rest in parts])
+            groups.append(f"{source.name} {where}" if len(names) > 1 else where)
+        return citation("; ".join(groups))
+
+    return write(parse(markdown, places, keep_verdicts=True), cite=cite) + "\n"
+
+
+def _places(names: Iterable[str]) -> Places:
+    """Names are enough to tell citations from other brackets."""
+    return Places(Source(name, "") for name in names)
+
+
+def _is_live(markdown: str) -> bool:
+    """Whether a viewer would find HTML, an image, a link that runs code or a character that reorders text."""
+    if printable(markdown) != markdown:
+        return True
+    if not any(sign in markdown for sign in ("<", "![", "&#", "](", "]:")):
+        return False
+    blocks = [token for viewer in _viewers() for token in viewer.parse(markdown)]
+    return any(
+        token.type in ("html_block", "html_inline", "image")
+        or token.level >= DEEPEST - 1  # the parser looks no deeper
+        or printable(token.content) != token.content
+        or not parser().validateLink(str(token.attrs.get("href", "")))
+        for block in blocks
+        for token in (block, *(block.children or ()))
+    )
+
+
+@cache
+def _viewers() -> list["MarkdownIt"]:
+    """With and without tables, since a table's `|` can cut a code span open."""
+    from markdown_it import MarkdownIt
+
+    class Trusting(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return True
+
+    options = {"maxNesting": DEEPEST}
+    return [Trusting("commonmark", options), Trusting("commonmark", options).enable("table")]

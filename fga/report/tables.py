@@ -1,0 +1,86 @@
+"""Findings as lists: filtered, as Markdown with tasks to tick, and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from fga.errors import InputError, suggestion
+from fga.findings import Finding
+from fga.findings.finding import Kind
+from fga.findings.writing import citation, literal
+from fga.text import printable
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+COLUMNS = ("id", "kind", "text", "owner", "due", "status", "severity", "check", "problems", "places", "quote", "agent")
+
+_TITLES = dict(zip(KINDS, ("Tasks", "Decisions", "Open questions", "Risks", "Timeline", "Points"), strict=True))
+
+
+def select(
+    findings: Iterable[Finding],
+    *,
+    kind: str | None = None,
+    owner: str | None = None,
+    open: bool = False,
+    flagged: bool = False,
+) -> list[Finding]:
+    """The findings that pass every filter. `owner` is any whole words of the name, in any case."""
+    wanted = kind.lower().removesuffix("s") if kind else None
+    if wanted and wanted not in KINDS:
+        hint = suggestion(wanted, KINDS) or f"The kinds are: {', '.join(KINDS)}."
+        raise InputError(f"There is no kind of finding called '{kind}'.", hint)
+    name = re.compile(rf"(?<![a-z]){re.escape(owner.strip().casefold())}(?![a-z])") if owner else None
+    return [
+        finding
+        for finding in findings
+        if wanted in (None, finding.kind)
+        and (not name or name.search((finding.owner or "").casefold()))
+        and (not open or finding.status == "open")
+        and (not flagged or finding.check == "flagged")
+    ]
+
+
+def as_markdown(findings: Sequence[Finding]) -> str:
+    """A list for each kind, in the form that fga itself reads."""
+    lists = {title: [_item(each) for each in findings if each.kind == kind] for kind, title in _TITLES.items()}
+    return "\n".join("\n".join([f"## {title}", "", *items, ""]) for title, items in lists.items() if items)
+
+
+def as_csv(findings: Iterable[Finding]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([COLUMNS, *(map(_cell, _row(each)) for each in findings)])
+    return out.getvalue()
+
+
+def places(finding: Finding) -> list[str]:
+    return list(dict.fromkeys(evidence.place for evidence in finding.evidence))
+
+
+def _item(finding: Finding) -> str:
+    parts = [
+        "-",
+        finding.kind == "task" and ("[x]" if finding.status == "done" else "[ ]"),
+        finding.severity and f"**{literal(finding.severity)}**",
+        finding.owner and f"**{literal(finding.owner)}:**",
+        literal(finding.text),
+        finding.due and finding.due not in finding.text and f"Due: {literal(finding.due)}.",
+        *map(citation, places(finding)),
+        finding.problems and f"*(flagged: {literal('; '.join(finding.problems))})*",
+    ]
+    return " ".join(str(part) for part in parts if part)
+
+
+def _row(finding: Finding) -> list[str]:
+    lists = {
+        "problems": "; ".join(finding.problems),
+        "places": "; ".join(places(finding)),
+        "quote": " … ".join(evidence.quote for evidence in finding.evidence),
+    }
+    return [lists[column] if column in lists else getattr(finding, column) or "" for column in COLUMNS]
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet runs a cell that opens like a formula. Where `;` parts the cells, one may open after that."""
+    return re.sub(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])", r"\1'", " ".join(printable(text).split()))
