@@ -86,6 +86,13 @@ def test_logins_to_a_site():
     assert ("80 failed logins" in attack.text, login.lines) == (True, (81, 81))
 
 
+def test_an_attack_and_a_rare_page_stand_out_from_visits():
+    pages = [f"/{name * 3}" for name in "ghijklmnopqrstuvwxyz"] * 30 + ["/ggg?id=1%27--", "/.env"]
+    text = "".join(f'::1 - - [04/Mar/2026:09:00:05 +0000] "GET {page} HTTP/1.1" 200 12\n' for page in pages)
+
+    assert [each.lines[0] for each in bullets(text, "Events")[-2:]] == [601, 602]
+
+
 def test_a_burst_is_named():
     text = log(logs.python) + "\n2026-03-04 09:50:10,000 - WARNING pay: retrying" * 200
 

@@ -11,7 +11,7 @@ from fga.words import SPEAKER
 SHORT = 40
 """A paragraph of fewer characters joins the next one."""
 
-_FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?:.*\n){0,2000}?[ \t]*(?P=fence)[`~]*$"
+_FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?:(?!(?P=fence)\w).*\n){0,2000}?[ \t]*(?P=fence)[`~]*$"
 _PARAGRAPH = re.compile(rf"{_FENCE}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
 _CODE_LINE = re.compile(
     r"""[ \t]*+\#?(?:

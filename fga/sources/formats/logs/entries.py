@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -21,6 +22,7 @@ _SAME |= {"f": "fatal", "crit": "critical"}
 _NUMBERED = {"10": "trace", "20": "debug", "30": "info", "40": "warning", "50": "error", "60": "fatal"}
 _SYSLOG_LEVELS = ("emerg", "alert", "critical", "error", "warning", "notice", "info", "debug")
 _NUMBERED |= {str(number): name for number, name in enumerate(_SYSLOG_LEVELS)}
+_TO_NOUGHT = bytes.maketrans(b"123456789", b"000000000")
 _REQUEST = re.compile(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3}) ')
 _PROBE = re.compile(r"(?i)['<;`]|%27|%3c|%00|\.\.[/%]|\$\{|union.{1,3}select")
 _TRACE = re.compile(
@@ -84,8 +86,18 @@ def _ends_traceback(entry: Entry) -> bool:
     return bool(entry.trace and entry.trace[-1][0] == " " and any('File "' in line for line in entry.trace[-3:]))
 
 
+def without_digits(text: str) -> bytes:
+    """Most lines are the same but for their numbers, and this is the quickest way to see it."""
+    return text.encode().translate(_TO_NOUGHT)
+
+
 def _level(message: str) -> str:
-    level = _LEVEL.search(message, 0, 80)
+    return _level_in(without_digits(message[:80]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _level_in(opening: bytes) -> str:
+    level = _LEVEL.search(opening.decode())
     name = level[level.lastindex or 0].lower() if level else ""
     return _SAME.get(name, name)
 
@@ -97,8 +109,8 @@ def _from_text(number: int, line: str, clock: Clock) -> Entry | None:
     before, after = line[:start], line[end:]
     if before.count(" ") > 6:  # a time that the line merely mentions
         return None
-    if before:
-        before = re.sub(r"\b(?:time|ts|timestamp|t)=$", "", before.rstrip('["'))
+    before = before.rstrip('["')
+    before = before[: before.rfind(" ") + 1] if before.endswith("=") else before
     message = (before + after.lstrip(']",|')).strip().removeprefix("- ")
     request = _REQUEST.search(message, 0, 4000) if '" ' in message else None
     if request:

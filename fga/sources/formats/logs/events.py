@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from fga.sources.formats.logs.entries import Entry
@@ -23,6 +23,7 @@ _WORD = re.compile(r"""(?:[^\s"']++|"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|["'])++
 _SECRET = re.compile(r"(?i)passw|pwd|secret|token|key|auth(?:oriz|\b)|bearer|basic|cookie|credential|session")
 _MEASURE = re.compile(r"([A-Za-z_][\w.]*=)?(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?[,.;]?")
 _TIMED = re.compile(r"(?i)dur|laten|elapsed|took|time|ms=")
+_BATCH = 500
 _MOST_WORDS = 60
 _REQUEST_WORDS = 5
 """As far as the path. Sizes and browsers say little."""
@@ -90,14 +91,25 @@ def _values(kind: Kind) -> Iterator[str]:
 
 def _slots(kind: Kind) -> Iterator[tuple[str, Counter[str]]]:
     """The words at each place where the entries differ, with the word that the example has before them."""
-    has_quotes = not kind[0].request and re.search("[\"']", kind[0].message)
-    messages = (entry.message if len(entry.message) < 1000 else clipped(entry.message, 1000) for entry in kind)
-    columns = zip(*map(_WORD.findall if has_quotes else str.split, messages), strict=False)
     before = ["", ""]
-    for column in islice(columns, _REQUEST_WORDS if kind[0].request else _MOST_WORDS):
+    for counts in _columns(kind):
+        word = next(iter(counts))
         # Away from the word that names it, a secret would no longer be masked.
         name = before[-2] if before[-1] in ("is", "to", "=", ":", "=>") else before[-1]
         is_secret = _SECRET.search(name) and "=" not in name[:-1]
-        if not is_secret and not column[0].endswith("]:") and len(counts := Counter(column)) > 1:
-            yield before[-1] if before[-1].rstrip(":").isalpha() and "=" not in column[0] else "", counts
-        before.append(column[0])
+        if len(counts) > 1 and not is_secret and not word.endswith("]:"):
+            yield before[-1] if before[-1].rstrip(":").isalpha() and "=" not in word else "", counts
+        before.append(word)
+
+
+def _columns(kind: Kind) -> list[Counter[str]]:
+    """The words at each place that all the entries reach. They are counted in batches, which saves memory."""
+    split = _WORD.findall if not kind[0].request and re.search("[\"']", kind[0].message) else str.split
+    columns: list[Counter[str]] = [Counter() for _ in range(_REQUEST_WORDS if kind[0].request else _MOST_WORDS)]
+    for start in range(0, len(kind), _BATCH):
+        messages = (entry.message for entry in kind[start : start + _BATCH])
+        rows = [split(message if len(message) < 1000 else clipped(message, 1000)) for message in messages]
+        del columns[min(map(len, rows)) :]
+        for counts, words in zip(columns, zip(*rows, strict=False), strict=False):
+            counts.update(words)
+    return columns

@@ -7,10 +7,11 @@ ways, such as by a user's name, are then joined. A word that tells good news fro
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
-from fga.sources.formats.logs.entries import Entry
+from fga.sources.formats.logs.entries import Entry, without_digits
 
 MOST = 300
 """With more kinds than this, fewer words tell them apart."""
@@ -22,7 +23,6 @@ Kind = list[Entry]
 _Shape = tuple[str, ...]
 _ANY = "*"
 _MOST_WORDS = 60
-_TO_NOUGHT = bytes.maketrans(b"123456789", b"000000000")
 _CODE = re.compile(r"\b(?:status|code|Code|[Ee]vent_?I[Dd]|HTTP/\d\.\d\"?)[=: ]\s?(\d{1,4})\b(?![.:])")
 _OUTCOME = re.compile(rf"{ALARM.pattern}|accept|succe|^(?:info|debug|notice|not|no)$")
 _PAIR = re.compile(r"[^\W\d][\w.-]*=")
@@ -31,13 +31,13 @@ _FREE_TEXT = ("msg=", "message=", "error=", "err=", "event=", "level=", "reason=
 
 def kinds(entries: Sequence[Entry]) -> list[Kind]:
     """In the order of their first lines."""
-    # Most lines are the same but for their digits, which is far quicker to see than their shape.
     alike: dict[tuple[bytes, str], Kind] = defaultdict(list)
     for entry in entries:
         said = entry.request or entry.message[:1000]
-        alike[said.encode().translate(_TO_NOUGHT), _mark(entry, said)].append(entry)
+        alike[without_digits(said), _mark(entry, said)].append(entry)
     shapes: dict[_Shape, Kind] = defaultdict(list)
-    for (said_with_noughts, mark), kind in alike.items():
+    while alike:
+        (said_with_noughts, mark), kind = alike.popitem()
         shapes[(mark, *map(_masked, said_with_noughts.decode().split()[:_MOST_WORDS]))] += kind
     for blur in (_without_values, _first_words(12), _first_words(6), _first_words(3)):
         shapes = _joined(shapes) if len(shapes) < 100 * MOST else shapes
@@ -56,6 +56,7 @@ def _mark(entry: Entry, said: str) -> str:
     return " ".join([entry.level, code[1] if code else "", *(re.sub(r"\d", "", name) for name in thrown[-1:])])
 
 
+@lru_cache(maxsize=1 << 14)
 def _masked(word: str) -> str:
     if "0" not in word and not (len(word) > 5 and not word.strip("abcdef")):
         return word
@@ -99,12 +100,12 @@ def _regrouped(shapes: dict[_Shape, Kind], blur: Callable[[_Shape], _Shape]) -> 
 
 
 def _without_values(words: _Shape) -> _Shape:
-    """Only the plain words, and those of bad news."""
-    return tuple(
-        word
-        for word in words
-        if word.strip(".,:\"'[]").isalpha() or word.startswith(_FREE_TEXT) or _OUTCOME.search(word)
-    )
+    return tuple(filter(_is_wording, words))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_wording(word: str) -> bool:
+    return word.strip(".,:\"'[]").isalpha() or word.startswith(_FREE_TEXT) or bool(_OUTCOME.search(word))
 
 
 def _first_words(count: int) -> Callable[[_Shape], _Shape]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from fga.sources.formats.logs.entries import Entry
@@ -101,12 +102,19 @@ def _is(kind: Kind, form: str) -> bool:
 
 def _attempts(kinds: Sequence[Kind]) -> list[_Attempt]:
     attempts = []
+    who = lru_cache(maxsize=1 << 14)(_who)
     for entry in (entry for kind in kinds for entry in kind):
-        said = entry.message[:1000]
-        # An attacker chooses the user's name, which may look like an address, but not what follows it.
-        address = ADDRESS.search(said, max(said.rfind(" from "), 0)) or ADDRESS.search(said)
-        user = None if entry.request else _USER.search(entry.message)
-        repeats = _REPEATED.search(said) if "repeated" in said else None
-        name = clipped(user[1] or user[2], 80) if user else ""
-        attempts.append(_Attempt(entry, address[0] if address else "", name, int(repeats[1]) if repeats else 1))
+        # The process and the port are all that differs among most lines of an attack.
+        said = clipped(entry.message, 1000) if len(entry.message) > 1000 else entry.message
+        said = said.partition("]: ")[2].rpartition(" port ")[0] or said
+        address, user, times = who(said)
+        attempts.append(_Attempt(entry, address, "" if entry.request else user, times))
     return sorted(attempts, key=lambda attempt: attempt.entry.line)
+
+
+def _who(said: str) -> tuple[str, str, int]:
+    # An attacker chooses the user's name, which may look like an address, but not what follows it.
+    address = ADDRESS.search(said, max(said.rfind(" from "), 0)) or ADDRESS.search(said)
+    user, repeats = _USER.search(said), _REPEATED.search(said)
+    name = clipped(user[1] or user[2], 80) if user else ""
+    return address[0] if address else "", name, int(repeats[1] if repeats else 1)

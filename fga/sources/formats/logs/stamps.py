@@ -58,12 +58,15 @@ class Clock:
         if not (stamp := form.search(line, 0, REACH)):
             return None
         try:
-            return _time(stamp.groupdict()), *stamp.span()
+            return _time(stamp), *stamp.span()
         except ValueError:
             return None
 
 
-def _time(parts: dict[str, str]) -> datetime:
+def _time(stamp: re.Match[str]) -> datetime:
+    if stamp[0][4:14:3] in ("-- :", "--T:") and not stamp["half"]:  # the usual form, by the quick way
+        return datetime.fromisoformat(stamp[0][:19].replace(".", ":"))
+    parts = stamp.groupdict()
     if "epoch" in parts:
         return datetime.fromtimestamp(int(parts["epoch"]), UTC).replace(tzinfo=None)
     if "uptime" in parts:
