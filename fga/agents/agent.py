@@ -41,7 +41,11 @@ class Cue(BaseModel):
     hard: bool = False
     """Whether a match brings the agent in even where the writer reads the whole document itself."""
     feeds: str = "Findings"
-    """The section of the offline synthesis that takes the first few matches."""
+    """The section of the offline report that takes the matches, by its heading or by what that means."""
+    unless: re.Pattern[str] | None = None
+    """Offline, a sentence that has this is not quoted, though it matches."""
+    severity: Literal["high", "medium", "low"] | None = None
+    """Offline, that of each match that is a risk."""
 
 
 class Agent(BaseModel):

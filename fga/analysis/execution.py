@@ -14,6 +14,7 @@ from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.dimensions import Dimension
 from fga.engines.base import CallError
+from fga.engines.offline import Shown, topics_of
 from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
@@ -104,7 +105,9 @@ class Execution:
         read = set(step.dimensions)
         unseen = [dimension for dimension in job.dimensions if dimension.id not in read]
         is_mixed = self._session.state.genres == [genres.MIXED]
-        topics = [topic_list(job.dimensions)] if not agent.reads_source and (unseen or is_mixed) else []
+        topics: list[Note] = [topic_list(job.dimensions)] if not agent.reads_source and (unseen or is_mixed) else []
+        if job.request.is_offline and agent.is_writer:
+            topics = [topics_of(job.dimensions)]
         others = [unseen_topics(unseen)] if unseen and agent.reads_source and agent.cites else []
 
         async def earlier() -> list[Note]:
@@ -136,4 +139,6 @@ class Execution:
 
     def _note(self, name: str, output: str) -> Note:
         title = self._titles[name] if self._steps[name].origin else name
+        if self._job.request.is_offline and self._steps[name].named:
+            return Shown(f"section of {title}", output, crc32(name.encode()))
         return Note(f"output of {title}", output, crc32(name.encode()))

@@ -1,0 +1,67 @@
+"""Tell what a call asks for: an answer, a specialist's findings or the report's page."""
+
+import re
+from collections.abc import Iterable
+
+from fga.agents import SYNTHESIS, Agent, Cue
+from fga.agents.prompts import QUESTION, Note
+from fga.engines.base import Call, Engine, Model
+from fga.engines.offline.brief import Outline, Shown, Topics
+from fga.engines.offline.items import Item, Part, fitted
+from fga.engines.offline.page import HEADINGS, Page
+from fga.engines.offline.regrouping import regrouped
+from fga.engines.offline.spotting import Text, item
+from fga.sources import Passage
+from fga.text import digest
+from fga.version import __version__
+
+_SPECIALIST_WORDS = 1500
+_ANSWER_LINES = 5
+
+
+class OfflineEngine(Engine):
+    name = "offline"
+
+    def __init__(self, agents: Iterable[Agent]) -> None:
+        self._agents = {agent.name: agent for agent in agents}
+
+    def resolve(self, model: str | None, vendor: str | None, pattern: str | None) -> Model:
+        signs = [agent.model_dump_json(include={"cues", "keywords"}) for agent in self._agents.values()]
+        return Model(options=digest(__version__, signs), context_tokens=10**9)
+
+    async def answer(self, call: Call) -> str:
+        passages = [piece for piece in call.pieces if isinstance(piece, Passage)]
+        notes = [piece for piece in call.pieces if isinstance(piece, Note)]
+        text = Text(passages, next((note.titles for note in notes if isinstance(note, Topics)), {}))
+        if notes and notes[-1].title == QUESTION:
+            return _best_matches(notes[-1].text, text)
+        if not passages:
+            return regrouped(call.input, notes, Outline.of(call.pattern))
+        if call.agent != SYNTHESIS:
+            return _findings(self._agents.get(call.agent) or Agent(name=call.agent), text)
+        cues = [cue for agent in self._agents.values() if agent.routed for cue in _cues(agent)]
+        shown = "\n".join(note.text for note in notes if isinstance(note, Shown))
+        return Page(text, cues, Outline.of(call.pattern), shown).markdown()
+
+
+def _cues(agent: Agent) -> Iterable[Cue]:
+    """An agent with no cues has its keywords."""
+    keywords = "|".join(re.escape(keyword.lower()) for keyword in agent.keywords)
+    return agent.cues or ([Cue(heading="Mentions", match=re.compile(rf"\b(?:{keywords})"))] if keywords else [])
+
+
+def _findings(agent: Agent, text: Text) -> str:
+    sections: dict[str, list[Item]] = {}
+    for cue in _cues(agent):
+        sections.setdefault(cue.heading, []).extend(text.cued(cue))
+    if not agent.keywords:
+        taken = {each.key for found in sections.values() for each in found}
+        sections[HEADINGS["point"]] = [each for each in map(item, text.ranking.spread(10)) if each.key not in taken]
+    parts = [Part(heading, found) for heading, found in sections.items()]
+    return fitted(parts, _SPECIALIST_WORDS) or "Nothing here matches this agent's cues."
+
+
+def _best_matches(question: str, text: Text) -> str:
+    found = {each.key: each for each in map(item, text.ranking.matching(question, _ANSWER_LINES))}
+    lines = [f"- {each.text}" for each in found.values()]
+    return "\n".join(lines) or "No passage has the words of that question. Try the words that the input would use."

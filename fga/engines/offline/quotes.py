@@ -1,0 +1,141 @@
+"""The sentences, list items and lines of a call's passages: whatever may be quoted."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from fga.engines.offline.speech import fluent
+from fga.search import key_terms
+from fga.sources import Passage, Source, Span
+from fga.text import escaped, shorten
+from fga.words import searchable, sentences
+
+LONGEST = 260
+"""Characters at which a quotation is cut."""
+
+_FURNITURE = re.compile(
+    r"^[ \t]*(?:#|```|~~~|> ?\[!\w+\]|(?:From|To|Cc|Bcc|Date|Sent|Subject): |[-=|: ]{3,}$).*|^\|.+\n\|[ :|-]+$",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"^[ \t]*(?:#|;|//|```|~~~).*", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---\n(?:(?:[\w-]+:|[ -]).*\n){1,100}?---\n")
+_ITEM = re.compile(r"(?:> ?)*(?:(?P<bullet>[-*+•]|\d{1,3}[.)]) +)?(?:(?:\[(?P<box>[ xX])\]|(?P<glyph>[☐☑☒])) +)?")
+_LINK = re.compile(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
+_SENDER = re.compile(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
+_LIST = re.compile(r"^(?:[-*+•|]|\d+[.)]) ", re.MULTILINE)
+
+
+@dataclass(eq=False)
+class Quote:
+    words: str
+    """Without markup, and without the fillers of speech."""
+    passage: Passage
+    number: int
+    """That of its passage, by which it is cited."""
+    start: int
+    topic: str
+    voice: str | None = None
+    """Whom its "I" means: the speaker, or the sender of a mail."""
+    is_item: bool = False
+    box: str = ""
+    """For a check box, `x` or a space."""
+    fluency: float = 1
+    """The share of what was said that is left in `words`."""
+
+    @cached_property
+    def lower(self) -> str:
+        return searchable(self.words)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return key_terms(self.words[:LONGEST])
+
+    @property
+    def span(self) -> Span:
+        return Span(self.passage.source, self.start, self.start + 1)
+
+    @property
+    def is_spoken(self) -> bool:
+        return self.passage.source.kind == "speech"
+
+    def markdown(self, around: re.Pattern[str] | None = None) -> str:
+        """A long one starts late enough to show what `around` matches."""
+        if self.passage.is_code and "`" not in self.words:
+            return f"`{shorten(self.words, LONGEST)}`"
+        match = around.search(self.lower) if around and len(self.words) > LONGEST else None
+        if match and match.end() > LONGEST - 60:
+            return quoted("…" + self.words[max(match.start() - 80, 0) :].partition(" ")[2])
+        return quoted(self.words)
+
+
+def quoted(words: str) -> str:
+    return "“" + escaped(shorten(re.sub("[“”]", '"', words), LONGEST)) + "”"
+
+
+def quotes_of(passages: Sequence[Passage], titles: Mapping[Passage, str]) -> list[Quote]:
+    """In order. Headings, comments, front matter and the headers of a mail are none."""
+    senders = cache(_senders)
+    quotes, topic = [], ""
+    for number, passage in enumerate(passages, 1):
+        topic = titles.get(passage, topic)
+        source, mails = passage.source, senders(passage.source)
+        for start, said in _statements(passage):
+            speaker = None if passage.is_code else Span(source, start, start + 1).speaker
+            said = _without_name(said, speaker)
+            mail = bisect_right(mails, (start,)) if said[:1] != ">" else 0
+            item = _ITEM.match(said)
+            assert item  # it may be empty
+            words = said if passage.is_code else _LINK.sub(r"\1", said[item.end() :]).strip("| ")
+            spoken = fluent(words) if source.kind == "speech" else words
+            if re.search(r"\w", spoken) and spoken.strip("*.: ") != passage.heading:
+                quote = Quote(spoken, passage, number, start, topic, speaker or (mails[mail - 1][1] if mail else None))
+                quote.is_item = bool(item["bullet"]) or said[0] == "|"
+                quote.box = (item["box"] or {"☐": " ", "☑": "x", "☒": "x"}.get(item["glyph"], "")).lower()
+                quote.fluency = len(spoken) / len(words)
+                quotes.append(quote)
+    return quotes
+
+
+def _statements(passage: Passage) -> Iterator[tuple[int, str]]:
+    """Each with its offset in the source."""
+    source, text = passage.source, passage.text
+    if passage.start < 5000 and (front := _FRONT_MATTER.match(source.text)):
+        text = text[max(front.end() - passage.start, 0) :].rjust(len(text))
+    text = (_COMMENT if passage.is_code else _FURNITURE).sub(lambda found: " " * len(found[0]), text)
+    if passage.is_code or source.kind == "log":
+        found = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
+    elif source.kind == "speech":
+        found = [each for turn in _turns(passage, text) for each in sentences(turn)]
+    else:
+        blocks = sentences(text, whole_items=True) if _LIST.search(text) else [text]
+        found = [each for block in blocks for each in ([block] if _is_short_item(block) else sentences(block))]
+    offset = 0
+    for statement in found:
+        offset = max(text.find(statement.partition(" ")[0], offset), offset)
+        yield passage.start + offset, statement
+        offset += len(statement)
+
+
+def _turns(passage: Passage, text: str) -> Iterator[str]:
+    """The name goes before the words are cut into sentences, as "Hon. Mary Ng" would be two."""
+    start = passage.start
+    for line in text.split("\n"):
+        yield _without_name(line, Span(passage.source, start, start + 1).speaker)
+        start += len(line) + 1
+
+
+def _is_short_item(block: str) -> bool:
+    return bool(_LIST.match(block)) and (len(block) <= LONGEST or block[0] == "|")
+
+
+def _without_name(said: str, speaker: str | None) -> str:
+    if not speaker:
+        return said
+    name, colon, words = said.partition(speaker)
+    return words.lstrip("*:： ") if colon and len(name) < 4 and words.lstrip("*")[:1] in (":", "：") else said
+
+
+def _senders(source: Source) -> list[tuple[int, str]]:
+    return [(header.start(), header[1]) for header in _SENDER.finditer(source.text)] if "From: " in source.text else []

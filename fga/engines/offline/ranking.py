@@ -1,0 +1,115 @@
+"""Which quotations say the most: those that best match the text's own recurring words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
+from itertools import groupby, pairwise
+
+from fga.engines.offline.quotes import LONGEST, Quote
+from fga.search import Index, key_terms
+from fga.words import words
+
+_QUERY_TERMS = 60
+_SHORTLIST = 150
+_SAMPLE = 3000
+_LEANS_ON_ANOTHER = re.compile(
+    r"(?:It|This|That|These|Those|They|He|She|But|And|Or|Then|Because|Which|Also|However|Additionally)\b"
+)
+_HEDGE = re.compile(
+    r" (?:maybe|i think|i guess|i mean|you know|i don't know|sort of|kind of|like|something|stuff|thank)\b"
+)
+
+
+class Ranking:
+    def __init__(self, quotes: Sequence[Quote]) -> None:
+        self._quotes = quotes
+        self._index = Index(quote.words[:LONGEST] for quote in quotes)
+        self._names = set(key_terms(" ".join({quote.voice for quote in quotes if quote.voice})))
+        uses = Counter(term for quote in _sample(quotes) for term in quote.terms if term not in self._names)
+        query = {term: count**0.5 for term, count in uses.most_common(_QUERY_TERMS)}
+        self._scores = dict(zip(quotes, self._index.scores(query), strict=True))
+
+    def worth(self, quote: Quote) -> float:
+        """How well it stands for the whole text, and by itself."""
+        return (1 + self._scores[quote]) * _readability(quote)
+
+    def matching(self, query: str, count: int) -> list[Quote]:
+        """Best first, and none that is far behind the best."""
+        scores = self._index.matches(query)
+        best = nlargest(count, scores, key=scores.__getitem__)
+        return [self._quotes[position] for position in best if scores[position] > 0.4 * scores[best[0]]]
+
+    def key(self, quotes: Iterable[Quote], count: int) -> list[Quote]:
+        """The best of some quotations that are worth reading and do not repeat each other, best first."""
+        likely = nlargest(_SHORTLIST + count, quotes, key=self._scores.__getitem__)
+        worth = {quote: self.worth(quote) for quote in likely if is_informative(quote)}
+        said: set[str] = set()
+        chosen: list[Quote] = []
+
+        def novelty(quote: Quote) -> float:
+            return 1 - len(said.intersection(quote.terms)) / len(quote.terms)
+
+        while worth and len(chosen) < count:
+            best = max(worth, key=lambda quote: worth[quote] * novelty(quote) ** 2)
+            del worth[best]
+            if novelty(best) > 0.3:
+                chosen.append(best)
+                said.update(best.terms)
+        return chosen
+
+    def spread(self, count: int) -> list[Quote]:
+        """Key quotations from every stretch of the text, so that its end counts as much as its start."""
+        size = max(len(self._quotes) // count, 40)
+        starts = range(0, len(self._quotes), size)
+        each = [self.key(self._quotes[start : start + size], count // len(starts) + 1) for start in starts]
+        turns = {quote: turn for best in each for turn, quote in enumerate(best)}
+        return sorted(turns, key=lambda quote: (turns[quote], -self.worth(quote)))
+
+    def subjects(self, count: int) -> list[str]:
+        """The words and pairs of words that recur most."""
+        uses: Counter[str] = Counter()
+        for quote in _sample(self._quotes):
+            found = [word for word in words(quote.words) if not self._names.intersection(key_terms(word))]
+            uses.update(found)
+            uses.update(2 * [pair for pair in map(" ".join, pairwise(found)) if pair in quote.lower])
+        chosen: list[str] = []
+        for subject, _ in uses.most_common(count * 10):
+            if uses[subject] > (4 if " " in subject else 1) and not {*key_terms(subject)} & {
+                *key_terms(" ".join(chosen))
+            }:
+                chosen.append(subject)
+        return chosen[:count]
+
+
+def is_informative(quote: Quote) -> bool:
+    """Whether it can stand as a point: no question, no lead-in to a list, and more than a few words."""
+    least = 1 if quote.passage.is_code else 3
+    return len(quote.terms) >= least and not quote.words.endswith(("?", ":", "？", "：", "{"))
+
+
+def by_topic(quotes: Iterable[Quote]) -> Iterator[tuple[str, list[Quote]]]:
+    topics: dict[str, list[Quote]] = {}
+    for title, stretch in groupby(quotes, key=lambda quote: quote.topic):
+        topics.setdefault(title, []).extend(stretch)
+    yield from topics.items()
+
+
+def _sample(quotes: Sequence[Quote]) -> Sequence[Quote]:
+    return quotes[:: len(quotes) // _SAMPLE + 1]
+
+
+def _readability(quote: Quote) -> float:
+    if quote.passage.is_code:
+        return 0.3
+    text = quote.words
+    faults = [
+        len(text) > LONGEST,
+        len(quote.terms) < 5,
+        bool(_LEANS_ON_ANOTHER.match(text)),
+        text[0].islower(),
+        text[-1].isalnum() and not quote.is_item,
+    ]
+    hedges = len(_HEDGE.findall(quote.lower)) if quote.is_spoken else 0
+    has_figure = bool(re.search(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b", quote.lower))
+    return float(0.6 ** sum(faults) * 0.75**hedges * quote.fluency**2 * (1.3 if has_figure else 1))

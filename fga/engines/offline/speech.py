@@ -1,0 +1,28 @@
+"""Spoken words as they would be printed."""
+
+import re
+
+_SOUND = re.compile(
+    r"\{\w+\}|\[(?:music|applause|laughter|inaudible|crosstalk)\]"
+    r"|\b(?:[Uu]m+|[Uu]h+m?|[Ee]rm?|[Hh]m+|[Mm]m+|[Mm]hm|[Hh]uh|[Ää]hm?|[Ee]uh)\b(?<!\d mm)(?: ?[,-])?"
+)
+_LOOSE_MARK = re.compile(r" (?=[,.?!;:](?: |$))")
+_ASIDE = re.compile(r", (?:you know|I mean|like),")
+# "had had" and "that that" are grammar, and "twenty twenty" is a year.
+_REPEAT = re.compile(r"\b(?!had had|twenty|\d)((?:[\w']{1,12} ){0,3}[\w']{1,12})(?:(?:,| -+)? \1(?![\w'-]))+", re.I)
+_FALSE_START = re.compile(r"(?<![\w'])(?:(?:([b-z])|([a-z]{1,4})-) (?=\1|\2)|(I|[Ww]e|[Ii]t|[Yy]ou|[Tt]hey) (?=\3'))")
+_WARM_UP = re.compile(
+    r"(?:(?:so|and|but|oh|ah|okay|'kay|yeah|well|alright|i mean|you know|right,)(?:[,.]? |$)|[,.-] ?)+", re.I
+)
+_SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
+
+
+def fluent(words: str) -> str:
+    """Without fillers, stutters and the words that only take the floor. No other word changes."""
+    words = _LOOSE_MARK.sub("", " ".join(_SOUND.sub(" ", words).split()))
+    if "_" in words:
+        words = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), words)
+    words = _REPEAT.sub(r"\1", _FALSE_START.sub("", _ASIDE.sub(",", words)))
+    if warm_up := _WARM_UP.match(words):
+        words = words[warm_up.end() :]
+    return re.sub(r",+(?=[,.?!]|$)", "", words) if "," in words else words
