@@ -43,5 +43,7 @@ def test_the_main_job_runs_and_a_missing_extra_is_named(machine, server, tmp_pat
     assert "CVE-2024-6387" in machine.run("analyze", "notes.md", "--engine", "offline").stdout
     assert "<svg" in machine.run("session", "export", "--format", "html").stdout
     assert "'documents' extra" in machine.run("analyze", "page.html", code=2).stderr
+    for name, words in (("tracked.docx", "900 euros"), ("mail-qp.eml", "€400")):
+        assert words in machine.run("analyze", ROOT / "tests/cases" / name, "--engine", "offline").stdout
     assert "'mcp' extra" in machine.run("mcp", code=2).stderr
     assert list(tmp_path.glob("venv/lib/*/site-packages/fga/py.typed"))

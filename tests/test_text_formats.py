@@ -41,6 +41,7 @@ def test_front_matter_that_is_all_used_needs_no_notice(top):
         ("a.md", "---\nA line between two rules.\n---\nMore."),
         ("a.md", "Write `<!-- so -->`, or\n\n```html\n<!-- so -->\n```\n\n    <!-- so -->"),
         ("a.md", "A <script> tag ends with </script>. 5%% of <b title='a hidden b'>it</b> <!-- open"),
+        ("stdin", "# A grammar\n%%\nsum: term;\n%%"),
         ("a.xml", "<a><!-- seen in an editor --></a>"),
         ("stdin", "Well, yes\nNo, never\nSo, then"),
         ("a.json", '{"a": [1, 2]}'),

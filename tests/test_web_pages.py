@@ -89,6 +89,10 @@ def test_a_page_reads_as_a_browser_shows_it(markup, shown):
     assert page(markup).text == shown
 
 
+def test_a_title_is_one_printable_line():
+    assert page("<title>Ferry\n \x1b[2Jnews</title>Text").title == "Ferry news"
+
+
 def test_a_page_may_name_its_own_encoding():
     assert from_bytes("<!-- saved --><html><meta charset=cp1251>Встреча".encode("cp1251"), "stdin").text == "Встреча"
 

@@ -11,7 +11,7 @@ from fga.sources.file import File
 from fga.sources.reading import SIZE_LIMIT as SIZE_LIMIT
 from fga.sources.reading import LeftOut, check_size
 from fga.sources.source import Source
-from fga.text import printable
+from fga.text import printable, shorten
 
 
 class EmptyError(InputError):
@@ -40,7 +40,8 @@ def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_lin
     if not source.text.strip():
         raise EmptyError(f"{name} is empty.", source.notice or "Give fga a file with some text in it.")
     text = without_base64(source.text, left_out := LeftOut())
-    return replace(source, text=text, notice=left_out.notice(name, source.notice)) if left_out else source
+    title = shorten(printable(source.title), 200)
+    return replace(source, text=text, title=title, notice=left_out.notice(name, source.notice))
 
 
 def from_text(text: str, name: str, *, every_line: bool = False) -> Source:

@@ -42,7 +42,7 @@ def read(file: File) -> Source | None:
             return None
         document = _Document(package, file.name)
         text = finished("\n\n".join(document.whole(main)))
-        title = " ".join(package.optional_xml("docProps/core.xml").findtext("title", "").split())
+        title = package.optional_xml("docProps/core.xml").findtext("title", "")
     source = speech.read(File(file.name, text.encode(), "utf-8")) or Source(file.name, text)
     return replace(source, title=source.title or title, notice=document.left_out.notice(file.name, source.notice))
 

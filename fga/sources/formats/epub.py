@@ -39,6 +39,6 @@ def read(file: File) -> Source | None:
         for page in pages:
             if text := html.as_markdown(html.decoded(File(file.name, page))[0], file.name, left_out):
                 chapters.append(text if text.startswith("#") else f"# Part {len(chapters) + 1}\n\n{text}")
-    title = " ".join(book.findtext("metadata/title", "").split())
+    title = book.findtext("metadata/title", "")
     date = iso_date(book.findtext("metadata/date"))
     return Source(file.name, "\n\n".join(chapters), notice=left_out.notice(file.name), title=title, date=date)

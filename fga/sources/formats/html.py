@@ -47,7 +47,7 @@ def read(file: File) -> Source | None:
     with reading(file.name, "HTML"):
         markup, notice = decoded(file)
         page = _shown(markup, left_out)
-        title = " ".join(node.text().split()) if (node := page.css_first("head > title")) else ""
+        title = node.text() if (node := page.css_first("head > title")) else ""
         date = iso_date(node.attributes.get("content")) if (node := page.css_first(_DATES)) else ""
         text = html_article.article(page, file.name, left_out)
     return Source(file.name, text, notice=left_out.notice(file.name, notice), title=title, date=date)

@@ -41,7 +41,7 @@ def read(file: File) -> Source | None:
     from email.policy import default
 
     # The standard library parses a header each time that it is used, and takes quadratic time over some.
-    parsed = cache(lambda name, text: default.header_factory(name, text[:_LONGEST_HEADER]))
+    parsed = cache(lambda name, text: default.header_factory(name, text[:_LONGEST_HEADER].rstrip()))
     policy = default.clone(header_factory=parsed)
     with reading(file.name, "mail"):
         data = _PADDING.sub(b"", data)

@@ -39,7 +39,7 @@ def read(file: File) -> Source | None:
     text, fields = _without_front_matter(file)
     # An editor shows the comments in a text file or in XML.
     if file.suffix in _SUFFIXES or fields or (not file.suffix and _HEADING.search(text) and text[0] not in "{["):
-        text = visible(text, left_out)
+        text = visible(text, left_out, is_note=file.suffix == ".md" or bool(fields))
     if text == file.text:
         return None
     dated = next((key for key in _DATE_FIELDS if iso_date(fields.get(key))), "")
@@ -66,19 +66,22 @@ def _without_front_matter(file: File) -> tuple[str, dict[str, str]]:
     return "\n" * match[0].count("\n") + file.text[match.end() :], fields
 
 
-def visible(text: str, left_out: LeftOut) -> str:
-    """`text` without its comments, scripts and hidden elements. In code they are shown, and stay."""
+def visible(text: str, left_out: LeftOut, *, is_note: bool = False) -> str:
+    """`text` without its comments, scripts and hidden elements. In code they are shown, and stay.
+
+    Only a note has Obsidian's %% comments %%. Anywhere else, those signs are more likely a program's.
+    """
     kept, start, position = [], 0, 0
-    unclosed: set[str] = set()  # looking again for an end that is not there would take quadratic time
+    ignored = set() if is_note else {"%%"}
     while opening := _OPENING.search(text, position):
         position = opening.end()
         kind = (opening["tag"] or opening["fence"] or opening["comment"] or opening["obsidian"] or "").lower()
-        if not (opening["unused_link"] or (kind and kind not in unclosed and _may_hide(opening))):
+        if not (opening["unused_link"] or (kind and kind not in ignored and _may_hide(opening))):
             continue
         if (end := _end(text, opening) if kind else position) is None:
             if opening["fence"]:
                 break
-            unclosed.add(kind)
+            ignored.add(kind)  # looking again for an end that is not there would take quadratic time
             continue
         position = end
         if not opening["fence"]:
