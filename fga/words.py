@@ -17,7 +17,7 @@ _PAIR = f"(?=([{_UNSPACED}]{{2}}))"
 _WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}"  # Indic vowel signs are not \w
 _LATIN_WORD = re.compile(r"[a-zß-öø-ɏ][a-z0-9ß-öø-ɏ]{2,}")
 _NOT_LATIN = re.compile("[\u0370-\u1fff\u3040-\ud7ff]")
-SPEAKER = re.compile(r"^[A-Z][\w.'-]*(?: [A-Z(][^:\n]{0,70})?: ", re.MULTILINE)
+SPEAKER = re.compile(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
 _URL = re.compile(r"https?://\S+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
 
@@ -25,7 +25,8 @@ SENTENCE_END = re.compile(
     r"[.!?…।。！？](?:(?<=[。！？])\s*|(?<!\b[A-Z].)(?<!\b(?:e\.g|i\.e|Mrs).)(?<!\b(?:Mr|Ms|Dr|vs).)[\"'”’)]*\s+)"
 )
 ITEM_START = re.compile(
-    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d|[A-Z][\w .()'-]{0,40}[:：]\s)"
+    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d"
+    r"|(?:[^\W\d_a-z][\w .()'-]{0,40}|[a-z][\w.-]{1,20})(?::\s|：))"
 )
 # Nobody wraps a line this early, so it is an item of its own.
 _SHORT_LINE = re.compile(r"^.{0,50}[^\s:,]\n(?=[A-Z])", re.MULTILINE)

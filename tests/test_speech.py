@@ -133,6 +133,12 @@ def test_a_sentence_over_two_cues_is_one_line():
     assert "deposit from the repair fund before the end of March.\n" in read(CASES / "teams-wrapped.vtt").text
 
 
+def test_chinese_cues_are_joined_without_a_space():
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000\n屋顶\n\n00:02.000 --> 00:03.000\n漏水。"
+
+    assert from_text(text, "a").text == "屋顶漏水。"
+
+
 def test_a_monologue_keeps_its_name_and_fine_times_and_survives_a_murmur():
     cues = [f"<v Ann>slate {n} is loose. And then" for n in range(59)]
     cues[3] = "<v Bob>Mm."
@@ -157,6 +163,7 @@ def test_speech_without_names_is_cited_by_time(name):
     "text",
     [
         "[00:04:46] so the roof of the\n[00:04:48] shed leaks",
+        "start\tend\ttext\n286000\t288000\tso the roof of the\n288000\t290000\tshed leaks",
         "0:00\nhello.\n4:46\nso the roof of the\n4:48\nshed leaks",
         '[{"text": "so the roof of the", "start": 286, "duration": 2},'
         '{"text": "shed leaks", "start": 288, "end": 290}]',
@@ -224,6 +231,8 @@ def test_slack_ids_become_names_where_the_file_has_them():
         "# Outage\n\n00:00 The job starts.\n00:20 The disk is full.\n\n## Causes\n\nNo quota.",
         "[00:00:01] INFO starting\n[00:00:02] WARN slow disk\n[00:00:03] INFO ready",
         "[2026-03-04 09:00:05] production.ERROR: No such file\n[2026-03-04 09:00:06] production.INFO: Retried",
+        "[2026-03-04 09:00:05] worker: started\n[2026-03-04 09:00:06] worker: took a job",
+        "2026-03-04 09:00:05 - Mailer: started\n2026-03-04 09:00:06 - Mailer: sent the post",
         "2026-03-04 09:00:05 - Backup started\n2026-03-04 09:10:06 - Backup finished",
     ],
 )

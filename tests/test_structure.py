@@ -18,6 +18,7 @@ def at(text, words, **fields):
         ["mira", "tomas_r"],
         ["PhD A", "Speaker 2"],
         ["Hon. Mary Ng (Minister of Trade, Lib.)", "The Chair (Hon. A. Rota (North, Lib.))"],
+        ["Mr. Chris d'Entremont", "Ольга"],
         ["Ольга", "Émile van der Berg"],
         ["田中", "محمد"],
         ["SPEAKER_00", "Holt, Mira"],

@@ -29,7 +29,7 @@ _FIELD = re.compile(
 )
 _PARTICLES = frozenset(["van", "von", "der", "den", "de", "del", "da", "di", "du", "la", "le", "bin", "al", "of", "ap"])
 _PERSONAL = re.compile(
-    r"\bI\b|[?？我你私]|(?i:\b(?:i['’]\w+|i (?:will|can|am|have)|we|you|me|my|let['’]s|yes|yeah|ok|okay|thanks"
+    r"\bI\b|[?？我你私]|(?i:\b(?:i['’]\w+|i (?:will|can|am|have)|we|me|my|let['’]s|yes|yeah|ok|okay|thanks"
     r"|ich|wir|je|nous|vous|yo|я|мы)\b)"
 )
 _SENTENCE = re.compile(r"(?:[^\W\d_]+[,'’]? ){3}|[^\W\d_] ?[.?!…。？！।؟]$")
@@ -80,7 +80,7 @@ def _is_label(label: str) -> bool:
     words = _words(label)
     if not 0 < len(words) <= 6:
         return False
-    is_proper = all(not word[0].islower() or word in _PARTICLES for word in words)
+    is_proper = all(not word.islower() or word in _PARTICLES for word in words)
     return is_proper or (len(words) <= 2 and (label.islower() or bool(_FIELD.fullmatch(words[0]))))
 
 

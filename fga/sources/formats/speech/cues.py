@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from unicodedata import east_asian_width
 
 from fga.sources.file import File
 from fga.sources.source import Source
@@ -14,6 +15,8 @@ from fga.words import SENTENCE_END
 _LINE = 400
 """A speaker's line ends at the first end of a sentence after this many characters, so that its time stays near."""
 _PAUSE = 5
+_HANGUL = "\uac00"
+"""Chinese and Japanese come before it, and put no spaces between words."""
 _LABEL = re.compile(r"(?P<change>>> ?|- )?(?:\[?(?P<name>[^:\[\]]{1,80})\]?: +(?=\S))?")
 _FINISHED = re.compile(r"[.!?…।。！？؟\]♪][\"'”’)]?$")
 
@@ -112,8 +115,9 @@ def _sentences(cues: Sequence[Cue]) -> list[Cue]:
             lines.append(cue)
             continue
         stop = SENTENCE_END.search(cue.words) if len(held.words) > _LINE // (1 if cue.speaker else 4) else None
+        space = "" if east_asian_width(held.words[-1]) == "W" and held.words[-1] < _HANGUL else " "
         cut = stop.end() if stop else len(cue.words)
-        lines[index] = replace(held, words=f"{held.words} {cue.words[:cut].rstrip()}", end=cue.end)
+        lines[index] = replace(held, words=held.words + space + cue.words[:cut].rstrip(), end=cue.end)
         lines += [replace(cue, words=cue.words[cut:])] if cue.words[cut:] else []
     return lines
 

@@ -1,4 +1,4 @@
-"""Speech as JSON: the segments of Whisper and its kin, and the messages of Slack."""
+"""Speech as data: the segments of Whisper and its kin, and the messages of Slack."""
 
 import re
 from collections.abc import Iterator
@@ -12,11 +12,13 @@ import orjson
 from fga.sources.formats.speech.cues import Cue, Recording
 
 _Item = dict[str, Any]
-_LINK = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
+_LINK = re.compile(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
 _LONGEST = 10**6
 
 
 def read(text: str) -> Recording | None:
+    if text.startswith("start\tend\ttext\n"):
+        return _table(text)
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or '"text"' not in text:
         return None
     try:
@@ -28,6 +30,13 @@ def read(text: str) -> Recording | None:
         return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
     except (ValueError, LookupError, TypeError, AttributeError, StopIteration, OverflowError, OSError):
         return None  # JSON of some other shape
+
+
+def _table(text: str) -> Recording | None:
+    """Whisper's TSV, whose times are milliseconds."""
+    rows = [re.fullmatch(r"(\d{1,9})\t(\d{1,9})\t?(.*)", line) for line in text.split("\n")[1:]]
+    cues = [Cue(line, int(row[1]) / 1000, row[3], end=int(row[2]) / 1000) for line, row in enumerate(rows, 2) if row]
+    return Recording(cues, is_cut=True) if len(cues) == len(rows) else None
 
 
 def _lines(text: str, key: str, count: int) -> list[int]:
@@ -60,7 +69,7 @@ def _slack(messages: list[_Item], users: list[_Item], lines: list[int]) -> Recor
         return None
     names = {user["id"]: _name(user.get("profile", {}) | user) for user in users}
     for message in messages:
-        names |= {id[1:]: name for id, name in _LINK.findall(message.get("text", "")) if name and id[1:] not in names}
+        names |= {id[1:]: name for id, name in _LINK.findall(message.get("text") or "") if name and id[1:] not in names}
         if "user" in message and (name := _name(message.get("user_profile", {}))):
             names[message["user"]] = name
     cues = []
@@ -79,7 +88,7 @@ def _name(profile: _Item) -> str:
 
 
 def _parts(message: _Item) -> Iterator[str]:
-    yield message.get("text", "")
+    yield message.get("text") or ""
     for attachment in message.get("attachments", []):
         shown = [attachment[key] for key in ("pretext", "title", "text") if attachment.get(key)]
         yield from shown or [attachment.get("fallback", "")]

@@ -12,12 +12,12 @@ from fga.sources.speakers import is_name
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"(?P<time>{_CLOCK})(?: ?(?P<half>[AaPp])\.? ?[Mm]\b\.?)?"
-_DAY = r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})\.?,? "
+_DAY = r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})\.?,? {1,3}"
 _NAME = r"(?P<name>[^\W\d][^:\t]{0,70}?)"
 _WORDS = r"(?P<words>.*)"
 _FORMS = (
     rf"\[{_DAY}{_TIME}\] (?:~ ?)?(?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on iOS
-    rf"{_DAY}{_TIME} [-–] (?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on Android
+    rf"{_DAY}(?!\d+:\d\d:){_TIME} [-–] (?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on Android
     rf"(?:{_DAY})?{_TIME}\s+From +{_NAME}(?: +[Tt]o +[^:]{{1,70}})? ?:{_WORDS}",  # Zoom's chat
     rf"\[?(?:{_DAY})?{_TIME}\]? <[ @+]?(?P<name>[^\s<>]{{1,40}})> {_WORDS}",  # IRC
     rf"\[{_NAME}\] {_TIME}$",  # Zoom's captions
@@ -31,7 +31,7 @@ _CREDIT = re.compile(
     r"Transcribed by .{1,40}|This editable transcript was computer generated.*|(?:Meeting|Transcription) ended after.*"
     r"|.{1,70} stopped transcription"
 )
-_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|\w=\S|\[\w+\]:")
+_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:")
 _SAMPLE = 300
 _MOST_ABOVE = 20
 """The lines that a title, a date and a list of those present may take."""
@@ -69,7 +69,11 @@ def _fits(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> bool:
     """An agenda, a timeline and a log have times too. But in speech people answer, or the clock starts at nought."""
     if not heads or sum(map(bool, lines[: min(heads)])) > _MOST_ABOVE:
         return False
-    is_chat = any(head.get("day") and head.get("name") for head in heads.values())
+    # "[2026-03-04 09:00:05] worker: started" is a program's.
+    dated = [head for head in heads.values() if head.get("day") and head.get("name")]
+    is_chat = any(not (head["day"][:4].isdigit() and head["name"].islower()) for head in dated)
+    if dated and not is_chat and "> " not in lines[min(heads)]:
+        return False
     if not is_chat and any(re.match(r"#{1,6} \D", line) for line in lines[min(heads) :]):
         return False
     said = list(_cues(heads, lines))
