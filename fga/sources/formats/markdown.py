@@ -19,12 +19,13 @@ _DATE_FIELDS = ("date", "created", "published", "pubdate")
 _MORE_YAML = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:- )?[a-z][\w.-]*:\s")
 _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 _OPENING = re.compile(
-    r"""^[ \t>]*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)
+    r"""(?:^|(?=[`\n<%]))(?:  # most characters are passed at this first test
+        ^[ \t>]*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)
       | (?<![`\\])(?P<code>`{1,3}+)(?!`)[^\n]{1,1000}?(?<!`)(?P=code)(?!`)
       | \n\n(?P<indented>(?:\ {4}|\t)).*+(?:\n(?:\ {4}|\t).*+)*+
       | ^\[[^\]\n]{0,80}\]:\ *+(?:\#|<>)\ ++(?P<unused_link>[("'].*)
       | (?<!\\)(?P<comment><!--) | (?<!\S)(?P<obsidian>%%)
-      | <(?P<tag>[a-z][a-z0-9]*+)(?P<attributes>(?:\s[^<>]*+)?)>""",
+      | <(?P<tag>[a-z][a-z0-9]*+)(?P<attributes>(?:\s[^<>]*+)?)>)""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _HIDDEN_ATTRIBUTE = re.compile(r"(?i)\shidden(?![\w-])")
@@ -71,6 +72,8 @@ def visible(text: str, left_out: LeftOut, *, is_note: bool = False) -> str:
 
     Only a note has Obsidian's %% comments %%. Anywhere else, those signs are more likely a program's.
     """
+    if not any(sign in text for sign in ("<", "%%", "]:")):
+        return text
     kept, start, position = [], 0, 0
     ignored = set() if is_note else {"%%"}
     while opening := _OPENING.search(text, position):
