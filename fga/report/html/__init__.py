@@ -1,0 +1,64 @@
+"""A session as one self-contained page: the report beside its source."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from fga.dimensions import Dimension
+from fga.findings import Document
+from fga.messages import Role
+from fga.report.contents import CAVEAT, Report, report_of
+from fga.report.html import diagrams
+from fga.report.html.pane import Pane
+from fga.report.html.prose import Prose
+from fga.sources import Source
+from fga.store.session import Session
+from fga.text import plural, printable, shorten
+
+_FOLDER = Path(__file__).parent
+
+
+class _Turn(NamedTuple):
+    agent: str | None
+    question: str = ""
+    answer: Document | None = None
+
+
+def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
+    report = report_of(session, sources, dimensions)
+    pane = Pane(sources)
+    script = (_FOLDER / "page.js").read_text(encoding="utf-8")
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters.update(plural=plural, shorten=shorten)
+    page = environment.get_template("page.html").render(
+        session=session,
+        report=report,
+        caveat=CAVEAT,
+        turns=list(_turns(session, report)),
+        pane=pane,
+        prose=Prose(pane, report.checker),
+        graph=diagrams.graph(session.state.steps, dimensions),
+        bars=diagrams.timeline(session.records()),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+    return printable(page)  # no title, question or name can reverse the text around it
+
+
+def _turns(session: Session, report: Report) -> Iterator[_Turn]:
+    """A question is the user's own text. An answer is checked like the report, and its findings are numbered on."""
+    found = len(report.findings)
+    for agent, message in session.all_turns():
+        if message.role == Role.ASSISTANT:
+            answer = report.checker.read(message.content, "ask", first_id=found + 1)
+            found += len(answer.findings)
+            yield _Turn(agent, answer=answer)
+        else:
+            yield _Turn(agent, question=message.content)

@@ -1,0 +1,142 @@
+"use strict";
+
+const pane = document.getElementById("source");
+const text = document.getElementById("text");
+const where = document.getElementById("where");
+const steps = document.getElementById("steps");
+const links = [...document.querySelectorAll("[data-spans]")];
+
+/** The link that opened the source, the first mark of each place that it names, and which of them is in view. */
+let reading = null;
+
+/** Wrap a row's characters in marks. Columns count code points, as Python does. */
+function markRow(row, from, to) {
+  const nodes = [];
+  for (const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    nodes.push(walker.currentNode);
+  }
+  const marks = [];
+  let column = 0;
+  for (const node of nodes) {
+    const characters = [...node.data];
+    const [start, end] = [from, to].map((edge) => Math.max(edge - column, 0));
+    const mark = document.createElement("mark");
+    mark.textContent = characters.slice(start, end).join("");
+    column += characters.length;
+    if (!mark.textContent) continue;
+    node.replaceWith(characters.slice(0, start).join(""), mark, characters.slice(end).join(""));
+    marks.push(mark);
+  }
+  return marks;
+}
+
+function markSpan([firstRow, from, lastRow, to]) {
+  let first;
+  for (let row = firstRow; row <= lastRow; row++) {
+    const [mark] = markRow(document.getElementById(`r${row}`), row === firstRow ? from : 0, row === lastRow ? to : Infinity);
+    first ??= mark;
+  }
+  return first ?? document.getElementById(`r${firstRow}`);
+}
+
+function unmark() {
+  for (const mark of text.querySelectorAll("mark")) {
+    const parent = mark.parentNode;
+    mark.replaceWith(...mark.childNodes);
+    parent.normalize();
+  }
+  reading?.link.removeAttribute("aria-current");
+}
+
+function showPlace(index) {
+  const { link, places } = reading;
+  reading.index = (index + places.length) % places.length;
+  const count = places.length > 1 ? `${reading.index + 1} of ${places.length} · ` : "";
+  where.textContent = count + (link.getAttribute("aria-label") ?? link.textContent);
+  steps.hidden = places.length < 2;
+  if (!places.length) return;
+  const top = places[reading.index].getBoundingClientRect().top - text.getBoundingClientRect().top;
+  text.scrollTop += top - text.clientHeight / 4;
+}
+
+/** On a phone the source is a sheet, which must not cover what was tapped. */
+function keepAboveSheet(link) {
+  if (getComputedStyle(pane).position !== "fixed") return;
+  const gap = 12;
+  const covered = (link.closest(".finding, tr") ?? link).getBoundingClientRect().bottom - pane.getBoundingClientRect().top;
+  if (covered + gap > 0) scrollBy(0, Math.min(covered + gap, link.getBoundingClientRect().top - gap));
+}
+
+function openSource(link) {
+  unmark();
+  reading = { link, places: JSON.parse(link.dataset.spans).map(markSpan) };
+  link.setAttribute("aria-current", "true");
+  document.body.classList.add("reading");
+  showPlace(0);
+  keepAboveSheet(link);
+  text.focus({ preventScroll: true });
+}
+
+function closeSource() {
+  if (!reading) return;
+  unmark();
+  document.body.classList.remove("reading");
+  where.textContent = "Source";
+  steps.hidden = true;
+  reading.link.focus({ preventScroll: true });
+  reading = null;
+}
+
+// An open source is one entry in the history, however many citations are followed, so Back closes it.
+function follow(link) {
+  const state = { link: links.indexOf(link) };
+  if (reading) {
+    history.replaceState(state, "");
+  } else {
+    history.scrollRestoration = "manual"; // or Back would scroll to the first citation, away from the latest
+    history.pushState(state, "");
+    history.scrollRestoration = "auto";
+  }
+  openSource(link);
+}
+
+function followHistory() {
+  const link = links[history.state?.link];
+  if (link) openSource(link);
+  else closeSource();
+  setTimeout(() => (history.scrollRestoration = "auto"));
+}
+
+function leave() {
+  if (!reading) return;
+  closeSource(); // at once, so that a second Escape cannot go back a second time
+  history.back();
+}
+
+/** Hide each part of the report that neither is nor holds one of the wanted findings. */
+function filter(wanted) {
+  const parts = "section, p, ul, ol, li, blockquote, pre, hr, .wide, tbody tr, p > span";
+  for (const part of document.querySelector("article").querySelectorAll(parts)) {
+    part.hidden = Boolean(wanted) && !part.closest(wanted) && !part.querySelector(wanted);
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("[data-spans]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    follow(link);
+  }
+});
+document.addEventListener("keydown", (event) => event.key === "Escape" && leave());
+document.getElementById("close").addEventListener("click", leave);
+for (const button of steps.children) {
+  button.addEventListener("click", () => showPlace(reading.index + Number(button.dataset.step)));
+}
+addEventListener("popstate", followHistory);
+
+const choices = document.getElementById("filter");
+choices?.addEventListener("change", (event) => filter(event.target.value));
+choices?.removeAttribute("hidden");
+document.body.classList.add("scripted");
+followHistory();
