@@ -1,76 +1,347 @@
-"""The HTML export, in a real browser."""
+"""The HTML page, in a real browser."""
 
+import os
+import re
 import shutil
+import subprocess
+import sys
+from io import BytesIO
 
 import pytest
-from playwright.sync_api import sync_playwright
+from fpdf import FPDF
+from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
+from support.machine import ROOT
+
+import fga
+from fga.report import html
+from fga.sessions import sharing
+from fga.store.session import Session
+from fga.store.store import Store
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-HOSTILE = '<script>document.title="owned"</script><img src="http://127.0.0.1:9/a.png"> ![b](http://127.0.0.1:9/b.png)'
+PHONE = {"viewport": {"width": 375, "height": 700}}
+DESK = {"viewport": {"width": 1280, "height": 700}}
+on_both_screens = pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
+
+LOGINS = "On Saturday night the auth log showed 4,200 failed logins"
+REPLY = f"""\
+## Tasks
+
+- [ ] **On-call engineer:** rotate every password and key on the shop host by Tuesday.
+
+## Key points
+
+- {LOGINS}.
+- A trial index on staging brought the query from 950 ms down to 40 ms [1].
+- Morale seems fine.
+"""
+LONG_REPLY = REPLY + "".join(f"- {LOGINS}.\n" for _ in range(40))
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 
 
-@pytest.fixture
-def open_export(machine, outside_env):
+class Replying(fga.Engine):
+    name = "replying"
+
+    def __init__(self, reply):
+        self.reply = reply
+
+    async def answer(self, call):
+        return self.reply
+
+
+def analyze(reply=REPLY, file="notes.md", **options):
+    return fga.analyze(file, engine=Replying(reply), extractor="lexical", **options).session.name
+
+
+def exported(session):
+    return sharing.export(Store.at(None), session, "html")[1]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Made before `machine` replaces the environment."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, env=outside_env)
-
-        def open_export(**options):
-            machine.run("session", "export", "-o", "page.html")
-            page, requested = browser.new_page(**options), []
-            page.on("request", lambda request: requested.append(request.url))
-            page.goto((machine.project / "page.html").as_uri(), wait_until="networkidle")
-            assert requested == [page.url]
-            return page
-
-        yield open_export
-        browser.close()
+        yield playwright.chromium.launch(executable_path=CHROMIUM, env=dict(os.environ))
 
 
-def test_a_citation_lights_its_lines_and_text_stays_text(machine, server, open_export):
-    machine.write("notes.md", (machine.project / "notes.md").read_text() + HOSTILE)
-    server.respond = lambda request: (
-        f'- "4,200 failed logins" [1] {HOSTILE}' if request.agent == "threat_intelligence" else None
+@pytest.fixture
+def show(browser, machine):
+    """show(content) opens a page. No test may leave an error in the console, or a request for anything else."""
+    file, requests, errors = machine.project / "page.html", set(), []
+
+    def show(content, **options):
+        machine.write(file, content)
+        page = browser.new_page(**DESK | options)
+        page.on("request", lambda request: requests.add(request.url))
+        page.on("pageerror", lambda error: errors.append(error.message))
+        page.on("console", lambda message: errors.append(message.text))
+        page.goto(file.as_uri())
+        return page
+
+    yield show
+    for context in browser.contexts:
+        context.close()
+    assert (requests, errors) == ({file.as_uri()}, [])
+
+
+def citation(page, words):
+    return page.locator(".finding", has_text=words).locator(".cite")
+
+
+def marked(page):
+    return " ".join(page.locator("mark").all_text_contents())
+
+
+def is_uncovered(locator):
+    """Whether its first and last line are in the window, with nothing on top of them."""
+    return locator.evaluate("""element => {
+        const lines = [...element.getClientRects()].filter(line => line.width);
+        return [lines[0], lines.at(-1)].every(line =>
+            element.contains(document.elementFromPoint(line.x + line.width / 2, line.y + line.height / 2)));
+    }""")
+
+
+def printed(page):
+    return [sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf())).pages]
+
+
+def captions(*cues):
+    return "".join(
+        f"{n}\n00:00:{at:02},000 --> 00:00:{at + 2:02},000\n{said}\n\n" for n, (at, said) in enumerate(cues, 1)
     )
-    machine.analyze("--name", HOSTILE)
-    backgrounds = set()
 
-    for scheme, width in (("light", 1280), ("dark", 375)):
-        page = open_export(color_scheme=scheme, viewport={"width": width, "height": 800})
-        page.get_by_role("link", name="notes.md:12", exact=True).first.click()
 
-        [lit] = page.locator(".lit").all()
-        assert lit.inner_text().startswith("On Saturday night")
-        assert 0 < lit.bounding_box()["y"] < 800
-        assert page.title() != "owned"
-        assert not page.locator("img").count()
-        assert HOSTILE in page.locator("aside").inner_text()
-        assert HOSTILE in page.locator("main").inner_text()
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert (page.locator("svg .agent").count(), page.locator(".call").count()) == (6, 7)
-        backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-    assert len(backgrounds) == 2
+def test_each_finding_shows_its_check_and_the_filter_picks_flags_or_tasks(show):
+    page = show(exported(analyze()))
+    findings, headings = page.locator("article .finding:visible"), page.locator("article h2:visible")
+    everything = findings.all_inner_texts()
+
+    assert "✓" in everything[1]
+    assert re.search("Flagged: .*950", everything[2])
+    assert everything[3] == "Morale seems fine. no citation"
+    assert "1 flagged" in page.locator("header").inner_text()
+    for choice, kept, heading in (("Flagged", everything[2], "Key points"), ("Tasks", everything[0], "Tasks")):
+        page.get_by_role("radio", name=choice).check()
+        assert (findings.all_inner_texts(), headings.all_inner_texts()) == ([kept], [heading])
+    page.get_by_role("radio", name="All").check()
+    assert findings.all_inner_texts() == everything
+
+
+def test_a_citation_names_speaker_and_time_and_marks_the_very_sentence(machine, show):
+    sentence = "The zebra enclosure opens in March."
+    turns = [(1, "Mira: Hello, can you hear me?"), (9, f"Tom: I love 🦓🦓 so much. {sentence} Lunch is late.")]
+    machine.write("talk.srt", captions(*turns, (20, "Mira: Thanks, I agree."), (30, "Tom: Bye for now.")))
+    page = show(exported(analyze(f"- {sentence}", "talk.srt")))
+    source = page.locator("#text").inner_text()
+
+    citation(page, "zebra").click()
+
+    assert citation(page, "zebra").inner_text() == "Tom · 00:00:09"
+    assert marked(page) == sentence
+    page.keyboard.press("Escape")
+    assert (marked(page), page.locator("#text").inner_text()) == ("", source)
+
+
+def test_print_is_the_same_after_a_citation_is_clicked(show):
+    page = show(exported(analyze(LONG_REPLY)), **PHONE, color_scheme="dark")
+    before = [sorted("".join(sheet.split())) for sheet in printed(page)]
+
+    citation(page, LOGINS).first.click()
+
+    assert [sorted("".join(sheet.split())) for sheet in printed(page)] == before
+    page.emulate_media(media="print")
+    expect(page.locator("aside")).to_have_css("position", "static")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_long_code_and_wide_tables_are_printed_whole_and_do_not_widen_a_phone(show):
+    names = [f"column_{number}_with_a_long_name" for number in range(9)]
+    table = f"|{'|'.join(names)}|last|\n{'|---' * 10}|\n{'|value' * 9}|Ω|"
+    page = show(exported(analyze(f"{table}\n\n```\n{'--flag ' * 60}{'x' * 200}Σ\n```")), **PHONE)
+
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.emulate_media(media="print")
+    widths = page.locator("html, pre, .wide").evaluate_all(
+        "all => all.map(each => each.scrollWidth - each.clientWidth)"
+    )
+    assert set(widths) == {0}
+    assert "Σ" in "".join(printed(page))
+
+
+@on_both_screens
+def test_the_keyboard_goes_into_the_source_and_back(show, screen):
+    page = show(exported(analyze()), **screen)
+    link = citation(page, LOGINS)
+    link.focus()
+
+    for way_back in (["Escape", "Escape"], ["Shift+Tab", "Enter"]):
+        page.keyboard.press("Enter")
+        expect(page.locator("#text")).to_be_focused()
+        assert marked(page).startswith(LOGINS)
+        assert is_uncovered(page.locator("mark").first)
+        for key in way_back:
+            page.keyboard.press(key)
+        expect(link).to_be_focused()
+        assert page.locator("aside").is_visible() == (screen is DESK)
+        page.wait_for_function("() => history.state === null")
+
+
+@on_both_screens
+def test_back_closes_the_source_and_stays_at_the_last_finding(show, screen):
+    page = show(exported(analyze(LONG_REPLY)), **screen)
+    first, last = citation(page, LOGINS).first, citation(page, LOGINS).last
+    first.click()
+    last.click()
+
+    page.go_back()
+
+    expect(page.locator("mark")).to_have_count(0)
+    expect(last).to_be_focused()
+    assert is_uncovered(last)
+    page.go_forward()
+    expect(page.locator("mark").first).to_contain_text(LOGINS)
+
+
+def test_a_phones_sheet_leaves_the_tapped_finding_in_view(show):
+    page = show(exported(analyze(LONG_REPLY)), **PHONE, has_touch=True)
+    finding = page.locator(".finding").nth(20)
+    finding.evaluate("finding => finding.scrollIntoView({block: 'end'})")
+
+    finding.locator(".cite").tap()
+
+    assert is_uncovered(finding)
+    assert is_uncovered(page.locator("mark").first)
+
+
+def test_a_topic_is_a_link_to_all_of_its_places(machine, show):
+    garden, music = "Tomato compost and seedling mulch fill the orchard. ", "Violin and cello rehearse the sonata. "
+    parts = [("Garden", garden, "first"), ("Music", music, "between"), ("Garden", garden, "second")]
+    machine.write(
+        "a.md", "".join(f"## {title}\n\n" + f"{text * 3}\n\n" * 12 + f"{text}{end}\n\n" for title, text, end in parts)
+    )
+    page = show(exported(analyze(file="a.md")))
+    page.get_by_role("navigation").get_by_text("Topics").click()
+
+    page.locator("#topics").get_by_role("link", name="Garden").click()
+
+    assert re.findall("first|between|second", marked(page)) == ["first", "second"]
+    page.get_by_role("button", name="Next place").click()
+    assert page.locator("#where").inner_text() == "2 of 2 · Garden"
+    assert is_uncovered(page.locator("mark", has_text="## Garden").last)
+
+
+def pdf(*pages):
+    document = FPDF()
+    document.set_font("Helvetica")
+    for text in pages:
+        document.add_page()
+        document.multi_cell(0, 8, text)
+    return bytes(document.output())
+
+
+ZEBRA = "We agreed to adopt a zebra from the northern sanctuary."
+FILLER = "Some filler is here. " * 200
+NOISE = "".join(f"Mar  3 10:{n // 60:02}:{n % 60:02} web cron[{n}]: session opened for root\n" for n in range(300))
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
+    ("name", "content", "label"),
     [
-        (
-            "talk.srt",
-            "1\n00:00:01,000 --> 00:00:02,000\nHi.\n\n2\n00:00:09,000 --> 00:00:11,000\nWe agreed on a zebra.\n",
-        ),
-        ("line.txt", "Some filler is here. " * 200 + "We agreed to adopt a zebra. " + "More filler is here. " * 200),
+        ("restart.srt", captions((5, "Ann: Hi."), (50, "Bo: Part one ends."), (2, f"Ann: {ZEBRA}")), "00:00:02"),
+        ("twice.srt", captions((5, "Ann: Hi."), (50, "Bo: Part one ends."), (5, f"Ann: {ZEBRA}")), "00:00:05"),
+        ("line.txt", f"{FILLER}{ZEBRA} {FILLER}", "line 1"),
+        ("paper.pdf", pdf("The garden has grown well during this long summer.", ZEBRA), "p. 2"),
+        ("system.log", f"{NOISE}Mar  3 10:05:01 web zoo[7]: error: {ZEBRA}\n", "line 301"),
+        ("__init__.md", f"# Zoo\n\nThe garden has grown. {ZEBRA}", "line 3"),
     ],
-    ids=["a time", "a column"],
+    ids=lambda value: value if len(value) < 14 else "",
 )
-def test_other_kinds_of_place(machine, open_export, name, content):
+def test_every_kind_of_place_leads_to_its_sentence(machine, show, name, content, label):
     machine.write(name, content)
-    machine.analyze(file=name)
-    page = open_export()
+    page = show(exported(analyze(f"- {ZEBRA}", name)))
 
-    page.locator("li", has_text="zebra").locator(".cite").first.click()
+    citation(page, "zebra").click()
 
-    [lit] = page.locator(".lit").all_inner_texts()
-    assert "zebra" in lit
-    assert len(lit) <= 700
+    assert citation(page, "zebra").inner_text().endswith(label)
+    assert marked(page) == ZEBRA or (name == "system.log" and ZEBRA in marked(page))
+    assert is_uncovered(page.locator("mark").last)
+    assert page.title() == f"Report on {name}"
+
+
+def test_text_stays_text(machine, show):
+    markup = '<script>document.title="changed"</script><img src="a.png"> </style> &#x202e;'
+    question = f"Is __init__.py 2*3*4?\n\n    # {markup} [notes.md:3]"
+    reply = f"## {markup}\n\n- ``{markup}`` ![b](b.png) [more](other.html)\n\n|{markup}|\n|-|\n|x|\n\n```\n{markup}"
+    machine.write("notes.md", f"# {markup}\n\nThe page held {markup}\n")
+    session = analyze(reply, name=markup)
+    fga.ask(question, session=session, engine=Replying(reply))
+
+    page = show(exported(session))
+
+    assert page.locator(".asked").inner_text() == question
+    for part, times in (("header", 1), ("article", 4), (".answer", 4), ("aside", 2)):
+        assert page.locator(part).inner_text().count(markup) == times
+    assert "more (other.html)" in page.locator("article").inner_text()
+    assert (page.locator("img, a:not([href^='#'])").count(), page.locator("script").count()) == (0, 1)
+    assert page.title() == "Report on notes.md"
+
+
+def test_a_session_of_format_1_has_its_conversation_and_its_diagrams(machine, show):
+    shutil.copytree(ROOT / "tests/fixtures/format-1/sessions", machine.store)
+    machine.write(machine.home / ".local/state/fga/signing.key", b"a public key for the fixtures..!")
+    page = show(machine.run("session", "export", "--format", "html").stdout, color_scheme="dark")
+
+    page.get_by_role("navigation").get_by_text("Conversation").click()
+    assert is_uncovered(page.get_by_text("What happened?"))
+    page.locator(".answer").get_by_role("link", name="standup.txt:3").first.click()
+
+    assert marked(page).startswith("We agreed to rotate the keys")
+    assert (page.locator("svg .agent").count(), page.locator(".call").count()) == (3, 5)
+    expect(page.locator("body")).not_to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_merged_offline_session_links_into_each_source(machine, show):
+    machine.write("zoo.txt", f"The garden has grown well.\n\n{ZEBRA}")
+    sessions = [fga.analyze(name, engine="offline").session.name for name in ("notes.md", "zoo.txt")]
+    page = show(exported(machine.json("session", "merge", *sessions, "--engine", "offline")["session"]["name"]))
+
+    citation(page, "zebra").first.click()
+
+    assert (citation(page, "zebra").first.inner_text(), marked(page)) == ("zoo.txt:3", ZEBRA)
+    assert "Offline report" in page.locator("header").inner_text()
+
+
+def test_a_stock_patterns_findings_are_cited_by_their_words(machine, show):
+    machine.install_pattern("extract_wisdom", "Extract the facts.")
+    page = show(exported(analyze(f"# FACTS\n\n- {LOGINS}.", agents=["extract_wisdom"])))
+
+    page.locator("section", has_text="Agent: extract_wisdom").locator(".matched").click()
+
+    assert marked(page).startswith(LOGINS)
+
+
+def test_a_session_with_no_report_says_so(show):
+    page = show(html.export(Session.draft("Plans"), [], []))
+
+    assert page.title() == "Plans"
+    assert "No report yet" in page.locator("main").inner_text()
+
+
+def test_without_scripts_a_citation_still_goes_to_its_line(show):
+    page = show(exported(analyze()), **PHONE, java_script_enabled=False)
+
+    citation(page, LOGINS).click()
+
+    expect(page.locator(":target")).to_contain_text(LOGINS)
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_the_readmes_picture_is_small(machine, outside_env):
+    page, picture = machine.write("page.html", exported(analyze(LONG_REPLY))), machine.project / "report.png"
+
+    subprocess.run([sys.executable, ROOT / "scripts/screenshot.py", page, "-o", picture], env=outside_env, check=True)
+
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert picture.stat().st_size < 200_000

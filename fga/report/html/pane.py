@@ -1,6 +1,6 @@
 """The sources as the page shows them, and the links that lead into them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -8,6 +8,10 @@ from markupsafe import Markup
 
 from fga.sources import Source, Span
 from fga.sources.structure import structure_of
+from fga.text import shorten
+
+_SHOWN = 3
+"""The most links after a finding."""
 
 
 class Row(NamedTuple):
@@ -44,24 +48,67 @@ class Pane:
         ranges = [[*self._point(span.source, span.start), *self._point(span.source, span.end)] for span in spans]
         return Markup('href="#r{}" data-spans="{}"').format(ranges[0][0], ranges)
 
-    def citation(self, spans: Sequence[Span], *, speaker: str | None = None, matched: bool = False) -> Markup:
-        """The link for one place. Every citation on the page is made here."""
-        span = spans[0]
-        name = ", ".join(filter(None, (span.place, span.speaker)))
+    def citations(self, spans: Sequence[Span], matched: Collection[Span] = ()) -> list[Markup]:
+        """A link for each of the first few places, and one for the rest. The model did not choose `matched`."""
+        places = _places(spans)
+        shown = places if len(places) <= _SHOWN else places[: _SHOWN - 1]
+        links, previous = [], ""
+        for place in shown:
+            speakers = _speakers(place)
+            links.append(self._citation(place, "" if speakers == previous else speakers, matched))
+            previous = speakers
+        if rest := places[len(shown) :]:
+            target = self.target([span for place in rest for span in place])
+            names = "; ".join(self._short_name(_whole(place)) for place in rest)
+            links.append(Markup('<a class="cite more" {} title="{}">{} more</a>').format(target, names, len(rest)))
+        return links
+
+    def _citation(self, place: Sequence[Span], speakers: str, matched: Collection[Span]) -> Markup:
+        """The link to one place."""
+        whole = _whole(place)
+        name = ", ".join(filter(None, (whole.place, _speakers(place))))
+        is_matched = all(span in matched for span in place)
         return Markup('<a class="cite{}" {} aria-label="{}" title="{}">{}{}</a>').format(
-            " matched" if matched else "",
-            self.target(spans),
+            " matched" if is_matched else "",
+            self.target(place),
             name,
-            f"{name} (found by its words, not cited by the model)" if matched else name,
-            Markup("<b>{}</b> ").format(speaker) if speaker else "",
-            span.place if len(self.sources) > 1 else _without_name(span),
+            f"{name} (found by its words, not cited by the model)" if is_matched else name,
+            Markup("<b>{}</b> · ").format(shorten(speakers, 48)) if speakers else "",
+            self._short_name(whole),
         )
+
+    def _short_name(self, span: Span) -> str:
+        if len(self.sources) > 1:
+            return span.place
+        first, last = span.lines
+        return span.label or (f"line {first}" if first == last else f"lines {first}–{last}")
 
     def _point(self, source: Source, offset: int) -> tuple[int, int]:
         row = source.row(offset)
         return self._first_row[source.name] + row, offset - source.line_starts[row]
 
 
-def _without_name(span: Span) -> str:
-    first, last = span.lines
-    return span.label or (f"line {first}" if first == last else f"lines {first}–{last}")
+def _places(spans: Sequence[Span]) -> list[list[Span]]:
+    """Spans that are a line or two apart, such as the turns of an exchange, are one place to a reader."""
+    places: list[list[Span]] = []
+    for span in spans:
+        if places and _is_near(places[-1][-1], span):
+            places[-1].append(span)
+        else:
+            places.append([span])
+    return places
+
+
+def _is_near(one: Span, following: Span) -> bool:
+    source = one.source
+    if source is not following.source or source.kind == "log":  # a digest's neighbours are far apart in the log
+        return False
+    return one.end <= following.start and source.row(following.start) - source.row(one.end - 1) <= 2
+
+
+def _whole(place: Sequence[Span]) -> Span:
+    return Span(place[0].source, place[0].start, place[-1].end)
+
+
+def _speakers(spans: Sequence[Span]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (span.speaker for span in spans))))

@@ -1,13 +1,12 @@
 """From a parsed reply to HTML. Each tag is written here, so nothing that a model wrote is live."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from fga.findings import Checker, Document, Finding
 from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Statement, Table, cells, walk
 from fga.report.html.pane import Pane
-from fga.sources import Span
 
 _EMPHASIS = {"*": "em", "**": "strong", "~~": "s"}
 _joined = Markup().join
@@ -72,14 +71,17 @@ class Prose:
         """What follows a finding: where it was said and by whom, and how its check went."""
         if not (finding := statement.finding):
             return Markup()
-        matched = {evidence.place for evidence in finding.evidence if evidence.by == "match"}
-        parts, previous = [], None
-        for place, spans in _by_place(statement.spans).items():
-            speaker = spans[0].speaker
-            named = speaker if speaker != previous else None
-            parts.append(self._pane.citation(spans, speaker=named, matched=place in matched))
-            previous = speaker
-        return Markup(" ") + Markup(" ").join(parts) + _verdict(finding)
+        cited = zip(statement.spans, finding.evidence, strict=True)
+        matched = {span for span, evidence in cited if evidence.by == "match"}
+        links = self._pane.citations(statement.spans, matched)
+        if finding.check == "ok" and links:
+            tick = _element("span", "✓", class_="check", role="img", title="Passed its check")
+            links[-1] = _element("span", links[-1] + tick, class_="unbroken")
+        elif finding.check == "flagged":
+            links.append(_element("span", _element("b", "Flagged: ") + "; ".join(finding.problems), class_="check"))
+        else:
+            links.append(_element("span", "no citation", class_="check"))
+        return _joined(" " + link for link in links)
 
     def _line(self, line: Line) -> Markup:
         return _joined(self._pieces(line))
@@ -103,9 +105,8 @@ class Prose:
                     status = "done" if run.text == "x" else "open"
                     yield _element("span", "", class_=f"box {status}", role="img", aria_label=status)
                 case "citation":
-                    spans = self._checker.spans_at(run.text)
-                    yield " "
-                    yield self._pane.citation(spans, speaker=spans[0].speaker) if spans else f"[{run.text}]"
+                    links = self._pane.citations(self._checker.spans_at(run.text))
+                    yield from (" " + link for link in links or [escape(f"[{run.text}]")])
             previous = run.text
 
 
@@ -114,25 +115,8 @@ def _without_citations(statement: Statement) -> Line:
     return tuple(run for run in statement.line if run.kind != "citation" or not statement.spans)
 
 
-def _by_place(spans: Sequence[Span]) -> dict[str, list[Span]]:
-    grouped: dict[str, list[Span]] = {}
-    for span in spans:
-        grouped.setdefault(span.place, []).append(span)
-    return grouped
-
-
 def _marks(finding: Finding | None) -> dict[str, str]:
     return {"id": finding.id, "class_": f"finding {finding.kind} {finding.check}"} if finding else {}
-
-
-def _verdict(finding: Finding) -> Markup:
-    match finding.check:
-        case "ok":
-            return _element("span", "\N{NO-BREAK SPACE}✓", class_="check", role="img", title="Passed its check")
-        case "uncited":
-            return _element("span", "no citation", class_="check")
-        case "flagged":
-            return _element("span", _element("b", "Flagged:") + f" {'; '.join(finding.problems)}", class_="check")
 
 
 def _element(tag: str, content: str, **attributes: object) -> Markup:
