@@ -7,9 +7,9 @@ from fga.agents import SYNTHESIS, Agent, Cue
 from fga.agents.prompts import QUESTION, Note
 from fga.engines.base import Call, Engine, Model
 from fga.engines.offline.brief import Outline, Shown, Topics
-from fga.engines.offline.items import Item, Part, fitted
-from fga.engines.offline.page import HEADINGS, Page
-from fga.engines.offline.regrouping import regrouped
+from fga.engines.offline.items import HEADINGS, Item, Part, fitted
+from fga.engines.offline.page import page
+from fga.engines.offline.regrouping import NOTHING_FOUND, regrouped
 from fga.engines.offline.spotting import Text, item
 from fga.sources import Passage
 from fga.text import digest
@@ -32,16 +32,17 @@ class OfflineEngine(Engine):
     async def answer(self, call: Call) -> str:
         passages = [piece for piece in call.pieces if isinstance(piece, Passage)]
         notes = [piece for piece in call.pieces if isinstance(piece, Note)]
-        text = Text(passages, next((note.titles for note in notes if isinstance(note, Topics)), {}))
         if notes and notes[-1].title == QUESTION:
-            return _best_matches(notes[-1].text, text)
+            return _best_matches(notes[-1].text, Text(passages, (), {}))
         if not passages:
             return regrouped(call.input, notes, Outline.of(call.pattern))
         if call.agent != SYNTHESIS:
-            return _findings(self._agents.get(call.agent) or Agent(name=call.agent), text)
+            agent = self._agents.get(call.agent) or Agent(name=call.agent)
+            return _findings(Text(passages, _cues(agent), {}), has_subject=bool(agent.keywords))
         cues = [cue for agent in self._agents.values() if agent.routed for cue in _cues(agent)]
+        titles = next((note.titles for note in notes if isinstance(note, Topics)), {})
         shown = "\n".join(note.text for note in notes if isinstance(note, Shown))
-        return Page(text, cues, Outline.of(call.pattern), shown).markdown()
+        return page(Text(passages, cues, titles), Outline.of(call.pattern), shown)
 
 
 def _cues(agent: Agent) -> Iterable[Cue]:
@@ -50,15 +51,15 @@ def _cues(agent: Agent) -> Iterable[Cue]:
     return agent.cues or ([Cue(heading="Mentions", match=re.compile(rf"\b(?:{keywords})"))] if keywords else [])
 
 
-def _findings(agent: Agent, text: Text) -> str:
+def _findings(text: Text, *, has_subject: bool) -> str:
     sections: dict[str, list[Item]] = {}
-    for cue in _cues(agent):
+    for cue in text.cues:
         sections.setdefault(cue.heading, []).extend(text.cued(cue))
-    if not agent.keywords:
+    if not has_subject:
         taken = {each.key for found in sections.values() for each in found}
         sections[HEADINGS["point"]] = [each for each in map(item, text.ranking.spread(10)) if each.key not in taken]
     parts = [Part(heading, found) for heading, found in sections.items()]
-    return fitted(parts, _SPECIALIST_WORDS) or "Nothing here matches this agent's cues."
+    return fitted(parts, _SPECIALIST_WORDS) or NOTHING_FOUND
 
 
 def _best_matches(question: str, text: Text) -> str:

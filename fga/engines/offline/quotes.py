@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from fga.engines.offline.speech import fluent
 from fga.search import key_terms
 from fga.sources import Passage, Source, Span
+from fga.sources.structure import structure_of
 from fga.text import escaped, shorten
 from fga.words import searchable, sentences
 
@@ -16,14 +17,18 @@ LONGEST = 260
 """Characters at which a quotation is cut."""
 
 _FURNITURE = re.compile(
-    r"^[ \t]*(?:#|```|~~~|> ?\[!\w+\]|(?:From|To|Cc|Bcc|Date|Sent|Subject): |[-=|: ]{3,}$).*|^\|.+\n\|[ :|-]+$",
+    r"^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:From|To|Cc|Bcc|Date|Sent|Subject): |[-=|: ]{3,}+$).*|^\|.+\n\|[ :|-]+$",
     re.MULTILINE,
 )
 _COMMENT = re.compile(r"^[ \t]*(?:#|;|//|```|~~~).*", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\n(?:(?:[\w-]+:|[ -]).*\n){1,100}?---\n")
-_ITEM = re.compile(r"(?:> ?)*(?:(?P<bullet>[-*+•]|\d{1,3}[.)]) +)?(?:(?:\[(?P<box>[ xX])\]|(?P<glyph>[☐☑☒])) +)?")
+_ITEM = re.compile(
+    r"(?:> ?)*(?:(?P<bullet>[-*+•]|\d{1,3}[.)]) +)?(?:(?:\[(?P<box>[ xX])\]|(?P<glyph>[☐☑☒])) +)?(?P<words>.*)"
+)
 _LINK = re.compile(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
 _SENDER = re.compile(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
+_LOGGED = re.compile(r".{0,20}\d\d:\d\d:\d\d")
+_TASK_MARK = re.compile(r"(?:TODO|(?i:to.?do|action(?: item)?):)")
 _LIST = re.compile(r"^(?:[-*+•|]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -35,10 +40,11 @@ class Quote:
     number: int
     """That of its passage, by which it is cited."""
     start: int
-    topic: str
     voice: str | None = None
     """Whom its "I" means: the speaker, or the sender of a mail."""
     is_item: bool = False
+    label: str = ""
+    """For a list's item, the words that lead into the list, such as `Next steps:`."""
     box: str = ""
     """For a check box, `x` or a space."""
     fluency: float = 1
@@ -52,6 +58,29 @@ class Quote:
     def terms(self) -> list[str]:
         return key_terms(self.words[:LONGEST])
 
+    @cached_property
+    def key(self) -> str:
+        """Lines of a log that differ only in their times and ports say the same. Two people's promises do not."""
+        if _LOGGED.match(self.words) and "CVE" not in self.words:
+            return re.sub(r"(?<![\d.])\d+(?![\d.])|(?<=:)\d+\.\d+", "", self.words)
+        return f"{self.voice or ''} {self.words}"
+
+    @cached_property
+    def headings(self) -> tuple[str, ...]:
+        return self.span.headings
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.number, self.start
+
+    @property
+    def is_code(self) -> bool:
+        return self.passage.is_code
+
+    @property
+    def is_marked_task(self) -> bool:
+        return bool(self.box or _TASK_MARK.match(self.words))
+
     @property
     def span(self) -> Span:
         return Span(self.passage.source, self.start, self.start + 1)
@@ -62,7 +91,7 @@ class Quote:
 
     def markdown(self, around: re.Pattern[str] | None = None) -> str:
         """A long one starts late enough to show what `around` matches."""
-        if self.passage.is_code and "`" not in self.words:
+        if self.is_code and "`" not in self.words:
             return f"`{shorten(self.words, LONGEST)}`"
         match = around.search(self.lower) if around and len(self.words) > LONGEST else None
         if match and match.end() > LONGEST - 60:
@@ -74,28 +103,36 @@ def quoted(words: str) -> str:
     return "“" + escaped(shorten(re.sub("[“”]", '"', words), LONGEST)) + "”"
 
 
-def quotes_of(passages: Sequence[Passage], titles: Mapping[Passage, str]) -> list[Quote]:
+def quotes_of(passages: Sequence[Passage]) -> list[Quote]:
     """In order. Headings, comments, front matter and the headers of a mail are none."""
     senders = cache(_senders)
-    quotes, topic = [], ""
+    quotes, label = [], ""
     for number, passage in enumerate(passages, 1):
-        topic = titles.get(passage, topic)
-        source, mails = passage.source, senders(passage.source)
+        mails = senders(passage.source)
+        label = "" if passage.heading else label
         for start, said in _statements(passage):
-            speaker = None if passage.is_code else Span(source, start, start + 1).speaker
-            said = _without_name(said, speaker)
             mail = bisect_right(mails, (start,)) if said[:1] != ">" else 0
-            item = _ITEM.match(said)
-            assert item  # it may be empty
-            words = said if passage.is_code else _LINK.sub(r"\1", said[item.end() :]).strip("| ")
-            spoken = fluent(words) if source.kind == "speech" else words
-            if re.search(r"\w", spoken) and spoken.strip("*.: ") != passage.heading:
-                quote = Quote(spoken, passage, number, start, topic, speaker or (mails[mail - 1][1] if mail else None))
-                quote.is_item = bool(item["bullet"]) or said[0] == "|"
-                quote.box = (item["box"] or {"☐": " ", "☑": "x", "☒": "x"}.get(item["glyph"], "")).lower()
-                quote.fluency = len(spoken) / len(words)
+            if quote := _quote(said, passage, number, start):
+                quote.voice = quote.voice or (mails[mail - 1][1] if mail else None)
+                quote.label = label if quote.is_item else ""
+                label = label if quote.is_item else quote.words if len(quote.words) < 30 else ""
                 quotes.append(quote)
     return quotes
+
+
+def _quote(said: str, passage: Passage, number: int, start: int) -> Quote | None:
+    if passage.is_code:
+        return Quote(said, passage, number, start) if re.search(r"\w", said) else None
+    speaker = structure_of(passage.source).speaker(start)
+    item = _ITEM.fullmatch(_without_name(said, speaker))
+    assert item  # all its parts are optional
+    written = _LINK.sub(r"\1", item["words"]).strip("| ")
+    words = fluent(written) if passage.source.kind == "speech" else written
+    if not re.search(r"\w", words) or words.strip("*.: ") == passage.heading:
+        return None
+    box = (item["box"] or {"☐": " ", "☑": "x", "☒": "x"}.get(item["glyph"], "")).lower()
+    is_item = bool(item["bullet"]) or said[0] == "|"
+    return Quote(words, passage, number, start, speaker, is_item, box=box, fluency=len(words) / len(written))
 
 
 def _statements(passage: Passage) -> Iterator[tuple[int, str]]:
@@ -122,7 +159,7 @@ def _turns(passage: Passage, text: str) -> Iterator[str]:
     """The name goes before the words are cut into sentences, as "Hon. Mary Ng" would be two."""
     start = passage.start
     for line in text.split("\n"):
-        yield _without_name(line, Span(passage.source, start, start + 1).speaker)
+        yield _without_name(line, structure_of(passage.source).speaker(start))
         start += len(line) + 1
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from fga.engines.offline.quotes import LONGEST, Quote
 from fga.search import Index, key_terms
@@ -16,9 +16,12 @@ _SAMPLE = 3000
 _LEANS_ON_ANOTHER = re.compile(
     r"(?:It|This|That|These|Those|They|He|She|But|And|Or|Then|Because|Which|Also|However|Additionally)\b"
 )
-_HEDGE = re.compile(
-    r" (?:maybe|i think|i guess|i mean|you know|i don't know|sort of|kind of|like|something|stuff|thank)\b"
+_HEDGE = re.compile(r" (?:maybe|i think|i guess|i mean|you know|sort of|kind of|like|something|stuff|[b-z])\b(?!['’])")
+_ABOUT_THE_TALK = re.compile(
+    r" (?:agenda|presentations?|slides?|this meeting|lunch|thanks?|welcome|please|questions?|folder|powerpoint"
+    r"|(?:going to|gonna) (?:speak|talk|tell|show|present))\b"
 )
+_FIGURE = re.compile(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b")
 
 
 class Ranking:
@@ -60,11 +63,12 @@ class Ranking:
 
     def spread(self, count: int) -> list[Quote]:
         """Key quotations from every stretch of the text, so that its end counts as much as its start."""
-        size = max(len(self._quotes) // count, 40)
-        starts = range(0, len(self._quotes), size)
-        each = [self.key(self._quotes[start : start + size], count // len(starts) + 1) for start in starts]
+        prose = [quote for quote in self._quotes if not quote.is_code]
+        size = max(2 * len(prose) // count + 1, 40)
+        starts = range(0, len(prose), size)
+        each = [self.key(prose[start : start + size], count // len(starts) + 1) for start in starts]
         turns = {quote: turn for best in each for turn, quote in enumerate(best)}
-        return sorted(turns, key=lambda quote: (turns[quote], -self.worth(quote)))
+        return sorted(turns, key=lambda quote: (turns[quote], -self.worth(quote)))[:count]
 
     def subjects(self, count: int) -> list[str]:
         """The words and pairs of words that recur most."""
@@ -74,25 +78,20 @@ class Ranking:
             uses.update(found)
             uses.update(2 * [pair for pair in map(" ".join, pairwise(found)) if pair in quote.lower])
         chosen: list[str] = []
-        for subject, _ in uses.most_common(count * 10):
-            if uses[subject] > (4 if " " in subject else 1) and not {*key_terms(subject)} & {
-                *key_terms(" ".join(chosen))
-            }:
+        named: set[str] = set()
+        for subject, times in uses.most_common(count * 10):
+            if times > (4 if " " in subject else 1) and named.isdisjoint(terms := key_terms(subject)):
                 chosen.append(subject)
+                named.update(terms)
         return chosen[:count]
 
 
 def is_informative(quote: Quote) -> bool:
     """Whether it can stand as a point: no question, no lead-in to a list, and more than a few words."""
-    least = 1 if quote.passage.is_code else 3
+    if quote.is_spoken and _ABOUT_THE_TALK.search(quote.lower):
+        return False
+    least = 1 if quote.is_code else 3
     return len(quote.terms) >= least and not quote.words.endswith(("?", ":", "？", "：", "{"))
-
-
-def by_topic(quotes: Iterable[Quote]) -> Iterator[tuple[str, list[Quote]]]:
-    topics: dict[str, list[Quote]] = {}
-    for title, stretch in groupby(quotes, key=lambda quote: quote.topic):
-        topics.setdefault(title, []).extend(stretch)
-    yield from topics.items()
 
 
 def _sample(quotes: Sequence[Quote]) -> Sequence[Quote]:
@@ -100,16 +99,15 @@ def _sample(quotes: Sequence[Quote]) -> Sequence[Quote]:
 
 
 def _readability(quote: Quote) -> float:
-    if quote.passage.is_code:
+    if quote.is_code:
         return 0.3
     text = quote.words
     faults = [
         len(text) > LONGEST,
-        len(quote.terms) < 5,
         bool(_LEANS_ON_ANOTHER.match(text)),
-        text[0].islower(),
+        text[0].islower() and not quote.is_spoken,
         text[-1].isalnum() and not quote.is_item,
     ]
     hedges = len(_HEDGE.findall(quote.lower)) if quote.is_spoken else 0
-    has_figure = bool(re.search(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b", quote.lower))
-    return float(0.6 ** sum(faults) * 0.75**hedges * quote.fluency**2 * (1.3 if has_figure else 1))
+    substance = min(len(quote.terms) / 9, 1) * (1.4 if _FIGURE.search(quote.lower) else 1)
+    return float(0.6 ** sum(faults) * 0.7**hedges * quote.fluency**2 * substance)

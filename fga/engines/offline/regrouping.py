@@ -4,23 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from fga.agents.prompts import Note
 from fga.engines.offline.brief import Outline, Shown, Topics
-from fga.engines.offline.events import WHEN, best_first
-from fga.engines.offline.items import Item, Part, fitted
-from fga.engines.offline.page import HEADINGS, tally_of
+from fga.engines.offline.events import WHEN, best_first, is_turning_point
+from fga.engines.offline.items import HEADINGS, SEVERITIES, SUMMARY, Item, Part, fitted, tally
 from fga.findings import Checker
 from fga.findings.blocks import Heading, Paragraph, Statement, Table, plain, walk
 from fga.findings.writing import write
 from fga.sources.dates import day_of
 from fga.sources.timeline import timeline_key
 
+NOTHING_FOUND = "Nothing here matches this agent's cues."
+
 _CITATION = re.compile(r" ?\[\d+\]")
 _EVENT = re.compile(rf"\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? ")
-_PREFIX = re.compile(r"(?:Decided|Open): ")
-_SEVERITIES = {"critical": 0, "high": 0, "medium": 1, "low": 2}
+_PREFIX = re.compile(r"(?:Decided|Open|Risk): ")
+_MOST_IN_SUMMARY = 6
 
 
 def regrouped(text: str, notes: Sequence[Note], outline: Outline) -> str:
@@ -31,16 +32,16 @@ def regrouped(text: str, notes: Sequence[Note], outline: Outline) -> str:
     rest = [found for note, found in outputs if not isinstance(note, Shown)]
     # The outputs take turns, so that the last document gets as much room as the first.
     found = [each for row in zip_longest(*rest) for each in row if each]
-    parts = {heading: list[Item]() for heading in ("Summary", *HEADINGS.values())}
+    parts = {heading: list[Item]() for heading in (SUMMARY, *HEADINGS.values())}
     for heading, each in found:
-        is_summary = heading == "Summary" and each.kind == "point" and len(parts[heading]) < 8
-        parts[heading if is_summary else HEADINGS[each.kind]].append(each)
+        is_summary = heading == SUMMARY and each.kind == "point" and len(parts[SUMMARY]) < _MOST_IN_SUMMARY
+        parts[SUMMARY if is_summary else HEADINGS[each.kind]].append(each)
     parts[HEADINGS["risk"]].sort(key=lambda each: each.rank)
     parts[HEADINGS["event"]] = _in_order(parts[HEADINGS["event"]])
     sections = [Part(heading, items) for heading, items in parts.items()]
-    if not sections[0].items:
-        tally = tally_of([*shown, *(each for _, each in found)])
-        sections[0].lead = f"The sections below hold {tally or 'what the agents found'}."
+    if not parts[SUMMARY]:
+        counts = tally([*shown, *(each for _, each in found)])
+        sections[0].lead = f"What the agents quote{counts and f', with {counts},'} is below"
     return fitted(sections, outline.words, (each.key for each in shown))
 
 
@@ -51,30 +52,41 @@ def _bodies(text: str, notes: Sequence[Note]) -> Iterator[tuple[Note, str]]:
 
 
 def _items(output: str, order: int) -> Iterator[tuple[str, Item]]:
-    """Each finding that cites something, with the heading above it."""
-    heading = day = ""
-    for index, block in enumerate(walk(Checker([]).read(output, "").blocks)):
+    """Each finding, with the heading above it. An event has the last date that was named."""
+    day = ""
+    for index, (heading, statement) in enumerate(_statements(output)):
+        text = " ".join(write([Paragraph((Statement(statement.line),))]).split())
+        if not (finding := statement.finding) or text == NOTHING_FOUND:
+            continue
+        text = text[prefix.end() :] if (prefix := _PREFIX.match(text)) else text
+        key = _CITATION.sub("", f"{finding.owner} {finding.text}").casefold()
+        rank = SEVERITIES.index(finding.severity if finding.severity in SEVERITIES else None)
+        each = Item(finding.kind, text, key, (order, index), rank)
+        if when := _EVENT.match(text):
+            day = when["day"] or day
+            each = replace(each, kind="event", text=text[when.end() :], key=day + key, day=day, time=when["time"])
+        yield heading, each
+
+
+def _statements(output: str) -> Iterator[tuple[str, Statement]]:
+    heading = ""
+    for block in walk(Checker([]).read(output, "").blocks):
         if isinstance(block, Heading):
             heading = plain(block.line)
-        for statement in (
-            block.statements if isinstance(block, Paragraph) else block.rows if isinstance(block, Table) else ()
-        ):
-            text = " ".join(write([Paragraph((Statement(statement.line),))]).split())
-            if not (finding := statement.finding) or not (_CITATION.search(text) or "[" not in output):
-                continue
-            key = " ".join(_CITATION.sub("", f"{finding.owner} {finding.text}").casefold().split())
-            text = text[prefix.end() :] if (prefix := _PREFIX.match(text)) else text
-            each = Item(finding.kind, text, key, (order, index), _SEVERITIES.get(finding.severity or "", 3))
-            if when := _EVENT.match(text):
-                day = when["day"] or day
-                each = replace(each, kind="event", text=text[when.end() :], day=day, time=when["time"])
-            yield heading, each
+        elif isinstance(block, Paragraph | Table):
+            yield from ((heading, each) for each in (block.rows if isinstance(block, Table) else block.statements))
 
 
 def _in_order(events: Sequence[Item]) -> list[Item]:
     """Syslog names no year, so it takes the first that another event names. Events with no date come last."""
     year = next((day.year for each in events if (day := day_of(each.day)) and day.year), 2000)
-    timed = [
-        replace(each, place=(timeline_key(each.time, each.day, year) or datetime.max, *each.place)) for each in events
-    ]
-    return best_first([(0, each) for each in sorted(timed, key=lambda each: each.place)])
+    times = {each: timeline_key(each.time, each.day, year) or datetime.max for each in events}
+    timed = [replace(each, place=(time, *each.place)) for each, time in times.items()]
+    ordered = sorted(timed, key=lambda each: each.place)
+    # Each output's events take turns, so that a long log does not crowd out a post-mortem.
+    by_output = [best_first([(is_turning_point(each.text), each) for each in group]) for _, group in groupby(sorted(ordered, key=_output), _output)]
+    return [each for row in zip_longest(*by_output) for each in row if each]
+
+
+def _output(event: Item) -> int:
+    return int(event.place[1])

@@ -10,9 +10,11 @@ _LOOSE_MARK = re.compile(r" (?=[,.?!;:](?: |$))")
 _ASIDE = re.compile(r", (?:you know|I mean|like),")
 # "had had" and "that that" are grammar, and "twenty twenty" is a year.
 _REPEAT = re.compile(r"\b(?!had had|twenty|\d)((?:[\w']{1,12} ){0,3}[\w']{1,12})(?:(?:,| -+)? \1(?![\w'-]))+", re.I)
-_FALSE_START = re.compile(r"(?<![\w'])(?:(?:([b-z])|([a-z]{1,4})-) (?=\1|\2)|(I|[Ww]e|[Ii]t|[Yy]ou|[Tt]hey) (?=\3'))")
+_FALSE_START = re.compile(
+    r"(?<![\w'])(?:(?:([b-hj-np-tv-xz]{1,3}|[eiou])|([a-z]{1,4})-) (?=\1|\2)|(I|[Ww]e|[Ii]t|[Yy]ou|[Tt]hey) (?=\3'))"
+)
 _WARM_UP = re.compile(
-    r"(?:(?:so|and|but|oh|ah|okay|'kay|yeah|well|alright|i mean|you know|right,)(?:[,.]? |$)|[,.-] ?)+", re.I
+    r"(?:(?:so|and|but|oh|ah|okay|'kay|yeah|well,|alright|i mean|you know,|right,)(?:[,.]? |$)|[,.-] ?)+", re.IGNORECASE
 )
 _SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
 
@@ -25,4 +27,5 @@ def fluent(words: str) -> str:
     words = _REPEAT.sub(r"\1", _FALSE_START.sub("", _ASIDE.sub(",", words)))
     if warm_up := _WARM_UP.match(words):
         words = words[warm_up.end() :]
+        words = words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
     return re.sub(r",+(?=[,.?!]|$)", "", words) if "," in words else words

@@ -18,25 +18,10 @@ _NAMED = re.compile(
     r"|(?<![\w.])@(\w(?:[\w.-]*\w)?)"
 )
 _LABELLED = re.compile(rf"({_NAME})(?::| to(?= [a-z])| [\u2013\u2014-] )")
-_NOBODY = STOP_WORDS | {
-    "we",
-    "it",
-    "he",
-    "todo",
-    "action",
-    "task",
-    "note",
-    "owner",
-    "due",
-    "remember",
-    "reply",
-    "go",
-    "move",
-}
-_DAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+_NOBODY = STOP_WORDS | {"we", "it", "he", "todo", "action", "task", "note", "owner", "due", "decision", "update"}
+_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHEN = re.compile(
-    rf"\b(?:on|(?=next |this |to))((?: ?next| ?this)? ?{_DAY}|tomorrow|tonight|next (?:week|month)|this (?:week|afternoon))\b",
-    re.IGNORECASE,
+    rf"\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b", re.IGNORECASE
 )
 
 
@@ -45,7 +30,7 @@ def task_line(quote: Quote, shown: str) -> str:
     header = quote.span.table_header if quote.is_item else ""
     stated = described(_cells(quote.words if header else f"“{quote.words}”"), Section("task"), _cells(header))
     owner = stated.owner or _owner(quote)
-    due = stated.due or (when[1].strip() if (when := _WHEN.search(quote.words)) else None)
+    due = stated.due or (when[0] if (when := _WHEN.search(quote.words)) else None)
     parts = [
         "[x]" if quote.box == "x" or stated.status == "done" else "[ ]",
         f"**{escaped(owner)}:**" if owner else "",
