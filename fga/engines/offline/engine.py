@@ -11,6 +11,7 @@ from fga.engines.offline.items import HEADINGS, Item, Part, fitted
 from fga.engines.offline.page import page
 from fga.engines.offline.regrouping import NOTHING_FOUND, regrouped
 from fga.engines.offline.spotting import Text, item
+from fga.findings.fields import Section
 from fga.sources import Passage
 from fga.text import digest
 from fga.version import __version__
@@ -58,7 +59,9 @@ def _findings(text: Text, *, has_subject: bool) -> str:
     if not has_subject:
         taken = {each.key for found in sections.values() for each in found}
         sections[HEADINGS["point"]] = [each for each in map(item, text.ranking.spread(10)) if each.key not in taken]
-    parts = [Part(heading, found) for heading, found in sections.items()]
+    parts = [
+        Part(heading, found, is_topic=Section().under(heading).kind == "point") for heading, found in sections.items()
+    ]
     return fitted(parts, _SPECIALIST_WORDS) or NOTHING_FOUND
 
 

@@ -1,5 +1,6 @@
 """The lines of a page, and the choice of those that fit."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -99,12 +100,13 @@ def _turns(part: Part) -> Iterator[tuple[float, Item]]:
 
 def _section(part: Part, said: set[str]) -> str:
     more = tally((item for item in part.items if item.key not in said), "more ", (*_COUNTED, "event"))
-    lead = f"{part.lead}, with {more} left out" if part.lead and more else part.lead or (more and f"With {more} left out")
+    lead = ", with ".join(filter(None, (part.lead, more and f"{more} left out")))
+    lead = re.sub(r"[.!?…]+ ", " ", lead if part.lead or not more else f"With {lead}")
     lines, day = [], ""
     for item in sorted(part.chosen, key=lambda item: (_ORDER.index(item.kind), item.rank, item.place)):
         when = f"{item.day} {item.time}" if item.day not in ("", day) else item.time
         label = _PREFIXES.get(item.kind, "") if part.is_topic and not item.text.startswith("**") else ""
         lines.append(f"- **{when}** {item.text}" if when else f"- {label}{item.text}")
         day = item.day or day
-    # With a colon it leads into what follows, and is not taken for a finding itself.
+    # As one sentence with a colon, it leads into what follows, and is not taken for a finding itself.
     return "\n\n".join(filter(None, (f"## {part.heading}", lead and f"{lead}:", "\n".join(lines))))

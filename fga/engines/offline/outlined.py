@@ -21,8 +21,9 @@ def outlined(text: Text, outline: Outline) -> list[Part]:
     kinds = {Section().under(heading).kind for heading in outline.headings}
     for kind in ("decision", "risk", "task", "question"):
         if kind not in kinds:
-            # In a novel, "I will go" is no task.
-            parts.append(Part(HEADINGS[kind], text.of_kind(kind, only_sure=text.is_long or kind == "question")))
+            # In a novel, "I will go" is no task, and a digest has its failures counted already.
+            only_sure = text.is_long or kind == "question" or bool(text.digest.overview)
+            parts.append(Part(HEADINGS[kind], text.of_kind(kind, only_sure=only_sure)))
     # A line goes to the section that knows most about it: a task before a cause, and a cause before a key point.
     taken: set[str] = set()
     for part in sorted(parts, key=lambda part: (part.is_general, _is_loose(part))):

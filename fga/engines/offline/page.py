@@ -38,11 +38,10 @@ def page(text: Text, outline: Outline, shown: str) -> str:
 
 
 def _most_pressing(parts: Sequence[Part]) -> list[Item]:
-    """The worst risk and the first decision or open task, as long as their topics keep something."""
+    """The worst risk and the first decision, as long as their topics keep something."""
     spare = [each for part in parts if len(part.items) > 1 for each in part.items]
     risks = sorted((each for each in spare if each.kind == "risk"), key=lambda each: each.rank)
-    plans = [each for each in spare if each.kind in ("decision", "task") and not each.text.startswith("[x]")]
-    return [*risks[:1], *plans[:1]]
+    return [*risks[:1], *[each for each in spare if each.kind == "decision"][:1]]
 
 
 def _most_telling(text: Text, parts: Sequence[Part]) -> list[Item]:
@@ -59,7 +58,8 @@ def _most_telling(text: Text, parts: Sequence[Part]) -> list[Item]:
 
 def _lead(text: Text, parts: Sequence[Part]) -> str:
     speakers = Counter(quote.voice for quote in text.quotes if quote.voice and quote.is_spoken)
-    names = [escaped(name) for name, _ in speakers.most_common(_MOST_NAMES)] + ["others"] * (len(speakers) > _MOST_NAMES)
+    names = [escaped(name) for name, _ in speakers.most_common(_MOST_NAMES)]
+    names += ["others"] if len(speakers) > _MOST_NAMES else []
     counts = tally(each for part in parts for each in part.items)
     if sum(part.is_topic for part in parts) > 1:
         what = "Notes on several topics"

@@ -13,6 +13,8 @@ from fga.words import words
 _QUERY_TERMS = 60
 _SHORTLIST = 150
 _SAMPLE = 3000
+_FAR_BEHIND = 0.4
+"""The share of the best score below which no line is better than that one."""
 _LEANS_ON_ANOTHER = re.compile(
     r"(?:It|This|That|These|Those|They|He|She|But|And|Or|Then|Because|Which|Also|However|Additionally)\b"
 )
@@ -21,6 +23,7 @@ _ABOUT_THE_TALK = re.compile(
     r" (?:agenda|presentations?|slides?|this meeting|lunch|thanks?|welcome|please|questions?|folder|powerpoint"
     r"|(?:going to|gonna) (?:speak|talk|tell|show|present))\b"
 )
+_CHATTER = frozenset(["dunno", "cool", "blah", "whatnot", "sorta"])
 _FIGURE = re.compile(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b")
 
 
@@ -41,7 +44,7 @@ class Ranking:
         """Best first, and none that is far behind the best."""
         scores = self._index.matches(query)
         best = nlargest(count, scores, key=scores.__getitem__)
-        return [self._quotes[position] for position in best if scores[position] > 0.4 * scores[best[0]]]
+        return [self._quotes[position] for position in best if scores[position] > _FAR_BEHIND * scores[best[0]]]
 
     def key(self, quotes: Iterable[Quote], count: int) -> list[Quote]:
         """The best of some quotations that are worth reading and do not repeat each other, best first."""
@@ -68,13 +71,16 @@ class Ranking:
         starts = range(0, len(prose), size)
         each = [self.key(prose[start : start + size], count // len(starts) + 1) for start in starts]
         turns = {quote: turn for best in each for turn, quote in enumerate(best)}
-        return sorted(turns, key=lambda quote: (turns[quote], -self.worth(quote)))[:count]
+        worth = {quote: self.worth(quote) for quote in turns}
+        least = _FAR_BEHIND * max(worth.values(), default=0)
+        return sorted((each for each in turns if worth[each] >= least), key=lambda q: (turns[q], -worth[q]))[:count]
 
     def subjects(self, count: int) -> list[str]:
         """The words and pairs of words that recur most."""
         uses: Counter[str] = Counter()
+        unwanted = self._names | _CHATTER
         for quote in _sample(self._quotes):
-            found = [word for word in words(quote.words) if not self._names.intersection(key_terms(word))]
+            found = [word for word in words(quote.words[:LONGEST]) if unwanted.isdisjoint(key_terms(word))]
             uses.update(found)
             uses.update(2 * [pair for pair in map(" ".join, pairwise(found)) if pair in quote.lower])
         chosen: list[str] = []
@@ -88,10 +94,12 @@ class Ranking:
 
 def is_informative(quote: Quote) -> bool:
     """Whether it can stand as a point: no question, no lead-in to a list, and more than a few words."""
-    if quote.is_spoken and _ABOUT_THE_TALK.search(quote.lower):
-        return False
-    least = 1 if quote.is_code else 3
-    return len(quote.terms) >= least and not quote.words.endswith(("?", ":", "？", "：", "{"))
+    is_whole = not quote.words.endswith(("?", ":", "？", "：", "{"))
+    return is_whole and len(quote.terms) >= (1 if quote.is_code else 3) and not is_about_the_talk(quote)
+
+
+def is_about_the_talk(quote: Quote) -> bool:
+    return quote.is_spoken and bool(_ABOUT_THE_TALK.search(quote.lower))
 
 
 def _sample(quotes: Sequence[Quote]) -> Sequence[Quote]:
@@ -105,9 +113,9 @@ def _readability(quote: Quote) -> float:
     faults = [
         len(text) > LONGEST,
         bool(_LEANS_ON_ANOTHER.match(text)),
-        text[0].islower() and not quote.is_spoken,
+        text[0].islower(),
         text[-1].isalnum() and not quote.is_item,
     ]
     hedges = len(_HEDGE.findall(quote.lower)) if quote.is_spoken else 0
     substance = min(len(quote.terms) / 9, 1) * (1.4 if _FIGURE.search(quote.lower) else 1)
-    return float(0.6 ** sum(faults) * 0.7**hedges * quote.fluency**2 * substance)
+    return float((0.4 if quote.is_spoken else 0.6) ** sum(faults) * 0.7**hedges * quote.fluency**2 * substance)

@@ -82,10 +82,10 @@ def _in_order(events: Sequence[Item]) -> list[Item]:
     year = next((day.year for each in events if (day := day_of(each.day)) and day.year), 2000)
     times = {each: timeline_key(each.time, each.day, year) or datetime.max for each in events}
     timed = [replace(each, place=(time, *each.place)) for each, time in times.items()]
-    ordered = sorted(timed, key=lambda each: each.place)
-    # Each output's events take turns, so that a long log does not crowd out a post-mortem.
-    by_output = [best_first([(is_turning_point(each.text), each) for each in group]) for _, group in groupby(sorted(ordered, key=_output), _output)]
-    return [each for row in zip_longest(*by_output) for each in row if each]
+    timed.sort(key=lambda each: (_output(each), each.place))
+    # The outputs take turns, so that a long log does not crowd out a post-mortem.
+    outputs = ([(is_turning_point(each.text), each) for each in group] for _, group in groupby(timed, _output))
+    return [each for row in zip_longest(*map(best_first, outputs)) for each in row if each]
 
 
 def _output(event: Item) -> int:

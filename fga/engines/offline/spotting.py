@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from fga.agents import Cue, rules
 from fga.engines.offline.digests import Digest
 from fga.engines.offline.items import SEVERITIES, Item
 from fga.engines.offline.quotes import LONGEST, Quote, quotes_of
-from fga.engines.offline.ranking import Ranking
+from fga.engines.offline.ranking import Ranking, is_about_the_talk
 from fga.engines.offline.tasks import task_line
 from fga.findings.fields import Section
 from fga.findings.finding import Kind
@@ -28,8 +28,10 @@ class Text:
 
     def __init__(self, passages: Sequence[Passage], cues: Iterable[Cue], titles: Mapping[Passage, str]) -> None:
         self.cues = list(cues)
-        self.topics = list(accumulate((titles.get(each, "") for each in passages), lambda old, new: new or old))
+        self.topics: list[str] = []
         """The title of each passage's topic."""
+        for passage in passages:
+            self.topics.append(titles.get(passage) or "".join(self.topics[-1:]))
         self._hits = [(number, hit) for number, passage in enumerate(passages, 1) for hit in rules.check(passage)]
         flagged = [(number, hit.line.start) for number, hit in self._hits]
 
@@ -98,6 +100,8 @@ class Text:
         if kind == "question" and quote.words.endswith("?"):
             next_turn = quote.passage.source.text[quote.start : quote.start + 600].partition("\n")[2]
             return not self.is_long and not _ANSWER.match(next_turn.partition(": ")[2])
+        if self.is_long and (quote.words.endswith("?") or (kind != "task" and is_about_the_talk(quote))):
+            return False
         if self.is_long:
             return len(quote.terms) >= 3 and quote.fluency > 0.6 and len(quote.words) < LONGEST * 1.5
         return bool(quote.terms)
