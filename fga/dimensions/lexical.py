@@ -13,7 +13,7 @@ from fga.text import shorten
 from fga.words import SENTENCE_END, rarity, stem, terms, words
 
 _SAME_SECTION = 0.08
-_SAME_TOPIC = 0.3
+_SAME_TOPIC = 0.33
 _SAME_TOPIC_DESPITE_TYPE = 0.45
 _SAME_TOPIC_DESPITE_HEADING = 0.6
 _LOOK_BACK = 40
