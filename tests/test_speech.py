@@ -115,6 +115,14 @@ def test_a_name_is_no_topic_even_when_people_keep_saying_it():
     assert (title, keywords) == ("Slates", ("slates",))
 
 
+def test_a_name_with_a_long_title():
+    name = "Hon. Ada Vance (Minister of Harbours, Fisheries, Lighthouses and Intergovernmental Affairs)"
+
+    source = from_text(f"Bo  0:01\nWho pays?\n\n{name}  0:05\nI will pay.\n\nBo  0:09\nGood.", "a")
+
+    assert at(source, "I will pay").speaker == name
+
+
 def test_plain_turns_keep_their_text_and_lines():
     source = from_text(PLAIN.replace("\n", "\n\n"), "a")
 

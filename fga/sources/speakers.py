@@ -15,7 +15,7 @@ _LABEL = re.compile(
     r"(?:\*\*)?(?::(?:\*\*)?(?:[ \t]+|$)|：(?:\*\*)? ?)(?P<words>.*)",
     re.MULTILINE,
 )
-_READ_LABEL = re.compile(r"^(?P<name>[^#\n][^:\n]{0,119}): (?P<words>.*)", re.MULTILINE)
+_READ_LABEL = re.compile(r"^(?P<name>[^#\n][^:\n]{0,149}): (?P<words>.*)", re.MULTILINE)
 # Words that label a field of a form, a setting or a remark. A label with one of them at either end is no name.
 _FIELD = re.compile(
     r"(?i)(?:note|nb|ps|todo|to-do|fixme|warn|warning|caution|error|info|debug|trace|fatal|notice|tip|hint|important"

@@ -51,7 +51,7 @@ def seconds(time: str) -> float:
 
 def as_source(file: File, recording: Recording) -> Source:
     cues = [
-        replace(cue, words=words, speaker=_plain(cue.speaker).replace(":", "").lstrip("# ")[:100])
+        replace(cue, words=words, speaker=_plain(cue.speaker).replace(":", "").lstrip("# ")[:150])
         for cue in recording.cues
         if (words := _plain(cue.words))
     ]
@@ -110,7 +110,7 @@ def _sentences(cues: Sequence[Cue]) -> list[Cue]:
     for cue in cues:
         # Somebody's "Mm." in the middle of a sentence does not end it.
         is_interrupted = len(lines) > 1 and lines[-1].speaker != cue.speaker and len(lines[-1].words) < 20
-        index = -2 if is_interrupted and not _FINISHED.search(lines[-2].words[-2:]) else -1
+        index = -2 if is_interrupted and cue.words[0].islower() and not _FINISHED.search(lines[-2].words[-2:]) else -1
         if not lines or not _goes_on(held := lines[index], cue, longest):
             lines.append(cue)
             continue

@@ -13,7 +13,7 @@ from fga.sources.speakers import is_name
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"(?P<time>{_CLOCK})(?: ?(?P<half>[AaPp])\.? ?[Mm]\b\.?)?"
 _DAY = r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})\.?,? {1,3}"
-_NAME = r"(?P<name>[^\W\d][^:\t]{0,70}?)"
+_NAME = r"(?P<name>[^\W\d][^:\t]{0,150}?)"
 _WORDS = r"(?P<words>.*)"
 _FORMS = (
     rf"\[{_DAY}{_TIME}\] (?:~ ?)?(?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on iOS
