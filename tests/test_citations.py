@@ -1,21 +1,23 @@
-"""Citations and quotations in replies."""
+"""Numbers in a reply become places, and only citations are citations."""
+
+from pathlib import Path
 
 import pytest
 
-from fga.findings.citations import Numbering, Quotations
+from fga.findings.citations import Numbering
 from fga.sources import cut, from_text
 
 
-def test_false_citations_are_removed_and_false_quotations_marked(machine, server):
+def test_false_citations_are_removed_and_false_quotations_flagged(machine, server):
     reply = '- Real "4,200 failed logins from" [1]\n- Invented "the attacker was caught" [1, 99]\n- Wild [notes.md:1]'
     server.respond = lambda request: reply if request.agent == "threat_intelligence" else "Fine."
 
     machine.analyze("--agent", "threat_intelligence", "--extractor", "lexical")
 
     report = machine.report()
-    assert '- Real "4,200 failed logins from" [notes.md:12]\n' in report
-    assert '"the attacker was caught" *(not found in the source)* [notes.md:10-15]\n- Wild\n' in report
-    assert "2 of 3 findings carry a citation" in report
+    assert '- Real "4,200 failed logins from" [notes.md:12-13]\n' in report
+    assert "*(flagged: “the attacker was caught” is not in the cited lines)*\n- Wild\n" in report
+    assert "1 flagged" in report
     assert "Removed: 2 citations" in report
     assert "does not prove the claim" in report
 
@@ -29,6 +31,9 @@ def test_false_citations_are_removed_and_false_quotations_marked(machine, server
         ("`ports: [1, 2]` and list[1] and [1](http://x.test)", None),
         ("See:\n```\n[2]\n```", None),
         ("```markdown\n- A **[2]** (passage 3)\n```", "- A **[a:3]** [a:5]"),
+        ("At [db.internal:5432], [ERROR 12:00:01] and [SECRET_password_3fa9c1]", None),
+        ("``a ` [1]`` and\n~~~\n[2]\n~~~", None),
+        ("A [3, 1, 2]", "A [a:1-5]"),
         ("It opens port [443] to all", None),
         ("A [1, and 3] \\[2\\] 【3†L1-L9】 [1](#9) [1\u20112]", "A [a:1] [a:5] [a:3] [a:5] [a:1] [a:1-3]"),
         ("A (Passage 1, Passage 3) (Source: Passage 2) `[2]`.", "A [a:1] [a:5] [a:3] [a:3]."),
@@ -39,27 +44,26 @@ def test_false_citations_are_removed_and_false_quotations_marked(machine, server
     ],
 )
 def test_what_counts_as_a_citation(reply, expected):
-    source = from_text("\n\n".join(f"paragraph {name} has port [443] as Jones [2] says." for name in "xyz"), "a")
-    numbering = Numbering([source])
-    for passage in cut(source):
-        numbering.number(passage)
+    numbering = numbered("\n\n".join(f"paragraph {name} has port [443] as Jones [2] says." for name in "xyz"))
 
     assert numbering.to_places(reply) == (expected or reply, 0)
 
 
-def test_a_quotation_may_differ_in_form_but_not_in_words():
-    quotations = Quotations([from_text("We don't ship on\nFridays, ever, said the lead.", "a")])
+def numbered(text):
+    source = from_text(text, "a")
+    numbering = Numbering([source])
+    for passage in cut(source):
+        numbering.number(passage)
+    return numbering
 
-    for faithful in (
-        "“we don’t ship on Fridays”",
-        '"We don\'t ship … said the lead"',
-        'a 5" disk or a 3" one',
-        'A["a node of a diagram"]',
-        "'We don't ship on Fridays', not the team's or the users' wish",
-        "> We don't ship on Fridays [a:1]\n> A remark of the model's own",
-    ):
-        assert quotations.mark(faithful) == faithful
-    for form in ('"{}"', "'{}'", "‘{}’", "> {} [a:1]"):
-        marked = quotations.mark(form.format("We always ship on Fridays"))
-        assert "not found" in marked
-        assert quotations.mark(marked) == marked
+
+def test_a_source_keeps_its_own_footnote_marks():
+    numbering = numbered((Path(__file__).parent / "cases" / "footnote-marks.md").read_text())
+
+    reply, removed = numbering.to_places("The berth fee rises in March.[2] [1]")
+
+    assert (reply.partition(" [a:1")[0], reply.count("[a:"), removed) == ("The berth fee rises in March.[2]", 1, 0)
+
+
+def test_only_places_in_a_source_become_numbers():
+    assert numbered("One.").to_numbers("[ERROR 12:00:01] [localhost:80] [a:1]") == "[ERROR 12:00:01] [localhost:80] [2]"

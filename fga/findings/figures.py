@@ -41,6 +41,8 @@ UNITS = {
 } | {"ms": "ms"}
 CURRENCIES = frozenset("$€£¥₹") | {"chf"}
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2629800, "year": 31557600}
+_SIGNS = dict.fromkeys(("+", "up", "rose", "grew", "increased", "gained"), "+")
+_SIGNS |= dict.fromkeys(("-", "\u2212", "minus", "negative", "down", "fell", "dropped", "decreased", "shrank"), "-")
 _RANGE_WORDS = ("-", "to", "and", "or")
 
 _TOKEN = re.compile(
@@ -68,7 +70,7 @@ class Figure:
 
     def agrees_with(self, stated: "Figure", *, roughly: bool = False) -> bool:
         """Whether `stated`, in a source, bears this one out. Speech often leaves the unit out."""
-        if {self.sign, stated.sign} == {"+", "-"} or (self.sign == "" and stated.sign == "-" and stated.unit == "%"):
+        if {self.sign, stated.sign} == {"+", "-"}:
             return False
         if "clock" in (self.unit, stated.unit):
             return bool(self._times() & stated._times())
@@ -121,12 +123,12 @@ def _figure(
         last, unit = end, UNITS[after[0]]
     elif after[:2] == ["per", "cent"]:
         last, unit = end + 1, "%"
-    lead = words[first - 1] if first else ""
-    is_signed = lead in ("+", "-", "\u2212") and not (
-        first > 1 and marks[first - 2].end() == marks[first - 1].start() and words[first - 2][0].isdigit()
-    )
-    sign = lead.replace("\u2212", "-") if is_signed else {"minus": "-", "negative": "-"}.get(lead, "")
-    start = marks[first - is_signed].start()
+    lead = [word for word in words[max(first - 2, 0) : first] if word != "by"][-1:]
+    sign = _SIGNS.get(lead[0], "") if lead else ""
+    if sign and len(lead[0]) == 1:  # a dash between two figures is a range
+        is_range = first > 1 and words[first - 2][0].isdigit() and marks[first - 2].end() == marks[first - 1].start()
+        sign, first = ("", first) if is_range else (sign, first - 1)
+    start = marks[first].start()
     return Figure(
         text[start : marks[last].end()], start, tuple(values), unit, sign, after[0] if after[0].isalpha() else ""
     )

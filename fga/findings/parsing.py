@@ -44,18 +44,22 @@ def parser() -> "MarkdownIt":
 
 def _citation(state: "StateInline", silent: bool) -> bool:
     """Ahead of emphasis, so that `[__init__.md:3]` keeps its name."""
-    if silent:  # a link's label is being measured, and it is a link whatever it holds
+    if state.src[state.pos] not in "[*" or silent:  # silent: a link's label is being measured
         return False
     if not state.env["keep_verdicts"] and (verdict := _VERDICT.match(state.src, state.pos, state.posMax)):
         state.pending = state.pending.rstrip(" ")
         state.pos = verdict.end()
         return True
     found = BRACKETED.match(state.src, state.pos, state.posMax)
-    if not found or not (place := state.env["places"].place_in(found[1])):
+    if found and (place := state.env["places"].place_in(found[1])):
+        state.pending = state.pending.rstrip(" ")
+        state.push("citation", "", 0).content = place
+        state.pos = found.end()
+    elif state.src[state.pos] == "[" and state.src.find("](", state.pos, state.pos + 1000) < 0:
+        state.pending += "["  # it opens no link, which the parser is slow to find out
+        state.pos += 1
+    else:
         return False
-    state.pending = state.pending.rstrip(" ")
-    state.push("citation", "", 0).content = place
-    state.pos = found.end()
     return True
 
 

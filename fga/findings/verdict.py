@@ -104,7 +104,7 @@ class Inquiry:
     def _rematch(self, own: set[Sentence]) -> None:
         """Cite a finding that has no citation, or whose words are plainly somewhere else."""
         found = match(self._finding.text, self._wanted, self._named, self._corpus)
-        if found and (not own or self._overlap(found) >= max(0.7 * len(self._wanted), 3)):
+        if found and (not own or self._overlap(found) >= max(0.7 * len(self._wanted), 2)):
             self._citations = [found]
 
     def _elsewhere(self, claim: Claim) -> Support:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from fga.agents import SYNTHESIS, rules
 from fga.dimensions import Dimension
@@ -75,6 +76,13 @@ class Report:
         return f"{plural(len(checks), 'finding')}, {checks.count('flagged') or 'none'} flagged{uncited}."
 
 
+class _Output(NamedTuple):
+    agent: str
+    name: str
+    markdown: str
+    given: Sequence[Span] | None
+
+
 def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> Report:
     steps = session.state.steps
     checker = Checker(sources)
@@ -108,20 +116,25 @@ def _notices(session: Session) -> Iterator[Notice]:
 
 def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:
     titles = session.state.titles()
-    parts: list[Part] = []
-
-    def add(position: int, agent: str, title: str, markdown: str, given: Sequence[Span] | None) -> None:
-        first_id = 1 + sum(len(part.document.findings) for part in parts)
-        parts.insert(position, Part(agent, title, checker.read(markdown, agent, given, first_id=first_id)))
-
-    for step in _shown(session):
-        title = "" if step.agent == SYNTHESIS else f"Agent: {titles[step.agent]}"
-        add(len(parts), step.agent, title, session.output(step.agent), _given(step, dimensions))
-    statements = [statement for part in parts for statement in part.document.statements]
-    if hits := _uncovered_hits(dimensions, statements):
+    outputs = [
+        _Output(step.agent, titles[step.agent], session.output(step.agent), _given(step, dimensions))
+        for step in _shown(session)
+    ]
+    parts = _read(outputs, checker)
+    if hits := _uncovered_hits(dimensions, [each for part in parts for each in part.document.statements]):
         lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits)
-        add(sum(part.agent == SYNTHESIS for part in parts), RULES, "Risky settings", lines, [hit.line for hit in hits])
-    return tuple(parts)
+        lead = sum(part.agent == SYNTHESIS for part in parts)
+        # The agents' sections are read again, so that ids follow the order of the page.
+        parts = _read([_Output(RULES, "", lines, [hit.line for hit in hits]), *outputs[lead:]], checker, parts[:lead])
+    return parts
+
+
+def _read(outputs: Sequence[_Output], checker: Checker, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
+    for agent, name, markdown, given in outputs:
+        first_id = 1 + sum(len(part.document.findings) for part in parts)
+        title = {SYNTHESIS: "", RULES: "Risky settings"}.get(agent, f"Agent: {name}")
+        parts += (Part(agent, title, checker.read(markdown, agent, given, first_id=first_id)),)
+    return parts
 
 
 def _shown(session: Session) -> list[Step]:
@@ -154,7 +167,7 @@ def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statem
     def is_covered(hit: rules.Hit) -> bool:
         source, words = hit.line.source, set(key_terms(hit.line.text))
         return any(
-            each.finding and words.intersection(key_terms(each.finding.text))
+            each.finding and len(words.intersection(key_terms(each.finding.text))) > (each.finding.kind != "risk")
             for row in range(source.row(hit.line.start), source.row(hit.line.end - 1) + 1)
             for each in cited.get((source, row), ())
         )

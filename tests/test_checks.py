@@ -1,0 +1,199 @@
+"""A finding is checked against its own evidence, and its citation is narrowed, moved or attached."""
+
+from pathlib import Path
+
+import pytest
+
+from fga.findings import Checker
+from fga.sources import Span, from_text, read
+
+CASES = Path(__file__).parent / "cases"
+
+NOTES = """# Harbour trust, 4 March 2026
+
+The dredging budget is $40,000 for this year. Berth income changed by -5% against last spring. The crane lifts 12 kg.
+
+Priya Nair will order the pontoon bolts by Friday. The survey found three cracks in the north wall.
+
+The gateway db-01.harbour.internal is open to CVE-2024-6387. It runs version 9.2.1 and restarts at 14:29.
+
+The cafe sold 1,250 breakfasts in February. Its lease runs for seven years. Henrik signed it on 19 January.
+"""
+TALK = """Ana Ruiz: Um ninety one point two percent of the the members would uh pay more for a w warm shower .
+Ben Cole: Mm-hmm .
+Ben Cole: The boiler costs twelve fifty a day , and we have two hundred and forty members on the T_V_ list .
+Ana Ruiz: I think the slipway needs new rails before the regatta .
+Ben Cole: I will paint the changing room at half past three . Ana , you take the raffle tickets .
+"""
+
+
+def finding(line, text=NOTES, heading="Findings", given=None):
+    source = from_text(text, "a")
+    spans = given and [Span(source, text.index(given), text.index(given) + len(given))]
+    (only,) = Checker([source]).read(f"## {heading}\n\n- {line}", "writer", spans).findings
+    return only
+
+
+@pytest.mark.parametrize(
+    ("template", "true", "false"),
+    [
+        ("The dredging budget is {}. [a:3]", "$40,000", "$90,000"),
+        ("The dredging budget is {}. [a:3]", "40k dollars", "€40,000"),
+        ("The dredging budget is {}. [a:3]", "USD 40000", "$40 million"),
+        ('The budget "is {} for this year". [a:3]', "$40,000", "€40,000"),
+        ('Income "changed by {}". [a:3]', "-5%", "+5%"),
+        ('Income changed by "{}". [a:3]', "-5%", "5%"),
+        ("Berth income changed by {}. [a:3]", "\u22125 percent", "+5%"),
+        ("Berth income {}. [a:3]", "fell 5%", "fell 15%"),
+        ("Berth income {} by 5%. [a:3]", "fell", "rose"),
+        ("The crane lifts {}. [a:3]", "twelve kilograms", "12 g"),
+        ("The survey found {} cracks. [a:5]", "3", "five"),
+        ("{} will order the bolts. [a:5]", "Priya", "Jonas"),
+        ("{} will order the pontoon bolts. [a:5]", "Priya Nair", "Henrik"),
+        ("[ ] **{}:** order the pontoon bolts. [a:5]", "Priya Nair", "Jonas Berg"),
+        ("[ ] **{}:** order the pontoon bolts. [a:5]", "Priya", "Henrik"),
+        ("[ ] **Priya:** order the bolts. Due: {}. [a:5]", "Friday", "Monday"),
+        ("The gateway is open to {}. [a:7]", "CVE-2024-6387", "CVE-2024-6388"),
+        ("The host `{}` is exposed. [a:7]", "db-01.harbour.internal", "db-02.harbour.internal"),
+        ("It runs version {}. [a:7]", "9.2.1", "9.2.4"),
+        ("**{}** The gateway restarts. [a:7]", "14:29", "14:39"),
+        ("The cafe sold {} breakfasts. [a:9]", "about 1,300", "1,300"),
+        ("The cafe sold 1,250 breakfasts in {}. [a:9]", "February", "April"),
+        ("The lease runs for {}. [a:9]", "7 years", "7 months"),
+        ("The lease was signed on {}. [a:9]", "January 19th", "21 January"),
+        ("The trust met on {} about the dredging budget. [a:3]", "2026-03-04", "2026-03-05"),
+        ("The lease runs for {} years. [a:9]", "seven", "three"),
+    ],
+)
+def test_one_changed_value_is_flagged(template, true, false):
+    assert finding(template.format(true)).problems == ()
+    assert finding(template.format(false)).check == "flagged"
+
+
+@pytest.mark.parametrize(
+    ("template", "true", "false"),
+    [
+        ("{} of members would pay more. [a:1]", "91.2%", "92.1%"),
+        ("The boiler costs {} a day. [a:3]", "€12.50", "€15.20"),
+        ("The TV list has {} members. [a:3]", "240", "420"),
+        ("“the members would pay more for a {} shower” [a:1]", "warm", "cold"),
+        ("{} said that the slipway needs new rails. [a:1-5]", "Ana", "Ben"),
+        ("{}: “the slipway needs new rails” [a:1-5]", "Ana Ruiz", "Ben Cole"),
+        ("[ ] **{}:** paint the changing room. [a:4-5]", "Ben Cole", "Ana Ruiz"),
+        ("[ ] **{}:** take the raffle tickets. [a:5]", "Ana Ruiz", "Carla"),
+    ],
+)
+def test_speech_is_checked_as_it_is_spoken(template, true, false):
+    assert finding(template.format(true), TALK).problems == ()
+    assert finding(template.format(false), TALK).check == "flagged"
+
+
+def test_a_flag_gives_its_reason():
+    assert finding("The dredging budget is $90,000. [a:3]").problems == ("$90,000 is not in the cited lines",)
+    assert finding("The budget is fine. [a:99]").problems == ("there is no a:99",)
+
+
+@pytest.mark.parametrize("form", ['"{}" [a:1]', "'{}' [a:1]", "‘{}’", "«{}» [a:1]", "Said:\n  > {} [a:1]"])
+def test_a_quotation_may_differ_in_form_but_not_in_words(form):
+    text = "We don't ship on\nFridays, ever, said the e-mail."
+
+    for faithful in ("we don’t ship on Fridays", "We don't ship … said the email", "We don't ship [at all] on Fridays"):
+        assert finding(form.format(faithful), text).check == "ok"
+    for changed in ("We always ship on Fridays", "We ship on Fridays"):
+        assert finding(form.format(changed), text).check == "flagged"
+
+
+@pytest.mark.parametrize(
+    ("heading", "line"),
+    [
+        ("Recommendations", "Set aside $55,000 and ask Lloyds for a quote within 30 days. [a:3]"),
+        ("Risks", "**high** The gateway is open to CVE-2024-6387. Fix: upgrade to `9.8p1` within 48 hours. [a:7]"),
+        ("Findings", "There are two worries: the wall's cracks and the bolts. [a:5]"),
+        ("Findings", 'It is a 5" crack or a 3" one in the wall, not the team\'s or the users\' fault. [a:5]'),
+        ("Findings", "The gateway's password is [SECRET_password_3fa9c1]. [a:7]"),
+        ("Aufgaben (Tasks)", "[ ] **Priya Nair:** bestellt die Bolzen für den Ponton. Due: Freitag. [a:5]"),
+        ("Ergebnisse", "Das Budget für die Baggerarbeiten ist 40.000 $ und „gilt für dieses Jahr“. [a:3]"),
+        ("结论", "今年的疏浚预算是4万美元，泊位收入有所下降。 [a:3]"),
+    ],
+)
+def test_no_wolf_is_cried(heading, line):
+    problems = finding(line, NOTES.replace("three cracks", "a 5 or 3 inch crack"), heading).problems
+    assert problems == ()
+
+
+def test_advice_is_held_to_its_reasons_and_a_translation_to_its_figures():
+    assert finding("Raise fees, because the dredging budget is $70,000. [a:3]", heading="Recommendations").problems
+    assert finding("Das Budget für die Baggerarbeiten ist 90.000 $. [a:3]").problems
+
+
+def test_a_quotation_credited_to_the_wrong_speaker_is_flagged():
+    checker = Checker([read(CASES / "speaker-colon.txt", name="a")])
+    reply = '- {} said "I will clear the gutter by Friday." [a:1-6]'
+
+    (wrong,), (right,) = (checker.read(reply.format(name), "w").findings for name in ("Mira Holt", "Tomas Reyl"))
+
+    assert wrong.problems == ("“I will clear the gutter by Friday.” was said by Tomas Reyl",)
+    assert (right.check, right.evidence[0].speaker, right.evidence[0].place) == ("ok", "Tomas Reyl", "a:2")
+
+
+def test_a_quotation_across_two_cues_is_found():
+    source = read(CASES / "teams-wrapped.vtt", name="a")
+    reply = f"- “pay the roofer's deposit from the repair fund” [{source.place(0, len(source.text))}]"
+
+    (found,) = Checker([source]).read(reply, "w").findings
+
+    assert (found.check, found.evidence[0].speaker) == ("ok", "Mira Holt")
+
+
+def test_a_citation_is_narrowed_to_the_sentences_that_carry_the_finding():
+    (evidence,) = finding("The lease lasts seven years. [a:7-9] [a:3]").evidence
+
+    assert (evidence.place, evidence.lines, evidence.by) == ("a:9", (9, 9), "model")
+    assert evidence.quote == "Its lease runs for seven years."
+
+
+def test_narrowing_never_drops_the_support():
+    text = "Ana: The rails are fine.\nBen: Yes.\nCy: We should replace the winch cable, it is not fine.\nAna: I see.\n"
+
+    assert [each.speaker for each in finding('The winch cable is not "fine". [a:1-4]', text).evidence] == ["Cy"]
+    # With no word in common, nothing says which sentence was meant.
+    assert finding("Money is tight. [a:3]").evidence[0].quote == NOTES.split("\n")[2]
+
+
+def test_citations_are_sorted_merged_and_given_once():
+    checker = Checker([from_text(NOTES, "a")])
+    reply = "- Seven years of lease [a:9], the dredging budget [a:3] [a:3], and cracks in the wall ([a:5], [a:9])."
+
+    page = checker.read(reply, "w").markdown()
+
+    assert page == "- Seven years of lease, the dredging budget, and cracks in the wall [a:3-5] [a:9]."
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["“The dredging budget is $40,000”", "The budget is $40,000.", "Dredging has its own budget this year."],
+)
+def test_a_citation_moves_to_the_support(line):
+    moved = finding(f"{line} [a:9]", NOTES.replace("\n\nThe cafe", " Nothing else changed." * 30 + "\n\nThe cafe"))
+
+    assert (moved.check, [(each.place, each.by) for each in moved.evidence]) == ("ok", [("a:3", "match")])
+
+
+def test_a_citation_moves_only_within_what_the_call_was_given():
+    assert finding("The budget is $40,000. [a:9]", given=NOTES.split("\n")[8]).check == "flagged"
+
+
+def test_a_finding_without_a_citation_gets_one_only_if_the_match_is_clear():
+    attached = finding("A survey revealed cracks in the north wall.")
+
+    assert [(each.place, each.by) for each in attached.evidence] == [("a:5", "match")]
+    assert finding("Patience is the best of all habits.").check == "uncited"
+    assert finding('As they say, "patience is the best habit".').check == "flagged"
+
+
+def test_chinese_is_matched_and_checked():
+    text = "船棚的屋顶漏水了。\n工人下周才有空。\n维修费用是三千元，从基金里出。\n"
+
+    assert finding("屋顶漏水，需要修理。", text).evidence[0].quote == "船棚的屋顶漏水了。"
+    assert finding("维修费用为3000元。 [a:3]", text).check == "ok"
+    assert finding("他说「工人明天才有空」 [a:2]", text).check == "flagged"
