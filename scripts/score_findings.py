@@ -59,7 +59,7 @@ def score_reports(folder: Path, verbose: bool) -> None:
         report = path.read_text().partition("\n## Coverage")[0]
         if not (title := re.match(r"# Report on (.+)", report)):
             continue
-        source = from_text(read(folder / title[1]).text, title[1])
+        source = read(folder / title[1], name=title[1])
         checker = Checker([source])
         speakers = sorted(
             {name for name in re.findall(r"(?m)^([A-Z][\w ]+): ", source.text) if source.text.count(f"\n{name}: ") > 1}

@@ -88,6 +88,16 @@ def test_speech_is_checked_as_it_is_spoken(template, true, false):
     assert finding(template.format(false), TALK).check == "flagged"
 
 
+@pytest.mark.parametrize(
+    ("true", "false"), [("95%", "85%"), ("20x", "30x"), ("760 ms", "700 ms"), ("49 minutes", "39 minutes")]
+)
+def test_a_figure_may_be_worked_out_from_the_cited_ones(true, false):
+    text = "The query went from 800 ms to 40 ms. It was slow from 13:40 until 14:29."
+
+    assert finding(f"The query's gain was {true}. [a:1]", text).check == "ok"
+    assert finding(f"The query's gain was {false}. [a:1]", text).check == "flagged"
+
+
 def test_a_flag_gives_its_reason():
     assert finding("The dredging budget is $90,000. [a:3]").problems == ("$90,000 is not in the cited lines",)
     assert finding("The budget is fine. [a:99]").problems == ("there is no a:99",)
@@ -108,8 +118,10 @@ def test_a_quotation_may_differ_in_form_but_not_in_words(form):
     [
         ("Recommendations", "Set aside $55,000 and ask Lloyds for a quote within 30 days. [a:3]"),
         ("Risks", "**high** The gateway is open to CVE-2024-6387. Fix: upgrade to `9.8p1` within 48 hours. [a:7]"),
+        ("Risks", "**low** The Docker gateway runs 9.2.1; upgrade to 9.8p1, and it should be `pinned`. [a:7]"),
+        ("Tasks", "[ ] Guard the gateway with Fail2ban. [a:7]"),
         ("Findings", "There are two worries: the wall's cracks and the bolts. [a:5]"),
-        ("Findings", 'It is a 5" crack or a 3" one in the wall, not the team\'s or the users\' fault. [a:5]'),
+        ("Findings", "It is a 5\" crack or a 3\" one in the wall, not the team's or the users' fault. [a:5]"),
         ("Findings", "The gateway's password is [SECRET_password_3fa9c1]. [a:7]"),
         ("Aufgaben (Tasks)", "[ ] **Priya Nair:** bestellt die Bolzen für den Ponton. Due: Freitag. [a:5]"),
         ("Ergebnisse", "Das Budget für die Baggerarbeiten ist 40.000 $ und „gilt für dieses Jahr“. [a:3]"),

@@ -30,8 +30,17 @@ def test_a_finding_is_its_json():
     quote = "Tomas will clear the gutter by Friday."
     evidence = {"source": "a", "lines": [1, 1], "place": "a:1", "quote": quote, "speaker": None, "by": "model"}
     assert orjson.loads(orjson.dumps(finding)) == {
-        **{"id": "f1", "agent": "writer", "kind": "task", "text": "clear the gutter.", "owner": "Tomas"},
-        **{"due": "Friday", "status": "open", "severity": None, "evidence": [evidence], "check": "ok", "problems": []},
+        "id": "f1",
+        "agent": "writer",
+        "kind": "task",
+        "text": "clear the gutter.",
+        "owner": "Tomas",
+        "due": "Friday",
+        "status": "open",
+        "severity": None,
+        "evidence": [evidence],
+        "check": "ok",
+        "problems": [],
     }
 
 
@@ -44,7 +53,10 @@ def test_a_finding_is_its_json():
         ("**Tasks:**\n\n* Clear it (Owner: Tomas, Due: 3 May)", {"owner": "Tomas", "due": "3 May", "text": "Clear it"}),
         ("# NEXT STEPS:\n- Tomas: clear it", {"kind": "task", "owner": "Tomas"}),
         ("## Tasks\n- **Clear the gutter** soon", {"kind": "task", "owner": None}),
-        ("| Task | Owner | Due |\n|-|-|-|\n| Clear it | Tomas | TBD |", {"kind": "task", "owner": "Tomas", "due": None}),
+        (
+            "| Task | Owner | Due |\n|-|-|-|\n| Clear it | Tomas | TBD |",
+            {"kind": "task", "owner": "Tomas", "due": None},
+        ),
         ("- Decisions:\n  - Pay the deposit", {"kind": "decision", "text": "Pay the deposit", "status": None}),
         ("## Decisions\n### Roof\n- Pay", {"kind": "decision"}),
         ("## Entscheidungen (Decisions)\n- Wir zahlen", {"kind": "decision"}),
@@ -66,7 +78,9 @@ def test_a_reply_of_any_shape_gives_findings(reply, fields):
 
 
 def test_a_paragraph_has_a_finding_for_each_cited_claim():
-    findings = read("It rained. Tomas clears the gutter [a:1]. We pay the deposit. [a:3] Dr. Oh left. So did I.").findings
+    findings = read(
+        "It rained. Tomas clears the gutter [a:1]. We pay the deposit. [a:3] Dr. Oh left. So did I."
+    ).findings
 
     texts = ["It rained. Tomas clears the gutter.", "We pay the deposit.", "Dr. Oh left.", "So did I."]
     assert [(each.id, each.text) for each in findings] == list(zip(["f1", "f2", "f3", "f4"], texts, strict=True))
@@ -121,8 +135,44 @@ def test_nothing_in_a_reply_is_live(reply):
     assert not live(safe_output(reply))
 
 
-PIECES = ["`", "``", "```", "~~", "\n", "\n\n", "    ", "- ", "1. ", "> ", "# ", "|", "|-|-|", "*", "**", "_", "\\", "!"]
-PIECES += ["[", "]", "(", ")", "(u)", ":", "<img src=x>", "<", "b>", "&#x202e;", "&", "[a:1]", "deposit", ". ", " ", '"']
+PIECES = [
+    "`",
+    "``",
+    "```",
+    "~~",
+    "\n",
+    "\n\n",
+    "    ",
+    "- ",
+    "1. ",
+    "> ",
+    "# ",
+    "|",
+    "|-|-|",
+    "*",
+    "**",
+    "_",
+    "\\",
+    "!",
+]
+PIECES += [
+    "[",
+    "]",
+    "(",
+    ")",
+    "(u)",
+    ":",
+    "<img src=x>",
+    "<",
+    "b>",
+    "&#x202e;",
+    "&",
+    "[a:1]",
+    "deposit",
+    ". ",
+    " ",
+    '"',
+]
 
 
 @settings(max_examples=300)

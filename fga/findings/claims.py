@@ -51,10 +51,14 @@ _COMMANDS = """add alert allow apply arrange ask audit avoid back bind block cha
     investigate keep limit list lower make monitor move patch pin put raise reduce remove replace require reset
     restore restrict review revoke rotate run schedule set start stop store switch test time treat try turn update
     upgrade use verify"""
+_COMMAND = rf"(?:{'|'.join(_COMMANDS.split())})\b(?! (?:is|are|was|were|has|have|of|will)\b)"
 _ADVISES = re.compile(
-    rf"(?i:\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest))|(?:^|(?<=[.:;!?] ))"
-    rf"(?:{'|'.join(_COMMANDS.title().split())}|If|Unless|Would)\b(?! (?:is|are|was|were|has|have|of|will)\b)"
+    rf"\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest)"
+    rf"|(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)",
+    re.IGNORECASE,
 )
+_MENDS = re.compile(r"\b(?:should|must|ought to|can be|could be)\b")
+_TOOL = re.compile(r"\b(?:using|via|with(?= [A-Za-z]+\d)) [A-Za-z]+\d?[a-z]*\b(?![-.:]?\w)")
 _REASON = re.compile(r"\b(?:because|since|given that)\b")
 _HEDGE = re.compile(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
 
@@ -67,6 +71,8 @@ class Claim:
     after: str = ""
     """The words next to it, by which the source's own value in that spot is known."""
     figure: Figure | None = None
+    is_actor: bool = False
+    """A name that owns the task, or says or does something."""
     is_rough: bool = False
     near: frozenset[str] = frozenset()
     """The terms around a figure, which say what it is a figure of."""
@@ -91,6 +97,8 @@ def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:
             found.append(Claim("identifier", part["code"]))
     label = line[1].text if len(line) > 2 and line[0].kind == "open" and not finding.owner else ""
     facts = unspelled(rest[:own_from] + " . " + rest[own_to:])
+    if finding.kind == "task":  # the writer may say with what to do it
+        facts = _TOOL.sub("", facts)
     found += _facts(facts, len(label) if label.istitle() or label.isupper() else 0, finding.owner or "")
     return list(dict.fromkeys(found))
 
@@ -111,8 +119,8 @@ def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
     start = 0 if finding.kind == "question" else 1
     if finding.kind in ("task", "decision"):
         start = first_end.end() if first_end and not finding.owner else len(text)
-    advice = _ADVISES.search(text, start)
-    return advice.start() if advice else len(text), len(text)
+    signs = _ADVISES.search(text, start), _MENDS.search(text) if finding.kind == "risk" else None
+    return min((sign.start() for sign in signs if sign), default=len(text)), len(text)
 
 
 def _facts(text: str, label_end: int, owner: str) -> Iterator[Claim]:
@@ -140,10 +148,25 @@ def _facts(text: str, label_end: int, owner: str) -> Iterator[Claim]:
         opens = bool(_OPENS_CLAUSE.search(text, max(word.start() - 8, 0), word.start()))
         if word[0] in DAYS or (word[0] in MONTHS and not (opens and word[0] == "May")):
             yield Claim("weekday_or_month", word[0], before, after)
-        elif key_terms(word[0]) and word[0].lower() not in _NOT_NAMES and word.end() > label_end:
-            acts = _ACTS.match(text, word.end()) and not _NOUN_ENDING.search(word[0])
-            if not opens or acts or word[0] in owner or not word[0][1:].islower():
-                yield Claim("name", word[0], before, after)
+        elif _may_be_name(word[0]) and word.end() > label_end:
+            is_actor = _acts(word) or word[0] in owner.split()
+            if not opens or is_actor or not word[0][1:].islower():
+                yield Claim("name", word[0], before, after, is_actor=is_actor)
+
+
+def actors(text: str) -> set[str]:
+    """The names in a text that say or do something."""
+    names = (word for word in _WORD.finditer(text) if _may_be_name(word[0]))
+    return {word[0] for word in names if _acts(word)}
+
+
+def _may_be_name(word: str) -> bool:
+    return word[0].isupper() and word.lower() not in _NOT_NAMES and bool(key_terms(word))
+
+
+def _acts(word: re.Match[str]) -> bool:
+    """Any noun has a capital at the start of a sentence, so "Pricing will" and "Users said" must not count."""
+    return bool(_ACTS.match(word.string, word.end())) and not _NOUN_ENDING.search(word[0])
 
 
 def _is_identifier(chunk: str) -> bool:

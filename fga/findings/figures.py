@@ -14,21 +14,11 @@ _RANKS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)} | {"tw
 _RANKS |= {f"{word}th": value for word, value in NUMBER_WORDS.items() if 14 < value < 20}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "grand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SUFFIXES = {"k": 1e3, "m": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
-_IMPLIED = {
-    **dict.fromkeys(("both", "couple", "pair", "twice", "double", "doubled"), (2.0,)),
-    **dict.fromkeys(("once", "single", "a", "an"), (1.0,)),
-    "half": (0.5, 50, 30),
-    "quarter": (0.25, 25, 15),
-    "third": (33,),
-    "fifth": (20,),
-    "tenth": (10,),
-    "dozen": (12,),
-    "noon": (12,),
-    "midnight": (12, 0),
-    "fortnight": (2, 14),
-    "decade": (10,),
-    "week": (7,),
-}
+# Words that may stand for a number, and for an amount in some unit.
+_IMPLIED = dict.fromkeys(("both", "couple", "pair", "twice", "double", "doubled"), 2.0)
+_IMPLIED |= {"once": 1, "single": 1, "a": 1, "an": 1, "half": 0.5, "quarter": 0.25}
+_AMOUNTS = {"half": (50, "%"), "third": (100 / 3, "%"), "quarter": (25, "%"), "fifth": (20, "%"), "tenth": (10, "%")}
+_AMOUNTS |= {"noon": (720, "clock"), "midnight": (0, "clock"), "fortnight": (2, "week"), "decade": (10, "year")}
 _UNIT_NAMES = """%/percent/pct/prozent $/dollar/usd/buck €/euro/eur £/pound/gbp/quid ¥/yen/yuan/jpy ₹/rupee chf/franc
     ms/millisecond sec/second min/minute hour/hr/h day week month year/yr mg/milligram g/gram kg/kilo/kilogram ml
     litre/liter mm/millimetre cm/centimetre metre/meter km/kilometre/kilometer mile kb/kilobyte mb/megabyte gb/gigabyte
@@ -73,13 +63,30 @@ class Figure:
         if {self.sign, stated.sign} == {"+", "-"}:
             return False
         if "clock" in (self.unit, stated.unit):
-            return bool(self._times() & stated._times())
+            seconds = {each.text[-2:] for each in (self, stated) if each.text.count(":") == 2}
+            return len(seconds) < 2 and bool(self._times() & stated._times())
         factor = 1.0
         if self.unit and stated.unit and self.unit != stated.unit:
             if not (self.unit in _SECONDS and stated.unit in _SECONDS):
                 return False
             factor = _SECONDS[stated.unit] / _SECONDS[self.unit]
         return any(_is_rounding(own, other * factor, roughly) for own in self.values for other in stated.values)
+
+    def follows_from(self, one: "Figure", other: "Figure", *, roughly: bool = False) -> bool:
+        """Whether it is their difference or sum, a share of one in the other, or their ratio."""
+        low, high = sorted((one.values[0], other.values[0]))
+        results: list[float] = []
+        if one.unit == other.unit == "clock":
+            gap = high - low
+            results = {"min": [gap, gap % 60], "hour": [gap / 60, gap // 60]}.get(self.unit, [])
+        elif low > 0 and (one.unit == other.unit or not (one.unit and other.unit)):
+            if self.unit == "%":
+                results = [100 * low / high, 100 - 100 * low / high, 100 * high / low - 100]
+            elif self.noun in ("x", "times", "fold"):
+                results = [high / low]
+            elif self.unit and self.unit == one.unit == other.unit:
+                results = [high - low, high + low]
+        return any(_is_rounding(self.values[0], result, roughly) for result in results)
 
     def _times(self) -> set[float]:
         """As times on a twelve-hour dial."""
@@ -103,7 +110,9 @@ def figures(text: str, *, generous: bool = False) -> list[Figure]:
         if values:
             found.append(_figure(text, marks, words, at, end, values))
         if generous and words[at] in _IMPLIED and (len(words[at]) > 2 or "".join(words[at + 1 : at + 2]) in UNITS):
-            found.append(_figure(text, marks, words, at, at + 1, _IMPLIED[words[at]]))
+            found.append(_figure(text, marks, words, at, at + 1, [_IMPLIED[words[at]]]))
+        if generous and (amount := _AMOUNTS.get(words[at])):
+            found.append(Figure(words[at], marks[at].start(), amount[:1], amount[1]))
         at = max(end, at + 1)
     return found
 
@@ -121,6 +130,8 @@ def _figure(
         first, unit = at - 1, UNITS[before[1]]
     elif after[0] in UNITS:
         last, unit = end, UNITS[after[0]]
+    elif words[at] in ("half", "quarter") and "hour" in after:
+        unit = "hour"
     elif after[:2] == ["per", "cent"]:
         last, unit = end + 1, "%"
     lead = [word for word in words[max(first - 2, 0) : first] if word != "by"][-1:]
@@ -219,7 +230,7 @@ def _is_rounding(own: float, stated: float, roughly: bool) -> bool:
     if isclose(own, stated):
         return True
     decimals = len(f"{own:.6f}".rstrip("0").partition(".")[2])
-    if own >= 10 and stated % 1 and isclose(own, round(stated, decimals)):
+    if (own >= 10 or roughly) and stated % 1 and isclose(own, round(stated, decimals)):
         return True
     zeros = len(f"{own:.0f}") - len(f"{own:.0f}".rstrip("0"))
     return roughly and abs(own - stated) < min(10 ** (zeros - decimals), 0.12 * stated)

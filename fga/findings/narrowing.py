@@ -8,7 +8,7 @@ from fga.findings.sentences import Sentence, runs
 from fga.findings.support import Support
 from fga.sources import Span
 
-MOST = 4
+MOST = 3
 """Sentences chosen for their words alone. Those that hold a quotation, a figure or a name come on top."""
 
 

@@ -8,14 +8,15 @@ from functools import lru_cache
 from itertools import combinations
 
 from fga.findings import wording
-from fga.findings.claims import DAYS, MONTHS, Claim, terms_near
-from fga.findings.figures import Figure, figures
+from fga.findings.claims import DAYS, MONTHS, Claim, actors, terms_near
+from fga.findings.figures import NUMBER_WORDS, Figure, figures
 from fga.findings.sentences import Sentence, runs
 from fga.search import terms
 from fga.sources.dates import DATE, Day, day_of
 
 Support = list[list[Sentence]]
 """Alternatives, each of which is enough. An empty one means that the headings or the date say it."""
+_ORDINAL = ("st", "nd", "rd", "th")
 
 
 def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
@@ -40,7 +41,8 @@ def _parts_of_date(claim: Claim, sentences: Sequence[Sentence]) -> Support:
         for each in sentences:
             months = {*_calendar(each.context), *each.text.replace(".", " ").split()}.intersection(MONTHS)
             is_month = not months or months.intersection(MONTHS[day.month - 1 : day.month])
-            if is_month and not _days(each.text) and any(map(number.agrees_with, each.figures)):
+            ordinals = (one for one in each.figures if one.noun in _ORDINAL or one.text.endswith(_ORDINAL))
+            if is_month and not _days(each.text) and any(map(number.agrees_with, ordinals)):
                 return [[each]]
     return []
 
@@ -54,13 +56,9 @@ def is_misplaced(claim: Claim, sentences: Sequence[Sentence], others: Iterable[C
     for sentence in sentences:
         for stated in sentence.figures:
             if figure.agrees_with(stated, roughly=claim.is_rough):
-                agreeing.append(len(claim.near & terms_near(stated, sentence.text)))
-        for stated in figures(sentence.text) if claim.near & sentence.terms else ():
-            if (
-                stated.unit == figure.unit
-                and stated.text.lower() != "one"
-                and not any(each.agrees_with(stated) for each in own)
-            ):
+                agreeing.append(len(claim.near & terms_near(stated, sentence.text)) - (stated.unit != figure.unit))
+        for stated in filter(_is_plain, sentence.figures):
+            if stated.unit == figure.unit and not any(each.agrees_with(stated) for each in own):
                 rivals.append(len(claim.near & terms_near(stated, sentence.text)))
     return bool(agreeing) and max(rivals, default=0) >= max(agreeing) + 2
 
@@ -72,11 +70,14 @@ def rival(claim: Claim, sentence: Sentence, others: Iterable[Claim]) -> bool:
         return any(
             (stated.unit == figure.unit if figure.unit else _counts_the_same(figure, claim.near, stated, sentence))
             and not any(each.agrees_with(stated) for each in own)
-            for stated in figures(sentence.text)
+            for stated in sentence.figures
+            if _is_plain(stated)
         )
     if claim.kind == "date":
         return bool(DATE.search(sentence.text))
     known = {each.text for each in others}
+    if claim.is_actor and actors(sentence.text) - known:
+        return True
     words = re.findall(r"[^\W\d_]+", wording.unspelled(sentence.text))
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if word[0].isupper() and len(word) > 1 and word not in known:
@@ -90,14 +91,20 @@ def rival(claim: Claim, sentence: Sentence, others: Iterable[Claim]) -> bool:
     return False
 
 
+def _is_plain(stated: Figure) -> bool:
+    """Whether it is surely meant as a number, as "one", "a week" and "second" often are not."""
+    word = stated.text.lower().replace("-", " ").split()[0]
+    return not stated.is_spelled or (word != "one" and word in NUMBER_WORDS) or word == "pair"
+
+
 def _counts_the_same(figure: Figure, near: frozenset[str], stated: Figure, sentence: Sentence) -> bool:
     if not figure.is_spelled:
         return not stated.unit and (not stated.is_spelled or stated.noun == figure.noun)
-    following = sentence.text[stated.start + len(stated.text) :].split()[:3]
+    following = sentence.text[stated.start + len(stated.text) :].split()[:4]
     is_alike = (
         set(terms(figure.noun)) & set(terms(" ".join(following))) or len(near & terms_near(stated, sentence.text)) > 1
     )
-    return stated.text.lower() != "one" and bool(is_alike)
+    return bool(is_alike)
 
 
 def _quoted(text: str, sentences: Sequence[Sentence]) -> Support:
@@ -127,7 +134,10 @@ def _states(claim: Claim, text: str, found_terms: frozenset[str], stated: Sequen
         return any(claim.figure.agrees_with(each, roughly=claim.is_rough) for each in stated)
     if claim.kind == "weekday_or_month":
         return bool(re.search(rf"\b(?:(?i:{claim.text})|{claim.text[:3]}\b)", text)) or claim.text in _calendar(text)
-    return next(terms(claim.text), "") in found_terms or (not claim.text.isascii() and claim.text in text)
+    name = next(terms(claim.text), "")
+    # "PostgreSQL" for postgres, and "Canadian" for Canada.
+    is_akin = len(name) > 5 and any(term.startswith(name[: max(len(name) - 3, 5)]) for term in found_terms)
+    return name in found_terms or is_akin or (not claim.text.isascii() and claim.text in text)
 
 
 def _in_context(claim: Claim, context: str) -> bool:
@@ -155,20 +165,17 @@ def _days(text: str) -> list[Day]:
 
 
 def _worked_out(claim: Claim, sentences: Sequence[Sentence]) -> Support:
-    """A duration may be the time between two clock times."""
-    if not claim.figure or claim.figure.unit not in ("min", "hour"):
+    """A writer may give the time between two clock times, or what two figures of one sentence come to."""
+    if not (figure := claim.figure):
         return []
     times = {
-        stated.values[0]: sentence
+        each: sentence
         for sentence in sentences
-        for stated in (*_read(sentence.context)[1], *sentence.figures)
-        if stated.unit == "clock"
+        for each in (*_read(sentence.context)[1], *sentence.figures)
+        if each.unit == "clock"
     }
-    for first, second in combinations(list(times)[:12], 2):
-        minutes = abs(second - first)
-        parts = [(minutes, "min"), (minutes % 60, "min"), (minutes // 60, "hour")]
-        if any(
-            claim.figure.agrees_with(Figure("", 0, (value,), unit), roughly=claim.is_rough) for value, unit in parts
-        ):
-            return [[times[first], times[second]]]
-    return []
+    pairs = [(pair, [times[each] for each in pair]) for pair in combinations(list(times)[:12], 2)]
+    for sentence in sentences:
+        amounts = [each for each in sentence.figures if each.unit not in ("clock", "%")][:4]
+        pairs += [(pair, [sentence]) for pair in combinations(amounts, 2)]
+    return [found for pair, found in pairs if figure.follows_from(*pair, roughly=claim.is_rough)][:1]

@@ -164,7 +164,8 @@ class Inquiry:
             if claim.text.rstrip("s").isupper() or uses:
                 is_proper = all(claim.text.lower() not in each.text for each in uses)
                 return is_cited and has_rival and is_proper
-            return is_cited or has_rival
+            # Whoever weighs a risk names the products involved, which the source may not.
+            return has_rival or (is_cited and (claim.is_actor or self._finding.kind != "risk"))
         return is_cited
 
     def _is_speaker(self, claim: Claim) -> bool:
