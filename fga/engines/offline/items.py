@@ -27,7 +27,7 @@ _PACE: dict[Kind, float] = {"task": 6, "risk": 6, "decision": 6, "event": 3, "qu
 _ORDER = ("point", "event", "decision", "question", "risk", "task")
 _PREFIXES: dict[Kind, str] = {"decision": "Decided: ", "question": "Open: ", "risk": "Risk: "}
 _LEAST_ROOM = 300
-"""Words that topics, tasks, risks and decisions may always take: a short list of tasks is worth having whole."""
+"""Words that all but plain points may always take: a short list of tasks is worth having whole."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def fitted(parts: Sequence[Part], words: int, shown: Iterable[str] = ()) -> str:
         if item.key in said or index in full:
             continue
         cost = len(item.text.partition(" Fix: ")[0]) // 6 + 1
-        room = max(words, _LEAST_ROOM) if item.kind in _COUNTED or part.is_topic else words
+        room = max(words, _LEAST_ROOM) if item.kind != "point" or part.is_topic else words
         if spent + cost <= room or turn < 0 or not part.chosen:
             part.chosen.append(item)
             said.add(item.key)

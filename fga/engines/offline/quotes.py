@@ -29,6 +29,7 @@ _LINK = re.compile(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()
 _SENDER = re.compile(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
 _LOGGED = re.compile(r".{0,20}\d\d:\d\d:\d\d")
 _TASK_MARK = re.compile(r"(?:TODO|(?i:to.?do|action(?: item)?):)")
+_NOD = re.compile(r"(?:(?:yeah|yes|okay|right|so|oh|um|uh|mm|hmm|huh|\{\w+\})\W*+)++", re.IGNORECASE)
 _LIST = re.compile(r"^(?:[-*+•|]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -50,9 +51,9 @@ class Quote:
     fluency: float = 1
     """The share of what was said that is left in `words`."""
 
-    @cached_property
-    def lower(self) -> str:
-        return searchable(self.words)
+    def __post_init__(self) -> None:
+        self.lower = searchable(self.words)
+        """As cues see it."""
 
     @cached_property
     def terms(self) -> list[str]:
@@ -65,9 +66,9 @@ class Quote:
             return re.sub(r"(?<![\d.])\d+(?![\d.])|(?<=:)\d+\.\d+", "", self.words)
         return f"{self.voice or ''} {self.words}"
 
-    @cached_property
+    @property
     def headings(self) -> tuple[str, ...]:
-        return self.span.headings
+        return structure_of(self.passage.source).headings(self.start)
 
     @property
     def place(self) -> tuple[int, int]:
@@ -126,7 +127,7 @@ def _quote(said: str, passage: Passage, number: int, start: int) -> Quote | None
     speaker = structure_of(passage.source).speaker(start)
     item = _ITEM.fullmatch(_without_name(said, speaker))
     assert item  # all its parts are optional
-    written = _LINK.sub(r"\1", item["words"]).strip("| ")
+    written = _LINK.sub(lambda link: link[1] or "", item["words"]).strip("| ")
     words = fluent(written) if passage.source.kind == "speech" else written
     if not re.search(r"\w", words) or words.strip("*.: ") == passage.heading:
         return None
@@ -144,7 +145,7 @@ def _statements(passage: Passage) -> Iterator[tuple[int, str]]:
     if passage.is_code or source.kind == "log":
         found = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
     elif source.kind == "speech":
-        found = [each for turn in _turns(passage, text) for each in sentences(turn)]
+        found = [each for turn in _turns(passage, text) for each in sentences(turn) if not _NOD.fullmatch(each)]
     else:
         blocks = sentences(text, whole_items=True) if _LIST.search(text) else [text]
         found = [each for block in blocks for each in ([block] if _is_short_item(block) else sentences(block))]

@@ -1,7 +1,7 @@
 """Which quotations say the most: those that best match the text's own recurring words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from itertools import pairwise
@@ -12,7 +12,8 @@ from fga.words import words
 
 _QUERY_TERMS = 60
 _SHORTLIST = 150
-_SAMPLE = 3000
+_SAMPLE = 8000
+"""Sentences that are ranked. Of more, an even sample gives as good a page."""
 _FAR_BEHIND = 0.4
 """The share of the best score below which no line is better than that one."""
 _LEANS_ON_ANOTHER = re.compile(
@@ -30,11 +31,11 @@ _FIGURE = re.compile(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|th
 class Ranking:
     def __init__(self, quotes: Sequence[Quote]) -> None:
         self._quotes = quotes
-        self._index = Index(quote.words[:LONGEST] for quote in quotes)
         self._names = set(key_terms(" ".join({quote.voice for quote in quotes if quote.voice})))
-        uses = Counter(term for quote in _sample(quotes) for term in quote.terms if term not in self._names)
+        self._sample = quotes[:: len(quotes) // _SAMPLE + 1]
+        uses = Counter(term for quote in self._sample for term in quote.terms if term not in self._names)
         query = {term: count**0.5 for term, count in uses.most_common(_QUERY_TERMS)}
-        self._scores = dict(zip(quotes, self._index.scores(query), strict=True))
+        self._scores = defaultdict(float, zip(self._sample, _index(self._sample).scores(query), strict=True))
 
     def worth(self, quote: Quote) -> float:
         """How well it stands for the whole text, and by itself."""
@@ -42,7 +43,7 @@ class Ranking:
 
     def matching(self, query: str, count: int) -> list[Quote]:
         """Best first, and none that is far behind the best."""
-        scores = self._index.matches(query)
+        scores = _index(self._quotes).matches(query)
         best = nlargest(count, scores, key=scores.__getitem__)
         return [self._quotes[position] for position in best if scores[position] > _FAR_BEHIND * scores[best[0]]]
 
@@ -79,7 +80,7 @@ class Ranking:
         """The words and pairs of words that recur most."""
         uses: Counter[str] = Counter()
         unwanted = self._names | _CHATTER
-        for quote in _sample(self._quotes):
+        for quote in self._sample:
             found = [word for word in words(quote.words[:LONGEST]) if unwanted.isdisjoint(key_terms(word))]
             uses.update(found)
             uses.update(2 * [pair for pair in map(" ".join, pairwise(found)) if pair in quote.lower])
@@ -102,8 +103,8 @@ def is_about_the_talk(quote: Quote) -> bool:
     return quote.is_spoken and bool(_ABOUT_THE_TALK.search(quote.lower))
 
 
-def _sample(quotes: Sequence[Quote]) -> Sequence[Quote]:
-    return quotes[:: len(quotes) // _SAMPLE + 1]
+def _index(quotes: Sequence[Quote]) -> Index:
+    return Index(quote.words for quote in quotes)
 
 
 def _readability(quote: Quote) -> float:

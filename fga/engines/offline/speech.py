@@ -1,6 +1,7 @@
 """Spoken words as they would be printed."""
 
 import re
+from operator import eq
 
 _SOUND = re.compile(
     r"\{\w+\}|\[(?:music|applause|laughter|inaudible|crosstalk)\]"
@@ -24,8 +25,16 @@ def fluent(words: str) -> str:
     words = _LOOSE_MARK.sub("", " ".join(_SOUND.sub(" ", words).split()))
     if "_" in words:
         words = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), words)
-    words = _REPEAT.sub(r"\1", _FALSE_START.sub("", _ASIDE.sub(",", words)))
+    words = _FALSE_START.sub("", _ASIDE.sub(",", words))
+    if _may_repeat(words):
+        words = _REPEAT.sub(r"\1", words)
     if warm_up := _WARM_UP.match(words):
         words = words[warm_up.end() :]
         words = words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
     return re.sub(r",+(?=[,.?!]|$)", "", words) if "," in words else words
+
+
+def _may_repeat(words: str) -> bool:
+    """Much quicker than the search that it spares."""
+    said = [word.strip(",.?!-") for word in words.lower().split()]
+    return any(any(map(eq, said, said[gap:])) for gap in range(1, 6))

@@ -71,11 +71,13 @@ class Text:
 
     @cached_property
     def _sections(self) -> list[tuple[list[str], list[Quote]]]:
-        def names(quote: Quote) -> list[str]:
-            columns = quote.span.table_header.split("|") if quote.is_item else []
-            return [name.strip(" *:").lower() for name in (*quote.headings[-2:], quote.label, *columns)]
+        def place(quote: Quote) -> tuple[tuple[str, ...], str, str]:
+            return quote.headings[-2:], quote.label, quote.span.table_header if quote.is_item else ""
 
-        return [(each, list(group)) for each, group in groupby((q for q in self.quotes if not q.is_code), names)]
+        return [
+            ([name.strip(" *:").lower() for name in (*headings, label, *columns.split("|"))], list(quotes))
+            for (headings, label, columns), quotes in groupby((each for each in self.quotes if not each.is_code), place)
+        ]
 
     def _cued(self, cue: Cue, *, only_sure: bool = False) -> list[Item]:
         """Best first. What the text itself lists under such a heading is sure, and comes before any match."""
@@ -89,11 +91,14 @@ class Text:
         return [*self._risky_settings(), *found] if cue.rules else found
 
     def _matches(self, cue: Cue, kind: Kind) -> Iterator[Quote]:
-        for quote in self.quotes if cue.match else ():
-            if cue.match and cue.match.search(quote.lower) and not (cue.unless and cue.unless.search(quote.lower)):
-                is_prose = not quote.is_code and quote.passage.source.kind != "log"
-                if (is_prose or kind in ("point", "risk")) and (not quote.is_spoken or self._is_meant(quote, kind)):
-                    yield quote
+        if not cue.match:
+            return
+        search = cue.match.search
+        for quote in [quote for quote in self.quotes if search(quote.lower)]:
+            is_fit = kind in ("point", "risk") or not (quote.is_code or quote.passage.source.kind == "log")
+            is_ruled_out = cue.unless and cue.unless.search(quote.lower)
+            if is_fit and not is_ruled_out and (not quote.is_spoken or self._is_meant(quote, kind)):
+                yield quote
 
     def _is_meant(self, quote: Quote, kind: Kind) -> bool:
         """People promise and ask as a way of talking, and most of their questions are answered at once."""
