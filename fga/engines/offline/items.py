@@ -34,7 +34,7 @@ _LEAST_ROOM = 300
 class Item:
     kind: Kind
     text: str
-    """Markdown, with its citation."""
+    """Markdown, with its citation. It is empty for an item that is only counted."""
     key: str
     """Items with one key say the same thing."""
     place: tuple[Any, ...] = ()
@@ -69,7 +69,7 @@ def fitted(parts: Sequence[Part], words: int, shown: Iterable[str] = ()) -> str:
     turns = [(turn, index, item) for index, part in enumerate(parts) for turn, item in _turns(part)]
     for turn, index, item in sorted(turns, key=lambda each: each[0]):
         part = parts[index]
-        if item.key in said or index in full:
+        if item.key in said or index in full or not item.text:
             continue
         cost = len(item.text.partition(" Fix: ")[0]) // 6 + 1
         room = max(words, _LEAST_ROOM) if item.kind != "point" or part.is_topic else words

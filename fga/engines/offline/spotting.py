@@ -19,6 +19,8 @@ from fga.text import escaped
 
 _ANSWER = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh)\b", re.IGNORECASE)
 _NOTHING = re.compile(r"(?:none|n/a|nothing)\W*$|.*:$", re.IGNORECASE)
+_MOST_WORDED = 1000
+"""More matches of a cue than any page holds. The rest are only counted."""
 _LONG = 150
 """Sentences from which a text is sure to hold some that only look like a task or a question."""
 
@@ -87,7 +89,9 @@ class Text:
             sure |= dict.fromkeys(quote for quote in self.quotes if quote.is_marked_task)
         matched = [] if only_sure else [quote for quote in self._matches(cue, kind) if quote not in sure]
         matched.sort(key=lambda quote: -self.ranking.worth(quote))
-        found = [item(quote, kind, cue) for quote in (*sorted(sure, key=lambda quote: quote.box == "x"), *matched)]
+        quotes = [*sorted(sure, key=lambda quote: quote.box == "x"), *matched]
+        found = [item(quote, kind, cue) for quote in quotes[:_MOST_WORDED]]
+        found += [Item(kind, "", quote.key, quote.place) for quote in quotes[_MOST_WORDED:]]
         return [*self._risky_settings(), *found] if cue.rules else found
 
     def _matches(self, cue: Cue, kind: Kind) -> Iterator[Quote]:
