@@ -144,6 +144,18 @@ def test_a_citation_names_speaker_and_time_and_marks_the_very_sentence(machine, 
     assert (marked(page), page.locator("#text").inner_text()) == ("", source)
 
 
+def test_many_places_share_one_link(machine, show):
+    crops = ["red tomato", "green cucumber", "sweet pepper", "purple aubergine", "winter squash"]
+    facts = [f"{amount} kg of {crop}" for amount, crop in zip(range(11, 60, 11), crops, strict=True)]
+    machine.write("crops.txt", "".join(f"We picked {fact}.\nIt rained.\nThen it cleared.\n" for fact in facts))
+    page = show(exported(analyze(f"- They picked {', '.join(facts)} [1].", "crops.txt")))
+
+    citation(page, "picked").last.click()
+
+    assert citation(page, "picked").all_inner_texts() == ["line 1", "line 4", "3 more"]
+    assert marked(page) == " ".join(f"We picked {fact}." for fact in facts[2:])
+
+
 def test_print_is_the_same_after_a_citation_is_clicked(show):
     page = show(exported(analyze(LONG_REPLY)), **PHONE, color_scheme="dark")
     before = [sorted("".join(sheet.split())) for sheet in printed(page)]
@@ -307,17 +319,22 @@ def test_a_merged_offline_session_links_into_each_source(machine, show):
     sessions = [fga.analyze(name, engine="offline").session.name for name in ("notes.md", "zoo.txt")]
     page = show(exported(machine.json("session", "merge", *sessions, "--engine", "offline")["session"]["name"]))
 
-    citation(page, "zebra").first.click()
-
-    assert (citation(page, "zebra").first.inner_text(), marked(page)) == ("zoo.txt:3", ZEBRA)
+    page.locator("article").get_by_text("notes.md:47", exact=True).first.click()
+    assert "add the stock index" in marked(page)
+    page.locator("#topics").get_by_text("zoo.txt:1-3", exact=True).click()
+    assert marked(page) == f"The garden has grown well. {ZEBRA}"
     assert "Offline report" in page.locator("header").inner_text()
 
 
 def test_a_stock_patterns_findings_are_cited_by_their_words(machine, show):
     machine.install_pattern("extract_wisdom", "Extract the facts.")
-    page = show(exported(analyze(f"# FACTS\n\n- {LOGINS}.", agents=["extract_wisdom"])))
+    session = analyze(f"# FACTS\n\n- {LOGINS}.", agents=["extract_wisdom"])
+    with Store.at(None).edit(session, "test") as opened:
+        opened.state.steps = [opened.step("extract_wisdom")]
+        opened.commit()
+    page = show(exported(session))
 
-    page.locator("section", has_text="Agent: extract_wisdom").locator(".matched").click()
+    page.locator("article .matched").click()
 
     assert marked(page).startswith(LOGINS)
 

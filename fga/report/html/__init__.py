@@ -34,10 +34,10 @@ def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dim
     pane = Pane(sources)
     script = (_FOLDER / "page.js").read_text(encoding="utf-8")
     environment = Environment(
-        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_clean
     )
     environment.filters.update(plural=plural, shorten=shorten)
-    page = environment.get_template("page.html").render(
+    return environment.get_template("page.html").render(
         session=session,
         report=report,
         caveat=CAVEAT,
@@ -49,7 +49,11 @@ def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dim
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    return printable(page)  # no title, question or name can reverse the text around it
+
+
+def _clean(value: object) -> object:
+    """No title, question or warning can reverse the text around it."""
+    return printable(value) if type(value) is str else value
 
 
 def _turns(session: Session, report: Report) -> Iterator[_Turn]:

@@ -52,7 +52,7 @@ function showPlace(index) {
   const { link, places } = reading;
   reading.index = (index + places.length) % places.length;
   const count = places.length > 1 ? `${reading.index + 1} of ${places.length} · ` : "";
-  where.textContent = count + (link.getAttribute("aria-label") ?? link.textContent);
+  where.textContent = count + (link.getAttribute("aria-label") || link.title || link.textContent);
   steps.hidden = places.length < 2;
   if (!places.length) return;
   const top = places[reading.index].getBoundingClientRect().top - text.getBoundingClientRect().top;

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from fga.sources import Source, Span
 from fga.sources.structure import structure_of
-from fga.text import shorten
 
 _SHOWN = 3
 """The most links after a finding."""
@@ -43,6 +42,11 @@ class Pane:
             yield Row(number, "" if margin == previous else margin, speaker, text[len(speaker) :])
             previous = margin
 
+    def margin_width(self, source: Source) -> int:
+        """In characters."""
+        widths = (len(label or str(line)) for line, label in source.marks)
+        return max(widths, default=len(str(len(source.line_starts))))
+
     def target(self, spans: Sequence[Span]) -> Markup:
         """The attributes of a link that highlights these spans. Without scripts, it goes to the first one's row."""
         ranges = [[*self._point(span.source, span.start), *self._point(span.source, span.end)] for span in spans]
@@ -73,7 +77,7 @@ class Pane:
             self.target(place),
             name,
             f"{name} (found by its words, not cited by the model)" if is_matched else name,
-            Markup("<b>{}</b> · ").format(shorten(speakers, 48)) if speakers else "",
+            Markup("<b>{}</b> · ").format(speakers) if speakers else "",
             self._short_name(whole),
         )
 
@@ -111,4 +115,5 @@ def _whole(place: Sequence[Span]) -> Span:
 
 
 def _speakers(spans: Sequence[Span]) -> str:
-    return ", ".join(dict.fromkeys(filter(None, (span.speaker for span in spans))))
+    names = list(dict.fromkeys(filter(None, (span.speaker for span in spans))))
+    return ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} others"
