@@ -282,6 +282,19 @@ def test_every_kind_of_place_leads_to_its_sentence(machine, show, name, content,
     assert page.title() == f"Report on {name}"
 
 
+def test_a_huge_line_is_shown_whole_in_short_rows(machine, show):
+    text = f"{FILLER * 60}{ZEBRA} {FILLER * 20}".strip()
+    machine.write("line.txt", text)
+    page = show(exported(analyze(f"- {ZEBRA}", "line.txt")))
+
+    citation(page, "zebra").click()
+
+    expect(page.locator("mark", has_text=ZEBRA)).to_be_in_viewport()
+    rows = page.locator("#text p").all_text_contents()
+    assert "".join(rows) == text
+    assert max(map(len, rows)) < 2000
+
+
 def test_text_stays_text(machine, show):
     markup = '<script>document.title="changed"</script><img src="a.png"> </style> &#x202e;'
     question = f"Is __init__.py 2*3*4?\n\n    # {markup} [notes.md:3]"

@@ -54,9 +54,15 @@ function showPlace(index) {
   const count = places.length > 1 ? `${reading.index + 1} of ${places.length} · ` : "";
   where.textContent = count + (link.getAttribute("aria-label") || link.title || link.textContent);
   steps.hidden = places.length < 2;
-  if (!places.length) return;
-  const top = places[reading.index].getBoundingClientRect().top - text.getBoundingClientRect().top;
-  text.scrollTop += top - text.clientHeight / 4;
+  if (places.length) scrollTextTo(places[reading.index]);
+}
+
+/** A large source is laid out only near the view, so the place can move for a few frames after a jump. */
+function scrollTextTo(place, frames = 3) {
+  if (!place.isConnected) return;
+  place.closest("div").style.contentVisibility = "visible";
+  text.scrollTop += place.getBoundingClientRect().top - text.getBoundingClientRect().top - text.clientHeight / 4;
+  if (frames) requestAnimationFrame(() => scrollTextTo(place, frames - 1));
 }
 
 /** On a phone the source is a sheet, which must not cover what was tapped. */

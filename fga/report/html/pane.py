@@ -1,12 +1,14 @@
 """The sources as the page shows them, and the links that lead into them."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fga.sources import Source, Span
+from fga.sources import Source, Span, cut
+from fga.sources.source import LONG_LINE
 from fga.sources.structure import structure_of
 
 _SHOWN = 3
@@ -14,7 +16,7 @@ _SHOWN = 3
 
 
 class Row(NamedTuple):
-    """A line of a source. `speaker` and `words` together are its text."""
+    """A line of a source, or a passage of a very long one. `speaker` and `words` together are its text."""
 
     number: int
     margin: str
@@ -27,18 +29,25 @@ class Pane:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
-        firsts = accumulate((len(source.line_starts) for source in sources), initial=0)
-        self._first_row = {source.name: first for source, first in zip(sources, firsts, strict=False)}
+        self._starts = {source.name: _row_starts(source) for source in sources}
+        firsts = accumulate(map(len, self._starts.values()), initial=0)
+        self._first_row = dict(zip(self._starts, firsts, strict=False))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a browser would take seconds to lay out all the rows."""
+        return sum(len(source.text) for source in self.sources) > 300_000
 
     def rows(self, source: Source) -> Iterator[Row]:
         speakers = {turn.start: turn.speaker for turn in structure_of(source).turns}
+        bounds = pairwise([*self._starts[source.name], len(source.text)])
         previous = ""
-        for row, (start, text) in enumerate(zip(source.line_starts, source.text.split("\n"), strict=True)):
-            line, label = source.mark(row)
+        for number, (start, end) in enumerate(bounds, self._first_row[source.name]):
+            text = source.text[start:end].removesuffix("\n")
+            line, label = source.mark(source.row(start))
             margin = label or str(line)
             speaker = speakers.get(start, "")
             speaker = speaker if text.startswith(speaker) else ""
-            number = self._first_row[source.name] + row
             yield Row(number, "" if margin == previous else margin, speaker, text[len(speaker) :])
             previous = margin
 
@@ -88,8 +97,18 @@ class Pane:
         return span.label or (f"line {first}" if first == last else f"lines {first}–{last}")
 
     def _point(self, source: Source, offset: int) -> tuple[int, int]:
-        row = source.row(offset)
-        return self._first_row[source.name] + row, offset - source.line_starts[row]
+        starts = self._starts[source.name]
+        row = bisect_right(starts, offset) - 1
+        return self._first_row[source.name] + row, offset - starts[row]
+
+
+def _row_starts(source: Source) -> Sequence[int]:
+    """A very long line is cut at its passages, because a browser hangs on a paragraph of megabytes."""
+    lines = pairwise([*source.line_starts, len(source.text)])
+    long_rows = {row for row, (start, end) in enumerate(lines) if end - start > LONG_LINE}
+    if not long_rows:
+        return source.line_starts
+    return sorted({*source.line_starts, *(each.start for each in cut(source) if source.row(each.start) in long_rows)})
 
 
 def _places(spans: Sequence[Span]) -> list[list[Span]]:
