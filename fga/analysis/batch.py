@@ -1,32 +1,30 @@
 """Many documents, with one pool of workers and one rate limit."""
 
-import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
+from fga.agents import SYNTHESIS
+from fga.agents.prompts import build_pattern
 from fga.analysis import lifecycle, merging, preflight
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
+from fga.calls.budget import TYPICAL_REPLY
+from fga.calls.usage import Usage
 from fga.concurrency import aside, together
+from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.report import output_folder
 from fga.settings import SHAPING
 from fga.sources import Source, read
+from fga.sources.folders import Document
 from fga.store import names
-from fga.text import digest, escaped, plural, printable, shorten, slug
+from fga.text import digest, escaped, plural, printable, shorten
 
-
-@dataclass(frozen=True)
-class Document:
-    path: Path
-    name: str
-    """Unique in its batch, and what its citations say."""
-    folder: str
+_Reporter = Callable[[Document | None, Result | InputError], object]
 
 
 @dataclass(frozen=True)
@@ -39,59 +37,61 @@ class Outcome:
     session: str | None = None
 
 
-def find(inputs: Sequence[Path], excluded: Iterable[Path]) -> list[Document]:
-    """The files named and those in the folders named, without hidden files or fga's own."""
-    skip = {path.resolve() for path in excluded}
-    found: dict[Path, tuple[Path, int]] = {}
-    for given in inputs:
-        for path in _walk(given, skip) if given.is_dir() else [given]:
-            if not output_folder.wrote(path):
-                found.setdefault(path.resolve(), (path, max(1, len(path.relative_to(given).parts))))
-    if not found:
-        raise InputError(f"There are no files in {', '.join(map(str, inputs))}.", "Hidden files are left out.")
-    depths = {Path(os.path.abspath(path)): depth for path, depth in found.values()}
-    while True:  # lengthen equal names by their folders
-        labels = {path: "/".join(path.parts[-depth:]) for path, depth in depths.items()}
-        uses = Counter(labels.values())
-        if len(uses) == len(labels):
-            break
-        depths = {path: depth + (uses[labels[path]] > 1) for path, depth in depths.items()}
-    folders = {path: slug(str(PurePath(label).with_suffix("")), 80) for path, label in labels.items()}
-    uses = Counter(["", "results", *folders.values()])
-    return [
-        Document(
-            path,
-            label,
-            folders[path] if uses[folders[path]] == 1 else f"{folders[path] or 'file'}-{digest(ascii(label))[:6]}",
-        )
-        for path, label in labels.items()
-    ]
-
-
 async def analyze_all(
     request: Request,
     account: Account,
     documents: Sequence[Document],
     output: Path | None,
-    report: Callable[[Document | None, Result | InputError], object],
+    report: _Reporter,
 ) -> list[Outcome]:
     """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
     settings = request.settings
     preflight.check(request)
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
+    piped: dict[Document, Source] = {}
+
+    def source_of(document: Document) -> Source:
+        source = piped.get(document) or read(
+            document.path, settings.encoding, document.name, every_line=settings.every_line
+        )
+        if not document.path.is_file():  # a pipe can be read only once
+            piped[document] = source
+        return source
+
+    if account.budget.wants_forecast:
+        rehearsal, forecast = request.as_dry_run(), Usage()
+
+        def add(_: object, result: Result | InputError) -> None:
+            forecast.add(result.usage if isinstance(result, Result) else Usage())
+
+        await _each(rehearsal, rehearsal.account(), documents, source_of, None, add)
+        forecast.add(combining(request, len(documents) if forecast.calls else 0))
+        account.budget.approve(forecast)
     output = None if settings.dry_run else output
     if output:
         output_folder.prepare(output)
+    account.is_batch = len(documents) > 1
+    outcomes = await _each(request, account, documents, source_of, output, report)
+    await _conclude(request, account, outcomes, output, report)
+    return outcomes
+
+
+async def _each(
+    request: Request,
+    account: Account,
+    documents: Sequence[Document],
+    source_of: Callable[[Document], Source],
+    output: Path | None,
+    report: _Reporter,
+) -> list[Outcome]:
     outcomes: dict[Document, Outcome] = {}
     waiting = iter(documents)
 
     async def work() -> None:
         for document in waiting:
             try:
-                source = await aside(
-                    partial(read, document.path, settings.encoding, document.name, every_line=settings.every_line)
-                )
+                source = await aside(partial(source_of, document))
                 result = await _analyze(request, account, source, output and output / document.folder)
             except Exception as raised:
                 error = _documents_fault(raised, document)
@@ -108,10 +108,19 @@ async def analyze_all(
             account.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
 
     # More documents than calls are open, so that a free worker always finds a call that is ready.
-    await together(work() for _ in range(settings.jobs * 3))
-    ordered = [outcomes[document] for document in documents]
+    await together(work() for _ in range(request.settings.jobs * 3))
+    return [outcomes[document] for document in documents]
+
+
+async def _conclude(
+    request: Request, account: Account, ordered: Sequence[Outcome], output: Path | None, report: _Reporter
+) -> None:
+    """Write the report across all documents, if one is wanted, and the index."""
+    settings = request.settings
     sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
-    files = {"INDEX.md": _index(ordered, combined=settings.combine and bool(sessions))}
+    files = {
+        "INDEX.md": request.masker().without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))
+    }
     if sessions:
         request.store.make_current(sessions[-1])
         if settings.combine:
@@ -127,7 +136,15 @@ async def analyze_all(
         output_folder.publish(
             output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
         )
-    return ordered
+
+
+def combining(request: Request, documents: int) -> Usage:
+    """A forecast for --combine, which a dry run cannot rehearse: it needs the documents' stored sessions."""
+    if not request.settings.combine or not documents:
+        return Usage()
+    writer = request.catalogue[SYNTHESIS]
+    call = Call(writer.name, build_pattern(writer), TYPICAL_REPLY * documents, request.model_for(writer))
+    return request.account().budget.expected(call)
 
 
 def _documents_fault(error: Exception, document: Document) -> InputError:
@@ -148,7 +165,7 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
         source.name,
         source.text,
         source.marks,
-        {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", "full", *SHAPING)},
+        {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", "full", "mask", *SHAPING)},
         request.engine.name,
         [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
     )
@@ -162,7 +179,7 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
 
 async def _combine(request: Request, account: Account, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
     """One report across a batch, from each document's synthesis. `gaps` says which documents it lacks."""
-    store, label = request.store, request.settings.name or "combined"
+    store, label = request.store, request.masker().without_secrets(request.settings.name or "combined")
     states = [(session.name, session.info.files.get(names.REPORT)) for session in map(store.open, chosen)]
     fingerprint = digest("combine", label, states, gaps)
     if not request.settings.no_cache and (name := account.cache.session(fingerprint)):
@@ -172,15 +189,6 @@ async def _combine(request: Request, account: Account, chosen: Sequence[str], ga
     draft.info.workflow.fingerprint = fingerprint
     draft.state.warnings += map(printable, gaps)
     return await merging.synthesize(request, account, draft, None)
-
-
-def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(each for each in folders if each[0] != "." and Path(parent, each).resolve() not in skip)
-        paths = (Path(parent, file) for file in sorted(files) if file[0] != ".")
-        yield from (path for path in paths if path.is_file() or not path.exists())  # a pipe would block
-        # A linked folder may lead anywhere, or in a circle. It is reported, and not followed.
-        yield from (Path(parent, each) for each in folders if Path(parent, each).is_symlink())
 
 
 def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:

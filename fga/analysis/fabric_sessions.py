@@ -3,18 +3,24 @@
 A thread is one agent's fabric session, or, for None, the one that bears the session's own name.
 """
 
+from dataclasses import replace
+
 from fga.engines import fabric
+from fga.masking import Masker, user_key
 from fga.messages import Message
+from fga.settings.loading import load
+from fga.store import serialization
 from fga.store.listing import note_work
 from fga.store.session import Session
 
 
-def adopt(session: Session, agent: str | None, parent: str | None = None) -> None:
+def adopt(session: Session, agent: str | None, parent: str | None = None, masker: Masker | None = None) -> None:
     """Take in the turns that the user added to a thread with plain `fabric --session`."""
     name = fabric.session_name(parent or session.name, agent)
-    added = tuple(fabric.users_turns(name))
-    if not added:
+    if not (found := fabric.users_turns(name)):
         return
+    masker = masker or _masker(session)
+    added = tuple(replace(turn, content=masker.restore(masker.without_secrets(turn.content))) for turn in found)
     turns = session.turns(agent)
     if turns.messages()[-len(added) :] != added:  # else a kill came between these two writes last time
         turns.add(*added)
@@ -22,21 +28,36 @@ def adopt(session: Session, agent: str | None, parent: str | None = None) -> Non
             note_work(session.tree.folder)
         session.log(f"adopted {len(added)} messages from the fabric session {name}")
     if session.tree.folder and not parent:
-        fabric.write_session(name, _thread(session, agent))
+        _write(name, _thread(session, agent), masker)
 
 
-def adopt_all(session: Session, parent: str | None = None) -> None:
+def adopt_all(session: Session, parent: str | None = None, masker: Masker | None = None) -> None:
     for agent in _threads(session):
-        adopt(session, agent, parent)
+        adopt(session, agent, parent, masker)
 
 
-def derive(session: Session, *, used_fabric: bool = False) -> None:
+def derive(session: Session, masker: Masker | None = None, *, used_fabric: bool = False) -> None:
     """Write every thread, so that fabric can continue even a run that made no call."""
-    adopt_all(session)
+    adopt_all(session, masker=masker)
     if session.tree.folder and (used_fabric or session.state.engine == fabric.NAME):
+        masker = masker or _masker(session)
         for agent in _threads(session):
             if messages := _thread(session, agent):
-                fabric.write_session(fabric.session_name(session.name, agent), messages)
+                _write(fabric.session_name(session.name, agent), messages, masker)
+
+
+def _write(name: str, messages: list[Message], masker: Masker) -> None:
+    """Plain `fabric --session` sends the file as it is."""
+    fabric.write_session(name, [replace(each, content=masker.mask(each.content)) for each in messages])
+
+
+def _masker(session: Session) -> Masker:
+    """For when there is no job to lend one. It learns the session's values from its input."""
+    settings = load({}, session.info.workflow.settings).settings
+    masker = Masker(settings.mask, user_key(), settings.mask_terms)
+    for source in serialization.load_sources(session, masker):
+        masker.places(source)
+    return masker
 
 
 def _threads(session: Session) -> list[str | None]:

@@ -1,16 +1,21 @@
 """One session while it is being worked on."""
 
 from collections.abc import Collection
+from copy import copy
 from functools import cached_property
+from typing import Self
 
+from fga.agents import EXTRACTOR
 from fga.analysis import fabric_sessions
 from fga.analysis.request import Request
-from fga.calls.account import Account
+from fga.calls.account import Account, Caller
 from fga.calls.gateway import GATEWAY
+from fga.calls.replies import looks_cut_off
 from fga.calls.usage import Usage
 from fga.dimensions import Dimension
 from fga.engines import fabric
 from fga.engines.base import Call
+from fga.masking import Masker
 from fga.sources import Passage, Source
 from fga.store import serialization
 from fga.store.schema import Record
@@ -18,14 +23,37 @@ from fga.store.session import Session
 
 
 class Job:
-    def __init__(self, request: Request, account: Account, session: Session, source: Source | None = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        account: Account,
+        session: Session,
+        source: Source | None = None,
+        masker: Masker | None = None,
+    ) -> None:
+        """`source` spares reading the input back. If `masker` comes with it, that has masked it already."""
         self.request = request
         self.account = account
         self.session = session
-        self.sources = [source] if source else serialization.load_sources(session)
-        self.usage = Usage()
+        self.masker = masker or request.masker()
+        """It knows every value that this job has masked, and can put them back."""
+        if source:
+            self.sources = [source if masker else self.masker.source(source)]
+        else:
+            self.sources = serialization.load_sources(session, self.masker)
         self.worked: set[str] = set()
         """The steps that ran this time, as opposed to those that were up to date."""
+        self.doubts: dict[str, str] = {}
+        """A warning for each call, by its key, whose reply looks cut off."""
+        self._note_masking()
+        self.usage = Usage(masked=self.masker.count)
+
+    def rehearsal(self) -> Self:
+        """The same job as a silent dry run, on a copy of the session."""
+        job = copy(self)
+        job.request, job.session = self.request.as_dry_run(), self.session.in_memory()
+        job.account, job.usage, job.worked, job.doubts = job.request.account(), Usage(), set(), {}
+        return job
 
     @cached_property
     def dimensions(self) -> list[Dimension]:
@@ -39,17 +67,18 @@ class Job:
         return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
 
     async def reply(self, call: Call) -> Record:
-        record = await GATEWAY.reply(call, self.session, self.account)
-        self.usage.add(
-            Usage(cached=1) if record.reused else Usage(1, 0, record.prompt_tokens, record.completion_tokens)
-        )
+        record = await GATEWAY.reply(call, Caller(self.account, self.session, self.masker, self.usage))
+        is_written = not self.request.is_offline and record.key not in self.account.foreseen
+        if is_written and call.agent != EXTRACTOR and looks_cut_off(record.reply, call.model):
+            self.doubts[record.key] = f"A reply of {call.agent} looks cut off, so its end may be missing."
+            self.account.notice(self.doubts[record.key])
         return record
 
     def fabric_session(self, thread: str | None) -> str | None:
         """The fabric session that a call may now overwrite: the user's turns in it are taken in first."""
         if not self.session.tree.folder:
             return None
-        fabric_sessions.adopt(self.session, thread)
+        fabric_sessions.adopt(self.session, thread, masker=self.masker)
         return fabric.session_name(self.session.name, thread)
 
     def warn(self, message: str) -> None:
@@ -57,3 +86,14 @@ class Job:
             self.session.state.warnings.append(message)
             self.session.log(message)
             self.account.notice(message)
+
+    def _note_masking(self) -> None:
+        """One command's choice has lasting effects on what the session holds, and on what it must keep back."""
+        settings, remembered = self.request.settings, self.session.info.workflow.settings
+        self.session.state.may_hold_secrets |= settings.mask == "off"
+        if variables := remembered.get("variables"):  # only the input may show that one is a secret
+            remembered["variables"] = self.masker.variables(variables)
+        if settings.mask == "personal":
+            remembered |= {key: value for key, value in settings.remembered().items() if key.startswith("mask")}
+            for source in () if self.request.is_offline else self.sources:
+                self.masker.places(source)  # so that the count is whole before the first call

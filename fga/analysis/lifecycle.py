@@ -16,9 +16,10 @@ from fga.calls.account import Account
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.report import markdown, output_folder
+from fga.report.contents import Report, report_of
 from fga.settings import SHAPING
 from fga.sources import Source
-from fga.store import names, serialization
+from fga.store import masked, names, serialization
 from fga.store.cache import Cache
 from fga.store.session import Session
 from fga.store.store import Store
@@ -35,30 +36,45 @@ async def analyze(
 ) -> Result:
     """Analyze one document in a new session."""
     preflight.check(request, source=source)
+    draft = _drafted(request, account, source, fingerprint)
+    await require_affordable(draft)
     if output and not request.settings.dry_run:
         output_folder.prepare(output)
-    with new_session(request, account, source, current=current, fingerprint=fingerprint) as job:
+    with _storing(draft, current=current) as job:
         return await complete(job, output)
 
 
 async def complete(job: Job, output: Path | None) -> Result:
     """Do whatever a session still lacks."""
-    with _recording_failure(job.session):
+    with _recording_failure(job):
         if not job.session.state.dimensions:
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
     if job.request.settings.dry_run:
         return results.planned(job)
-    report = _write_report(job)
-    fabric_sessions.derive(job.session)
-    return results.finished(job, report, _publish(job, report, output))
+    _conclude(job)
+    shown = masked.shown(job.session, job.masker)
+    dimensions = (
+        job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)
+    )
+    report = report_of(shown, job.sources, dimensions)
+    text = markdown.page(report)
+    job.session.commit({names.REPORT: text})
+    fabric_sessions.derive(job.session, job.masker)
+    return results.finished(job, shown, text, _publish(job, shown, report, text, output), report.findings)
+
+
+async def require_affordable(job: Job) -> None:
+    """Refuse a plan that is over --max-cost or --max-total-tokens, before any call."""
+    if job.account.budget.wants_forecast:
+        job.account.budget.approve((await complete(job.rehearsal(), None)).usage)
 
 
 async def create(request: Request, account: Account, source: Source) -> Session:
     """A session with its topics, and no agent run yet."""
     preflight.check(request)
-    with new_session(request, account, source, current=True) as job, _recording_failure(job.session):
+    with new_session(request, account, source, current=True) as job, _recording_failure(job):
         await find_topics(job)
         job.session.state.status = "created"
         job.session.commit()
@@ -72,8 +88,6 @@ async def run(request: Request, account: Account, session: Session, output: Path
     freshness.expire(request, session)
     pending = [step.agent for step in session.state.steps if not step.finished and not step.origin]
     preflight.check(request, [*request.overrides.agents, *pending] or ([SYNTHESIS] if session.state.steps else []))
-    if output:
-        output_folder.prepare(output)
     workflow, chosen = session.info.workflow, request.settings.remembered()
     if request.overrides.agents:  # the other flags were for those agents alone
         kept = {key: value for key, value in workflow.settings.items() if key not in SHAPING}
@@ -81,20 +95,26 @@ async def run(request: Request, account: Account, session: Session, output: Path
     workflow.settings = chosen
     if request.overrides.anything or pending:
         workflow.fingerprint = None
-    return await complete(Job(request, account, session), output)
+    job = Job(request, account, session)
+    await require_affordable(job)
+    if output:
+        output_folder.prepare(output)
+    return await complete(job, output)
 
 
 async def analyze_into(request: Request, account: Account, name: str, source: Source) -> Result:
     """Analyze a document in a session that has no input yet, or has not finished this one. Else in a new one."""
     preflight.check(request, source=source)
     with request.store.edit(name, "analyze") as session:
-        held = [each.text for each in serialization.load_sources(session)]
+        held = [each.text for each in serialization.verbatim_sources(session)]
         if not held or (held == [source.text] and session.state.status != "complete"):
             freshness.expire(request, session)
             session.info.workflow.settings = request.settings.remembered()
+            job = Job(request, account, session, source)
             if not held:
-                _give_input(request, account, session, source)
-            return await complete(Job(request, account, session), None)
+                _give_input(job)
+            await require_affordable(job)
+            return await complete(job, None)
     return await analyze(request, account, source, None, current=False)
 
 
@@ -108,18 +128,32 @@ async def reopen(request: Request, account: Account, name: str, output: Path | N
 def new_session(
     request: Request, account: Account, source: Source, *, current: bool, fingerprint: str | None = None
 ) -> Iterator[Job]:
-    settings = request.settings
-    draft = Session.draft(settings.name or PurePath(source.name).stem, settings.remembered())
+    with _storing(_drafted(request, account, source, fingerprint), current=current) as job:
+        yield job
+
+
+def _drafted(request: Request, account: Account, source: Source, fingerprint: str | None) -> Job:
+    """A job in a new session, which is still only in memory."""
+    settings, masker = request.settings, request.masker()
+    source = masker.source(source)
+    draft = Session.draft(masker.without_secrets(settings.name or PurePath(source.name).stem), settings.remembered())
     draft.info.workflow.fingerprint, draft.info.workflow.fresh = fingerprint, settings.no_cache
-    _give_input(request, account, draft, source)
-    if settings.no_save or settings.dry_run:
-        yield Job(request, account, draft, source)
+    job = Job(request, account, draft, source, masker)
+    _give_input(job)
+    return job
+
+
+@contextmanager
+def _storing(job: Job, *, current: bool) -> Iterator[Job]:
+    request, fingerprint = job.request, job.session.info.workflow.fingerprint
+    if request.settings.no_save or request.settings.dry_run:
+        yield job
         return
-    with request.store.add(draft, "analyze") as session:
-        account.cache.announce(session, [fingerprint] if fingerprint else [])
+    with request.store.add(job.session, "analyze") as job.session:
+        job.account.cache.announce(job.session, [fingerprint] if fingerprint else [])
         if current:
-            request.store.make_current(session.name)
-        yield Job(request, account, session, source)
+            request.store.make_current(job.session.name)
+        yield job
 
 
 @contextmanager
@@ -132,10 +166,12 @@ def adding(store: Store, draft: Session, task: str) -> Iterator[Session]:
         yield session
 
 
-def _give_input(request: Request, account: Account, session: Session, source: Source) -> None:
+def _give_input(job: Job) -> None:
     """Store the input, and the agents of a workflow file, so that `fga run` needs nothing else."""
+    request, session, [source] = job.request, job.session, job.sources
+    session.state.may_hold_secrets = request.settings.mask == "off"
     if source.notice:
-        account.notice(source.notice)
+        job.account.notice(source.notice)
     session.log(f"created from {source.name}")
     catalogue, root = request.catalogue, request.store.root.resolve()
     session.info.workflow.pattern_files = {
@@ -146,7 +182,8 @@ def _give_input(request: Request, account: Account, session: Session, source: So
 
 
 @contextmanager
-def _recording_failure(session: Session) -> Iterator[None]:
+def _recording_failure(job: Job) -> Iterator[None]:
+    session = job.session
     try:
         yield
     except BaseException as error:
@@ -155,26 +192,30 @@ def _recording_failure(session: Session) -> Iterator[None]:
                 session.log(f"stopped: {error}")
                 session.state.status = "failed"
                 session.commit()
-            fabric_sessions.derive(session)
+            fabric_sessions.derive(session, job.masker)
         raise
 
 
-def _write_report(job: Job) -> str:
+def _conclude(job: Job) -> None:
     state = job.session.state
     finished = [step.finished for step in state.steps]
     state.status = "complete" if all(finished) else "partial" if any(finished) else "failed"
     job.session.info.workflow.fresh &= not all(finished)
-    report = markdown.render(job.session, job.sources, job.dimensions)
+    for step in state.steps:
+        if doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
+            step.warning = f"{step.warning} {doubts[0]}".strip()
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
-    job.session.commit({names.REPORT: report})
-    return report
 
 
-def _publish(job: Job, report: str, output: Path | None) -> Path | None:
+def _publish(job: Job, shown: Session, report: Report, text: str, output: Path | None) -> Path | None:
     """Write the output folder, if there is one. Returns where the report is."""
     if not output:
         return job.session.tree.folder and job.session.tree.folder / names.REPORT
-    outputs = {f"results/{agent}.md": f"{text}\n" for agent, text in job.session.outputs().items()}
-    for moved in output_folder.publish(output, {names.REPORT: report} | outputs):
+    read = {part.agent: part.document for part in report.parts}
+    outputs = {
+        f"results/{agent}.md": (read.get(agent) or report.checker.read(written, agent)).markdown() + "\n"
+        for agent, written in shown.outputs().items()
+    }
+    for moved in output_folder.publish(output, {names.REPORT: text} | outputs):
         job.account.notice(f"A file that fga did not write was in the way. It is now {moved}.")
     return output.absolute() / names.REPORT

@@ -15,7 +15,7 @@ from fga.errors import InputError
 from fga.findings.citations import PLACE
 from fga.messages import Message
 from fga.sources import Source
-from fga.store import names, serialization
+from fga.store import masked, names, serialization
 from fga.store.schema import Step, StoredDimension
 from fga.store.session import Session
 from fga.store.store import Store
@@ -37,8 +37,11 @@ def merged(store: Store, chosen: Iterable[str], label: str, *, reports_only: boo
 async def synthesize(request: Request, account: Account, draft: Session, output: Path | None) -> Result:
     """Store a merged draft, and write one report over all of it."""
     draft.info.workflow.settings = request.settings.remembered() | {"agents": []}
-    with lifecycle.adding(request.store, draft, "session merge") as session:
-        return await lifecycle.complete(Job(request, account, session), output)
+    masker = request.masker()
+    job = Job(request, account, masked.without_secrets(draft, masker), masker=masker)
+    await lifecycle.require_affordable(job)
+    with lifecycle.adding(request.store, job.session, "session merge") as job.session:
+        return await lifecycle.complete(job, output)
 
 
 class _Merge:
@@ -57,7 +60,9 @@ class _Merge:
 
     def add(self, session: Session) -> None:
         self._draft.info.parents.append(session.name)
-        renamed = {source.name: self._keep_source(session, source) for source in serialization.load_sources(session)}
+        renamed = {
+            source.name: self._keep_source(session, source) for source in serialization.verbatim_sources(session)
+        }
 
         def repointed(text: str) -> str:
             return PLACE.sub(lambda at: at[0].replace(at["name"], renamed.get(at["name"], at["name"]), 1), text)

@@ -1,7 +1,7 @@
 """What a command was asked to do, settled once: the settings, the agents, the store and the engine."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +10,10 @@ from fga.agents.catalogue import refreshed
 from fga.calls.account import Account
 from fga.engines import fabric
 from fga.engines.base import Engine, Model
-from fga.engines.estimate import EstimatingEngine
 from fga.engines.offline import OfflineEngine
 from fga.errors import FgaError, InputError
 from fga.events import Progress
+from fga.masking import Masker, user_key
 from fga.settings import Settings
 from fga.settings.loading import Configuration, load
 from fga.store import serialization
@@ -49,6 +49,8 @@ class Request:
     engine: Engine
     overrides: Overrides = Overrides()
     input_file: Path | None = None
+    given_variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """As the user gave them. Those in `settings` have no secrets, since a session remembers them."""
 
     @classmethod
     def of(cls, options: Mapping[str, Any], session: Session | None = None, agents: Sequence[str] = ()) -> Self:
@@ -60,26 +62,38 @@ class Request:
             flags.get("model"),
             flags.get("vendor"),
             own_engine.name if own_engine else flags.get("engine"),
-            bool(agents or flags.keys() - {"cache_dir", "output"}),
+            bool(agents or flags.keys() - {"cache_dir", "output", "max_cost", "max_total_tokens"}),
         )
         general = {key: value for key, value in flags.items() if not (agents and key in ("model", "vendor"))}
         loaded = load(general, session.info.workflow.settings if session else None)
-        settings, store = loaded.settings, Store.at(loaded.settings.cache_dir)
+        given = loaded.settings.variables
+        settings = replace(loaded.settings, variables=_masker(loaded.settings).variables(given) if given else {})
+        loaded, store = replace(loaded, settings=settings), Store.at(settings.cache_dir)
         if session:
             _check_continuing(session, settings, overrides, no_save=bool(flags.get("no_save")))
         catalogue = _catalogue(loaded, _stored_agents(session, store) if session else ())
-        return cls(settings, catalogue, store, own_engine or _engine(settings, catalogue), overrides, loaded.input_file)
+        engine = own_engine or _engine(settings, catalogue)
+        return cls(settings, catalogue, store, engine, overrides, loaded.input_file, given)
 
     @property
     def is_offline(self) -> bool:
         return isinstance(self.engine, OfflineEngine)
 
+    def as_dry_run(self) -> Self:
+        return replace(self, settings=replace(self.settings, dry_run=True))
+
+    def masker(self) -> Masker:
+        """A new one for each session, so that a document is masked alike whatever else is in its batch."""
+        masker = _masker(self.settings)
+        masker.variables(self.given_variables)
+        return masker
+
     def account(self, progress: Progress | None = None) -> Account:
         """What the calls for this request go through the gateway with."""
-        engine, settings = self._answering, self.settings
+        settings = self.settings
         if settings.dry_run or self.is_offline:
-            settings = replace(settings, rpm=None, tpm=None, no_cache=settings.no_cache or settings.dry_run)
-        account = Account(engine, settings, Cache(self.store), progress)
+            settings = replace(settings, rpm=None, tpm=None, max_cost=None, max_total_tokens=None)
+        account = Account(self.engine, settings, Cache(self.store), progress)
         if self.is_offline and settings.engine == "auto":
             account.notice(NO_FABRIC)
         return account
@@ -90,23 +104,23 @@ class Request:
         for fallback_name, fallback_vendor in [*choices, (self.settings.model, self.settings.vendor)]:
             if not name:  # a vendor goes with the model that it was named with
                 name, vendor = fallback_name, vendor or fallback_vendor
-        engine = self._answering
-        model = engine.resolve(name, vendor, agent.installed_as if agent else None)
-        limit = None if isinstance(engine, OfflineEngine) else self.settings.context_tokens
+        model = self.engine.resolve(name, vendor, agent.installed_as if agent else None)
+        limit = None if self.is_offline else self.settings.context_tokens
         language = self.settings.language or model.language
-        return replace(model, language=language, context_tokens=limit or model.context_tokens)
+        is_free = model.is_free or self.is_offline
+        return replace(model, language=language, is_free=is_free, context_tokens=limit or model.context_tokens)
 
     def answerer(self, model: Model) -> str:
         return str(model) or self.engine.name
-
-    @property
-    def _answering(self) -> Engine:
-        return EstimatingEngine(None if self.is_offline else self.engine) if self.settings.dry_run else self.engine
 
 
 def load_catalogue(flags: Mapping[str, Any]) -> Catalogue:
     """The agents alone, which need no working engine."""
     return _catalogue(load(flags), ())
+
+
+def _masker(settings: Settings) -> Masker:
+    return Masker(settings.mask, user_key(), settings.mask_terms)
 
 
 def _catalogue(loaded: Configuration, stored: Sequence[Agent]) -> Catalogue:

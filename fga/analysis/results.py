@@ -7,6 +7,7 @@ from typing import Literal
 from fga.agents import router
 from fga.analysis.job import Job
 from fga.calls.usage import Usage
+from fga.findings import Finding
 from fga.store.schema import Step
 from fga.store.session import Session
 
@@ -36,8 +37,14 @@ class StepResult:
     previous_outputs: tuple[str, ...]
     reasoning: str
     calls: int
-    """How many calls its output took, sent or reused. In a dry run, how many it would take."""
+    """How many calls its output took, sent or reused. In a dry run, how many it would send."""
     error: str
+
+
+@dataclass(frozen=True)
+class MaskedValue:
+    kind: str
+    place: str
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,9 @@ class Result:
     """The report."""
     outputs: dict[str, str]
     """Each agent's output."""
+    findings: tuple[Finding, ...] = ()
+    masked: tuple[MaskedValue, ...] = ()
+    """In a dry run, where the input has values that would be masked."""
 
 
 def reference_to(session: Session) -> SessionRef:
@@ -88,15 +98,15 @@ def step_of(stored: Step) -> StepResult:
     )
 
 
-def finished(job: Job, report: str, path: Path | None) -> Result:
-    session = job.session
+def finished(job: Job, session: Session, report: str, path: Path | None, findings: tuple[Finding, ...]) -> Result:
+    """`session` is the job's, as it may be shown."""
     domain = router.domain_of(job.dimensions)
     steps = [
         step_of(each) if each.agent in job.worked else replace(step_of(each), status="cached")
         for each in session.state.steps
     ]
     return Result(
-        session=reference_to(session) if session.tree.folder else None,
+        session=reference_to(job.session) if job.session.tree.folder else None,
         status=session.state.status,
         engine=session.state.engine,
         report=path,
@@ -111,10 +121,20 @@ def finished(job: Job, report: str, path: Path | None) -> Result:
         warnings=tuple(session.warnings()),
         text=report,
         outputs=session.outputs(),
+        findings=findings,
     )
 
 
 def planned(job: Job) -> Result:
-    result = finished(job, "", None)
-    steps = tuple(each if each.error else replace(each, status="planned") for each in result.steps)
-    return replace(result, status="planned", steps=steps, usage=replace(job.usage, calls=0), outputs={})
+    result = finished(job, job.session, "", None, ())
+    steps = tuple(
+        replace(
+            step,
+            status=step.status if step.error else "planned",
+            calls=len(job.account.foreseen.intersection(stored.calls)),
+        )
+        for step, stored in zip(result.steps, job.session.state.steps, strict=True)
+    )
+    places = tuple(MaskedValue(*each) for source in job.sources for each in job.masker.places(source))
+    usage = replace(job.usage, masked=job.masker.count)
+    return replace(result, status="planned", steps=steps, usage=usage, outputs={}, masked=places)

@@ -1,1 +1,1 @@
-"""The one way to a model: limits, the cache, pacing, retries, and splitting what is too long."""
+"""The one way to a model: masking, the budget, limits, the cache, pacing, retries, and splitting what is too long."""

@@ -1,13 +1,21 @@
 """One command's standing with the gateway: what answers its calls, on which terms, and what it has learnt."""
 
 import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field
 
+from fga.calls.budget import Budget
 from fga.calls.limits import Limits
+from fga.calls.refusals import Refusals
+from fga.calls.usage import Usage
 from fga.calls.workers import Workers
 from fga.engines.base import Engine
+from fga.engines.offline import OfflineEngine
 from fga.events import Event, Progress
+from fga.masking import Masker
 from fga.settings import Settings
 from fga.store.cache import Cache
+from fga.store.session import Session
 
 
 class Account:
@@ -15,19 +23,38 @@ class Account:
 
     def __init__(self, engine: Engine, settings: Settings, cache: Cache, listener: Progress | None = None) -> None:
         self.engine = engine
+        self.is_offline = isinstance(engine, OfflineEngine)
         self.settings = settings
         self.cache = cache
         self.limits = Limits(settings.tpm)
+        self.budget = Budget(settings)
+        self.refusals: defaultdict[str, Refusals] = defaultdict(Refusals)
+        """By model."""
         self.workers = Workers(settings.jobs)
         self.pacing_queue = asyncio.Lock()
         """Its calls wait for the rate limit in turn, so that a large one is not passed for ever."""
         self.successes = 0
+        self.destinations: set[str] = set()
+        """The models that the user has been told of."""
+        self.is_batch = False
+        self.foreseen: set[str] = set()
+        """In a dry run, the keys of the calls that would be sent."""
         self._listener = listener
 
     def progress(self, event: Event) -> None:
-        is_real = event.kind in ("notice", "document") or not self.settings.dry_run  # a dry run gets nothing "done"
+        is_real = event.kind == "notice" or not self.settings.dry_run  # a dry run gets nothing "done"
         if self._listener and is_real:
             self._listener(event)
 
     def notice(self, message: str) -> None:
         self.progress(Event("notice", message))
+
+
+@dataclass(frozen=True)
+class Caller:
+    """One session's share of a command: where its calls are recorded, what masks them, and what they have cost."""
+
+    account: Account
+    session: Session
+    masker: Masker
+    usage: Usage = field(default_factory=Usage)

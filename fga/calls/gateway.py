@@ -1,20 +1,32 @@
-"""The one way from a call to its reply, with the cache, the limits, the pacing and the retries around it."""
+"""The one way from a call to its reply: masking, the cache, the budget, the limits, the pacing and the retries."""
 
 import asyncio
 import random
 from collections import defaultdict
+from dataclasses import replace
 from time import monotonic
 from weakref import WeakValueDictionary
 
-from fga.calls.account import Account
+from fga.calls.account import Account, Caller
+from fga.calls.budget import TYPICAL_REPLY
 from fga.calls.pacing import Pacer
-from fga.engines.base import Call, CallError, TooLongError, TransientError, UnreachableError, blank_reply
+from fga.calls.refusals import SMALL
+from fga.calls.usage import Usage
+from fga.engines.base import (
+    Call,
+    CallError,
+    RefusedError,
+    Reply,
+    TooLongError,
+    TransientError,
+    UnreachableError,
+    blank_reply,
+)
 from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
-from fga.store.schema import Record, now
-from fga.store.session import Session
-from fga.text import printable, shorten, tokens
+from fga.store.schema import Failure, Record, now
+from fga.text import plural, printable, shorten, tokens
 
 _LONGEST_BACKOFF = 30
 _PATIENCE = 30
@@ -28,37 +40,66 @@ class Gateway:
         self._pacers: defaultdict[tuple[str, str], Pacer] = defaultdict(Pacer)
         self._in_flight: WeakValueDictionary[tuple[Account, str], asyncio.Lock] = WeakValueDictionary()
 
-    async def reply(self, call: Call, session: Session, account: Account) -> Record:
-        """The call's record, `reused` unless it was sent just now. It is in the session when this returns."""
+    async def reply(self, call: Call, caller: Caller) -> Record:
+        """The call's record, `reused` unless it was sent just now, with the personal values back in its reply.
+
+        It is in the session when this returns, and stays masked there.
+        """
+        account, session = caller.account, caller.session
+        _require_room(call, account.limits.configured(call.model))  # spares masking what must be split anyway
+        call = _masked(call, caller)
         _require_room(call, account.limits.configured(call.model))
         key = call.key(account.engine.name)
         async with self._in_flight.setdefault((account, key), asyncio.Lock()):  # twins wait, then reuse
-            # What a plugin gives, such as the date or a file, is not in the key.
-            reusable = not (account.settings.no_cache or session.info.workflow.fresh or call.template)
             own = session.unseal(names.call_path(key), Record)
             if own and own.key == key:
-                return own.model_copy(update={"reused": True})
-            if reusable and (found := account.cache.record(key)):
-                record = found.model_copy(update={"reused": True})
+                record = own.model_copy(update={"reused": True})
             else:
-                record = await self._persist(call, key, session, account)
-            account.cache.announce(session, [key])
-            session.seal(names.call_path(key), record)
-        how = "reused" if record.reused else f"{record.seconds:.1f} s, about {record.prompt_tokens} tokens in"
-        session.log(f"{call.agent}: call {key[:12]}, {how}")
+                record = await self._obtain(call, key, caller)
+                account.cache.announce(session, [key])
+                session.seal(names.call_path(key), record)
+                how = "reused" if record.reused else f"{record.seconds:.1f} s, about {record.prompt_tokens} tokens in"
+                session.log(f"{call.agent}: call {key[:12]}, {how}")
+        caller.usage.cached += record.reused
+        return record.model_copy(update={"reply": caller.masker.restore(record.reply)})
+
+    async def _obtain(self, call: Call, key: str, caller: Caller) -> Record:
+        account = caller.account
+        # What a plugin gives, such as the date or a file, is not in the key.
+        reusable = not (account.settings.no_cache or caller.session.info.workflow.fresh or call.template)
+        if reusable and (found := account.cache.record(key)):
+            return found.model_copy(update={"reused": True})
+        if not account.settings.dry_run:
+            return await self._persist(call, key, caller)
+        _require_room(call, account.limits.current(call.model))
+        expected = account.budget.expected(call)
+        record = _record(call, key, account, f"{key[:8]} {TYPICAL_REPLY}", expected)  # no two alike, as with real ones
+        record.reused = reusable and key in account.foreseen  # an earlier document of the batch would pay
+        if not record.reused:
+            account.foreseen.add(key)
+            caller.usage.add(expected)
         return record
 
-    async def _persist(self, call: Call, key: str, session: Session, account: Account) -> Record:
+    async def _persist(self, call: Call, key: str, caller: Caller) -> Record:
+        account, session = caller.account, caller.session
+        refusals = account.refusals[str(call.model)]
         failures = excused = 0
         while True:
             successes = account.successes
             try:
-                return await self._send(call, key, session, account)
+                return await self._send(call, key, caller)
+            except RefusedError as error:
+                if error.hints_at_size and call.tokens > SMALL:
+                    raise _too_long(call, caller, TooLongError(error.message)) from None
+                _try_halves(call, caller, error)
+                raise refusals.verdict(call, error) from None
             except TransientError as error:
                 never_reached = isinstance(error, UnreachableError) and not account.successes
                 allowed = min(
                     account.settings.retries, 2 if never_reached else error.retries or account.settings.retries
                 )
+                if error.unexplained and failures >= min(allowed, 1):
+                    _try_halves(call, caller, error)
                 if failures >= allowed:
                     raise (FgaError if never_reached else CallError)(error.message, error.hint) from None
                 backoff = min(2**failures, _LONGEST_BACKOFF)
@@ -74,55 +115,129 @@ class Gateway:
                     self._pacer(call, account).pause(delay)
                 await asyncio.sleep(delay)
 
-    async def _send(self, call: Call, key: str, session: Session, account: Account) -> Record:
+    async def _send(self, call: Call, key: str, caller: Caller) -> Record:
+        account = caller.account
+        refusals, pacer = account.refusals[str(call.model)], self._pacer(call, account)
+
+        def require_room() -> None:
+            _require_room(call, min(account.limits.current(call.model), refusals.limit(caller.session.name, call)))
+
         def show_wait(seconds: float) -> None:
             if seconds >= 2:
                 account.progress(Event("waiting", f"Waiting {seconds:.0f} s for the rate limit.", call.agent))
 
-        _require_room(call, account.limits.current(call.model))
-        async with account.workers.one(can_wait=call.can_wait):
-            # Another worker may have been refused while this one waited.
-            _require_room(call, account.limits.current(call.model))
-            async with account.pacing_queue:
-                await self._pacer(call, account).admit(
-                    call.tokens, account.settings.rpm, account.settings.tpm, show_wait
-                )
-            started, clock = now(), monotonic()
-            try:
-                async with asyncio.timeout(account.settings.timeout):
-                    reply = printable(await account.engine.answer(call)).strip()
-            except TimeoutError:
-                message = f"No reply within {account.settings.timeout:g} s."
-                raise TransientError(message, "Allow more with --timeout.", retries=2) from None
-            except TooLongError as error:
-                limit = account.limits.lower(call, error.fitting)
-                session.log(f"{call.agent}: about {call.tokens} tokens were refused; the limit is now {limit}")
-                account.progress(Event("waiting", f"{call.model} refused a long prompt; splitting it.", call.agent))
-                raise
-        if not reply:
-            raise blank_reply()
+        require_room()
+        async with account.workers.one(can_wait=call.can_wait), refusals.turn():
+            require_room()  # another worker may have been refused while this one waited
+            async with account.budget.reserving(call):
+                async with account.pacing_queue:
+                    await pacer.admit(call.tokens, account.settings.rpm, account.settings.tpm, show_wait)
+                _name_destination(call, caller)
+                record = await _request(call, key, caller)
+            refusals.has_answered = True
         account.successes += 1
-        self._pacer(call, account).spend(tokens(reply))
+        pacer.spend(record.completion_tokens)
         account.limits.confirm(call)
-        return Record(
-            key=key,
-            agent=call.agent,
-            engine=account.engine.name,
-            model=str(call.model),
-            history=[message.to_dict() for message in call.history],
-            prompt=call.prompt,
-            reply=reply,
-            started=started,
-            seconds=round(monotonic() - clock, 3),
-            prompt_tokens=call.tokens,
-            completion_tokens=tokens(reply),
-        )
+        return record
 
     def _pacer(self, call: Call, account: Account) -> Pacer:
         return self._pacers[account.engine.name, call.model.vendor.casefold()]
 
 
 GATEWAY = Gateway()
+
+
+async def _request(call: Call, key: str, caller: Caller) -> Record:
+    """One attempt, which is counted however it ends."""
+    account = caller.account
+    started, clock, output = now(), monotonic(), 0
+    try:
+        try:
+            async with asyncio.timeout(account.settings.timeout):
+                answer = await account.engine.answer(call)
+        except TimeoutError:
+            message = f"No reply within {account.settings.timeout:g} s."
+            raise TransientError(message, "Allow more with --timeout.", retries=2, billed=True) from None
+        reply = printable(answer).strip()
+        output = tokens(reply) + (answer.thinking_tokens if isinstance(answer, Reply) else 0)
+        if not reply:
+            raise blank_reply()
+    except FgaError as error:
+        is_billed = isinstance(error, TransientError) and error.billed
+        used = account.budget.bill(call.model, call.tokens, output) if is_billed else Usage(calls=1)
+        _charge(caller, replace(used, failed=1))
+        caller.session.state.failures.append(
+            Failure(agent=call.agent, model=str(call.model) or account.engine.name, **vars(used))
+        )
+        if isinstance(error, TooLongError):
+            _too_long(call, caller, error)
+        raise
+    seconds = round(monotonic() - clock, 3)
+    used = account.budget.bill(call.model, call.tokens, output)
+    _charge(caller, used)
+    return _record(call, key, account, reply, used).model_copy(update={"started": started, "seconds": seconds})
+
+
+def _masked(call: Call, caller: Caller) -> Call:
+    """Offline nothing leaves the machine, so only secrets are masked, for the sake of the record."""
+    masker, is_offline = caller.masker, caller.account.is_offline
+    mask = masker.without_secrets if is_offline else masker.mask
+    history = tuple(replace(turn, content=mask(turn.content)) for turn in call.history)
+    text = mask(call.input)
+    variables = {name: mask(value) for name, value in masker.variables(call.variables).items()}
+    pattern = "{{input}}".join(map(mask, call.pattern.split("{{input}}")))
+    caller.usage.masked = masker.count
+    pieces = call.pieces if is_offline or text == call.input else ()
+    return replace(call, pattern=pattern, input=text, history=history, variables=variables, pieces=pieces)
+
+
+def _name_destination(call: Call, caller: Caller) -> None:
+    account, model = caller.account, call.model
+    if account.is_offline or str(model) in account.destinations:
+        return
+    account.destinations.add(str(model))
+    count = f"{plural(caller.masker.count, 'value')} masked{' so far' if account.is_batch else ''}"
+    account.notice(
+        f"Sending the text to {str(model) or account.engine.name}, "
+        f"with {'masking off' if caller.masker.level == 'off' else count}."
+    )
+
+
+def _charge(caller: Caller, used: Usage) -> None:
+    caller.usage.add(used)
+    caller.account.budget.spent.add(used)
+
+
+def _record(call: Call, key: str, account: Account, reply: str, used: Usage) -> Record:
+    return Record(
+        key=key,
+        agent=call.agent,
+        engine=account.engine.name,
+        model=str(call.model),
+        history=[message.to_dict() for message in call.history],
+        prompt=call.prompt,
+        reply=reply,
+        started=now(),
+        seconds=0,
+        prompt_tokens=used.prompt_tokens,
+        completion_tokens=used.completion_tokens,
+        cost=used.cost,
+    )
+
+
+def _too_long(call: Call, caller: Caller, error: TooLongError) -> TooLongError:
+    limit = caller.account.limits.lower(call, error.fitting)
+    caller.session.log(f"{call.agent}: about {call.tokens} tokens were refused; the limit is now {limit}")
+    caller.account.progress(Event("waiting", f"{call.model} refused a long prompt; splitting it.", call.agent))
+    return error
+
+
+def _try_halves(call: Call, caller: Caller, error: CallError) -> None:
+    if caller.account.refusals[str(call.model)].try_halves(caller.session.name, call):
+        message = f"{call.agent}: a long prompt failed, so it is tried in halves. {shorten(error.message, 160)}"
+        caller.session.log(message)
+        caller.account.progress(Event("waiting", message, call.agent))
+        raise TooLongError(error.message) from None
 
 
 def _require_room(call: Call, limit: int) -> None:

@@ -5,16 +5,33 @@ from dataclasses import dataclass
 
 @dataclass
 class Usage:
-    """Tokens are those of the calls that were sent, estimated from their text."""
+    """Tokens are those of the calls that were sent, estimated from their text. In a dry run, all is a forecast."""
 
     calls: int = 0
+    """The requests that were sent, whether or not they failed."""
     cached: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    """The model's thinking is part of these."""
     estimated: bool = True
+    cost: float | None = 0.0
+    """In US dollars, or None if a model with an unknown price was used."""
+    masked: int = 0
+    """How many different values were replaced by placeholders."""
+    failed: int = 0
 
     def add(self, other: "Usage") -> None:
         self.calls += other.calls
         self.cached += other.cached
         self.prompt_tokens += other.prompt_tokens
         self.completion_tokens += other.completion_tokens
+        self.cost = None if self.cost is None or other.cost is None else round(self.cost + other.cost, 9)
+        self.masked += other.masked
+        self.failed += other.failed
+
+
+def dollars(amount: float) -> str:
+    """To the cent, or to two digits where that is more."""
+    from decimal import Decimal
+
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${Decimal(f'{amount:.2g}'):f}"

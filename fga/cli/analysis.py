@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from fga.cli import render
+from fga.cli import plans, render
 from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
 from fga.cli.terminal import note, say, say_json, say_markdown
 from fga.errors import InputError
@@ -50,6 +50,9 @@ def analyze(
     source = read_input(inputs[0] if inputs else None, request.settings)
     with display:
         result = wait(lifecycle.analyze(request, request.account(display), source, output))
+    if result.status == "planned" and not shared.json:
+        plans.show(result)
+        return 0
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
@@ -93,17 +96,22 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     from collections import Counter
 
     from fga.analysis import batch
-    from fga.analysis.results import Result
+    from fga.analysis.results import MaskedValue, Result
     from fga.calls.usage import Usage
     from fga.concurrency import wait
+    from fga.report import output_folder
+    from fga.sources import folders
 
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
-    documents = batch.find([Path(each) for each in inputs], [request.store.root, output or DEFAULT_OUTPUT])
-    used = Usage()
+    found = folders.find(list(map(Path, inputs)), [request.store.root, output or DEFAULT_OUTPUT], output_folder.wrote)
+    if found.notice:
+        note(found.notice)
+    documents, used = found.documents, Usage()
+    masked: list[MaskedValue] = []
     statuses: Counter[str] = Counter()
 
-    def report(document: batch.Document | None, result: Result | InputError) -> None:
+    def report(document: folders.Document | None, result: Result | InputError) -> None:
         if isinstance(result, InputError):
             statuses["skipped"] += 1
             note(f"fga: skipped. {result}")
@@ -115,7 +123,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
         if json:
             render.result_json(result, input=document and document.path)
         elif result.status == "planned":
-            render.result(result, json=False)
+            masked.extend(result.masked)
         elif not document or not output:
             say_markdown(result.text)
         elif result.report:
@@ -124,12 +132,12 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     with display.counting(len(documents)):
         wait(batch.analyze_all(request, request.account(display), documents, output, report))
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
-    cost = (
-        f"about {used.prompt_tokens:,} tokens in"
-        if request.settings.dry_run
-        else render.usage(used, request.engine.name)
-    )
-    note(f"\n{plural(len(documents), 'document')}: {counts}; {cost}.")
+    if not request.settings.dry_run:
+        note(f"\n{plural(len(documents), 'document')}: {counts}; {render.usage(used, request.engine.name)}.")
+    elif not json:
+        used.add(batch.combining(request, statuses["planned"] if used.calls else 0))
+        say(f"{plans.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
+        plans.forecast(used, request.engine.name, masked)
     if output and not statuses.keys() <= {"skipped", "planned"}:
         note(f"Index: {output / 'INDEX.md'}")
     if statuses.keys() <= {"skipped", "failed"}:

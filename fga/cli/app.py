@@ -75,6 +75,8 @@ NAME = flags("name")
 OUTPUT = flags("output")
 MODEL = flags("model", "vendor")
 CALLS = MODEL | flags("engine", "jobs", "context_tokens", "rpm", "tpm", "timeout", "retries", "no_cache")
+MASK = flags("mask")
+CALLS |= MASK | flags("max_cost", "max_total_tokens")
 PLAN = flags("full", "outline", "language", "strategy", "variables")
 INPUT = NAME | flags("every_line", "extractor", "encoding")
 QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.app import CALLS, MASK, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.terminal import note
 from fga.errors import InputError
+from fga.text import plural
 
 if TYPE_CHECKING:
     from fga.store.session import Session
@@ -65,6 +66,8 @@ def replay(
         if shared.flags.keys() & CALLS.keys():
             raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
         shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, render.replay)
+        if recorded.state.may_hold_secrets and recorded.state.engine != "offline":
+            note("Some of these calls were sent with no masking, whatever placeholders are shown here.")
         return 0
     with Display() as display:
         result, session = wait(lineage.replay_live(shared.flags, recorded, display))
@@ -74,7 +77,7 @@ def replay(
     return render.EXIT_CODES[result.status]
 
 
-@command(session_app)
+@command(session_app, MASK)
 def export(
     shared: Shared,
     ref: Ref = None,
@@ -93,7 +96,11 @@ def export(
 
     by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
     kind = format or by_suffix
-    session, data = sharing.export(shared.store, ref, kind)
+    session, data, secrets = sharing.export(shared.store, ref, kind, shared.flags.get("mask", "secrets"))
+    if secrets:
+        note(
+            f"Warning: an archive holds the input verbatim, here with {plural(secrets, 'secret')}. --format html or markdown masks them."
+        )
     if session.state.status == "unfinished":
         note(f"Session {session.id} is unfinished, so its report may be behind. `fga run` brings it up to date.")
     if str(output) in ("-", "/dev/stdout") or not (output or shared.json or sys.stdout.isatty()):

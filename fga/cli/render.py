@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fga.cli.terminal import file_size, note, say, say_json, say_markdown, say_prose, say_table
+from fga.cli.terminal import note, say, say_json, say_markdown, say_table
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
@@ -18,10 +18,9 @@ EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 
 
 def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
+    """A plan is `plans.show`'s to draw."""
     if json:
         result_json(outcome)
-    elif outcome.status == "planned":
-        _plan(outcome)
     else:
         say_markdown(outcome.text)
     for step in outcome.steps:
@@ -46,10 +45,20 @@ def result_json(outcome: "Result", **extra: object) -> None:
 
 
 def usage(used: "Usage", engine: str) -> str:
+    masked = f", {plural(used.masked, 'value')} masked" if used.masked else ""
     if engine == "offline":
-        return "offline, with no model call"
-    tokens = f" (about {used.prompt_tokens:,} tokens in, {used.completion_tokens:,} out)" if used.calls else ""
-    return f"{plural(used.calls, 'call')} sent{tokens}, {used.cached:,} reused"
+        return f"offline, with no model call{masked}"
+    if not used.calls:
+        return f"0 calls sent, {used.cached:,} reused{masked}"
+    failed = f"{used.failed:,} failed; " if used.failed else ""
+    tokens = f"about {used.prompt_tokens:,} tokens in, {used.completion_tokens:,} out"
+    return f"{plural(used.calls, 'call')} sent ({failed}{tokens}), {used.cached:,} reused{masked}, {price(used.cost)}"
+
+
+def price(cost: float | None) -> str:
+    from fga.calls.usage import dollars
+
+    return "price unknown" if cost is None else f"about {dollars(cost)}" if cost else "no cost"
 
 
 def nearby(path: Path) -> str:
@@ -127,21 +136,18 @@ def difference(found: dict[str, Any]) -> None:
     for text in found["outputs"].values():
         say(f"\n{text}")
     say("\nCost (tokens are estimates)")
-    _costs({}, {a: found["cost"]["a"], b: found["cost"]["b"]})
+    costs({}, {a: found["cost"]["a"], b: found["cost"]["b"]})
 
 
-def stats(found: dict[str, Any]) -> None:
-    counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
-    say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
-    _costs(found["agents"], {"total": found})
-    say("\nTokens are estimates from the length of the text.")
+def costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -> None:
+    from fga.calls.usage import dollars
 
-
-def _costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -> None:
-    rows = parts | totals
-    keys = ("calls", "cached", "seconds", "prompt_tokens", "completion_tokens")
-    header = ("", "CALLS", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT")
-    say_table(header, ((name, *(f"{cost[key]:,}" for key in keys)) for name, cost in rows.items()))
+    keys = ("calls", "failed", "cached", "seconds", "prompt_tokens", "completion_tokens")
+    rows = (
+        (name, *(f"{each[key]:,}" for key in keys), "unknown" if each["cost"] is None else dollars(each["cost"]))
+        for name, each in (parts | totals).items()
+    )
+    say_table(("", "CALLS", "FAILED", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT", "COST"), rows)
     for name, cost in totals.items():
         if cost["offline_calls"]:
             say(f"{name}: {cost['offline_calls']:,} of the calls were answered offline, and cost nothing.")
@@ -158,27 +164,6 @@ def replay(recorded: dict[str, Any]) -> None:
             how = f"{call['model'] or call['engine']}, {call['seconds']:.1f} s, at {call['started']}"
             say(f"\n{'-' * 8} Reply from {how}{', reused' if call['reused'] else ''}\n{call['reply']}")
         say()
-
-
-def _plan(outcome: "Result") -> None:
-    say_prose("Dry run: no call was made and no session stored. The topics are the lexical extractor's.")
-    say_prose(f"Domain: {outcome.domain} ({outcome.domain_reason}). Strategy: {outcome.strategy}.\n")
-    topics(outcome.dimensions, outcome.steps)
-    say_prose(f"\n{outcome.dimensions[0].source}")
-    depth: dict[str, int] = {}
-    for step in outcome.steps:
-        depth[step.agent] = 1 + max((depth[name] for name in step.previous_outputs), default=0)
-    for index, step in enumerate(outcome.steps, 1):
-        feeds = [shorten(", ".join(step.dimensions), 40), *step.previous_outputs]
-        branch = ("└" if index == len(outcome.steps) else "├") + "──" * depth[step.agent]
-        say_prose(
-            f"{branch} {step.agent} ({step.error or plural(step.calls, 'call')}) <- {', '.join(filter(None, feeds))}"
-        )
-    calls, used = sum(step.calls for step in outcome.steps), outcome.usage
-    say_prose(
-        f"\nEstimated: {plural(calls, 'call')}, {used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out."
-    )
-    say_prose("That assumes 300-word replies, no reuse, and no call for the extractor.")
 
 
 def _lines(ranges: Sequence[tuple[int, int]]) -> str:

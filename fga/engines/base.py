@@ -23,6 +23,12 @@ class Model:
     options: str = ""
     """Any text that changes when the engine's own options do."""
     context_tokens: int = DEFAULT_CONTEXT_TOKENS
+    is_free: bool = False
+    """It is certain to run on this machine."""
+    reply_tokens: int = 0
+    """The length at which its replies are cut, where that is known."""
+    thinking_tokens: int = 0
+    """How much it may think in each call without showing it. That is billed as output."""
 
     def __str__(self) -> str:
         return "/".join(filter(None, (self.vendor, self.name)))
@@ -63,6 +69,12 @@ class Call:
         )
 
 
+class Reply(str):
+    """A reply that has cost more output than it shows."""
+
+    thinking_tokens = 0
+
+
 class Engine(Protocol):
     """Answers calls. Subclass it to inherit `resolve`. Splitting, caching and retries are done for you."""
 
@@ -81,11 +93,28 @@ class CallError(FgaError):
     """One call failed. The other agents can go on."""
 
 
+class RefusedError(CallError):
+    """The provider rejected the request, for no reason that fga knows."""
+
+    def __init__(self, message: str, hint: str = "", *, hints_at_size: bool = False) -> None:
+        super().__init__(message, hint)
+        self.hints_at_size = hints_at_size
+        """Its words, or its lack of any, suggest a prompt that is too long."""
+
+
 class TransientError(CallError):
     """The same call may succeed later."""
 
     def __init__(
-        self, message: str, hint: str = "", *, wait: float = 0, shared: bool = False, retries: int | None = None
+        self,
+        message: str,
+        hint: str = "",
+        *,
+        wait: float = 0,
+        shared: bool = False,
+        retries: int | None = None,
+        unexplained: bool = False,
+        billed: bool = False,
     ) -> None:
         super().__init__(message, hint)
         self.wait = wait
@@ -94,6 +123,10 @@ class TransientError(CallError):
         """Whether every call would now be refused, as under a rate limit."""
         self.retries = retries
         """A limit on retries for a failure that is slow or paid for."""
+        self.unexplained = unexplained
+        """Some servers fail in this way when a prompt is too long."""
+        self.billed = billed
+        """The model has probably read the prompt."""
 
 
 class UnreachableError(TransientError):
@@ -109,4 +142,4 @@ class TooLongError(CallError):
 
 
 def blank_reply() -> TransientError:
-    return TransientError("The model's reply was empty.", retries=1)
+    return TransientError("The model's reply was empty.", retries=1, unexplained=True, billed=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
 from fga.masking.found import Found
+from fga.text import escaped
 
 _SHORTEST = 6
 _SHORTEST_WORD = 9
@@ -46,13 +47,14 @@ class KnownSecrets:
 
 
 def _spellings(value: str) -> set[str]:
-    """The value as it is, in an address, and in JSON."""
+    """The value as it is, in Markdown, in an address, and in JSON."""
     if value.isascii() and value.isalnum():
         return {value}
     raw = value.encode(errors="replace")
     in_json = json.dumps(value)[1:-1]
     in_address = {quote(raw), quote(raw, safe=""), quote(raw, safe="!*'()"), quote_plus(raw)}
-    return {value, *in_address, in_json, in_json.replace("/", "\\/"), json.dumps(value, ensure_ascii=False)[1:-1]}
+    in_other_json = in_json.replace("/", "\\/"), json.dumps(value, ensure_ascii=False)[1:-1]
+    return {value, escaped(value), *in_address, in_json, *in_other_json}
 
 
 def _runs_on(text: str, start: int, end: int) -> bool:

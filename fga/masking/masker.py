@@ -1,12 +1,10 @@
 """Replace values by placeholders, and put them back."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from threading import RLock
-from typing import Literal
 from urllib.parse import unquote
-from weakref import WeakKeyDictionary
 
 from fga.masking.found import PRIVATE_KEY, Found, joined
 from fga.masking.known import KnownSecrets
@@ -14,19 +12,28 @@ from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
 from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, outside_placeholders
 from fga.masking.secrets import find_secrets
+from fga.settings import Masking
 from fga.sources import Source
 from fga.sources.structure import structure_of
-
-Level = Literal["secrets", "personal", "off"]
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MaskedSource(Source):
+    """A source with placeholders for its secrets, line for line."""
+
+    verbatim: Source
+    offsets: Offsets
+    secrets: tuple[Found, ...]
+    """Where the placeholders are in `text`."""
+
+
 class Masker:
     """Masks texts alike, and remembers what it found in each for the next. Threads may share one."""
 
-    def __init__(self, level: Level, key: bytes, terms: Iterable[str] = ()) -> None:
+    def __init__(self, level: Masking, key: bytes, terms: Iterable[str] = ()) -> None:
         self.level = level
         self._key = key
         self._secrets = KnownSecrets()
@@ -34,7 +41,6 @@ class Masker:
         self._originals: dict[tuple[str, str], tuple[str, str]] = {}
         """By group and fingerprint: the value, and how it was first spelled."""
         self._masked: set[str] = set()
-        self._copies: WeakKeyDictionary[Source, tuple[Offsets, list[Found]]] = WeakKeyDictionary()
         self._lock = RLock()
 
     @property
@@ -54,25 +60,37 @@ class Masker:
             finds = [self._learn(source.text) for source in sources]
             return [self._copy(source, found) for source, found in zip(sources, finds, strict=True)]
 
-    def offsets(self, copy: Source) -> Offsets:
-        """The way between offsets in what `source` returned and in what it was given."""
-        return self._copies[copy][0] if copy in self._copies else Offsets()
-
     def places(self, copy: Source) -> list[tuple[str, str]]:
         """The kind and place of each value that is masked in what `source` returned. They all join `count`."""
         with self._lock:
             personal = self._find_personal(copy.text)
             self._replace(copy.text, personal, PERSONAL)
-            secret = self._copies[copy][1] if copy in self._copies else []
-        return [(found.kind, copy.place(found.start, found.end)) for found in sorted(secret + personal)]
+            secret = copy.secrets if isinstance(copy, MaskedSource) else ()
+        return [(found.kind, copy.place(found.start, found.end)) for found in sorted([*secret, *personal])]
 
     def mask(self, text: str) -> str:
         """`text` as it may leave the machine."""
         if self.level == "off":
             return text
         with self._lock:
-            text = self._without_secrets(text)
+            text = self.without_secrets(text)
             return self._replace(text, self._find_personal(text), PERSONAL)[0]
+
+    def without_secrets(self, text: str) -> str:
+        """`text` as it may be stored and shown. Personal values stay."""
+        if self.level == "off":
+            return text
+        with self._lock:
+            return self._replace(text, self._with_known(text, self._learn(text)), SECRET)[0]
+
+    def variables(self, values: Mapping[str, str]) -> dict[str, str]:
+        """The values without their secrets, which their names may give away."""
+
+        def masked(name: str, value: str) -> str:
+            named = self.without_secrets(f"{name}={value}")
+            return self.without_secrets(named.removeprefix(f"{name}=") if named.startswith(f"{name}=") else value)
+
+        return {name: masked(name, str(value)) for name, value in values.items()}
 
     def restore(self, text: str, secrets: bool = False) -> str:
         """`text` with its personal values back, and its secrets too if asked. An unknown placeholder stays."""
@@ -87,17 +105,15 @@ class Masker:
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)
         text, offsets = self._replace(source.text, finds, SECRET)
-        name, title, notice = map(self._without_secrets, (source.name, source.title, source.notice))
+        name, title, notice = map(self.without_secrets, (source.name, source.title, source.notice))
         if finds or (name, title, notice) != (source.name, source.title, source.notice):
-            source = replace(source, text=text, name=name, title=title, notice=notice)
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
-            self._copies[source] = offsets, moved
+            kept = {each.name: getattr(source, each.name) for each in fields(Source)}
+            kept |= {"text": text, "name": name, "title": title, "notice": notice}
+            source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))
         for speaker in structure_of(source).speakers if self.level == "personal" else ():
             self._personal.add_speaker(speaker)
         return source
-
-    def _without_secrets(self, text: str) -> str:
-        return self._replace(text, self._with_known(text, self._learn(text)), SECRET)[0]
 
     def _learn(self, text: str) -> list[Found]:
         finds = find_secrets(text)

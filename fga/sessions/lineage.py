@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, get_args
 
 from fga.agents import SYNTHESIS
 from fga.analysis import fabric_sessions, lifecycle, merging, preflight
@@ -12,6 +13,8 @@ from fga.analysis.results import Result
 from fga.engines.offline import OfflineEngine
 from fga.errors import InputError
 from fga.events import Progress
+from fga.masking import Masker, user_key
+from fga.settings import Masking
 from fga.store.session import Session, resealed
 from fga.store.store import Store
 
@@ -20,14 +23,16 @@ from fga.store.store import Store
 def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[Session]:
     """An independent copy, made current and held for writing. The parent does not change."""
     with store.edit(ref, "session branch") as parent:
-        draft = Session.draft(label or parent.info.workflow.label)
+        draft = Session.draft(
+            Masker("secrets", user_key()).without_secrets(label) if label else parent.info.workflow.label
+        )
         for path in parent.tree.paths():
             data = parent.tree.read(path)
             draft.tree.write(path, resealed(data, draft.signer, reused=True) if path.startswith("calls/") else data)
     workflow = parent.info.workflow.model_copy(update={"label": draft.info.workflow.label, "fingerprint": None})
     inherited = {
         "workflow": workflow,
-        "state": parent.state,
+        "state": parent.state.model_copy(update={"failures": []}),
         "files": parent.info.files,
         "pending": parent.info.pending,
     }
@@ -47,25 +52,32 @@ async def merge(flags: Mapping[str, Any], refs: Sequence[str], progress: Progres
         raise InputError("A merge takes two or more different sessions.", "`fga session list` shows them.")
     request = _agreed_request(flags, map(store.open, chosen))
     preflight.check(request, [SYNTHESIS])
-    draft = merging.merged(store, chosen, request.settings.name or "merge", reports_only=False)
+    draft = merging.merged(
+        store, chosen, request.masker().without_secrets(request.settings.name or "merge"), reports_only=False
+    )
     return await merging.synthesize(request, request.account(progress), draft, flags.get("output"))
 
 
 def _agreed_request(flags: Mapping[str, Any], sessions: Iterable[Session]) -> Request:
     """A merge sends every session's text to one vendor. If they have not all used it, the user must choose."""
     destinations: dict[str, tuple[str, Request]] = {}
+    levels: set[Masking] = set()
+    terms: dict[str, None] = {}
     for session in sessions:
         stays_offline = session.state.engine == OfflineEngine.name and not flags.keys() & {"engine", "model", "vendor"}
         request = Request.of({**flags, "engine": "offline"} if stays_offline else flags, session)
         vendor = request.model_for(request.catalogue[SYNTHESIS]).vendor
         destinations.setdefault(vendor or request.engine.name, (session.id, request))
+        levels.add(request.settings.mask)
+        terms |= dict.fromkeys(request.settings.mask_terms)
     if len(destinations) > 1:
         differing = " and ".join(f"{id} ({destination})" for destination, (id, _) in destinations.items())
         raise InputError(
             f"Sessions {differing} were not sent to the same place, and a merge sends all their text to one.",
             "Choose with --engine offline, or with --engine fabric and --model.",
         )
-    return next(iter(destinations.values()))[1]
+    request, strictest = next(iter(destinations.values()))[1], max(levels, key=get_args(Masking).index)
+    return replace(request, settings=replace(request.settings, mask=strictest, mask_terms=tuple(terms)))
 
 
 async def replay_live(flags: Mapping[str, Any], recorded: Session, progress: Progress) -> tuple[Result, Session]:
@@ -74,10 +86,17 @@ async def replay_live(flags: Mapping[str, Any], recorded: Session, progress: Pro
         raise InputError(f"Session {recorded.id} has no run to replay.", "Start one with `fga run`.")
     request = Request.of({**flags, "no_cache": True}, recorded)
     preflight.check(request, [step.agent for step in recorded.state.steps if not step.origin])
-    with branch(request.store, recorded.name) as session:
+    account = request.account(progress)
+
+    def job_in(session: Session) -> Job:
         for step in session.state.steps:
             if not step.origin:
                 step.status, step.calls = "planned", []
                 if request.overrides.names_model:
                     step.model, step.vendor = request.overrides.model, request.overrides.vendor
-        return await lifecycle.complete(Job(request, request.account(progress), session), None), session
+        return Job(request, account, session)
+
+    if account.budget.wants_forecast:
+        await lifecycle.require_affordable(job_in(recorded.in_memory()))
+    with branch(request.store, recorded.name) as session:
+        return await lifecycle.complete(job_in(session), None), session

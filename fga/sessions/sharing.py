@@ -5,24 +5,32 @@ from typing import BinaryIO
 
 from fga.analysis import fabric_sessions, lifecycle
 from fga.engines import fabric
+from fga.masking import Masker, user_key
 from fga.report import html, markdown
-from fga.store import archive, serialization
+from fga.settings import Masking
+from fga.store import archive, masked, serialization
 from fga.store.session import Session
 from fga.store.store import Store
 
 
-def export(store: Store, ref: str | None, kind: str) -> tuple[Session, bytes]:
-    """Only a verified session goes out: the reader has no way to check it against our key."""
+def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") -> tuple[Session, bytes, int]:
+    """The session, the file, and how many secrets are in it: an archive has the input verbatim.
+
+    Only a verified session goes out: the reader has no way to check it against our key.
+    """
     with store.inspect(ref, "session export") as stored:
         session = stored.in_memory()
     fabric_sessions.adopt_all(session)
     if kind == "archive":
         archive.pack(session, packed := BytesIO())
-        return stored, packed.getvalue()
-    sources = serialization.load_sources(session)
+        serialization.load_sources(session, finder := Masker("secrets", user_key()))
+        return stored, packed.getvalue(), finder.count
+    masker = Masker(mask, user_key())
+    session = masked.without_secrets(session, masker)
+    sources = serialization.load_sources(session, masker)
     dimensions = serialization.dimensions_of(session.state.dimensions, sources)
     page = html.export(session, sources, dimensions) if kind == "html" else markdown.export(session, dimensions)
-    return stored, page.encode()
+    return stored, page.encode(), 0
 
 
 def import_archive(store: Store, source: BinaryIO) -> Session:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,11 @@ from fga.agents import EXTRACTOR
 from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
 from fga.errors import FgaError
+from fga.findings import Finding
 from fga.messages import Message
-from fga.store import integrity, names
-from fga.store.removal import size_of
+from fga.report.contents import report_of
+from fga.sessions import costs
+from fga.store import integrity, masked, names, serialization
 from fga.store.schema import Record
 from fga.store.session import Session, unseal
 
@@ -43,14 +44,18 @@ class SessionView:
     """The report, as in `Result`."""
     turns: tuple[Message, ...]
     log: tuple[str, ...]
+    findings: tuple[Finding, ...] = ()
 
 
-def view(session: Session) -> SessionView:
-    info, problems = session.info, integrity.problems(session)
+def view(stored: Session) -> SessionView:
+    session, problems, reference = stored, integrity.problems(stored), results.reference_to(stored)
     turns: list[Message] = []
+    findings: tuple[Finding, ...] = ()
     with suppress(FgaError):  # `problems` names the file
+        session = masked.shown(stored)
+        findings = _findings(session)
         turns = [turn for _, turn in session.all_turns()]
-    reference, text = results.reference_to(session), session.text(names.REPORT)
+    info, text = session.info, session.text(names.REPORT)
     return SessionView(
         **vars(reference),
         created=info.created,
@@ -70,24 +75,20 @@ def view(session: Session) -> SessionView:
         text=text,
         turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
+        findings=findings,
     )
 
 
-def stats(session: Session) -> dict[str, Any]:
-    records = sorted(_used(session), key=lambda record: record.agent)
-    reference = results.reference_to(session)
-    return vars(reference) | {
-        "dimensions": len(results.dimensions_of(session)),
-        "outputs": len(session.outputs()),
-        "size_bytes": size_of(reference.path),
-        **_cost(records),
-        "estimated": True,
-        "agents": {agent: _cost(list(own)) for agent, own in groupby(records, key=lambda record: record.agent)},
-    }
+def _findings(session: Session) -> tuple[Finding, ...]:
+    sources = (serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources)(
+        session
+    )
+    return report_of(session, sources, serialization.dimensions_of(session.state.dimensions, sources)).findings
 
 
 def replay(session: Session) -> list[dict[str, Any]]:
     """Each step's selected context with its exact calls, in the order of the plan."""
+    session = masked.shown(session)
 
     def calls(keys: list[str]) -> list[dict[str, Any]]:
         records = (unseal(session.tree, names.call_path(key), Record, None) for key in keys)
@@ -103,6 +104,12 @@ def replay(session: Session) -> list[dict[str, Any]]:
 
 def diff(a: Session, b: Session) -> dict[str, Any]:
     """What differs between two sessions. What is the same is left out, except for the cost."""
+    whole = {
+        "a": results.reference_to(a),
+        "b": results.reference_to(b),
+        "cost": {"a": costs.total(a), "b": costs.total(b)},
+    }
+    a, b = masked.shown(a), masked.shown(b)
     (ours, theirs), (our_outputs, their_outputs) = (_settings(a), _settings(b)), (a.outputs(), b.outputs())
     our_topics, their_topics = _topics(a), _topics(b)
     outputs = {}
@@ -110,9 +117,7 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
         before, after = (each.get(agent, "").splitlines() for each in (our_outputs, their_outputs))
         if lines := list(unified_diff(before, after, f"{a.id}/{agent}", f"{b.id}/{agent}", lineterm="")):
             outputs[agent] = "\n".join(lines)
-    return {
-        "a": results.reference_to(a),
-        "b": results.reference_to(b),
+    return whole | {
         "settings": {
             key: [ours.get(key), theirs.get(key)] for key in {**ours, **theirs} if ours.get(key) != theirs.get(key)
         },
@@ -122,26 +127,6 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
         },
         "outputs": outputs,
         "same_outputs": [agent for agent in our_outputs if agent not in outputs],
-        "cost": {"a": _cost(_used(a)), "b": _cost(_used(b))},
-    }
-
-
-def _used(session: Session) -> list[Record]:
-    """Without what a branch inherited and has since replaced."""
-    current = session.call_paths()
-    return [record for record in session.records() if not record.reused or names.call_path(record.key) in current]
-
-
-def _cost(records: list[Record]) -> dict[str, Any]:
-    """What a session paid for itself, and how many calls it took from others."""
-    paid = [record for record in records if not record.reused]
-    return {
-        "calls": len(paid),
-        "offline_calls": sum(record.engine == "offline" for record in paid),
-        "cached": len(records) - len(paid),
-        "seconds": round(sum(record.seconds for record in paid), 2),
-        "prompt_tokens": sum(record.prompt_tokens for record in paid),
-        "completion_tokens": sum(record.completion_tokens for record in paid),
     }
 
 

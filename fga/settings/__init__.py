@@ -11,6 +11,8 @@ from typing import Any, ClassVar, Literal
 Strategy = Literal["hybrid", "selective", "full"]
 Extractor = Literal["auto", "model", "lexical"]
 EngineName = Literal["auto", "fabric", "offline"]
+Masking = Literal["off", "secrets", "personal"]
+"""From the weakest to the strictest."""
 
 
 def setting(
@@ -27,6 +29,17 @@ def setting(
     if default == {}:
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars for a million tokens, and for each request."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+
+    input: float = field(metadata={"ge": 0})
+    output: float = field(metadata={"ge": 0})
+    request: float = field(default=0, metadata={"ge": 0})
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,7 @@ class Settings:
     combine: bool = setting(False, "Add one report across all documents.")
     output: Path | None = setting(None, "The folder for the report.", "DIR", flags=["--output", "-o"])
     no_save: bool = setting(False, "Leave nothing in the store or in fabric's folder.")
-    dry_run: bool = setting(False, "Show the plan and its estimated tokens.")
+    dry_run: bool = setting(False, "Show the plan and its estimated cost.")
 
     engine: EngineName = setting("auto", "auto, the default, is offline only without fabric.", kept=True)
     model: str | None = setting(None, "The model. By default fabric's own.", "M", kept=True)
@@ -67,6 +80,11 @@ class Settings:
     timeout: float = setting(300, "For each call. 300 by default.", "SECONDS", kept=True, gt=0)
     retries: int = setting(7, "For each call. 7 by default, which outlasts a minute.", "N", ge=0)
     no_cache: bool = setting(False, "Send every call afresh.")
+    mask: Masking = setting("secrets", "What to replace by placeholders. secrets by default.", kept=True)
+    mask_terms: tuple[str, ...] = setting((), "More words for --mask personal to replace.", kept=True)
+    max_cost: float | None = setting(None, "Spend at most this many US dollars.", "USD", ge=0)
+    max_total_tokens: int | None = setting(None, "Spend at most this many tokens, in and out.", "N", ge=0)
+    prices: dict[str, Price] = setting({}, "Your own prices, by VENDOR/MODEL, MODEL or VENDOR.")
 
     cache_dir: Path | None = setting(None, "Keep the store in DIR/sessions.", "DIR")
     fabric: str | None = setting(None, "The fabric program.")

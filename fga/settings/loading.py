@@ -1,17 +1,17 @@
 """Where settings come from: flag, workflow, `FGA_*` variable, project, then user."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from inspect import signature
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_origin
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
 from fga.errors import InputError, suggestion
-from fga.settings import REMEMBERED, SETTINGS, Settings
+from fga.settings import REMEMBERED, SETTINGS, Masking, Settings
 from fga.settings.files import read_table, user_file
 
 _T = TypeVar("_T")
@@ -19,8 +19,14 @@ _T = TypeVar("_T")
 
 _TABLES = {name for name, each in SETTINGS.items() if get_origin(each.type) is dict}
 """A layer adds to these, where it replaces the others."""
-_FORBIDDEN = {"user": (), "project": ("fabric", "cache_dir", "output"), "workflow": ("fabric",)}
+_FORBIDDEN = {"user": (), "project": ("fabric", "cache_dir", "output", "prices"), "workflow": ("fabric", "prices")}
 """A project's file applies unasked, and may be a stranger's. A workflow is named, as a flag is."""
+_STRICTER: dict[str, Callable[[Any, Any], Any]] = {
+    "mask": lambda old, new: max(old or Settings.mask, new, key=get_args(Masking).index),
+    "max_cost": lambda *limits: min((each for each in limits if each is not None), default=None),
+    "max_total_tokens": lambda *limits: min((each for each in limits if each is not None), default=None),
+}
+"""Safeguards. What may come from somebody else can tighten them: a project, a workflow or a session."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,13 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
     values: dict[str, Any] = {}
     definitions: list[Definition] = []
 
-    def add(layer: Mapping[str, Any], where: str) -> None:
+    def add(layer: Mapping[str, Any], where: str, *, trusted: bool = True) -> None:
         settings = validated(Settings, _as_values(layer, where), where)
         checked = {key: getattr(settings, key) for key in layer}
+        for key in () if trusted else checked.keys() & _STRICTER.keys():
+            checked[key] = _STRICTER[key](values.get(key), checked[key])
+        if "mask_terms" in checked:
+            checked["mask_terms"] = tuple(dict.fromkeys((*values.get("mask_terms", ()), *checked["mask_terms"])))
         if "model" in checked and "model" in values:  # a vendor goes with the model that it was named with
             values.pop("vendor", None)
         values.update({key: values.get(key, {}) | each if key in _TABLES else each for key, each in checked.items()})
@@ -59,16 +69,18 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
         if forbidden := table.keys() & set(_FORBIDDEN[origin]):
             hint = f"Use a flag, an FGA_ variable or {user_file()}."
             raise InputError(f"{path}: a {origin} may not set '{min(forbidden)}'.", hint)
+        if origin != "user" and table.get("mask") == "off":
+            raise InputError(f"{path}: a {origin} may not turn masking off.", "Remove that, and give --mask off.")
         tables = _take_agent_tables(table, path, select=origin == "workflow")
         definitions.extend(Definition(name, each, origin, path, root) for name, each in tables.items())
-        add(table, str(path))
+        add(table, str(path), trusted=origin == "user")
 
     users, project = user_file(), project_folder()
     if users.is_file():
         add_file(read_table(users), users, "user", None)
     if (project_file := project / "fga.toml").is_file() and project_file != users:
         add_file(read_table(project_file), project_file, "project", project)
-    add({key: value for key, value in (remembered or {}).items() if key in REMEMBERED}, "The session")
+    add({key: value for key, value in (remembered or {}).items() if key in REMEMBERED}, "The session", trusted=False)
     for key in SETTINGS.keys() - _TABLES:
         if value := os.environ.get(variable := f"FGA_{key.upper()}"):
             add({key: value}, variable)
@@ -99,6 +111,8 @@ def validated(kind: type[_T], values: Mapping[str, Any], where: str) -> _T:
         raise InputError(
             f"{where}: unknown key '{key}'.", suggestion(key, known) or f"The keys are: {', '.join(known)}."
         )
+    if error["type"] == "missing":
+        raise InputError(f"{where}: {key} is missing.", "Add it.")
     hint = error["msg"].replace("Input", "It").replace("valid tuple", "list")
     raise InputError(f"{where}: {key} cannot be {error['input']!r}.", f"{hint}.")
 
@@ -111,6 +125,8 @@ def _as_values(layer: Mapping[str, Any], where: str) -> dict[str, Any]:
     values = dict(layer)
     if isinstance(agents := values.get("agents"), str):
         values["agents"] = agents.replace(",", " ").split()
+    if isinstance(terms := values.get("mask_terms"), str):
+        values["mask_terms"] = [term.strip() for term in terms.split(",")]
     if isinstance(variables := values.get("variables"), list):
         if not all("=" in str(each) for each in variables):
             raise InputError(f"{where}: variables cannot be {variables!r}.", "Write each as NAME=VALUE.")

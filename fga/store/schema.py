@@ -86,6 +86,16 @@ class Step(BaseModel):
         return self.status in ("done", "cached")
 
 
+class Failure(BaseModel):
+    """A request that gave no reply. It has tokens only if the model has probably read the prompt."""
+
+    agent: str
+    model: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None
+
+
 class Workflow(BaseModel):
     label: str
     settings: dict[str, Any] = {}
@@ -110,6 +120,9 @@ class State(BaseModel):
     sources: list[StoredSource] = []
     dimensions: list[StoredDimension] = []
     steps: list[Step] = []
+    failures: list[Failure] = []
+    may_hold_secrets: bool = True
+    """In files other than the input: some of its work was done with masking off, or by a release without it."""
 
     @property
     def readers(self) -> list[Step]:
@@ -173,6 +186,8 @@ class Record(Sealed):
     completion_tokens: int
     reused: bool = False
     """Another session paid for it."""
+    cost: float | None = None
+    """In US dollars, if the price was known."""
 
 
 class Labels(Sealed):

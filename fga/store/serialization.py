@@ -10,6 +10,7 @@ import orjson
 from fga.agents import Agent
 from fga.dimensions import Dimension
 from fga.errors import FgaError
+from fga.masking import MaskedSource, Masker, Offsets, user_key
 from fga.sources import Gap, Passage, Source, cut
 from fga.sources.decoding import tidy
 from fga.store import names
@@ -19,9 +20,10 @@ from fga.text import fenced
 
 
 def save_sources(session: Session, sources: Sequence[Source]) -> None:
+    """The text is stored verbatim, and so are all offsets into it, which therefore hold however it is masked."""
     files = {}
     for number, source in enumerate(sources, 1):
-        files[f"input/{number}.txt"] = source.text + "\n"
+        files[f"input/{number}.txt"] = _verbatim(source).text + "\n"
         if source.marks:
             files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
     session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
@@ -29,7 +31,12 @@ def save_sources(session: Session, sources: Sequence[Source]) -> None:
     session.commit(files)
 
 
-def load_sources(session: Session) -> list[Source]:
+def load_sources(session: Session, masker: Masker | None = None) -> list[Source]:
+    """The sources as all work sees them: without their secrets."""
+    return (masker or Masker("secrets", user_key())).sources(verbatim_sources(session))
+
+
+def verbatim_sources(session: Session) -> list[Source]:
     sources = []
     for number, stored in enumerate(session.state.sources, 1):
         try:
@@ -53,7 +60,7 @@ def save_dimensions(session: Session, dimensions: Sequence[Dimension]) -> None:
             keywords=list(dimension.keywords),
             lines=dimension.lines,
             source=dimension.passages[0].source.name,
-            starts=[run.start for run in dimension.stretches],
+            starts=[_offsets(run.source).to_verbatim(run.start) for run in dimension.stretches],
         )
         for dimension in dimensions
     ]
@@ -71,7 +78,8 @@ def dimensions_of(stored: Sequence[StoredDimension], sources: Iterable[Source]) 
     for dimension in stored:
         by_source.setdefault(dimension.source, []).extend((start, dimension.id) for start in dimension.starts)
     for source in sources:
-        starts = sorted(by_source.get(source.name, []))
+        own = by_source.get(source.name) or by_source.get(_verbatim(source).name, [])
+        starts = sorted((_offsets(source).to_masked(start), id) for start, id in own)
         offsets = [start for start, _ in starts]
         cuts = cut(source) if starts else []
         owners = [starts[max(bisect_right(offsets, passage.start) - 1, 0)][1] for passage in cuts]
@@ -99,6 +107,14 @@ def load_agents(session: Session) -> list[Agent]:
         raise FgaError(
             f"{names.AGENTS} in session {session.id} is damaged.", "Remove it, then verify --accept."
         ) from None
+
+
+def _verbatim(source: Source) -> Source:
+    return source.verbatim if isinstance(source, MaskedSource) else source
+
+
+def _offsets(source: Source) -> Offsets:
+    return source.offsets if isinstance(source, MaskedSource) else Offsets()
 
 
 def _page(dimension: Dimension) -> str:

@@ -15,19 +15,22 @@ from typing import Any
 import orjson
 
 from fga.agents import EXTRACTOR
-from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model
+from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply
 from fga.engines.fabric import failures, processes, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
 from fga.engines.fabric.thinking import without_thinking
 from fga.errors import FgaError
-from fga.text import printable, shorten
+from fga.text import printable, shorten, tokens
 
 OLLAMA_CONTEXT_TOKENS = 8192
 """Ollama sets aside memory for the whole context, so its default is modest."""
 
 OLDEST_VERSION = "v1.4.261"
 
+_ANTHROPIC_REPLY_TOKENS = 4096
+_THINKING_TOKENS = {"low": 1024, "medium": 2048, "high": 4096}
+_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*")
 _CORES = os.cpu_count() or 1
 _CALL_COST = 0.12
 """Processor seconds that one call takes, in fga and in fabric together."""
@@ -77,7 +80,17 @@ class FabricEngine(Engine):
         context = str(options.get("modelContextLength") or saved.get("DEFAULT_MODEL_CONTEXT_LENGTH", ""))
         usual = OLLAMA_CONTEXT_TOKENS if vendor.casefold() == "ollama" else DEFAULT_CONTEXT_TOKENS
         limit = int(context) if context.isdigit() and int(context) >= 1000 else usual
-        return Model(model, vendor, saved.get("LANGUAGE_OUTPUT", ""), self._config, limit)
+        thinking = str(options.get("thinking", "")).lower() if vendor.casefold() in ("anthropic", "openai") else ""
+        return Model(
+            model,
+            vendor,
+            saved.get("LANGUAGE_OUTPUT", ""),
+            self._config,
+            limit,
+            is_free=vendors.is_local(vendor, model, saved),
+            reply_tokens=_ANTHROPIC_REPLY_TOKENS if vendor.casefold() == "anthropic" else 0,
+            thinking_tokens=int(thinking) if thinking.isdecimal() else _THINKING_TOKENS.get(thinking, 0),
+        )
 
     async def answer(self, call: Call) -> str:
         _ = self.version  # whatever else is called fabric must not get the user's text
@@ -93,9 +106,11 @@ class FabricEngine(Engine):
             # Before v1.4.342 the error is on stdout.
             said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
             raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
-        reply = without_thinking(output)
+        text = without_thinking(output)
         # The extractor's reply is only searched for JSON, which some models leave inside their thinking.
-        return output if call.agent == EXTRACTOR and "{" in output and "{" not in reply else reply
+        reply = Reply(output if call.agent == EXTRACTOR and "{" in output and "{" not in text else text)
+        reply.thinking_tokens = tokens(output) - tokens(reply) or call.model.thinking_tokens
+        return reply
 
     @asynccontextmanager
     async def _staggered(self) -> AsyncIterator[None]:
@@ -112,6 +127,8 @@ class FabricEngine(Engine):
     async def _run(self, call: Call, scratch: str) -> tuple[int | None, str, str]:
         # Not --model, which lists every vendor's models first and prints their errors ahead of the reply.
         environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
+        # Not --language, which translates fabric's errors too.
+        environment["LANGUAGE_OUTPUT"] = call.model.language if _LANGUAGE_CODE.fullmatch(call.model.language) else "en"
         if call.template:
             environment[_model_variable(call.template)] = ""
         return await processes.run([self.binary, *_arguments(call)], _standard_input(call), scratch, environment)
@@ -148,8 +165,8 @@ def _numbers(version: str) -> list[int]:
 
 
 def _environment(scratch: str) -> dict[str, str]:
-    """Every run of fabric makes a temporary folder and never removes it, so that goes in the scratch folder."""
-    return {**os.environ, "TMPDIR": scratch, "TMP": scratch}
+    """Fabric leaves a temporary folder behind on every run, and words its errors in the language of the locale."""
+    return {**os.environ, "TMPDIR": scratch, "TMP": scratch, "LC_ALL": "en_US.UTF-8"}
 
 
 def _arguments(call: Call) -> Sequence[str]:
@@ -157,7 +174,6 @@ def _arguments(call: Call) -> Sequence[str]:
     arguments = ["--raw", f"--config=./{CONFIG}", f"--pattern={call.template or './' + PASS_THROUGH}"]
     arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
     arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
-    arguments += [f"--language={call.model.language}"] if call.model.language else []
     # Ollama cuts a longer prompt without a word. The other vendors ignore this.
     return [*arguments, f"--modelContextLength={call.model.context_tokens}"]
 
@@ -165,6 +181,8 @@ def _arguments(call: Call) -> Sequence[str]:
 def _standard_input(call: Call) -> str:
     """Fabric never expands templates in stdin, so users' text, and patterns too, travel there."""
     text = call.input if call.template else call.prompt
+    if call.model.language and not _LANGUAGE_CODE.fullmatch(call.model.language):  # fabric ignores a language's name
+        text += f"\n\nWrite the whole reply in {call.model.language}."
     unsaved = () if call.fabric_session else call.history
     return "\n\n".join([*(f"=== earlier turn: {turn.role} ===\n{turn.content}" for turn in unsaved), text])
 

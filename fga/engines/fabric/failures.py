@@ -2,12 +2,14 @@
 
 import re
 
-from fga.engines.base import CallError, TooLongError, TransientError, UnreachableError, blank_reply
+from fga.engines.base import CallError, RefusedError, TooLongError, TransientError, UnreachableError, blank_reply
 from fga.errors import FgaError
 from fga.text import shorten
 
 LONGEST_WAIT = 600
 """A provider that asks for more seconds than this has run out of quota, not of patience."""
+_LONGEST_DAILY_WAIT = 60
+"""A day's allowance comes back in a trickle, so a longer wait would recur at every call."""
 
 _STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? )([45]\d\d)\b', re.MULTILINE)
 _WAIT = re.compile(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
@@ -22,10 +24,10 @@ _REQUESTED = re.compile(
 _TOO_LONG = re.compile(r"context.(?:length|window|size)|(?:request|prompt|input)(?: is)? too (?:long|large)")
 # A rate limit or a gateway's timeout may use these words too.
 _PERHAPS_TOO_LONG = re.compile(r"too long|too large|too many tokens|reduce the length|maximum number of tokens")
-# Every server has its own words, and LM Studio's client passes on the status alone. A wrong guess costs a few
+# Every server has its own words, and fabric often passes on the status alone. A wrong guess costs a few
 # refused requests, because a lower limit is remembered only once a smaller prompt has passed.
-_HINT_OF_SIZE = re.compile(r"length|tokens|status code: 4\d\d\s*$")
-_CONTENT_REFUSED = re.compile(r"moderation|flagged|content.(?:policy|filter)|guardrail")
+_HINT_OF_SIZE = re.compile(r"length|tokens|\b4\d\d(?: bad request| unprocessable \w+)?\s*$")
+_CONTENT_REFUSED = re.compile(r"moderation|flagged|content.(?:policy|filter|management)|guardrail|safety")
 _NO_QUOTA = re.compile(
     r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|available credits"
     r"|billing details|(?:spending|api usage) limit|(?:per.?|/ )(?:day|month)"
@@ -35,6 +37,12 @@ _BAD_KEY = re.compile(
     r"(?:invalid|incorrect|missing|expired).{0,12}api.?key|api key (?:not valid|(?:has )?expired)|authentication_error"
 )
 _NOT_SET_UP = re.compile(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
+_NO_MODEL = re.compile(
+    r"(?:unknown|invalid|unsupported|not a valid|no such).model\b|model.(?:not.found|decommissioned)"
+    r"|model\b[^.]{0,9}\S{0,80} (?:was |is |has been )?(?:not found|does not exist|decommissioned|deprecated|retired)"
+)
+_NO_MEMORY = re.compile(r"requires more \w+ memory|(?:unable|failed) to load (?:the )?model|error loading model")
+_BUSY = re.compile(r"try again|retry|overload|busy|unavailable")
 _NO_SERVER = re.compile(r"connection refused|actively refused|no such host|network is unreachable")
 _DROPPED = re.compile(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
 
@@ -52,23 +60,29 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return FgaError(f"The provider refused the API key: {said}", "Run `fabric --setup` to enter it again.")
     if _NOT_SET_UP.search(lower):
         return FgaError(f"fabric is not set up for this: {said}", "Check the vendor's name, or run `fabric --setup`.")
-    if status == 404:
+    if _NO_MEMORY.search(lower):
+        return FgaError(f"The server cannot load the model: {said}", "Use a smaller model, or lower --context-tokens.")
+    if status == 404 or (status < 429 and _NO_MODEL.search(lower)):
         return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")
     if limit and (requested or "token" in lower) and (requested or prompt_tokens) > limit:
         return TooLongError(said, fitting=prompt_tokens * limit // (requested or prompt_tokens))
-    if status == 402 or wait > LONGEST_WAIT or (_DAILY_QUOTA if wait else _NO_QUOTA).search(lower):
+    is_daily = _DAILY_QUOTA.search(lower) or (wait > _LONGEST_DAILY_WAIT and "per day" in lower)
+    if status == 402 or wait > LONGEST_WAIT or is_daily or (not wait and _NO_QUOTA.search(lower)):
         return FgaError(f"The provider's quota is used up: {said}", "Add credit or wait, then `fga run` resumes.")
-    is_likely = status in (400, 422) and prompt_tokens > 2000 and _HINT_OF_SIZE.search(lower) and not is_content
     words = _TOO_LONG.search(lower) or (status < 429 and not is_rate_limit and _PERHAPS_TOO_LONG.search(lower))
-    if status == 413 or is_likely or (words and not wait):
+    if status == 413 or (words and not wait):
         return TooLongError(said)
     if is_rate_limit or status in (503, 529):
         return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)
     if _NO_SERVER.search(lower):
         return UnreachableError(f"The model server cannot be reached: {said}", "Start it, or check `fga doctor`.")
     if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
-        return TransientError(said, wait=wait)
-    return blank_reply() if "empty response" in lower else CallError(said)
+        return TransientError(said, wait=wait, unexplained=status == 500 and not _BUSY.search(lower))
+    if "empty response" in lower:
+        return blank_reply()
+    if is_content:
+        return CallError(said)
+    return RefusedError(said, hints_at_size=status in (400, 422) and bool(_HINT_OF_SIZE.search(lower)))
 
 
 def _number(pattern: re.Pattern[str], text: str) -> int:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fga.engines.fabric import env_file
 from fga.errors import FgaError
 
 INSTALL_HINT = "Install it from github.com/danielmiessler/fabric, or name the program in FGA_FABRIC."
@@ -28,10 +29,8 @@ class FabricHome:
     @cached_property
     def environment(self) -> dict[str, str]:
         """Environment variables beat the .env file."""
-        from dotenv import dotenv_values
-
         path = folder() / ".env"
-        saved = dotenv_values(path) if path.is_file() else {}
+        saved = env_file.parse(path.read_text("utf-8", "replace")) if path.is_file() else {}
         return {name: value for name, value in saved.items() if value} | dict(os.environ)
 
     @cached_property
@@ -43,9 +42,14 @@ class FabricHome:
         import yaml
 
         try:
-            return dict(yaml.safe_load(path.read_bytes()) or {})
+            options = dict(yaml.safe_load(path.read_bytes()) or {})
+            spelt = dict(yaml.load(path.read_bytes(), yaml.BaseLoader) or {})
         except (yaml.YAMLError, TypeError, ValueError):
             raise FgaError(f"{path} is not a YAML mapping.", "Mend or remove it.") from None
+        # Fabric reads these as text, where PyYAML takes `off` for false and `4.10` for a number.
+        return options | {
+            key: spelt[key] for key in ("thinking", "model", "vendor") if options.get(key) is not None and key in spelt
+        }
 
     def patterns(self) -> dict[str, Path]:
         """Installed patterns by name. Custom ones hide stock ones."""

@@ -1,12 +1,14 @@
 """Which vendor serves a model. A wrong guess would send the user's text to the wrong company, so there is none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from fga.errors import FgaError, suggestion
 
 Listing = Sequence[tuple[str, str]]
 """Each model of each vendor that is set up and reachable, as (vendor, model)."""
+
+_LOCAL = {"ollama": ("OLLAMA_API_URL", r"(?::\d+)?"), "lm studio": ("LM_STUDIO_API_URL", ":1234")}
 
 
 def parse_listing(output: str) -> Listing:
@@ -41,6 +43,16 @@ def locate(model: str, vendor: str | None, listing: Listing) -> tuple[str, str]:
             f"{hint} Check that its server is running and `fabric --listmodels` has it, or give --vendor.".strip(),
         )
     return offers[0]
+
+
+def is_local(vendor: str, model: str, environment: Mapping[str, str]) -> bool:
+    """Whether a model is certain to run on this machine.
+
+    The LM Studio vendor serves for any server, a proxy too, so only its own port counts. Ollama relays cloud models.
+    """
+    variable, port = _LOCAL.get(vendor.casefold(), ("", ""))
+    address = rf"(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\]){port}(?:/.*)?"
+    return bool(variable and re.fullmatch(address, environment.get(variable, ""))) and not model.endswith("cloud")
 
 
 def _offers(model: str, listing: Listing) -> Listing:

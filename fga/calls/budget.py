@@ -1,0 +1,96 @@
+"""Hold one command to --max-cost and --max-total-tokens."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fga.calls.prices import Prices
+from fga.calls.usage import Usage, dollars
+from fga.engines.base import Call, Model
+from fga.errors import FgaError, InputError
+from fga.settings import Settings
+from fga.settings.files import user_file
+
+TYPICAL_REPLY = "word " * 360
+"""What a forecast takes a reply to be: about as many tokens as 300 words of prose."""
+_TYPICAL_TOKENS = 450
+
+
+class BudgetError(FgaError):
+    """The next call would pass a limit. That stops the whole command, and is no fault of one document."""
+
+
+class Budget:
+    def __init__(self, settings: Settings) -> None:
+        self._max_cost, self._max_tokens = settings.max_cost, settings.max_total_tokens
+        self._prices = Prices(settings.prices)
+        self._reserved: dict[object, Usage] = {}
+        self._settled = asyncio.Event()
+        self.spent = Usage()
+        self.is_limited = self._max_cost is not None or self._max_tokens is not None
+        self.wants_forecast = self.is_limited
+        """A command is judged once, as a whole."""
+
+    def bill(self, model: Model, prompt_tokens: int, completion_tokens: int) -> Usage:
+        cost = self._prices.cost(model, prompt_tokens, completion_tokens)
+        return Usage(1, 0, prompt_tokens, completion_tokens, cost=cost)
+
+    def expected(self, call: Call) -> Usage:
+        """Its reply is taken to be typical, or as long as those so far."""
+        usual = self.spent.completion_tokens // max(self.spent.calls - self.spent.failed, 1)
+        return self.bill(call.model, call.tokens, max(_TYPICAL_TOKENS + call.model.thinking_tokens, usual))
+
+    def approve(self, forecast: Usage) -> None:
+        self.wants_forecast = False
+        if excess := self._excess(forecast):
+            raise InputError(f"Nothing was sent: the plan {excess[0]}.", f"{excess[1]} --dry-run shows a plan.")
+
+    @asynccontextmanager
+    async def reserving(self, call: Call) -> AsyncIterator[None]:
+        """Calls under way are paid for, and may cost less than expected, so they finish before the run stops."""
+        if not self.is_limited:
+            yield
+            return
+        expected = self.expected(call)
+        while excess := self._excess(self.spent, expected, *self._reserved.values()):
+            if not self._reserved:
+                raise self._stop(*excess)
+            self._settled.clear()
+            await self._settled.wait()
+            expected = self.expected(call)
+        self._reserved[ticket := object()] = expected
+        try:
+            yield
+        finally:
+            del self._reserved[ticket]
+            self._settled.set()
+
+    def _stop(self, reason: str, mend: str) -> BudgetError:
+        if self.spent.calls:
+            return BudgetError(
+                f"Stopped: with the next call, the run {reason}.", "Finished calls are kept, and `fga run` carries on."
+            )
+        error = BudgetError(f"Nothing was sent: the call {reason}.", mend)
+        error.exit_code = InputError.exit_code
+        return error
+
+    def _excess(self, *parts: Usage) -> tuple[str, str] | None:
+        """Which limit these would pass together, and the mend."""
+        total = Usage()
+        for part in parts:
+            total.add(part)
+        tokens = total.prompt_tokens + total.completion_tokens
+        if self._max_tokens is not None and tokens > self._max_tokens:
+            return (
+                f"would take about {tokens:,} tokens, over --max-total-tokens {self._max_tokens:,}",
+                "Raise the limit.",
+            )
+        if self._max_cost is None:
+            return None
+        if total.cost is None:
+            mend = f"Give the price under [prices] in {user_file()}, or use --max-total-tokens."
+            return "uses a model whose price is unknown, so --max-cost cannot hold", mend
+        if total.cost > self._max_cost:
+            reason = f"would cost about {dollars(total.cost)}, over --max-cost {dollars(self._max_cost)}"
+            return reason, "Raise the limit, or choose a cheaper --model."
+        return None
