@@ -195,7 +195,7 @@ def test_a_source_keeps_its_lines_and_offsets_convert():
     assert "madeup42" not in copy.text + copy.name + copy.title
     assert copy.marks == source.marks
     assert copy.text.startswith("Ann Lee: one\n")
-    offsets = masker.offsets(copy)
+    offsets = copy.offsets
     for word in ("one", "two", " three"):
         assert offsets.to_masked(text.index(word)) == copy.text.index(word)
         assert offsets.to_verbatim(copy.text.index(word)) == text.index(word)

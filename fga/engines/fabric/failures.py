@@ -11,7 +11,7 @@ LONGEST_WAIT = 600
 _LONGEST_DAILY_WAIT = 60
 """A day's allowance comes back in a trickle, so a longer wait would recur at every call."""
 
-_STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? )([45]\d\d)\b', re.MULTILINE)
+_STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? |: (?=\d+$))([45]\d\d)\b', re.MULTILINE)
 _WAIT = re.compile(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
 _SECONDS = {"ms": 0.001, "mi": 60, "m": 60, "h": 3600, "ho": 3600}
 _LIMIT = re.compile(
@@ -51,6 +51,7 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
     """The error to raise: what it is decides whether fga waits, splits, moves on or stops."""
     said = shorten(text, 400).rstrip(".") + "."
     lower = re.sub(r"(?<=\d),(?=\d{3})", "", text.lower()).replace("\\u003e", ">")
+    lower = re.sub(r'https?://[^\s"]+', "", lower)  # the words in a link to a manual say nothing of this failure
     status, limit, requested = (_number(pattern, lower) for pattern in (_STATUS, _LIMIT, _REQUESTED))
     wait = _wait(lower)
     is_rate_limit = status == 429 or bool(re.search("rate.?limit", lower))
