@@ -138,11 +138,23 @@ def test_the_name_fabric_ai(machine, server):
 def test_the_reply_language_goes_to_agents_but_not_to_the_extractor(machine, server):
     machine.configure_fabric(server.url, LANGUAGE_OUTPUT="de")
 
-    machine.analyze("--agent", "key_points")
+    machine.analyze("--agent=key_points", "--extractor=model")
 
     recorded = [call["prompt"] for step in machine.json("session", "replay")["steps"] for call in step["calls"]]
     assert [request.prompt in recorded for request in server.requests] == [True, False, False]
     assert " de " in server.requests[1].prompt
+
+
+@pytest.mark.parametrize("language", ["fr", "French"])
+def test_errors_stay_english_in_any_locale_and_reply_language(machine, server, language):
+    machine.configure_fabric(server.url, "LM Studio", LANGUAGE_OUTPUT="de")
+    machine.env["LANG"] = "de_DE.UTF-8"
+    server.respond = lambda request: (401, "who are you")
+
+    done = machine.run("analyze", "notes.md", *ONE_AGENT, "--language", language, code=1)
+
+    assert "refused the API key: unexpected status code" in done.stderr
+    assert f" {language}" in server.requests[0].prompt[-80:]
 
 
 def test_only_installed_patterns_are_expanded(machine, server):
@@ -164,7 +176,7 @@ def test_a_bad_key_is_recognized(machine, server, vendor):
     machine.configure_fabric(server.url, vendor)
     server.respond = lambda request: (401, "who are you")
 
-    assert "refused the API key" in machine.run("analyze", "notes.md", code=1).stderr
+    assert "refused the API key" in machine.run("analyze", "notes.md", *ONE_AGENT, code=1).stderr
     assert len(server.requests) == 1
 
 

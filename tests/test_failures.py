@@ -10,6 +10,8 @@ from fga.engines import base
 from fga.engines.fabric.failures import diagnose
 from fga.errors import FgaError
 
+ONE_AGENT = ("--agent=key_points", "--extractor=lexical")
+
 
 def test_a_failed_agent_is_a_gap_that_run_fills(machine, server):
     server.respond = lambda request: (400, "no thanks") if request.agent == "question_narrowing" else None
@@ -32,9 +34,9 @@ def test_a_failed_agent_is_a_gap_that_run_fills(machine, server):
 
 
 def test_when_every_agent_fails_there_is_no_synthesis(machine, server):
-    server.respond = lambda request: (400, "no thanks")
+    server.respond = lambda request: (400, "content policy")
 
-    result = machine.analyze(code=1)
+    result = machine.analyze(*ONE_AGENT, code=1)
 
     assert (result["status"], statuses(result)["wisdom_synthesis"]) == ("failed", "skipped")
 
@@ -49,7 +51,7 @@ def test_when_every_agent_fails_there_is_no_synthesis(machine, server):
 def test_a_bad_key_or_an_empty_quota_stops_at_once(machine, server, refusal, mend):
     server.respond = lambda request: refusal
 
-    done = machine.run("analyze", "notes.md", code=1)
+    done = machine.run("analyze", "notes.md", *ONE_AGENT, code=1)
 
     assert mend in done.stderr
     assert len(server.requests) == 1
@@ -96,7 +98,7 @@ def test_a_call_times_out_and_its_process_goes(machine, server, hold):
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_no_child(machine, server, hold, interruption):
     hold("key_points")
-    with machine.start("analyze", "notes.md") as process:
+    with machine.start("analyze", "notes.md", *ONE_AGENT) as process:
         until(lambda: server.of("key_points"))
         assert processes_of(machine)
         process.send_signal(interruption)
@@ -111,7 +113,7 @@ def test_an_interruption_leaves_no_child(machine, server, hold, interruption):
 def test_a_blank_reply_is_no_output(machine, server, reply):
     server.respond = lambda request: reply if request.agent == "key_points" else None
 
-    assert statuses(machine.analyze(code=3))["key_points"] == "failed"
+    assert statuses(machine.analyze(*ONE_AGENT, "--agent=question_narrowing", code=3))["key_points"] == "failed"
     assert len(server.of("key_points")) == 2
 
 
@@ -136,7 +138,7 @@ def test_each_models_thinking_is_no_output(machine, server, thought):
 def test_a_passing_failure_is_retried(machine, server, failure):
     server.respond = lambda request: failure if len(server.requests) == 1 else None
 
-    done = machine.run("analyze", "notes.md")
+    done = machine.run("analyze", "notes.md", "--extractor=model")
 
     assert "retrying in" in done.stderr
     assert len(server.of("dimension_extractor_ultra")) == 2
@@ -196,8 +198,8 @@ def test_users_text_stays_text(machine, server):
             {"fitting": 4000},
         ),
         ("422 `inputs` tokens + `max_new_tokens` must be <= 8000. Given: 20000", base.TooLongError, {"fitting": 4000}),
-        ("400 Range of input length should be [1, 8000]", base.TooLongError, {}),
-        ("400 max_tokens must be at least 1, got -19898.", base.TooLongError, {}),
+        ("400 Range of input length should be [1, 8000]", base.RefusedError, {"hints_at_size": True}),
+        ("400 max_tokens must be at least 1, got -19898.", base.RefusedError, {"hints_at_size": True}),
         ("402 Prompt tokens limit exceeded: 20000 > 8000", base.TooLongError, {"fitting": 4000}),
         ("429 the rate limit for your organization (1f2e) of 8,000 input tokens per minute", base.TooLongError, {}),
         ("429 the rate limit for your organization of 40,000 input tokens per minute", base.TransientError, {}),
@@ -207,7 +209,15 @@ def test_users_text_stays_text(machine, server):
         ("429 A trial key is limited to 1000 API calls / month", FgaError, {}),
         ("400 You have reached your specified API usage limits", FgaError, {}),
         ("400 API key expired. Please renew the API key.", FgaError, {}),
-        ("unexpected status code: 400", base.TooLongError, {"fitting": None}),
+        ("unexpected status code: 400", base.RefusedError, {"hints_at_size": True}),
+        ('POST "u": 400 Bad Request', base.RefusedError, {"hints_at_size": True}),
+        ("400 Not allowed here. See https://x.test/context-window", base.RefusedError, {"hints_at_size": False}),
+        ("400 The model `big-1.5` does not exist", FgaError, {}),
+        ("400 Invalid model: big", FgaError, {}),
+        ("500 This model requires more GPU memory than you have", FgaError, {}),
+        ("429 tokens per day: Limit 90000, Used 89000, Requested 9000. Please try again in 7m", FgaError, {}),
+        ("unexpected status code: 500", base.TransientError, {"unexplained": True}),
+        ("500 Something broke, so try again", base.TransientError, {"unexplained": False}),
         (
             "429 tokens: Limit 70000, Used 65000, Requested 9000. Please try again in 1m6.5s",
             base.TransientError,

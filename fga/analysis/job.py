@@ -32,7 +32,6 @@ class Job:
         masker: Masker | None = None,
     ) -> None:
         """`source` spares reading the input back. If `masker` comes with it, that has masked it already."""
-        self.request = request
         self.account = account
         self.session = session
         self.masker = masker or request.masker()
@@ -41,6 +40,7 @@ class Job:
             self.sources = [source if masker else self.masker.source(source)]
         else:
             self.sources = serialization.load_sources(session, self.masker)
+        self.request = request.masked_by(self.masker)
         self.worked: set[str] = set()
         """The steps that ran this time, as opposed to those that were up to date."""
         self.doubts: dict[str, str] = {}
@@ -91,7 +91,7 @@ class Job:
         """One command's choice has lasting effects on what the session holds, and on what it must keep back."""
         settings, remembered = self.request.settings, self.session.info.workflow.settings
         self.session.state.may_hold_secrets |= settings.mask == "off"
-        if variables := remembered.get("variables"):  # only the input may show that one is a secret
+        if variables := remembered.get("variables"):
             remembered["variables"] = self.masker.variables(variables)
         if settings.mask == "personal":
             remembered |= {key: value for key, value in settings.remembered().items() if key.startswith("mask")}

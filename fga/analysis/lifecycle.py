@@ -16,7 +16,8 @@ from fga.calls.account import Account
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.report import markdown, output_folder
-from fga.report.contents import Report, report_of
+from fga.report.contents import report_of
+from fga.report.showing import safe_output
 from fga.settings import SHAPING
 from fga.sources import Source
 from fga.store import masked, names, serialization
@@ -62,7 +63,7 @@ async def complete(job: Job, output: Path | None) -> Result:
     text = markdown.page(report)
     job.session.commit({names.REPORT: text})
     fabric_sessions.derive(job.session, job.masker)
-    return results.finished(job, shown, text, _publish(job, shown, report, text, output), report.findings)
+    return results.finished(job, shown, text, _publish(job, shown, text, output), report.findings)
 
 
 async def require_affordable(job: Job) -> None:
@@ -198,24 +199,21 @@ def _recording_failure(job: Job) -> Iterator[None]:
 
 def _conclude(job: Job) -> None:
     state = job.session.state
-    finished = [step.finished for step in state.steps]
-    state.status = "complete" if all(finished) else "partial" if any(finished) else "failed"
-    job.session.info.workflow.fresh &= not all(finished)
+    is_whole = all(step.finished and not step.error for step in state.steps)  # a finished step may lack a part
+    state.status = "complete" if is_whole else "partial" if any(step.finished for step in state.steps) else "failed"
+    job.session.info.workflow.fresh &= not is_whole
     for step in state.steps:
         if doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
             step.warning = f"{step.warning} {doubts[0]}".strip()
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
 
 
-def _publish(job: Job, shown: Session, report: Report, text: str, output: Path | None) -> Path | None:
+def _publish(job: Job, shown: Session, report: str, output: Path | None) -> Path | None:
     """Write the output folder, if there is one. Returns where the report is."""
     if not output:
         return job.session.tree.folder and job.session.tree.folder / names.REPORT
-    read = {part.agent: part.document for part in report.parts}
-    outputs = {
-        f"results/{agent}.md": (read.get(agent) or report.checker.read(written, agent)).markdown() + "\n"
-        for agent, written in shown.outputs().items()
-    }
-    for moved in output_folder.publish(output, {names.REPORT: text} | outputs):
+    sources = [source.name for source in job.sources]
+    outputs = {f"results/{agent}.md": f"{safe_output(text, sources)}\n" for agent, text in shown.outputs().items()}
+    for moved in output_folder.publish(output, {names.REPORT: report} | outputs):
         job.account.notice(f"A file that fga did not write was in the way. It is now {moved}.")
     return output.absolute() / names.REPORT

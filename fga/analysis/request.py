@@ -1,7 +1,8 @@
 """What a command was asked to do, settled once: the settings, the agents, the store and the engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from fga.errors import FgaError, InputError
 from fga.events import Progress
 from fga.masking import Masker, user_key
 from fga.settings import Settings
-from fga.settings.loading import Configuration, load
+from fga.settings.loading import load
 from fga.store import serialization
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -44,6 +45,8 @@ class Overrides:
 @dataclass(frozen=True)
 class Request:
     settings: Settings
+    catalogue_with: Callable[[Mapping[str, str]], Catalogue]
+    """Gives the agents for a set of variables."""
     catalogue: Catalogue
     store: Store
     engine: Engine
@@ -68,12 +71,14 @@ class Request:
         loaded = load(general, session.info.workflow.settings if session else None)
         given = loaded.settings.variables
         settings = replace(loaded.settings, variables=_masker(loaded.settings).variables(given) if given else {})
-        loaded, store = replace(loaded, settings=settings), Store.at(settings.cache_dir)
+        store = Store.at(settings.cache_dir)
         if session:
             _check_continuing(session, settings, overrides, no_save=bool(flags.get("no_save")))
-        catalogue = _catalogue(loaded, _stored_agents(session, store) if session else ())
+        stored = _stored_agents(session, store) if session else ()
+        catalogue_with = partial(Catalogue, loaded.definitions, fabric.patterns(), stored=stored)
+        catalogue = catalogue_with(settings.variables)
         engine = own_engine or _engine(settings, catalogue)
-        return cls(settings, catalogue, store, engine, overrides, loaded.input_file, given)
+        return cls(settings, catalogue_with, catalogue, store, engine, overrides, loaded.input_file, given)
 
     @property
     def is_offline(self) -> bool:
@@ -81,6 +86,13 @@ class Request:
 
     def as_dry_run(self) -> Self:
         return replace(self, settings=replace(self.settings, dry_run=True))
+
+    def masked_by(self, masker: Masker) -> Self:
+        """Only the input may show that a variable holds a secret."""
+        if (variables := masker.variables(self.settings.variables)) == self.settings.variables:
+            return self
+        settings = replace(self.settings, variables=variables)
+        return replace(self, settings=settings, catalogue=self.catalogue_with(variables))
 
     def masker(self) -> Masker:
         """A new one for each session, so that a document is masked alike whatever else is in its batch."""
@@ -116,15 +128,12 @@ class Request:
 
 def load_catalogue(flags: Mapping[str, Any]) -> Catalogue:
     """The agents alone, which need no working engine."""
-    return _catalogue(load(flags), ())
+    loaded = load(flags)
+    return Catalogue(loaded.definitions, fabric.patterns(), loaded.settings.variables)
 
 
 def _masker(settings: Settings) -> Masker:
     return Masker(settings.mask, user_key(), settings.mask_terms)
-
-
-def _catalogue(loaded: Configuration, stored: Sequence[Agent]) -> Catalogue:
-    return Catalogue(loaded.definitions, fabric.patterns(), loaded.settings.variables, stored)
 
 
 def _stored_agents(session: Session, store: Store) -> list[Agent]:

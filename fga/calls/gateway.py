@@ -166,9 +166,8 @@ async def _request(call: Call, key: str, caller: Caller) -> Record:
         is_billed = isinstance(error, TransientError) and error.billed
         used = account.budget.bill(call.model, call.tokens, output) if is_billed else Usage(calls=1)
         _charge(caller, replace(used, failed=1))
-        caller.session.state.failures.append(
-            Failure(agent=call.agent, model=str(call.model) or account.engine.name, **vars(used))
-        )
+        model = str(call.model) or account.engine.name
+        caller.session.state.failures.append(Failure(agent=call.agent, model=model, **vars(used)))
         if isinstance(error, TooLongError):
             _too_long(call, caller, error)
         raise

@@ -20,6 +20,7 @@ class Refusals:
         self.has_answered = False
         self._in_doubt = False
         self._under_way = 0
+        self._stop: FgaError | None = None
         self._turn = asyncio.Lock()
         self._halved: dict[tuple[str, str], int] = {}
         self._refused: defaultdict[str, set[int]] = defaultdict(set)
@@ -32,6 +33,8 @@ class Refusals:
                 await waiting.enter_async_context(self._turn)
             if self.has_answered:
                 await waiting.aclose()
+            if self._stop:
+                raise self._stop
             self._under_way += 1
             try:
                 yield
@@ -57,7 +60,8 @@ class Refusals:
         prompts.add(hash(call.prompt))
         if len(prompts) < 2 or self.has_answered or self._under_way:
             return error
-        return FgaError(
+        self._stop = FgaError(
             f"{call.model} refuses every request, whatever its size: {error.message}",
             "Check the model's name and fabric's config.yaml. Then `fga run` resumes.",
         )
+        return self._stop

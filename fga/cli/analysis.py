@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from fga.cli import plans, render
 from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
-from fga.cli.terminal import note, say, say_json, say_markdown
+from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
 from fga.settings import Settings
 from fga.text import plural
@@ -125,7 +125,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
         elif result.status == "planned":
             masked.extend(result.masked)
         elif not document or not output:
-            say_markdown(result.text)
+            render.report(result)
         elif result.report:
             say(f"{result.status:8}  {render.nearby(result.report)}")
 

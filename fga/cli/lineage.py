@@ -99,7 +99,8 @@ def export(
     session, data, secrets = sharing.export(shared.store, ref, kind, shared.flags.get("mask", "secrets"))
     if secrets:
         note(
-            f"Warning: an archive holds the input verbatim, here with {plural(secrets, 'secret')}. --format html or markdown masks them."
+            f"Warning: an archive holds the input verbatim, here with {plural(secrets, 'secret')}. "
+            "--format html or markdown masks them."
         )
     if session.state.status == "unfinished":
         note(f"Session {session.id} is unfinished, so its report may be behind. `fga run` brings it up to date.")

@@ -1,6 +1,7 @@
 """How results look."""
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,10 +23,12 @@ def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
     if json:
         result_json(outcome)
     else:
-        say_markdown(outcome.text)
+        report(outcome)
     for step in outcome.steps:
         if step.status == "failed" and outcome.status != "planned":
             note(f"fga: {step.agent} failed: {step.error}")
+        elif step.error and step.status in ("done", "cached"):
+            note(f"fga: {step.agent}: {step.error}")
     if outcome.status != "planned" and not quiet:
         note(f"\n{outcome.status.capitalize()}: {usage(outcome.usage, outcome.engine)}.")
         if outcome.report:
@@ -34,6 +37,13 @@ def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
             advice = 'fga ask "..."' if outcome.status == "complete" else "fga run"
             note(f"Session: {outcome.session.id}. Next: {advice}, or fga session view")
     return EXIT_CODES[outcome.status]
+
+
+def report(outcome: "Result") -> None:
+    from fga.report.showing import short_citations
+
+    sources = {dimension.source for dimension in outcome.dimensions}
+    say_markdown(short_citations(outcome.text, sources) if sys.stdout.isatty() else outcome.text)
 
 
 def result_json(outcome: "Result", **extra: object) -> None:

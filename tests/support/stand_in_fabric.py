@@ -84,7 +84,9 @@ def send(vendor, model, messages, environment):
     except OSError:
         fail(f'Post "{url}": dial tcp: connect: connection refused')
     if not status.startswith("200"):
-        fail(f"unexpected status code: {status[:3]}" if vendor == "LM Studio" else f'POST "{url}": {status} {text}')
+        is_english = (environment.get("LC_ALL") or environment.get("LANG", "en")).startswith("en")
+        words = "unexpected status code" if is_english else "Unerwarteter Statuscode"
+        fail(f"{words}: {status[:3]}" if vendor == "LM Studio" else f'POST "{url}": {status} {text}')
     reply = json.loads(text)
     return reply["content"][0]["text"] if vendor == "Anthropic" else reply["choices"][0]["message"]["content"]
 
