@@ -10,6 +10,7 @@ from fga.search import key_terms
 from fga.words import STOP_WORDS
 
 _CREDITS = re.compile(rf"(?:\W? ?\([^()]{{0,40}}\))?(?: [a-z]+){{0,2}}? (?P<verb>{REPORTS}|will)\b|(?P<colon>:)")
+_CLAUSE_END = re.compile(r"[.;](?: |$)")
 _PROMISE = re.compile(r"\bI(?:['’]ll| will| can| shall| am going to|['’]m (?:going to|gonna))\b")
 _TITLES = frozenset(["mr", "ms", "mrs", "dr", "hon", "prof", "right", "minister", "user", "project", "chair"])
 
@@ -52,12 +53,9 @@ def credits(finding: Finding, speakers: Speakers) -> Iterator[tuple[str, set[str
     credited = [(name, meant, verb) for name, meant in mentions if (verb := _CREDITS.match(unquoted, name.end()))]
     ends = [*(name.start() for name, _, _ in credited[1:]), len(unquoted)]
     for (name, meant, verb), end in zip(credited[:20], ends, strict=False):
-        stop = re.compile(r"[.;](?: |$)").search(unquoted, verb.end(), end)
-        jointly = (
-            speakers.named(unquoted[max(name.start() - 60, 0) : name.start()])
-            if unquoted.endswith("and ", 0, name.start())
-            else set()
-        )
+        stop = _CLAUSE_END.search(unquoted, verb.end(), end)
+        before = unquoted[max(name.start() - 60, 0) : name.start()]
+        jointly = speakers.named(before) if before.endswith("and ") else set()
         yield name[0], meant | jointly, finding.text[verb.end() : stop.start() if stop else end], verb["verb"] == "will"
 
 
@@ -77,7 +75,8 @@ def real_speaker(
     if is_task:  # anyone may hand out a task, so only another's own promise speaks against it
         return best.speaker if _PROMISE.search(best.text) and theirs >= 2 and own < theirs else None
     is_absent = not meant & {*shared, *speakers.named(" ".join(sentence.text for sentence in cited))}
-    is_clear = theirs >= 2 and own * 2 <= len(shared[best.speaker]) - 1 * (theirs < 3) and not best.text.endswith("?")
+    # An answer takes up the words of its question, so a question proves nothing.
+    is_clear = theirs >= 2 and own * 2 + (theirs == 2) <= len(shared[best.speaker]) and not best.text.endswith("?")
     return best.speaker if (is_absent and theirs) or is_clear else None
 
 

@@ -10,6 +10,7 @@ from fga.findings.fields import Section
 from fga.findings.figures import NUMBER_WORDS, UNITS, Figure, figures
 from fga.findings.finding import Finding
 from fga.findings.wording import unspelled
+from fga.masking.placeholders import PLACEHOLDER
 from fga.search import key_terms
 from fga.sources.dates import DATE
 from fga.words import SENTENCE_END
@@ -24,7 +25,7 @@ QUOTATION = re.compile(
 # Code, a placeholder for a secret and a source's own footnote mark hold no claims of the other kinds.
 _SET_APART = re.compile(
     rf"(?P<data>[\[{{=](?:{QUOTATION.pattern}))|(?P<quotation>{QUOTATION.pattern})|\x02(?P<code>[^\x03]*)\x03"
-    r"|\[(?:[A-Z]+_\w+|\^?\d+)\]"
+    rf"|\[\^?\d+\]|{PLACEHOLDER}"
 )
 _CHUNK = re.compile(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
 _IDENTIFIER = re.compile(

@@ -15,7 +15,7 @@ from fga.search import terms
 from fga.sources.dates import DATE, Day, day_of
 
 Support = list[list[Sentence]]
-"""Alternatives, each of which is enough. An empty one means that the headings or the date say it."""
+"""Alternatives, each of which is enough. An empty one means that there was nothing to find."""
 _ORDINAL = ("st", "nd", "rd", "th")
 
 
@@ -108,7 +108,8 @@ def _counts_the_same(figure: Figure, near: frozenset[str], stated: Figure, sente
 
 
 def _quoted(text: str, sentences: Sequence[Sentence]) -> Support:
-    pieces = wording.pieces(text)
+    if not (pieces := wording.pieces(text)):
+        return [[]]
     uses: list[Support] = [[] for _ in pieces]
     for run in runs(sentences):
         said = [token for sentence in run for token in sentence.tokens]

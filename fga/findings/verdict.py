@@ -56,6 +56,8 @@ def is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
 
 
 class Inquiry:
+    """The work on one finding. Its citations grow as support turns up outside them."""
+
     def __init__(self, finding: Finding, claims: Sequence[Claim], corpus: Corpus, speakers: Speakers) -> None:
         self._finding, self._claims, self._corpus, self._speakers = finding, claims, corpus, speakers
         self._named = speakers.named(f"{finding.owner or ''} {finding.text}")
@@ -77,18 +79,10 @@ class Inquiry:
                 break
             if found := support(claim, self._pool) or self._elsewhere(claim):
                 needed += [found] if all(found) and not self._is_speaker(claim) else []
-                if is_misplaced(claim, self._pool, self._claims):
-                    problems.append(f"the cited lines have another figure where this has {_shown(claim)}")
-                said = [sentence for option in found for sentence in option]
-                if (
-                    claim.kind == "quotation"
-                    and said
-                    and (who := miscredited_quotation(self._finding, said, self._speakers))
-                ):
-                    problems.append(f"{_shown(claim)} was said by {who}")
+                problems += self._misuses(claim, found)
             elif self._is_wrong(claim, is_cited=bool(own)):
                 problems.append(f"{_shown(claim)} is not in the {'cited lines' if own else 'source'}")
-        if own and not any("was said by" in problem for problem in problems):
+        if own and not problems:
             problems += self._miscredits()
         chosen = narrowed(self._citations, self._wanted, needed, self._named)
         return Verdict(chosen, own.intersection(chosen), problems)
@@ -108,39 +102,39 @@ class Inquiry:
             self._citations = [found]
 
     def _elsewhere(self, claim: Claim) -> Support:
-        """Support that the citations miss. A value that merely occurs somewhere else is none."""
-        if self._is_speaker(claim):
-            return []
-        own = set(key_terms(claim.text))
-        is_telling = (claim.kind == "quotation" and len(claim.text.split()) > 2) or claim.kind == "identifier"
-        if not self._pool and not (is_telling or _is_distinct(claim)):
+        """Support that the citations miss, which then joins them."""
+        if self._is_speaker(claim) or not (self._pool or _is_telling(claim) or _is_distinct(claim)):
             return []
         rivals = [each for each in self._pool if claim.kind != "quotation" and rival(claim, each, self._claims)]
-        to_beat = max((self._overlap([each], own) for each in rivals), default=0)
-        options: Support = []
-        if not to_beat:
-            edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-            options = support(
-                claim, list(dict.fromkeys(near for each in edges for near in self._corpus.around(each, NEARBY)))
-            )
-        if not options:
-            least = 0 if is_telling else 1 if _is_distinct(claim) or len(self._wanted) < 5 else 2
-            leads = (
-                self._corpus.leads(key_terms(claim.text) or list(terms(claim.text)))[:10]
-                + self._corpus.leads(self._wanted)[:10]
-            )
-            reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
-            found = (
-                option for lead in dict.fromkeys(leads) for option in support(claim, self._corpus.around(lead, reach))
-            )
-            options = [each for each in found if self._overlap(each, own) >= max(least, to_beat + bool(to_beat))]
-        if options:
+        to_beat = max((self._overlap([each], key_terms(claim.text)) for each in rivals), default=0)
+        if options := ([] if to_beat else self._nearby(claim)) or self._far_off(claim, to_beat):
             best = max(options, key=self._overlap)
             if not self._overlap(self._pool):  # then the citation was simply wrong
                 self._citations, self._pool = [], []
             self._citations.append(best)
             self._pool += best
         return options
+
+    def _nearby(self, claim: Claim) -> Support:
+        edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
+        return support(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+
+    def _far_off(self, claim: Claim, to_beat: int) -> Support:
+        """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
+        own = key_terms(claim.text) or list(terms(claim.text))
+        least = 0 if _is_telling(claim) else 1 if _is_distinct(claim) or len(self._wanted) < 5 else 2
+        leads = dict.fromkeys(self._corpus.leads(own)[:10] + self._corpus.leads(self._wanted)[:10])
+        reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
+        options = (option for lead in leads for option in support(claim, self._corpus.around(lead, reach)))
+        return [each for each in options if self._overlap(each, own) >= max(least, to_beat + bool(to_beat))]
+
+    def _misuses(self, claim: Claim, found: Support) -> Iterator[str]:
+        """What is wrong with a claim though the cited lines have it."""
+        if is_misplaced(claim, self._pool, self._claims):
+            yield f"the cited lines have another figure where this has {_shown(claim)}"
+        said = [sentence for option in found for sentence in option] if claim.kind == "quotation" else []
+        if said and (who := miscredited_quotation(self._finding, said, self._speakers)):
+            yield f"{_shown(claim)} was said by {who}"
 
     def _is_wrong(self, claim: Claim, *, is_cited: bool) -> bool:
         """Whether a claim with no support is worth a flag. A writer may count, abbreviate and call things by name."""
@@ -153,10 +147,8 @@ class Inquiry:
             if not is_cited:
                 is_amount = figure.unit in {*CURRENCIES, "%"}
                 return (is_amount or has_rival) and not any(map(figure.agrees_with, self._corpus.figures))
-            if self._corpus.language not in ("en", None) and not any(each.figures for each in self._pool):
-                return (
-                    figure.unit in CURRENCIES and figure.values[0] > 100
-                )  # it may be spelled in words that we do not know
+            if self._corpus.language not in ("en", None) and all(map(_has_no_digits, self._pool)):
+                return False  # the source may spell it in words that fga does not know
             is_count = figure.is_spelled and not figure.unit and figure.values[0] <= 12
             return has_rival or not is_count
         if claim.kind == "name":
@@ -177,16 +169,24 @@ class Inquiry:
                 yield f"the cited words are {who}'s, not {min(meant) if len(meant) == 1 else name}'s"
 
     def _overlap(self, sentences: Iterable[Sentence], without: Collection[str] = ()) -> int:
-        return len(
-            {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}.difference(without)
-        )
+        shared = {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}
+        return len(shared.difference(without))
+
+
+def _is_telling(claim: Claim) -> bool:
+    """Whether it says by itself which sentence is meant."""
+    return claim.kind == "identifier" or (claim.kind == "quotation" and len(claim.text.split()) > 2)
 
 
 def _is_distinct(claim: Claim) -> bool:
     """Whether it is unlikely to stand in another sentence by chance."""
-    return claim.kind == "date" or bool(
-        claim.figure and (claim.figure.unit or claim.figure.values[0] > 100 or claim.figure.values[0] % 1)
-    )
+    if figure := claim.figure:
+        return bool(figure.unit or figure.values[0] > 100 or figure.values[0] % 1)
+    return claim.kind == "date"
+
+
+def _has_no_digits(sentence: Sentence) -> bool:
+    return all(figure.is_spelled for figure in sentence.figures)
 
 
 def _shown(claim: Claim) -> str:

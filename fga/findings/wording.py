@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from unicodedata import normalize
 
+from fga.masking.placeholders import PLACEHOLDER
+
 FILLERS = frozenset("um umm uh uhh uhm er erm eh ah oh hm hmm mm mmm mhm huh äh ähm euh".split())  # noqa: SIM905
 _FILLER_PHRASES = {("you", "know"), ("i", "mean"), ("sort", "of"), ("kind", "of")}
 _ASIDES = FILLERS | {"like", "so", "well", "yeah", "okay", "kay"}
@@ -14,7 +16,7 @@ _UNSAID = re.compile(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
 _SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
 _ASCII_TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%]|{letters}"
 _IDEOGRAPHS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_OMISSION = re.compile(r"…|\.\.\.|\[[^\[\]]*\]")
+_OMISSION = re.compile(rf"…|\.\.\.|\[[^\[\]]*\]|{PLACEHOLDER}")
 
 
 def unspelled(text: str) -> str:
@@ -34,7 +36,7 @@ def _token(is_ascii: bool) -> re.Pattern[str]:
 
 
 def pieces(quotation: str) -> list[list[str]]:
-    """The stretches of a quotation between its ellipses and editorial brackets."""
+    """The stretches of a quotation between its ellipses, editorial brackets and masked secrets."""
     found = ([word for word in tokens(piece) if word not in FILLERS] for piece in _OMISSION.split(quotation))
     return [piece for piece in found if piece]
 
