@@ -62,6 +62,8 @@ def finding(line, text=NOTES, heading="Findings", given=None):
         ("The lease runs for {}. [a:9]", "7 years", "7 months"),
         ("The lease was signed on {}. [a:9]", "January 19th", "21 January"),
         ("The trust met on {} about the dredging budget. [a:3]", "2026-03-04", "2026-03-05"),
+        ("The dredging budget rose to {}. [a:3]", "40,000", "3"),
+        ("Priya will order {} bolts. [a:5]", "the", "nine"),
         ("The lease runs for {} years. [a:9]", "seven", "three"),
     ],
 )

@@ -144,6 +144,8 @@ def _states(claim: Claim, text: str, found_terms: frozenset[str], stated: Sequen
 def _in_context(claim: Claim, context: str) -> bool:
     if claim.kind in ("quotation", "identifier"):
         return all(wording.locate(piece, wording.tokens(context)) for piece in wording.pieces(claim.text))
+    if claim.figure and claim.figure.noun not in _ORDINAL:  # the 4 in 2018-04-19 is no amount
+        context = DATE.sub(lambda date: " ".join(re.findall(r"\d{4}", date[0])), context)
     return _states(claim, context, *_read(context))
 
 
@@ -176,7 +178,10 @@ def _worked_out(claim: Claim, sentences: Sequence[Sentence]) -> Support:
         if each.unit == "clock"
     }
     pairs = [(pair, [times[each] for each in pair]) for pair in combinations(list(times)[:12], 2)]
+    if any(_is_plain(each) and each.unit == figure.unit for sentence in sentences for each in sentence.figures):
+        pairs = []  # among many times, some two are any distance apart, so a stated duration comes first
     for sentence in sentences:
-        amounts = [each for each in sentence.figures if each.unit not in ("clock", "%")][:4]
+        numbers = (each for each in sentence.figures if _is_plain(each) or each.text == "one")  # as in "one in twelve"
+        amounts = [each for each in numbers if each.unit not in ("clock", "%")][:4]
         pairs += [(pair, [sentence]) for pair in combinations(amounts, 2)]
     return [found for pair, found in pairs if figure.follows_from(*pair, roughly=claim.is_rough)][:1]

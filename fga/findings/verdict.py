@@ -117,7 +117,10 @@ class Inquiry:
 
     def _nearby(self, claim: Claim) -> Support:
         edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-        return support(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+        options = support(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+        if claim.figure and not _is_distinct(claim):
+            return [each for each in options if self._overlap(each, key_terms(claim.text))]
+        return options
 
     def _far_off(self, claim: Claim, to_beat: int) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
@@ -150,7 +153,9 @@ class Inquiry:
             if self._corpus.language not in ("en", None) and all(map(_has_no_digits, self._pool)):
                 return False  # the source may spell it in words that fga does not know
             is_count = figure.is_spelled and not figure.unit and figure.values[0] <= 12
-            return has_rival or not is_count
+            # A writer counts what the source only lists, but then the finding lists it too, or cites it all over.
+            listed = 1 + self._finding.text.count(",") + self._finding.text.count(" and ")
+            return has_rival or not is_count or figure.values[0] > max(listed, len(self._citations), 3)
         if claim.kind == "name":
             uses = self._corpus.holding(next(terms(claim.text), ""))
             if claim.text.rstrip("s").isupper() or uses:
