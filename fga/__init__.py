@@ -12,14 +12,26 @@ if TYPE_CHECKING:
     from fga.agents import Agent
     from fga.agents.selection import Selection, select_context
     from fga.analysis.results import DimensionResult, Result, SessionRef, StepResult
-    from fga.api import analyze, ask, get_agent, list_sessions, open_session
+    from fga.api import (
+        analyze,
+        ask,
+        get_agent,
+        list_findings,
+        list_sessions,
+        open_session,
+        pin_session,
+        search_sessions,
+    )
     from fga.calls.usage import Usage
     from fga.dimensions import Dimension
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
     from fga.events import Event
+    from fga.findings import Evidence, Finding
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
     from fga.sessions.asking import Answer
+    from fga.sessions.material import Coverage
+    from fga.sessions.searching import Hit
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation
@@ -30,12 +42,16 @@ __all__ = [
     "Call",
     "CallError",
     "Conversation",
+    "Coverage",
     "Dimension",
     "DimensionResult",
     "Engine",
     "Event",
+    "Evidence",
     "FgaError",
     "FileConversation",
+    "Finding",
+    "Hit",
     "InputError",
     "MemoryConversation",
     "Message",
@@ -55,8 +71,11 @@ __all__ = [
     "analyze",
     "ask",
     "get_agent",
+    "list_findings",
     "list_sessions",
     "open_session",
+    "pin_session",
+    "search_sessions",
     "select_context",
 ]
 _MODULES = (
@@ -67,6 +86,8 @@ _MODULES = (
     "fga.engines.base",
     "fga.store.trees",
     "fga.analysis.results",
+    "fga.findings",
+    "fga.sessions.asking",
     "fga.api",
 )
 

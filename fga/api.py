@@ -7,17 +7,20 @@ from typing import TypedDict, Unpack
 from fga import sources
 from fga.agents import Agent
 from fga.analysis import lifecycle
-from fga.analysis.job import Job
 from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Result, SessionRef
 from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
 from fga.events import Progress
-from fga.sessions import asking, viewing
-from fga.sessions.asking import Answer
+from fga.findings.finding import Finding, Kind
+from fga.report import tables
+from fga.sessions import searching, subjects, viewing
+from fga.sessions.asking import Answer, Question
+from fga.sessions.searching import Hit
+from fga.sessions.subjects import Subject
 from fga.sessions.viewing import SessionView
-from fga.settings import EngineName, Extractor, Strategy
+from fga.settings import EngineName, Extractor, Masking, Strategy
 from fga.store.listing import SessionSummary
 from fga.store.store import Store
 
@@ -34,9 +37,19 @@ class CallOptions(TypedDict, total=False):
     retries: int
     no_cache: bool
     cache_dir: str | Path
+    mask: Masking
+    mask_terms: Sequence[str]
+    max_cost: float
+    max_total_tokens: int
 
 
-class AnalyzeOptions(CallOptions, total=False):
+class AskOptions(CallOptions, total=False):
+    language: str
+    every_line: bool
+    encoding: str
+
+
+class AnalyzeOptions(AskOptions, total=False):
     agents: Sequence[str]
     workflow: str | Path
     variables: Mapping[str, str]
@@ -45,10 +58,7 @@ class AnalyzeOptions(CallOptions, total=False):
     extractor: Extractor
     outline: str
     outlines: Mapping[str, str]
-    language: str
     full: bool
-    every_line: bool
-    encoding: str
     no_save: bool
     dry_run: bool
     output: str | Path
@@ -74,26 +84,58 @@ def analyze(
 
 def ask(
     question: str,
+    inputs: str | Path | Sequence[str | Path] = (),
     *,
+    text: str | None = None,
     session: str | SessionRef | None = None,
     agent: str | None = None,
+    all: bool = False,
     progress: Progress | None = None,
-    **options: Unpack[CallOptions],
+    **options: Unpack[AskOptions],
 ) -> Answer:
-    """Ask about a session, by default the current one, and record the turn."""
-    with Store.at(options.get("cache_dir")).edit(_name(session), "ask") as opened:
-        request = Request.of(options, opened)
-        return wait(asking.ask(Job(request, request.account(progress), opened), question, agent))
+    """Ask about files and folders, or a text, or else a session: by default the current one. The turn is recorded."""
+    paths = tuple(map(Path, [inputs] if isinstance(inputs, str | Path) else inputs))
+    source = None if text is None else sources.from_text(text, "input", every_line=options.get("every_line", False))
+    subject = Subject(_name(session), paths, source)
+    return wait(subjects.ask(Question(question, agent, all), subject, options, progress))
+
+
+def list_findings(
+    ref: str | SessionRef | None = None,
+    *,
+    kind: Kind | None = None,
+    owner: str | None = None,
+    open: bool = False,
+    flagged: bool = False,
+    cache_dir: str | Path | None = None,
+) -> list[Finding]:
+    """The findings of a session's report that pass every filter."""
+    found = open_session(ref, cache_dir=cache_dir).findings
+    return tables.select(found, kind=kind, owner=owner, open=open, flagged=flagged)
+
+
+def search_sessions(
+    words: str, *, everywhere: bool = False, limit: int = searching.LIMIT, cache_dir: str | Path | None = None
+) -> list[Hit]:
+    """The lines of sessions' inputs and findings that have these words, best first."""
+    return searching.search(Store.nearest(cache_dir), words, everywhere=everywhere, limit=limit)
 
 
 def open_session(ref: str | SessionRef | None = None, *, cache_dir: str | Path | None = None) -> SessionView:
     """A session by its name, its id or a unique prefix of either. By default the current one."""
-    return viewing.view(Store.at(cache_dir).open(_name(ref)))
+    return viewing.view(Store.nearest(cache_dir).open(_name(ref)))
 
 
-def list_sessions(*, cache_dir: str | Path | None = None) -> list[SessionSummary]:
-    """The store's sessions, latest work first."""
-    return Store.at(cache_dir).summaries()
+def list_sessions(*, cache_dir: str | Path | None = None, everywhere: bool = False) -> list[SessionSummary]:
+    """The store's sessions, or those of all the user's stores, latest work first."""
+    return Store.nearest(cache_dir).summaries(everywhere=everywhere)
+
+
+def pin_session(
+    ref: str | SessionRef | None = None, *, pinned: bool = True, cache_dir: str | Path | None = None
+) -> SessionSummary:
+    """Keep a session from being cleaned for its age, or with `pinned=False` let it be again."""
+    return Store.nearest(cache_dir).pin(_name(ref), pinned=pinned)
 
 
 def get_agent(name: str) -> Agent:

@@ -9,7 +9,6 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 from support.machine import FGA, age, processes_of, until
-from support.texts import mixed_text
 
 import fga
 
@@ -25,6 +24,7 @@ async def connect(machine, name="chat-app"):
             result = await client.call_tool(tool, arguments, progress_callback=progress)
             return {"error": result.content[0].text} if result.is_error else result.structured_content
 
+        call.client = client
         yield call
 
 
@@ -61,10 +61,9 @@ async def test_a_chat_from_init_to_read(machine, server, hold):
         assert "wisdom_synthesis: done" in progress
         assert "[notes.md:" in (await call("ask", session_id=id, question="Who logged in?"))["answer"]
         assert "of key_points-" in (await call("read", session_id=id, kind="output", name="key_points"))["text"]
-        second = (await call("analyze", session_id=id, text=mixed_text(12_000), extractor="lexical", engine="offline"))[
-            "session_id"
-        ]
-        page = await call("read", session_id=second, page=2)
+        long = "We agreed to sell kites. " * 1000
+        second = (await call("analyze", session_id=id, text=long, extractor="lexical", engine="offline"))["session_id"]
+        page = await call("read", session_id=second, kind="dimension", name="dim1", page=2)
         assert (page["page"], second != id) == (2, True)
 
         me = await call("who_am_i", session_id=id)
@@ -145,3 +144,62 @@ async def test_cancelling_stops_fabric_and_frees_the_session(machine, server, ho
         release.set()
 
         assert machine.json("run", "--session", id)["status"] == "complete"
+
+
+@story
+async def test_a_chat_asks_about_files_and_finds_things_again(machine, server, hold):
+    private = machine.write(machine.home / "private/diary.txt", "The zeppelin is hidden in the barn.")
+    machine.write("wiki/boat.md", "# Boat club\n\nThe flares are in the locker.\n\nDB_PASSWORD=Tr0ub4dor-3xq9\n")
+    (machine.project / "wiki/link.txt").symlink_to(private)
+    (machine.project / "wiki/linked").symlink_to(private.parent)
+    outside = fga.ask("Where is it?", private, engine="offline").session.id
+    fga.analyze(private, engine="offline", cache_dir=machine.home / "elsewhere")
+
+    async with connect(machine) as call:
+        id = (await call("init"))["session_id"]
+        asked = await call("ask", session_id=id, question="Is it Tr0ub4dor-3xq9?", paths=["wiki"], all=True)
+        again = await call("ask", session_id=asked["session_id"], question="Where are the flares?")
+        assert (again["read"]["text"], again["findings"][0]["agent"]) == ("Read all of boat.md.", "ask")
+        assert not machine.files_with("Tr0ub4dor")
+        for path in ("wiki/link.txt", "wiki/linked", "..", str(private)):
+            assert "inside the project" in (await call("ask", session_id=id, question="Hm?", paths=[path]))["error"]
+        assert "inside the project" in (await call("ask", session_id=outside, question="Hm?"))["error"]
+
+        analysis = await call("analyze", session_id=id, path="wiki/boat.md")
+        found = await call("findings", session_id=id, limit=1)
+        assert found == {"findings": analysis["findings"][:1], "total": len(analysis["findings"])}
+        assert (await call("search", words="flare"))["hits"][0] == {
+            "session_id": id,
+            "place": "boat.md:3",
+            "text": "The flares are in the locker.",
+        }
+        assert (await call("search", words="zeppelin"))["hits"] == []
+        await call("pin", session_id=id)
+        [listed] = (await call("list_sessions", query="boat club"))["sessions"]
+        assert (listed["title"], listed["pinned"]) == ("Boat club", True)
+
+    assert not [request for request in server.requests if "zeppelin" in request.text or "Tr0ub4dor" in request.text]
+
+
+@story
+async def test_tools_are_described_and_failure_and_slowness_are_told(machine, server, hold):
+    async with connect(machine) as call:
+        tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
+        assert all(each["description"] for tool in tools.values() for each in tool.input_schema["properties"].values())
+        assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {"analyze", "ask"}
+        writers = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
+        assert writers == {"init", "analyze", "ask", "pin"}
+
+        server.respond = lambda request: (400, "no")
+        failed = await call.client.call_tool("analyze", {"text": "We agreed to sell kites.", "extractor": "lexical"})
+        assert failed.is_error
+
+        release = hold("ask")
+
+        async def on_progress(done, total, message):
+            if message == "Still working.":
+                release.set()
+
+        id = (await call("init"))["session_id"]
+        await call("ask", on_progress, session_id=id, question="Who logged in?", paths=["notes.md"])
+        assert release.is_set()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def load_app() -> "Typer":
     """Each module registers its commands as it is imported, and --help lists them in that order."""
-    for module in ("analysis", "asking", "sessions", "stats", "lineage", "tools"):
+    for module in ("analysis", "asking", "findings", "sessions", "stats", "lineage", "tools"):
         import_module(f"fga.cli.{module}")
     from fga.cli.app import app
 

@@ -1,29 +1,85 @@
-"""fga ask."""
+"""fga ask and search."""
 
+import os
+import stat
+import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.cli.app import CALLS, SessionOption, Shared, agent_parameter, app, command
-from fga.cli.terminal import say_json, say_markdown
+from fga.cli import render
+from fga.cli.analysis import read_input
+from fga.cli.app import CALLS, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.listing import Everywhere, store_heading
+from fga.cli.terminal import note, say_json, say_markdown, say_prose
 
 
-@command(app, CALLS)
+@command(app, flags("every_line", "encoding", "language"), CALLS, QUIET)
 def ask(
     shared: Shared,
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin. Else a session.")
+    ] = None,
     session: SessionOption = None,
     agent: Annotated[
         str | None, agent_parameter(Option, "--agent", metavar="NAME", help="Ask this agent, about what it read.")
     ] = None,
+    all: Annotated[bool, Option("--all", help="Read everything, in parts if it is too long for one call.")] = False,
 ) -> None:
-    """Ask about a session, and get an answer with citations."""
-    from fga import api
+    """Ask about files or a session, and get a checked answer."""
     from fga.cli.progress import Display
+    from fga.concurrency import wait
+    from fga.report.showing import short_citations
+    from fga.sessions import subjects
+    from fga.sessions.asking import Question
+    from fga.settings.loading import load
 
-    with Display() as display:
-        answer = api.ask(question, session=session, agent=agent, progress=display, **shared.flags)
+    asked, inputs = Question(question, agent, all), inputs or []
+    piped = next(filter(_is_piped, inputs), None)
+    source = read_input(piped, load(shared.flags).settings) if piped else None
+    paths = tuple(Path(each) for each in inputs if each != piped)
+    with Display(shared.quiet) as display:
+        subject = subjects.Subject(session, paths, source, make_current=True)
+        answer = wait(subjects.ask(asked, subject, shared.flags, display))
     if shared.json:
         say_json(answer)
     else:
-        say_markdown(answer.answer)
+        cited = {evidence.source for finding in answer.findings for evidence in finding.evidence}
+        is_one_file = answer.read and answer.read.of_files == len(cited) == 1  # else the reader needs the names
+        say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
+        say_prose(f"\n{answer.read}")
+        if not shared.quiet:
+            note(f"Session {answer.session.id}: {render.usage(answer.usage, answer.engine)}.")
+
+
+@command(app)
+def search(
+    shared: Shared,
+    words: Annotated[list[str], Argument(metavar="WORDS...", help="What to look for, in any order.")],
+    everywhere: Everywhere = False,
+    limit: Annotated[int, Option(metavar="N", min=1, help="Show at most this many lines.")] = 30,
+) -> None:
+    """Find words in every session's input and findings."""
+    from fga.sessions import searching
+
+    store = shared.store
+    hits = searching.search(store, " ".join(words), everywhere=everywhere, limit=limit)
+    if shared.json:
+        say_json(hits)
+        return
+    for hit in hits:
+        say_prose(f"{hit.session.id}  {hit.place}  {hit.text}")
+    elsewhere = {hit.session.id: root for hit in hits if (root := hit.session.path.parent) != store.root}
+    for root in dict.fromkeys(elsewhere.values()):
+        note(f"{store_heading(root)}: {', '.join(id for id in elsewhere if elsewhere[id] == root)}")
+    if not hits:
+        note("No session has those words." + ("" if everywhere else " --everywhere looks in your other stores too."))
+    elif len(hits) == limit:
+        note(f"These are the best {limit}. --limit shows more.")
+
+
+def _is_piped(name: str) -> bool:
+    """Such an input can be read only once, so a session keeps it."""
+    return name == "-" or (os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode))

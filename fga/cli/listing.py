@@ -38,10 +38,8 @@ def _rows(summaries: Sequence["SessionSummary"]) -> list[str]:
     rest = max(width - rows[0].index("TITLE"), 20)
     for each in summaries:
         mark, idle = "*" if each.current else " ", age(each.age_seconds)
-        about = fitted(f"{_remarks(each)} {each.title}", rest)
-        rows.append(
-            f"{mark} {each.id}  {idle:>4}  {each.status:{status}}  {fitted(each.label, label)}  {about}".rstrip()
-        )
+        about = f"{fitted(each.label, label)}  {fitted(f'{_remarks(each)} {each.title}', rest)}"
+        rows.append(f"{mark} {each.id}  {idle:>4}  {each.status:{status}}  {about}".rstrip())
     return rows
 
 

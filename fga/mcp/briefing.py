@@ -26,7 +26,9 @@ def briefing(store: Store, session: Session, settings: Settings, project: Path) 
     ]
     steps += [f"The terminal is in session {current}: read or ask about it with that id."] if current else []
     steps.append(
-        "Ask about this session's document." if session.state.sources else "Call analyze with a text or a file."
+        "Ask about this session's document."
+        if session.state.sources
+        else "Call analyze with a text or a file, or ask with paths."
     )
     shown = ("engine", "model", "vendor", "strategy", "extractor", "jobs", "context_tokens")
     return schemas.Briefing(

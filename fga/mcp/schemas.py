@@ -6,7 +6,12 @@ from pydantic import BaseModel
 
 from fga.analysis.results import DimensionResult, StepResult
 from fga.calls.usage import Usage
+from fga.errors import InputError
+from fga.findings import Finding
+from fga.sessions.material import Coverage
 from fga.store.listing import SessionSummary
+
+PAGE_LENGTH = 12_000
 
 
 class Listed(BaseModel):
@@ -16,6 +21,8 @@ class Listed(BaseModel):
     created: str
     sources: list[str]
     current: bool
+    title: str
+    pinned: bool
 
     @classmethod
     def of(cls, summary: SessionSummary) -> Self:
@@ -80,6 +87,13 @@ class Page(BaseModel):
     page: int
     pages: int
 
+    @classmethod
+    def of(cls, text: str, page: int) -> Self:
+        pages = max(-(-len(text) // PAGE_LENGTH), 1)
+        if not 1 <= page <= pages:
+            raise InputError(f"There is no page {page}.", f"The pages go from 1 to {pages}.")
+        return cls(text=text[(page - 1) * PAGE_LENGTH : page * PAGE_LENGTH], page=page, pages=pages)
+
 
 class Analysis(BaseModel):
     session_id: str
@@ -91,9 +105,27 @@ class Analysis(BaseModel):
     usage: Usage
     warnings: list[str]
     report: Page
+    findings: list[Finding]
 
 
 class Answered(BaseModel):
     session_id: str
     answer: str
     usage: Usage
+    findings: list[Finding]
+    read: Coverage
+
+
+class Findings(BaseModel):
+    findings: list[Finding]
+    total: int
+
+
+class Hit(BaseModel):
+    session_id: str
+    place: str
+    text: str
+
+
+class Hits(BaseModel):
+    hits: list[Hit]

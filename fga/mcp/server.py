@@ -7,33 +7,65 @@ from typing import Any, ParamSpec, TypeVar
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from fga.errors import FgaError
+from fga.mcp import schemas
 from fga.mcp.chats import Chats
-from fga.mcp.tools import Tools
+from fga.mcp.lookup import Lookup
+from fga.mcp.presence import Presence
+from fga.mcp.work import Work
 from fga.store.store import Store
 from fga.version import __version__
 
 _T = TypeVar("_T")
 _P = ParamSpec("_P")
 
+# That a chat's own log gets a line does not count as a change.
+_LOOKS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_SETS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
+_CALLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=True)
+
 
 def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
     with closing(Chats(Store.at(flags.get("cache_dir")))) as chats:
-        tools = Tools(chats, flags)
-        for name in ("init", "status", "who_am_i", "list_online", "analyze", "ask", "list_sessions", "read"):
-            server.add_tool(_explaining(getattr(tools, name)))
+        presence, work, lookup = Presence(chats, flags), Work(chats, flags), Lookup(chats, flags)
+        tools: list[tuple[Callable[..., Awaitable[object]], str, ToolAnnotations]] = [
+            (presence.init, "Start or resume a session", _ADDS),
+            (presence.status, "Check a session", _LOOKS),
+            (presence.who_am_i, "Describe this chat", _LOOKS),
+            (presence.list_online, "List live clients and runs", _LOOKS),
+            (work.analyze, "Analyze a document", _CALLS),
+            (work.ask, "Ask about documents", _CALLS),
+            (lookup.list_sessions, "List sessions", _LOOKS),
+            (lookup.read, "Read a report", _LOOKS),
+            (lookup.findings, "List findings", _LOOKS),
+            (lookup.search, "Search sessions", _LOOKS),
+            (lookup.pin, "Pin a session", _SETS),
+        ]
+        for tool, title, hints in tools:
+            server.add_tool(_explaining(tool), title=title, annotations=hints)
         server.run()
 
 
-def _explaining(tool: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T]]:
+def _explaining(tool: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T | CallToolResult]]:
     @wraps(tool)
-    async def call(*arguments: _P.args, **keywords: _P.kwargs) -> _T:
+    async def call(*arguments: _P.args, **keywords: _P.kwargs) -> _T | CallToolResult:
         try:
-            return await tool(*arguments, **keywords)
+            result = await tool(*arguments, **keywords)
         except (FgaError, OSError) as error:
             raise ToolError(str(error)) from error
+        return _failure(result) if isinstance(result, schemas.Analysis) and result.status == "failed" else result
 
     return call
+
+
+def _failure(analysis: schemas.Analysis) -> CallToolResult:
+    """An error, which still has the whole result for a client that reads it."""
+    cause = next((step.error for step in analysis.steps if step.status == "failed"), "")
+    text = f"The analysis failed. {cause} To try again, call analyze with the session_id {analysis.session_id}."
+    result = analysis.model_dump(mode="json")
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=result, is_error=True)

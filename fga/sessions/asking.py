@@ -1,27 +1,54 @@
-"""Answer a question about a session from the passages and findings that bear on it."""
+"""Answer a question from the whole input where that fits, else from its best passages or in parts."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
-from fga.agents import SYNTHESIS, Agent, pattern_text
-from fga.agents.prompts import QUESTION, Note, Piece, build_input, build_pattern
+from fga.agents import SYNTHESIS
+from fga.agents.prompts import Note, Piece
 from fga.analysis import fabric_sessions, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
+from fga.calls.splitting import in_parts, size
 from fga.calls.usage import Usage
-from fga.engines.base import Call, TooLongError
+from fga.engines.base import TooLongError
 from fga.errors import InputError, suggestion
-from fga.findings.citations import PLACE, Numbering, Quotations, findings
+from fga.events import Event
+from fga.findings import Checker, Document, Finding
+from fga.findings.places import BRACKETED
 from fga.messages import Message, Role
+from fga.sessions.excerpts import Excerpts, query
+from fga.sessions.material import Coverage, Item, coverage
+from fga.sessions.prompting import Prompter
+from fga.sources import Passage
+from fga.store import masked
 from fga.store.schema import Step
-from fga.text import printable, shorten, tokens
-from fga.words import rarity, relevance, terms
+from fga.text import printable, shorten
 
-ROOMY = 8000
-"""Tokens that a question is given at most: more context would cost more than it helps."""
+ROOMY = 24_000
+"""The most tokens of excerpts, and of a part. More would cost more than it helps."""
+_OFFLINE_WHOLE, _OFFLINE_EXCERPTS = 100_000, 2000
+"""Offline, only time limits a whole reading. Among many excerpts that match, telling words would look common."""
 
-_T = TypeVar("_T")
+_SEARCH = re.compile(r"[ *_`]*\b(?:SEARCH|^[-*_` ]*Search)[*_`]*:(.*)", re.MULTILINE)
+_DENIAL = re.compile(r"(?i)\b(?:not?|cannot|nothing)\b|n['’]t\b")
+_NOTHING = re.compile(r"(?i)\W*nothing\W*")
+_NO_ANSWER = "What was read does not hold the answer."
+
+
+@dataclass
+class Question:
+    text: str
+    agent: str | None = None
+    """Whose reading it is about."""
+    all: bool = False
+    """Whether to read everything, in parts if need be."""
+
+    def __post_init__(self) -> None:
+        self.text = printable(self.text).strip()
+        if not self.text:
+            raise InputError("The question is empty.", 'Try: fga ask "What was decided?"')
 
 
 @dataclass(frozen=True)
@@ -32,95 +59,125 @@ class Answer:
     agent: str | None
     engine: str
     usage: Usage
+    findings: tuple[Finding, ...] = ()
+    read: Coverage | None = None
 
 
-async def ask(job: Job, question: str, agent: str | None) -> Answer:
+async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
+    """Ask, check the reply against what was read, and record the turn."""
     session, request = job.session, job.request
-    question = printable(question).strip()
-    if not question:
-        raise InputError("The question is empty.", 'Try: fga ask "What was decided?"')
-    if not job.dimensions:
-        raise InputError(f"Session {session.id} has no topics yet.", "Run `fga analyze FILE` or `fga run` first.")
-    step = session.step(agent) if agent else None
-    if agent and not step:
-        agents = [each.agent for each in session.state.steps]
-        hint = suggestion(agent, agents) or f"It has: {', '.join(agents) or 'none yet'}."
-        raise InputError(f"Session {session.id} has no agent '{agent}'.", hint)
-    thread = step.thread if step else None
-    fabric_session = job.fabric_session(thread)
+    step = step_of(job, question.agent)
+    thread, text = step.thread if step else None, job.masker.without_secrets(question.text)
     model = request.model_for()
     if step and not step.origin and not request.overrides.model:
         model = request.model_for(request.catalogue[step.agent], step.model, step.vendor)
-    pattern = build_pattern(Agent(name="ask", pattern=pattern_text("ask")))
-    share = 1.0
+    fabric_session = job.fabric_session(thread)
+    shown = masked.shown(session, job.masker)
+    outputs = shown.outputs()
+    own = thread or SYNTHESIS
+    report = outputs[own] if own in outputs else "" if thread else "\n\n".join(outputs.values())
+    asking = _Asking(Prompter(job, model, text, shown.turns(thread).messages(), report, fabric_session), items)
+    job.account.progress(Event("started", "ask: waiting for the answer", "ask"))
     try:
-        while True:
-            room = int((min(job.account.limits.current(model), ROOMY) - tokens(pattern + question)) * share)
-            if room < 100:
-                raise InputError("The question leaves no room for the input.", "Shorten it, or raise --context-tokens.")
-            numbering = Numbering(job.sources)
-            call = _build(job, Call("ask", pattern, "", model), question, step if thread else None, room, numbering)
-            try:
-                record = await job.reply(replace(call, fabric_session=fabric_session))
-                break
-            except TooLongError:
-                share *= 0.8
-        answer = Quotations(job.sources).mark(numbering.to_places(record.reply)[0])
-        session.turns(thread).add(Message(Role.USER, question), Message(Role.ASSISTANT, answer))
-        session.log(f"ask{f' {thread}' if thread else ''}: {shorten(question, 80)}")
+        checked = asking.checked(await asking.reply(everything=question.all))
+        reply = checked.markdown()
+        session.turns(thread).add(Message(Role.USER, text), Message(Role.ASSISTANT, reply))
+        session.log(f"ask{f' {thread}' if thread else ''}: {shorten(text, 80)}")
         session.commit()
     finally:
-        fabric_sessions.derive(session, used_fabric=request.engine.name == "fabric")
-    return Answer(results.reference_to(session), question, answer, agent, request.engine.name, job.usage)
+        fabric_sessions.derive(session, job.masker, used_fabric=request.engine.name == "fabric")
+    job.account.progress(Event("finished", "ask: done", "ask"))
+    read = coverage(items, asking.read, asking.gap, thread)
+    usage = replace(job.usage, masked=job.masker.count)
+    reference = results.reference_to(session)
+    return Answer(reference, text, reply, question.agent, request.engine.name, usage, checked.findings, read)
 
 
-def _build(job: Job, call: Call, question: str, step: Step | None, room: int, numbering: Numbering) -> Call:
-    """A quarter of the room goes to recent turns, a quarter to findings, and most of the rest to passages."""
-    turns = _recent(job.session.turns(step.agent if step else None).messages(), room // 4)
-    passages = [
-        passage
-        for dimension in job.dimensions
-        if not step or not step.dimensions or dimension.id in step.dimensions
-        for passage in dimension.passages
-    ]
-    rare = rarity(terms(passage.text) for passage in passages)
-    # A follow-up such as "and who does that?" is about what came just before.
-    weights = {term: rare.get(term, 0) / 4 for turn in turns[-2:] for term in terms(turn.content[:400])}
-    weights |= {term: rare.get(term, 0) for term in terms(question)}
-    best = sorted(passages, key=lambda passage: -relevance(passage.text, weights))
-    trimmed = (replace(passage, end=min(passage.end, passage.start + room)) for passage in best)
-    chosen = _fitting(((passage, passage.tokens + 4) for passage in trimmed), room * 4 // 10)
-    given = sorted(chosen, key=lambda passage: (passage.source.name, passage.start))
-    for passage in given:
-        numbering.number(passage)
-
-    outputs = {name: text for name, text in job.session.outputs().items() if not step or name == step.agent}
-    lines = {line: name for name, text in outputs.items() for line in findings(text) or text.split("\n\n")}
-    ranked = sorted(lines, key=lambda line: (-relevance(PLACE.sub("", line), weights), lines[line] != SYNTHESIS))
-    kept = set(_fitting(((line, tokens(line)) for line in ranked), room // 4))
-    by_agent = {name: [line for line, owner in lines.items() if owner == name and line in kept] for name in outputs}
-    notes = [Note(f"findings of {name}", "\n".join(found)) for name, found in by_agent.items() if found]
-
-    pieces: tuple[Piece, ...] = (*given, *notes, Note(QUESTION, question))
-    text = build_input(pieces[:-1], numbering) + f"\n\n=== {QUESTION} ===\n{question}"
-    history = tuple(replace(turn, content=numbering.to_numbers(turn.content)) for turn in turns)
-    return replace(call, input=text, history=history, pieces=pieces)
+def step_of(job: Job, agent: str | None) -> Step | None:
+    step = job.session.step(agent) if agent else None
+    if agent and not step:
+        agents = [each.agent for each in job.session.state.steps]
+        hint = suggestion(agent, agents) or f"It has: {', '.join(agents) or 'none yet'}."
+        raise InputError(f"Session {job.session.id} has no agent '{agent}'.", hint)
+    return step
 
 
-def _recent(turns: Sequence[Message], room: int) -> list[Message]:
-    """The latest turns that fit, opening with a question. Fabric stores a pattern's turn as `system`."""
-    spoken = [
-        Message(Role.ASSISTANT if turn.role == Role.ASSISTANT else Role.USER, turn.content[: room * 3 // 2])
-        for turn in turns[-100:]
-        if turn.content and turn.role != Role.TOOL
-    ]
-    while spoken and (spoken[0].role != Role.USER or sum(tokens(turn.content) for turn in spoken) > room):
-        del spoken[0]
-    return spoken
+class _Asking:
+    def __init__(self, prompter: Prompter, items: Sequence[Item]) -> None:
+        self._prompter = prompter
+        self._is_offline = prompter.job.request.is_offline
+        self._progress = prompter.job.account.progress
+        self._items = items
+        self._excerpts = Excerpts(items)
+        self.read: set[Passage] = set()
+        self.gap = ""
+        """The parts that failed, where the others gave an answer."""
 
+    async def reply(self, *, everything: bool) -> str:
+        limit = _OFFLINE_WHOLE if self._is_offline and not everything else self._prompter.limit
+        # No token is longer than this, and the rest need not be cut into passages to know that it is too much.
+        if sum(len(item.text) for item in self._items) < 8 * limit and size(passages := self._passages()) < limit:
+            with suppress(TooLongError):
+                reply = await self._prompter.whole(passages)
+                self.read.update(passages)
+                return reply
+        return await (self._in_parts() if everything else self._from_excerpts())
 
-def _fitting(sized: Iterable[tuple[_T, int]], room: int) -> Iterable[_T]:
-    for item, size in sized:
-        if size <= room:
-            room -= size
-            yield item
+    def checked(self, reply: str) -> Document:
+        """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
+        checker = Checker(self._prompter.sources)
+        places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
+        cited = [span for place in places for span in checker.spans_at(place)]
+        return checker.read(reply, "ask", [*sorted(self.read, key=lambda passage: passage.source.name), *cited])
+
+    async def _from_excerpts(self) -> str:
+        # A follow-up such as "and who does that?" is about what came just before.
+        before = [(turn.content[:400], 0.25) for turn in self._prompter.turns[-2:]]
+        reply = await self._searched(query(self._prompter.question, *before))
+        words = " ".join(_SEARCH.findall(reply)) or (reply if "[" not in reply and _DENIAL.search(reply) else "")
+        if words and not self._is_offline:
+            self._progress(Event("waiting", f"Searching again: {shorten(words, 60)}", "ask"))
+            found = _SEARCH.sub("", reply).strip()
+            notes = [Note("your answer from other excerpts", found)] if "[" in found else []
+            reply = await self._searched(query(words, (self._prompter.question, 0.3)), notes) or reply
+        return _SEARCH.sub("", reply).strip() or _NO_ANSWER
+
+    async def _searched(self, weights: dict[str, float], notes: Sequence[Note] = ()) -> str:
+        """The reply to the best passages that have not been read yet, if there are any."""
+        limit = min(_OFFLINE_EXCERPTS if self._is_offline else ROOMY, self._prompter.limit)
+        ranked = [each for each in self._excerpts.ranked(weights, limit // 8) if each not in self.read]
+        while ranked:
+            limit = min(limit, self._prompter.limit)
+            chosen = self._prompter.fitting(ranked, notes, limit)
+            try:
+                reply = await self._prompter.excerpts(chosen, notes, limit)
+            except TooLongError:
+                limit = limit * 4 // 5
+            else:
+                self.read.update(chosen)
+                return reply
+        return ""
+
+    async def _in_parts(self) -> str:
+        async def part(pieces: Sequence[Piece]) -> Note:
+            reply = await self._prompter.part(pieces)
+            if passages := [piece for piece in pieces if isinstance(piece, Passage)]:
+                self.read.update(passages)
+                self._progress(Event("waiting", f"Read up to {passages[-1].place}", "ask"))
+            return Note("notes on a part", "" if _NOTHING.fullmatch(reply) else reply)
+
+        self._prompter.approve(self._passages(), min(self._prompter.limit, ROOMY))
+        pieces: Sequence[Piece] = self._passages()
+        while True:
+            notes, gap = await in_parts(pieces, part, min(self._prompter.limit, ROOMY))
+            self.gap = self.gap or str(gap or "")
+            if not (notes := [note for note in notes if note.text]):
+                return _NO_ANSWER
+            with suppress(TooLongError):
+                return await self._prompter.merged(notes)
+            if isinstance(pieces[0], Note) and size(notes) > 0.9 * size(pieces):  # they will get no shorter
+                return "\n\n".join(note.text for note in notes)
+            pieces = notes
+
+    def _passages(self) -> list[Passage]:
+        return [passage for item in self._items for passage in item.passages]

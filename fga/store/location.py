@@ -58,9 +58,8 @@ def _chosen_or_above(cache_dir: str | Path | None) -> Path | None:
     if named := cache_dir or os.environ.get("FGA_CACHE_DIR") or _users_choice():
         return Path(named).expanduser().absolute() / "sessions"
     here, home = Path.cwd(), Path.home().resolve()
-    return next(
-        filter(is_store, (each / ".cache" / "sessions" for each in (here, *here.parents) if each != home)), None
-    )
+    roots = (folder / ".cache" / "sessions" for folder in (here, *here.parents) if folder != home)
+    return next(filter(is_store, roots), None)
 
 
 def _users_own() -> Path:

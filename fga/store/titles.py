@@ -7,9 +7,7 @@ from itertools import islice
 from typing import Any
 
 _HEADING = re.compile(rb"\s*(?:# +(.+)\n|(.+)\n={3,}\n)")
-_ODD_WORD = re.compile(
-    r"(?<![!-~])(?![-A-Za-z(]+[-A-Za-z',.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)"
-)
+_ODD_WORD = re.compile(r"(?<![!-~])(?![-A-Za-z(']++[,.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)")
 """Most titles have only words and dates, and need not wait for the detector of secrets."""
 
 

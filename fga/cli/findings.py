@@ -1,0 +1,50 @@
+"""fga findings."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from fga.cli.app import Ref, Shared, app, command
+from fga.cli.terminal import note, say, say_json, say_table
+
+
+@command(app)
+def findings(
+    shared: Shared,
+    ref: Ref = None,
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="task, decision, question, risk, event or point.")
+    ] = None,
+    owner: Annotated[str | None, Option(metavar="NAME", help="Only this person's.")] = None,
+    open: Annotated[bool, Option("--open", help="Only those that are still open.")] = False,
+    flagged: Annotated[bool, Option("--flagged", help="Only those that failed their check.")] = False,
+    format: Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")] = "table",
+) -> None:
+    """List a session's tasks, decisions and other findings."""
+    from fga.report import tables
+    from fga.sessions import viewing
+
+    session = viewing.view(shared.store.open(ref))
+    if not session.verified:
+        note(f"Session {session.id} fails its check ({session.problems[0]}).")
+    chosen = tables.select(session.findings, kind=kind, owner=owner, open=open, flagged=flagged)
+    if shared.json:
+        say_json(chosen)
+    elif format == "csv":
+        say(tables.as_csv(chosen).removesuffix("\n"))
+    elif not chosen:
+        note("No finding passes those filters." if session.findings else f"Session {session.id} has no findings.")
+    elif format == "markdown":
+        say(tables.as_markdown(chosen).rstrip("\n"))
+    else:
+        columns: dict[str, list[str]] = {
+            "ID": [each.id for each in chosen],
+            "KIND": [each.kind for each in chosen],
+            "STATUS": [each.status or each.severity or "" for each in chosen],
+            "OWNER": [each.owner or "" for each in chosen],
+            "DUE": [each.due or "" for each in chosen],
+            "PLACE": [next(iter(tables.places(each)), "") for each in chosen],
+            "FINDING": [each.text + "".join(f" (flagged: {why})" for why in each.problems) for each in chosen],
+        }
+        used = {name: cells for name, cells in columns.items() if any(cells)}
+        say_table(list(used), zip(*used.values(), strict=True))

@@ -1,0 +1,104 @@
+"""The tools that find, read and keep what sessions hold. None calls a model."""
+
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from fga.concurrency import aside
+from fga.errors import InputError
+from fga.findings.finding import Kind
+from fga.mcp import schemas
+from fga.mcp.toolset import ChatId, Limit, SessionId, Toolset
+from fga.report import tables
+from fga.sessions import searching, viewing
+from fga.store import masked, names
+from fga.store.session import Session
+
+
+class Lookup(Toolset):
+    async def list_sessions(
+        self,
+        ctx: Context,
+        session_id: ChatId = None,
+        query: Annotated[str, Field(description="Part of a session's name, or of its document's name or title.")] = "",
+        limit: Limit = 20,
+    ) -> schemas.Sessions:
+        """List this project's sessions, latest work first."""
+        with self._action(ctx, self._chat(session_id), "list_sessions"):
+            found = [
+                each
+                for each in self._store.summaries()
+                if query.casefold() in " ".join([each.name, each.title, *each.sources]).casefold()
+            ]
+            return schemas.Sessions(sessions=list(map(schemas.Listed.of, found[: max(limit, 0)])), total=len(found))
+
+    async def search(
+        self,
+        ctx: Context,
+        words: Annotated[str, Field(description="What to look for, in the words that the document would use.")],
+        session_id: ChatId = None,
+        limit: Limit = 20,
+    ) -> schemas.Hits:
+        """Find the lines that have these words in the input and findings of all this project's sessions, best first."""
+        with self._action(ctx, self._chat(session_id), "search"):
+            hits = await aside(partial(searching.search, self._store, words, limit=limit))
+            return schemas.Hits(hits=[schemas.Hit(session_id=each.session.id, **vars(each)) for each in hits])
+
+    async def read(
+        self,
+        ctx: Context,
+        session_id: SessionId,
+        kind: Annotated[Literal["report", "output", "dimension"], Field(description="What to read.")] = "report",
+        name: Annotated[str, Field(description="For an output its agent, and for a dimension its id: dim1.")] = "",
+        page: Annotated[int, Field(description="Which page, from 1.")] = 1,
+    ) -> schemas.Page:
+        """Read a page of a session's report, of an agent's output, or of a dimension: a topic's source text."""
+        stored = self._chats.require(session_id)
+        with self._looking(ctx, stored, "read", kind=kind, name=name, page=page):
+            session = masked.shown(stored)
+            paths = {
+                "report": {name: names.REPORT},
+                "output": {agent: names.output_path(agent) for agent in session.outputs()},
+                "dimension": {each.id: names.dimension_path(each.id) for each in session.state.dimensions},
+            }[kind]
+            if name not in paths or not (text := session.text(paths[name])):
+                known = f"It has: {', '.join(paths) or 'none yet'}." if kind != "report" else "Call analyze first."
+                raise InputError(f"Session {session.id} has no such {kind}.", known)
+            return schemas.Page.of(text, page)
+
+    async def findings(
+        self,
+        ctx: Context,
+        session_id: SessionId,
+        kind: Annotated[Kind | None, Field(description="Only findings of this kind.")] = None,
+        owner: Annotated[str | None, Field(description="Only this person's.")] = None,
+        open: Annotated[bool, Field(description="Only those that are still open.")] = False,
+        flagged: Annotated[bool, Field(description="Only those that failed their check against the source.")] = False,
+        limit: Limit = 50,
+        offset: Annotated[int, Field(description="How many to pass over.", ge=0)] = 0,
+    ) -> schemas.Findings:
+        """List a session's tasks, decisions, questions, risks, events and points, each with its evidence and check."""
+        session = self._chats.require(session_id)
+        with self._looking(ctx, session, "findings", kind=kind):
+            view = await aside(partial(viewing.view, session))
+            found = tables.select(view.findings, kind=kind, owner=owner, open=open, flagged=flagged)
+            return schemas.Findings(findings=found[offset : offset + max(limit, 0)], total=len(found))
+
+    async def pin(
+        self,
+        ctx: Context,
+        session_id: SessionId,
+        pinned: Annotated[bool, Field(description="False lets it be cleaned again.")] = True,
+    ) -> schemas.Listed:
+        """Keep a session from being cleaned for its age."""
+        session = self._chats.require(session_id)
+        with self._looking(ctx, session, "pin", pinned=pinned):
+            return schemas.Listed.of(self._store.pin(session.name, pinned=pinned))
+
+    def _looking(self, ctx: Context, session: Session, tool: str, **given: object) -> AbstractContextManager[None]:
+        """Looking into another session is this chat's action, and no work on that one."""
+        is_own = session.id in self._chats.tasks or (not self._chats.tasks and self._chats.actions(session))
+        return self._action(ctx, session if is_own else self._chats.latest(), tool, session_id=session.id, **given)

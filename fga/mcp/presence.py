@@ -1,0 +1,78 @@
+"""The tools that start a chat's session, and say who is there."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from fga.errors import FgaError
+from fga.mcp import schemas
+from fga.mcp.briefing import briefing, user_name
+from fga.mcp.toolset import ChatId, Toolset, client_of
+from fga.settings.loading import load
+
+
+class Presence(Toolset):
+    async def init(
+        self,
+        ctx: Context,
+        session_id: ChatId = None,
+        task: Annotated[str | None, Field(description="What the chat is for, in a few words.")] = None,
+    ) -> schemas.Initialized:
+        """Start this chat's session, or resume one by its id."""
+        known = self._chats.find(session_id)
+        is_live = bool(known and not self._chats.is_expired(known))
+        session = known or self._chats.start("chat")
+        with self._action(ctx, session, "init", session_id=session_id, task=task):
+            self._chats.tasks[session.id] = task or self._chats.tasks[session.id]
+            if is_live:
+                return schemas.Initialized(status="already_initialized", session_id=session.id)
+            return schemas.Initialized(
+                status="initialized",
+                session_id=session.id,
+                revived=bool(known),
+                briefing=briefing(self._store, session, load(self._flags).settings, self._project),
+            )
+
+    async def status(self, ctx: Context, session_id: ChatId = None) -> schemas.Status:
+        """Say whether a session is active. One that was idle for 24 hours is expired, and init revives it."""
+        session = self._chats.find(session_id)
+        if not session or self._chats.is_expired(session):
+            return schemas.Status(status="expired" if session_id else "not_initialized", session_id=session_id)
+        with self._action(ctx, session, "status"):
+            return schemas.Status(
+                status="active",
+                session_id=session.id,
+                started=session.info.created,
+                duration_seconds=int(
+                    (datetime.now(UTC) - datetime.fromisoformat(session.info.created)).total_seconds()
+                ),
+                action_count=self._chats.actions(session),
+                user=user_name(load(self._flags).settings),
+            )
+
+    async def who_am_i(self, ctx: Context, session_id: ChatId = None) -> schemas.Identity:
+        """This client's name and version, its session, project and task, and its other live sessions."""
+        session = self._chats.require(session_id) if session_id else self._chats.latest()
+        if not session:
+            raise FgaError("This chat has no session yet.", "Call init.")
+        with self._action(ctx, session, "who_am_i"):
+            name, version = client_of(ctx)
+            live = self._chats.online()
+            running = (each.get("task") for each in live if each["session_id"] == session.id and each["kind"] == "run")
+            mine = {each["session_id"] for each in live if each.get("client") == f"{name} {version}"}
+            return schemas.Identity(
+                client_name=name,
+                client_version=version,
+                session_id=session.id,
+                started=session.info.created,
+                project=str(self._project),
+                current_task=next(running, self._chats.tasks[session.id]),
+                other_sessions=sorted(mine - {session.id}),
+            )
+
+    async def list_online(self, ctx: Context, session_id: ChatId = None) -> schemas.Online:
+        """Every client and run that is live on this store, in any process."""
+        with self._action(ctx, self._chat(session_id), "list_online"):
+            return schemas.Online(online=[schemas.Holder(**each) for each in self._chats.online()])

@@ -1,0 +1,115 @@
+"""The tools that read documents and call a model."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from fga import sources
+from fga.analysis import lifecycle
+from fga.analysis.request import Request
+from fga.concurrency import aside
+from fga.errors import InputError
+from fga.events import Progress
+from fga.mcp import schemas
+from fga.mcp.progress import reporting
+from fga.mcp.toolset import ChatId, SessionId, Toolset, client_of
+from fga.sessions import subjects
+from fga.sessions.asking import Question
+from fga.settings import EngineName, Extractor, Strategy
+
+
+class Work(Toolset):
+    async def analyze(
+        self,
+        ctx: Context,
+        session_id: ChatId = None,
+        text: Annotated[str | None, Field(description="The document itself. Give this or path.")] = None,
+        path: Annotated[str | None, Field(description="A file inside the project folder.")] = None,
+        agents: Annotated[
+            list[str] | None, Field(description="Agents or fabric patterns, if not fga's choice.")
+        ] = None,
+        strategy: Annotated[Strategy | None, Field(description="What each agent reads. hybrid suits most.")] = None,
+        extractor: Annotated[Extractor | None, Field(description="What finds the topics. auto suits most.")] = None,
+        engine: Annotated[EngineName | None, Field(description="offline quotes the input, with no model.")] = None,
+    ) -> schemas.Analysis:
+        """Analyze a text or a file into a report, whose findings are cited and checked against the source.
+
+        A session takes one document. A second one gets a new session: use the session_id that comes back.
+        """
+        options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine}
+
+        async def work(progress: Progress) -> schemas.Analysis:
+            request = Request.of(self._flags | options)
+            source = await aside(partial(self._source, text, path, request))
+            hidden = request.masker().without_secrets
+            session = (
+                self._chats.require(session_id) if session_id else self._chats.start(hidden(Path(source.name).stem))
+            )
+            with self._action(
+                ctx, session, "analyze", path=path and hidden(path), characters=text and len(text), **options
+            ):
+                result = await lifecycle.analyze_into(request, request.account(progress), session.name, source)
+                filled = self._attended(ctx, result.session.id if result.session else session.id)
+                return schemas.Analysis.model_validate(
+                    vars(result) | {"session_id": filled, "report": schemas.Page.of(result.text, 1)}
+                )
+
+        return await reporting(ctx, work)
+
+    async def ask(
+        self,
+        ctx: Context,
+        session_id: SessionId,
+        question: Annotated[str, Field(description="What you want to know. It may follow on from the last.")],
+        agent: Annotated[str | None, Field(description="Keep to what this agent of the session read.")] = None,
+        paths: Annotated[
+            list[str] | None, Field(description="Files and folders in the project, in place of the session's document.")
+        ] = None,
+        all: Annotated[bool, Field(description="Read everything, in as many calls as it takes.")] = False,
+    ) -> schemas.Answered:
+        """Ask about a session's document, or about files that need no analysis first. The answer is cited and checked.
+
+        `read` says how much was read. Questions about paths get a session of their own: follow up with its id.
+        """
+        known = self._chats.require(session_id)
+        # The question may hold a secret that only the document gives away. The session's turns have it, masked.
+        with self._action(ctx, known, "ask", agent=agent, paths=paths and len(paths), all=all or None):
+            inside = tuple(map(self._inside, paths or ()))
+            subject = subjects.Subject(None if inside else known.name, inside, confined_to=self._readable)
+            options = self._flags | {"cache_dir": self._store.root.parent}
+            answer = await reporting(ctx, partial(subjects.ask, Question(question, agent, all), subject, options))
+            return schemas.Answered.model_validate(
+                vars(answer) | {"session_id": self._attended(ctx, answer.session.id)}
+            )
+
+    def _attended(self, ctx: Context, session_id: str) -> str:
+        self._chats.attend(self._chats.require(session_id), " ".join(client_of(ctx)))
+        return session_id
+
+    def _source(self, text: str | None, path: str | None, request: Request) -> sources.Source:
+        settings = request.settings
+        if text is not None and path is None:
+            return sources.from_text(text, "input", every_line=settings.every_line)
+        if text is not None or path is None:
+            raise InputError("analyze takes either text or path.", "Give exactly one.")
+        if not (file := self._inside(path)).is_file():
+            raise InputError(f"{path} is not a file inside the project folder.", "ask takes folders too.")
+        return sources.read(file, settings.encoding, every_line=settings.every_line)
+
+    @property
+    def _readable(self) -> Path:
+        """Desktop clients start servers in the root folder, which is nobody's project."""
+        return self._store.root if self._project == self._project.parent else self._project
+
+    def _inside(self, path: str) -> Path:
+        if self._readable != self._project:
+            raise InputError("The server was started in the root folder, so it reads no files.", "Give it --project.")
+        with suppress(ValueError, RuntimeError):  # a null byte, or links in a circle
+            found = (self._project / path).resolve()
+            if found.is_relative_to(self._project) and (found.is_file() or found.is_dir()):
+                return found
+        raise InputError(f"{path} is not a file inside the project folder.", "Pass its content as text.")

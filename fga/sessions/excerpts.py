@@ -1,0 +1,84 @@
+"""Choose the passages for a question, when they cannot all be sent."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
+
+from fga.search import Index, key_terms, terms
+from fga.sessions.material import Item
+from fga.sources import Passage
+
+_SHORTLIST = 200_000
+"""Characters of the best documents, whose passages are then ranked. No one document counts for over a tenth."""
+_REACH_ON, _REACH_BACK = 1800, 950
+"""Characters over which a match's worth to its neighbours halves. The answer mostly follows the question's words."""
+_ASKING = frozenset(terms("discuss discussion summarize summarise talk mention say said think thought opinion"))
+"""Words that tell what to do, and not what to look for."""
+
+
+def query(question: str, *hints: tuple[str, float]) -> dict[str, float]:
+    """The question's terms, and those of each hint at its own weight."""
+    weights = {term: weight for text, weight in hints for term in key_terms(text)}
+    return weights | {term: 0.1 if term in _ASKING else 1.0 for term in key_terms(question) or terms(question)}
+
+
+class Excerpts:
+    def __init__(self, items: Sequence[Item]) -> None:
+        self._items = items
+
+    def ranked(self, weights: dict[str, float], largest: int) -> list[Passage]:
+        """Best first, and none of more than `largest` tokens. Without any match, they come evenly from all over."""
+        found = (passage for item in self._shortlist(weights) for passage in item.passages)
+        passages = [small for passage in found for small in _cut(passage, largest)]
+        scores = Index(map(_searched, passages)).scores(weights)
+        smoothed: list[float] = []
+        for _, pairs in groupby(zip(passages, scores, strict=True), key=lambda pair: pair[0].source):
+            smoothed += _smoothed(list(pairs))
+        order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], _scattered(index // 4)))
+        return [passages[index] for index in order]
+
+    def _shortlist(self, weights: dict[str, float]) -> Sequence[Item]:
+        sizes = [min(len(item.text), _SHORTLIST // 10) for item in self._items]
+        if sum(sizes) <= _SHORTLIST:
+            return self._items
+        scores = self._index.scores(weights)
+        best = sorted(range(len(sizes)), key=lambda index: (scores[index], index), reverse=True)  # then the latest
+        totals = accumulate(sizes[index] for index in best)
+        return [self._items[index] for index, total in zip(best, totals, strict=True) if total <= _SHORTLIST]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(f"{item.name} {item.date} {item.text}" for item in self._items)
+
+
+def _cut(passage: Passage, largest: int) -> Iterator[Passage]:
+    if passage.tokens <= max(largest, 100):
+        yield passage
+    else:
+        for half in passage.halves():
+            yield from _cut(half, largest)
+
+
+def _searched(passage: Passage) -> str:
+    """With what a reader would know from above it."""
+    source = passage.source
+    opening = f"{source.name} {source.title} {source.date}" if passage.start < 10 else ""
+    return " ".join([opening, *passage.headings[-1:], passage.speaker or "", passage.text])
+
+
+def _smoothed(scored: Sequence[tuple[Passage, float]]) -> list[float]:
+    """Each passage's score, and a share of the others' that falls with their distance."""
+    worths = [score**1.5 for _, score in scored]  # one good match is worth more than several poor ones
+    middles = [(passage.start + passage.end) / 2 for passage, _ in scored]
+    smoothed = worths.copy()
+    for order, reach in ((range(len(scored)), _REACH_ON), (range(len(scored))[::-1], _REACH_BACK)):
+        lent = 0.0
+        for last, index in pairwise(order):
+            lent = (lent + worths[last]) * 0.5 ** (abs(middles[index] - middles[last]) / reach)
+            smoothed[index] += lent
+    return smoothed
+
+
+def _scattered(number: int) -> float:
+    """Multiples of the golden ratio fall evenly, however many are taken."""
+    return number * 0.6180339887 % 1

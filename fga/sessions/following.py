@@ -1,0 +1,123 @@
+"""The files that a session's questions are about. They are read afresh for each question."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote, unquote_to_bytes
+
+import orjson
+
+from fga import sources
+from fga.calls.account import Account
+from fga.concurrency import aside
+from fga.errors import InputError
+from fga.folders import write_atomically
+from fga.masking import Masker
+from fga.report import output_folder
+from fga.sessions.material import Item
+from fga.sources import Passage, Source, cut, folders
+from fga.sources.dates import day_of
+from fga.sources.folders import Document
+from fga.store import names
+from fga.store.session import Session
+from fga.store.store import Store
+from fga.text import plural, shorten
+
+_NOTES = (".md", ".markdown", ".txt")
+_PARSED_AT_ONCE = 400_000
+"""Bytes of notes. Past that, a note is searched as it is on disk, and parsed only if it may hold the answer."""
+
+
+@dataclass(frozen=True)
+class Followed:
+    paths: tuple[str, ...]
+    encoding: str | None
+    every_line: bool
+
+    @classmethod
+    def by(cls, session: Session) -> Self | None:
+        """The list is signed, and stays out of archives, so a stranger's session cannot make fga read a file."""
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            kept = dict(orjson.loads(Path(session.tree.folder or "", names.FOLLOWED).read_bytes()))
+            if session.signer.check(kept) == "verified" and kept["session"] == session.name:
+                paths = tuple(os.fsdecode(unquote_to_bytes(each)) for each in kept["paths"])
+                return cls(paths, kept["encoding"], kept["every_line"])
+        return None
+
+    def keep_in(self, session: Session) -> None:
+        if session.tree.folder:
+            paths = [quote(os.fsencode(each)) for each in self.paths]  # a path need not be Unicode
+            kept = vars(self) | {"paths": paths, "session": session.name}
+            write_atomically(session.tree.folder / names.FOLLOWED, session.signer.seal(kept))
+
+    async def read(self, store: Store, confined_to: Path | None, masker: Masker, account: Account) -> list[Item]:
+        """Oldest first. A secret that one file gives away is masked in all."""
+        found = await aside(partial(self._find, store, confined_to))
+        items, notices = await aside(partial(self._items, found.documents, masker, account))
+        for notice in filter(None, [found.notice, *notices]):
+            account.notice(masker.without_secrets(notice))
+        return sorted(items, key=lambda item: (item.date, item.name))
+
+    def _find(self, store: Store, confined_to: Path | None) -> folders.Found:
+        def is_outside(path: Path) -> bool:
+            return confined_to is not None and not Path(os.path.realpath(path)).is_relative_to(confined_to)
+
+        paths = list(map(Path, self.paths))
+        if any(map(is_outside, paths)):
+            raise InputError("Those files are not inside the project folder.", "Ask about them in a terminal.")
+        return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
+
+    def _items(self, documents: Sequence[Document], masker: Masker, account: Account) -> tuple[list[Item], list[str]]:
+        def later(document: Document) -> list[Passage]:
+            try:
+                return cut(masker.source(self._source(document)))
+            except InputError as error:
+                account.notice(masker.without_secrets(f"Left out: {error.message}"))
+                return []
+
+        raw = {} if self.encoding else {each: text for each in documents if (text := _note(each))}
+        if sum(map(len, raw.values())) <= _PARSED_AT_ONCE:
+            raw = {}
+        masker.without_secrets("\n".join(raw.values()))  # to learn them
+        parsed, faults = [], []
+        for document in (each for each in documents if each not in raw):
+            try:
+                parsed.append(self._source(document))
+            except InputError as error:
+                faults.append(error)
+        if not parsed and not raw:
+            raise faults[0]
+        notices = [f"Left out {plural(len(faults), 'file')}. {shorten(faults[0].message, 200)}"] if faults else []
+        items = [Item(each.name, text, _date_of(each), partial(later, each)) for each, text in raw.items()]
+        return [*items, *map(Item.of, masker.sources(parsed))], notices + [each.notice for each in parsed[:3]]
+
+    def _source(self, document: Document) -> Source:
+        source = sources.read(document.path, self.encoding, document.name, every_line=self.every_line)
+        return replace(source, date=source.date or _date_of(document))
+
+
+def _note(document: Document) -> str:
+    """The text of a small file that is sure to be readable as it is."""
+    with suppress(OSError, ValueError):
+        if document.path.suffix.lower() in _NOTES and document.path.stat().st_size < _PARSED_AT_ONCE:
+            text = document.path.read_bytes().decode()
+            return "" if "\0" in text else text
+    return ""
+
+
+def _date_of(document: Document) -> str:
+    """The date in a file's name or folders, else the day on which it last changed."""
+    name = re.sub(r"(?<!\d)((?:19|20)\d\d)[-_. /]?(\d\d)[-_. /]?(\d\d)(?!\d)", r" \1-\2-\3 ", document.name)
+    day = day_of(re.sub(r"_|(?<=[^\W\d])[-/](?=\d)", " ", name))
+    with suppress(ValueError):
+        if day and day.year:
+            return date(day.year, day.month, day.day).isoformat()
+    with suppress(OSError, ValueError, OverflowError):
+        return date.fromtimestamp(os.path.getmtime(document.path)).isoformat()
+    return ""

@@ -1,0 +1,153 @@
+"""The calls that one question can take."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, groupby
+from typing import Literal
+
+from fga.agents import Agent, pattern_text
+from fga.agents.prompts import QUESTION, Brief, Note, Piece, build_input, build_pattern
+from fga.analysis.job import Job
+from fga.calls.usage import Usage
+from fga.engines.base import Call, Model
+from fga.errors import InputError
+from fga.findings import Numbering
+from fga.messages import Message, Role
+from fga.sources import Passage, Source
+from fga.text import shorten, tokens
+
+_Extent = Literal["ask_excerpts", "ask_part"] | None
+
+
+@dataclass
+class Prompter:
+    """Each reply comes back with places for its citations."""
+
+    job: Job
+    model: Model
+    question: str
+    turns: Sequence[Message]
+    report: str
+    fabric_session: str | None
+    sources: dict[Source, None] = field(default_factory=dict)
+    """Those that a reply may cite: the session's, and the files of which something has been laid out."""
+
+    @property
+    def limit(self) -> int:
+        return self.job.account.limits.current(self.model)
+
+    async def whole(self, passages: Sequence[Passage]) -> str:
+        """The input comes before all that changes, earlier turns too, so that a provider can cache it."""
+        spare = self.limit - self._call(passages)[0].tokens
+        pieces: list[Piece] = [*passages, *self._summary(min(spare // 3, self.limit // 8))]
+        if not (turns := _recent(self.turns, min(max(spare // 2, 150), self.limit // 4))):
+            return await self._send(*self._call(pieces))
+        opening, numbering = self._call(pieces, question=turns[0].content)
+        history = Message(Role.USER, opening.prompt), *_numbered(turns[1:], numbering)
+        asked = Note(QUESTION, self.question)
+        again = Call("ask", pattern_text("ask_again"), _asked(asked), self.model, history, pieces=(*pieces, asked))
+        return await self._send(again, numbering)
+
+    def fitting(self, ranked: Sequence[Passage], notes: Sequence[Note], limit: int) -> list[Passage]:
+        """As many of the first passages as fit. What stands between them is known only once they are laid out."""
+        totals = list(accumulate(passage.tokens for passage in ranked))
+        fixed = self._of_excerpts([], notes, limit)[0].tokens
+        room = limit - fixed
+        while count := bisect_right(totals, room):
+            used = self._of_excerpts(ranked[:count], notes, limit)[0].tokens
+            if used <= limit:
+                return list(ranked[:count])
+            room = totals[count - 1] * (limit - fixed) // (used - fixed)
+        raise InputError("The question leaves no room for the input.", "Shorten it, or raise --context-tokens.")
+
+    async def excerpts(self, passages: Sequence[Passage], notes: Sequence[Note], limit: int) -> str:
+        return await self._send(*self._of_excerpts(passages, notes, limit))
+
+    def approve(self, passages: Sequence[Passage], part_size: int) -> None:
+        """Refuse before the first part what the user's limits would stop half way."""
+        budget = self.job.account.budget
+        if budget.wants_forecast:
+            forecast = Usage()
+            starts = accumulate(passage.tokens for passage in passages)
+            for _, part in groupby(passages, key=lambda _: next(starts) // part_size):
+                forecast.add(budget.expected(self._call(list(part), "ask_part")[0]))
+            budget.approve(forecast)
+
+    async def part(self, pieces: Sequence[Piece]) -> str:
+        # Parallel calls on one fabric session lose turns, so the parts have none.
+        return await self._send(*self._call(pieces, "ask_part", _recent(self.turns[-2:], 300)), last=False)
+
+    async def merged(self, notes: Sequence[Note]) -> str:
+        return await self._send(*self._call(notes, None, _recent(self.turns, self.limit // 6)))
+
+    def _of_excerpts(self, passages: Sequence[Passage], notes: Sequence[Note], limit: int) -> tuple[Call, Numbering]:
+        found = [replace(note, text=_opening(note.text, limit // 8)) for note in notes]
+        pieces: list[Piece] = [*_in_order(passages), *self._summary(limit // 20), *found]
+        return self._call(pieces, "ask_excerpts", _recent(self.turns, limit // 6))
+
+    def _summary(self, room: int) -> list[Note]:
+        """A report opens with its summary."""
+        return [Note("from the report on it", text)] if (text := _opening(self.report, room)) else []
+
+    def _call(
+        self, pieces: Sequence[Piece], extent: _Extent = None, turns: Sequence[Message] = (), question: str = ""
+    ) -> tuple[Call, Numbering]:
+        instructions = "\n\n".join(pattern_text(name).strip() for name in ("ask", extent) if name)
+        brief = Brief(self.job.request.settings.language or "the language of the question")
+        pattern = build_pattern(Agent(name="ask", pattern=instructions), brief=brief)
+        sources = dict.fromkeys(piece.source for piece in pieces if isinstance(piece, Passage))
+        self.sources |= dict.fromkeys(self.job.sources) | sources
+        numbering, asked = Numbering(self.sources), Note(QUESTION, question or self.question)
+        name = f"(File: {next(iter(sources)).name})\n" if len(sources) == 1 else ""  # several are named as they come
+        text = f"{name}{build_input(pieces, numbering)}\n\n{_asked(asked)}"
+        return Call("ask", pattern, text, self.model, _numbered(turns, numbering), pieces=(*pieces, asked)), numbering
+
+    async def _send(self, call: Call, numbering: Numbering, *, last: bool = True) -> str:
+        record = await self.job.reply(replace(call, fabric_session=self.fabric_session) if last else call)
+        return numbering.to_places(record.reply)[0]
+
+
+def _in_order(passages: Iterable[Passage]) -> list[Passage]:
+    return sorted(passages, key=lambda passage: (passage.source.date, passage.source.name, passage.start))
+
+
+def _asked(question: Note) -> str:
+    """Not as other notes are, where a `[1]` would be renumbered."""
+    return f"=== {question.title} ===\n{question.text}"
+
+
+def _numbered(turns: Sequence[Message], numbering: Numbering) -> tuple[Message, ...]:
+    return tuple(replace(turn, content=numbering.to_numbers(turn.content)) for turn in turns)
+
+
+def _opening(text: str, room: int) -> str:
+    """As much as fits, ending with a line where one does."""
+    lines = text.split("\n")
+    count = bisect_right(list(accumulate(tokens(line) + 1 for line in lines)), room)
+    kept = lines[:count]
+    if lines[count:] and room > 50 and all(line[:1] in ("", "#") for line in kept):
+        kept.append(shorten(lines[count], len(lines[count]) * (room - 20) // (tokens(lines[count]) + 1)))
+    while kept and kept[-1][:1] in ("", "#"):
+        kept.pop()
+    return "\n".join(kept)
+
+
+def _recent(turns: Sequence[Message], room: int) -> list[Message]:
+    """The latest turns that fit, opening with a question. Fabric stores a pattern's turn as `system`."""
+    spoken = [
+        Message(Role.ASSISTANT if turn.role == Role.ASSISTANT else Role.USER, text)
+        for turn in turns[-100:]
+        if turn.role != Role.TOOL and (text := _within(turn.content, room // 2))
+    ]
+    sizes = [tokens(turn.content) for turn in spoken]
+    while spoken and (spoken[0].role != Role.USER or sum(sizes) > room):
+        del spoken[0], sizes[0]
+    return spoken
+
+
+def _within(text: str, room: int) -> str:
+    """The start of `text`, to at most so many tokens."""
+    while (size := tokens(text)) > max(room, 0):
+        text = text[: len(text) * max(room, 0) // size]
+    return text

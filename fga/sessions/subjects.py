@@ -1,0 +1,112 @@
+"""Find the session that a question belongs to. Questions about the same files share one, which has no copy of them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fga.analysis import lifecycle
+from fga.analysis.job import Job
+from fga.analysis.request import Request
+from fga.calls.account import Account
+from fga.errors import InputError
+from fga.events import Progress
+from fga.masking import Masker
+from fga.sessions import asking, material
+from fga.sessions.asking import Answer, Question
+from fga.sessions.following import Followed
+from fga.sources import Source
+from fga.store.session import Session
+from fga.store.store import Store
+from fga.text import digest
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a question is about: one of the first three, or with none of them the current session."""
+
+    ref: str | None = None
+    paths: tuple[Path, ...] = ()
+    source: Source | None = None
+    """Text that cannot be read a second time, as from a pipe."""
+    make_current: bool = False
+    confined_to: Path | None = None
+    """No file outside this folder is read, by any link or on any session's word."""
+
+
+async def ask(question: Question, subject: Subject, options: Mapping[str, Any], progress: Progress | None) -> Answer:
+    if sum(map(bool, (subject.ref, subject.paths, subject.source))) > 1:
+        raise InputError("A question is about files, a piped text or a session, and not several of them.", "Give one.")
+    if not (subject.paths or subject.source):
+        return await _about_session(question, subject, options, progress)
+    if question.agent:
+        raise InputError("An agent can be asked only about an analyzed session.", "Leave out the agent or the input.")
+    request = Request.of({**options, "dry_run": False})
+    account = request.account(progress)
+    if source := subject.source:
+        fingerprint = digest("ask", source.name, source.text)
+        new = lifecycle.new_session(request, account, source, current=False, fingerprint=fingerprint)
+        with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
+            if not job.session.state.steps:
+                job.session.state.status = "created"
+            return await asking.answer(job, question, material.of_session(job, None))
+
+    settings, masker = request.settings, request.masker()
+    if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
+        raise InputError(f"There is no {missing}.", "Check the path, and put the question in quotes.")
+    followed = Followed(tuple(map(os.path.abspath, subject.paths)), settings.encoding, settings.every_line)
+    items = await followed.read(request.store, subject.confined_to, masker, account)
+    label = masker.without_secrets(", ".join(Path(each).name for each in followed.paths[:3]))
+    draft = Session.draft(label, settings.remembered())
+    draft.state.status, draft.state.engine = "complete", request.engine.name
+    draft.info.workflow.fingerprint = fingerprint = digest("ask", sorted(map(ascii, set(followed.paths))))
+    new = _stored(Job(request, account, draft, masker=masker), fingerprint)
+    with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
+        followed.keep_in(job.session)
+        return await asking.answer(job, question, items)
+
+
+async def _about_session(
+    question: Question, subject: Subject, options: Mapping[str, Any], progress: Progress | None
+) -> Answer:
+    store = Store.nearest(options.get("cache_dir"))
+    with store.edit(subject.ref, "ask") as session:
+        request = Request.of({**options, "cache_dir": store.root.parent}, session)
+        job = Job(request, request.account(progress), session)
+        if job.sources:
+            if options.get("every_line") and any(source.kind == "log" for source in job.sources):
+                job.account.notice("This session has only the log's digest. To read every line, name the file.")
+            items = material.of_session(job, asking.step_of(job, question.agent))
+        elif followed := Followed.by(session):
+            followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
+            items = await followed.read(store, subject.confined_to, job.masker, job.account)
+        else:
+            raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
+        return await asking.answer(job, question, items)
+
+
+@contextmanager
+def _continued(
+    request: Request, account: Account, masker: Masker, fingerprint: str, new: AbstractContextManager[Job], use: bool
+) -> Iterator[Job]:
+    """A job in the session that has this fingerprint, which takes on the request's settings, else the new one."""
+    with ExitStack() as stack:
+        if name := not request.settings.no_save and account.cache.session(fingerprint):
+            session = stack.enter_context(request.store.edit(name, "ask"))
+            session.info.workflow.settings, session.state.engine = request.settings.remembered(), request.engine.name
+            job = Job(request, account, session, masker=masker)
+        else:
+            job = stack.enter_context(new)
+        if use and job.session.tree.folder:
+            request.store.make_current(job.session.name)
+        yield job
+
+
+@contextmanager
+def _stored(job: Job, fingerprint: str) -> Iterator[Job]:
+    request = job.request
+    with nullcontext(job.session) if request.settings.no_save else request.store.add(job.session, "ask") as job.session:
+        job.account.cache.announce(job.session, [fingerprint])
+        yield job
