@@ -225,6 +225,13 @@ def test_logs_and_a_post_mortem_give_one_timeline(machine):
     assert re.findall(r"\*\*.*?(\d\d:\d\d)", timeline) == ["09:05", "09:10", "09:40", "09:55", "10:27"]
 
 
+def test_a_date_with_no_year_takes_that_of_its_own_document(machine):
+    Path("a.md").write_text(POST_MORTEM.replace("2026", "2019"))
+    Path("b.md").write_text(POST_MORTEM.replace("- 10:27", "- 5 March 10:27"))
+    machine.run("analyze", "a.md", "b.md", "--combine", "--engine=offline")
+    assert re.findall(r"\*\*(.*?)\*\*", sections(machine.report())["Timeline"])[-2:] == ["09:40", "5 March 10:27"]
+
+
 def test_a_question_gets_the_sentences_that_match_and_nothing_else():
     session = fga.analyze(TEAM_NOTES, engine="offline").session.id
     lines = fga.ask("How long does the stock query take?", session=session).answer.split("\n")

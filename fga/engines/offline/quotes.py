@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -142,26 +142,29 @@ def _statements(passage: Passage) -> Iterator[tuple[int, str]]:
     if passage.start < 5000 and (front := _FRONT_MATTER.match(source.text)):
         text = text[max(front.end() - passage.start, 0) :].rjust(len(text))
     text = (_COMMENT if passage.is_code else _FURNITURE).sub(lambda found: " " * len(found[0]), text)
-    if passage.is_code or source.kind == "log":
-        found = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
-    elif source.kind == "speech":
-        found = [each for turn in _turns(passage, text) for each in sentences(turn) if not _NOD.fullmatch(each)]
+    if passage.is_code or source.kind != "text":
+        for line in re.finditer(r"\S.*", text):
+            yield from _of_line(passage, passage.start + line.start(), line[0])
     else:
         blocks = sentences(text, whole_items=True) if _LIST.search(text) else [text]
-        found = [each for block in blocks for each in ([block] if _is_short_item(block) else sentences(block))]
+        found = (each for block in blocks for each in ([block] if _is_short_item(block) else sentences(block)))
+        yield from _placed(found, text, passage.start)
+
+
+def _of_line(passage: Passage, start: int, line: str) -> Iterable[tuple[int, str]]:
+    if passage.is_code or passage.source.kind == "log":
+        return [(start, " ".join(line.split()))]
+    # The name goes before the words are cut into sentences, as "Hon. Mary Ng" would be two.
+    said = _without_name(line, structure_of(passage.source).speaker(start))
+    return _placed((each for each in sentences(said) if not _NOD.fullmatch(each)), line, start)
+
+
+def _placed(statements: Iterable[str], text: str, start: int) -> Iterator[tuple[int, str]]:
     offset = 0
-    for statement in found:
+    for statement in statements:
         offset = max(text.find(statement.partition(" ")[0], offset), offset)
-        yield passage.start + offset, statement
+        yield start + offset, statement
         offset += len(statement)
-
-
-def _turns(passage: Passage, text: str) -> Iterator[str]:
-    """The name goes before the words are cut into sentences, as "Hon. Mary Ng" would be two."""
-    start = passage.start
-    for line in text.split("\n"):
-        yield _without_name(line, structure_of(passage.source).speaker(start))
-        start += len(line) + 1
 
 
 def _is_short_item(block: str) -> bool:

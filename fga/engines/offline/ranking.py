@@ -39,7 +39,7 @@ class Ranking:
 
     def worth(self, quote: Quote) -> float:
         """How well it stands for the whole text, and by itself."""
-        return (1 + self._scores[quote]) * _readability(quote)
+        return (1 + self._scores[quote]) * readability(quote)
 
     def matching(self, query: str, count: int) -> list[Quote]:
         """Best first, and none that is far behind the best."""
@@ -107,7 +107,7 @@ def _index(quotes: Sequence[Quote]) -> Index:
     return Index(quote.words for quote in quotes)
 
 
-def _readability(quote: Quote) -> float:
+def readability(quote: Quote) -> float:
     if quote.is_code:
         return 0.3
     text = quote.words

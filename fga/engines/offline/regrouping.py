@@ -22,6 +22,9 @@ _CITATION = re.compile(r" ?\[\d+\]")
 _EVENT = re.compile(rf"\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? ")
 _PREFIX = re.compile(r"(?:Decided|Open|Risk): ")
 _MOST_IN_SUMMARY = 6
+_LEAP_YEAR = 2000
+_WORDS_AN_OUTPUT = 300
+"""Outputs are short already, so each has this much room, up to a few of them."""
 
 
 def regrouped(text: str, notes: Sequence[Note], outline: Outline) -> str:
@@ -42,7 +45,7 @@ def regrouped(text: str, notes: Sequence[Note], outline: Outline) -> str:
     if not parts[SUMMARY]:
         counts = tally([*shown, *(each for _, each in found)])
         sections[0].lead = f"What the agents quote{counts and f', with {counts},'} is below"
-    return fitted(sections, outline.words, (each.key for each in shown))
+    return fitted(sections, max(outline.words, _WORDS_AN_OUTPUT * min(len(rest), 4)), (each.key for each in shown))
 
 
 def _bodies(text: str, notes: Sequence[Note]) -> Iterator[tuple[Note, str]]:
@@ -78,10 +81,11 @@ def _statements(output: str) -> Iterator[tuple[str, Statement]]:
 
 
 def _in_order(events: Sequence[Item]) -> list[Item]:
-    """Syslog names no year, so it takes the first that another event names. Events with no date come last."""
-    year = next((day.year for each in events if (day := day_of(each.day)) and day.year), 2000)
-    times = {each: timeline_key(each.time, each.day, year) or datetime.max for each in events}
-    timed = [replace(each, place=(time, *each.place)) for each, time in times.items()]
+    """A date with no year takes the first that its own output names, or any. Events with no date come last."""
+    dated = [(each.place[0], day.year) for each in events if (day := day_of(each.day)) and day.year]
+    years, usual = dict(reversed(dated)), dated[0][1] if dated else _LEAP_YEAR
+    times = [timeline_key(each.time, each.day, years.get(each.place[0], usual)) for each in events]
+    timed = [replace(each, place=(time or datetime.max, *each.place)) for each, time in zip(events, times, strict=True)]
     timed.sort(key=lambda each: (_output(each), each.place))
     # The outputs take turns, so that a long log does not crowd out a post-mortem.
     outputs = ([(is_turning_point(each.text), each) for each in group] for _, group in groupby(timed, _output))

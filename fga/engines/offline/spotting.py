@@ -10,7 +10,7 @@ from fga.agents import Cue, rules
 from fga.engines.offline.digests import Digest
 from fga.engines.offline.items import SEVERITIES, Item
 from fga.engines.offline.quotes import LONGEST, Quote, quotes_of
-from fga.engines.offline.ranking import Ranking, is_about_the_talk
+from fga.engines.offline.ranking import Ranking, is_about_the_talk, readability
 from fga.engines.offline.tasks import task_line
 from fga.findings.fields import Section
 from fga.findings.finding import Kind
@@ -109,7 +109,8 @@ class Text:
         if kind == "question" and quote.words.endswith("?"):
             next_turn = quote.passage.source.text[quote.start : quote.start + 600].partition("\n")[2]
             return not self.is_long and not _ANSWER.match(next_turn.partition(": ")[2])
-        if self.is_long and (quote.words.endswith("?") or (kind != "task" and is_about_the_talk(quote))):
+        is_idle = (kind != "task" and is_about_the_talk(quote)) or (kind == "question" and readability(quote) < 0.4)
+        if self.is_long and (is_idle or quote.words.endswith("?")):
             return False
         if self.is_long:
             return len(quote.terms) >= 3 and quote.fluency > 0.6 and len(quote.words) < LONGEST * 1.5

@@ -8,6 +8,8 @@ from fga.text import escaped, plural, shorten
 
 _MOST_SECTIONS = 20
 _POINTS = 3
+_BOOK = 1500
+"""Sentences from which a text is no one's notes, and only what it marks as a task is one."""
 
 
 def by_topic(text: Text) -> list[Part]:
@@ -17,7 +19,7 @@ def by_topic(text: Text) -> list[Part]:
         quotes[text.topics[quote.number - 1]].append(quote)
     found: dict[str, dict[str, Item]] = {title: {} for title in quotes}
     for kind in ("task", "decision", "risk", "question"):
-        for each in text.of_kind(kind):
+        for each in text.of_kind(kind, only_sure=len(text.quotes) > _BOOK):
             found[text.topics[each.place[0] - 1]].setdefault(each.key, each)
     for each in text.noted():
         found[text.topics[each.place[0] - 1]].setdefault(each.key, each)
