@@ -63,6 +63,8 @@ def _lead(text: Text, parts: Sequence[Part]) -> str:
     counts = tally(each for part in parts for each in part.items)
     if sum(part.is_topic for part in parts) > 1:
         what = "Notes on several topics"
+    elif len({quote.passage.source for quote in text.quotes}) > 1:
+        what = "Several documents"
     elif all(quote.is_code for quote in text.quotes):
         return f"Settings or code, in which fga's rules find {counts or 'no risk'}"
     else:
