@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 from fga.analysis.request import load_catalogue
 from fga.calls import limits
+from fga.calls.prices import Prices
 from fga.engines import fabric
 from fga.errors import FgaError, missing_extra
 from fga.settings import Settings
+from fga.settings.files import user_file
 from fga.settings.loading import load
 from fga.store.store import Store
 from fga.text import plural
@@ -30,6 +32,7 @@ def examine(flags: Mapping[str, Any]) -> list[Check]:
     except FgaError as error:
         return [Check("settings", "problem", error.message, error.hint)]
     checks = [Check("settings", "ok", f"{plural(len(catalogue.names()), 'agent')} available")]
+    checks.append(Check("masking", "note" if settings.mask == "off" else "ok", settings.mask))
     for name, part in {"fabric": _fabric, "store": _store, "extras": _extras}.items():
         try:
             part(settings, checks)
@@ -50,6 +53,10 @@ def _fabric(settings: Settings, checks: list[Check]) -> None:
     model = engine.resolve(settings.model, settings.vendor, None)
     checks += [Check("vendor", "ok", model.vendor), Check("model", "ok", model.name)]
     checks.append(Check("context", "ok", f"{settings.context_tokens or model.context_tokens:,} tokens"))
+    if price := Prices(settings.prices).of(model):
+        checks.append(Check("price", "ok", f"${price.input:g} in and ${price.output:g} out, for a million tokens"))
+    else:
+        checks.append(Check("price", "note", "unknown", f"For costs and --max-cost, add [prices] to {user_file()}."))
     for key, limit in limits.remembered().items():
         if key.startswith(f"{model} at "):
             detail = f"{key} refused longer prompts, so they are kept to {limit:,} tokens"

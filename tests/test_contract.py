@@ -190,9 +190,9 @@ def test_a_rate_limit_is_outlasted(machine, server):
 @pytest.mark.parametrize("vendor", ["Groq", "LM Studio"])
 def test_a_limit_that_fga_was_not_told_is_learned_and_remembered(machine, server, vendor):
     machine.configure_fabric(server.url, vendor)
-    text = mixed_text(40_000)
+    text = mixed_text(14_000)
     machine.write("long.txt", text)
-    server.respond = lambda request: (400, "The prompt is too long") if len(request.text) > 32_000 else None
+    server.respond = lambda request: (400, "The prompt is too long") if len(request.text) > 16_000 else None
 
     assert machine.analyze(file="long.txt")["status"] == "complete"
 
@@ -200,7 +200,7 @@ def test_a_limit_that_fga_was_not_told_is_learned_and_remembered(machine, server
     read = "".join(each.text for each in requests if each.status == 200 and each.agent != "dimension_extractor_ultra")
     assert 1 <= sum(request.status == 400 for request in requests) <= 12
     assert all(paragraph.split()[-1] in read for paragraph in text.split("\n\n"))
-    machine.write("next.txt", mixed_text(8_000, seed=1))
+    machine.write("next.txt", mixed_text(4_000, seed=1))
     machine.analyze(*ONE_AGENT, file="next.txt")
     assert {request.status for request in server.requests} == {200}
 

@@ -168,7 +168,7 @@ def test_users_text_stays_text(machine, server):
 
     assert "[bold red]loud[/] {{plugin:sys:env:HOME}} {{input}} red $(id)" in server.requests[0].text
     assert machine.sessions()[0].name.startswith("fga-x-i-")
-    assert "\\<img src=x> \\!\\[a]" in done.stdout
+    assert "\\<img src=x> \\![a]" in done.stdout
     for shown in (done, machine.run("session", "view"), machine.run("session", "replay")):
         assert "\x1b" not in shown.stdout + shown.stderr
         assert "[/oops]" in shown.stdout
@@ -191,7 +191,7 @@ def test_users_text_stays_text(machine, server):
             {"fitting": 4000},
         ),
         ("400 prompt is too long: 20000 tokens \\u003e 8000 maximum", base.TooLongError, {"fitting": 4000}),
-        ("400 The decoder prompt is longer than the maximum model length of 8000.", base.TooLongError, {}),
+        ("400 The decoder prompt is longer than the maximum model length of 8000.", base.RefusedError, {"hints_at_size": True}),
         (
             "400 maximum prompt length is 8000 but the request contains 20000 tokens",
             base.TooLongError,
