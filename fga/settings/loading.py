@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from fga.errors import InputError, suggestion
-from fga.settings import REMEMBERED, SETTINGS, Masking, Settings
+from fga.settings import REMEMBERED, SETTINGS, Masking, Price, Settings
 from fga.settings.files import read_table, user_file
 
 _T = TypeVar("_T")
@@ -107,7 +107,7 @@ def validated(kind: type[_T], values: Mapping[str, Any], where: str) -> _T:
         error = invalid.errors()[0]
     key = ".".join(map(str, error["loc"]))
     if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        known = signature(kind).parameters
+        known = signature(Price if key.startswith("prices.") else kind).parameters
         raise InputError(
             f"{where}: unknown key '{key}'.", suggestion(key, known) or f"The keys are: {', '.join(known)}."
         )
