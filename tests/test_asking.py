@@ -102,7 +102,7 @@ def test_a_document_that_fits_is_sent_whole_and_follow_ups_keep_the_prefix(machi
     lines = (machine.project / "notes.md").read_text().splitlines()
     assert all(line.strip() in opening.partition("Who logged in?")[0] for line in lines)
     assert "File: notes.md" in opening
-    assert engine.sent.startswith(opening)
+    assert engine.sent.startswith(f"{opening}\nIt says so. [1]\n")
     assert engine.sent.count(lines[-1]) == 1
     assert (first.read.share, first.read.text) == (1, "Read all of notes.md.")
 

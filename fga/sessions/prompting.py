@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import Literal
 
 from fga.agents import Agent, pattern_text
@@ -12,7 +12,7 @@ from fga.analysis.job import Job
 from fga.calls.usage import Usage
 from fga.engines.base import Call, Model
 from fga.errors import InputError
-from fga.findings import Numbering
+from fga.findings import Numbering, Places
 from fga.messages import Message, Role
 from fga.sources import Passage, Source
 from fga.text import shorten, tokens
@@ -44,7 +44,7 @@ class Prompter:
         if not (turns := _recent(self.turns, min(max(spare // 2, 150), self.limit // 4))):
             return await self._send(*self._call(pieces))
         opening, numbering = self._call(pieces, question=turns[0].content)
-        history = Message(Role.USER, opening.prompt), *_numbered(turns[1:], numbering)
+        history = Message(Role.USER, opening.prompt), *self._numbered(turns[1:], pieces, numbering)
         asked = Note(QUESTION, self.question)
         again = Call("ask", pattern_text("ask_again"), _asked(asked), self.model, history, pieces=(*pieces, asked))
         return await self._send(again, numbering)
@@ -101,7 +101,25 @@ class Prompter:
         numbering, asked = Numbering(self.sources), Note(QUESTION, question or self.question)
         name = f"(File: {next(iter(sources)).name})\n" if len(sources) == 1 else ""  # several are named as they come
         text = f"{name}{build_input(pieces, numbering)}\n\n{_asked(asked)}"
-        return Call("ask", pattern, text, self.model, _numbered(turns, numbering), pieces=(*pieces, asked)), numbering
+        history = self._numbered(turns, pieces, numbering)
+        return Call("ask", pattern, text, self.model, history, pieces=(*pieces, asked)), numbering
+
+    def _numbered(self, turns: Sequence[Message], pieces: Sequence[Piece], numbering: Numbering) -> tuple[Message, ...]:
+        """Earlier answers cite the passages of this call by their numbers, and any other place by a new one."""
+        places = Places(self.sources)
+
+        def number(place: str) -> str:
+            holders = (
+                piece
+                for span in places.spans_at(place)
+                for piece in pieces
+                if isinstance(piece, Passage) and piece.source is span.source
+                if piece.start < span.end and span.start < piece.end
+            )
+            targets: list[Passage | str] = [*islice(holders, 3)] or [place]
+            return "".join(f"[{numbering.number(target)}]" for target in targets)
+
+        return tuple(replace(turn, content=places.replace(turn.content, number)) for turn in turns)
 
     async def _send(self, call: Call, numbering: Numbering, *, last: bool = True) -> str:
         record = await self.job.reply(replace(call, fabric_session=self.fabric_session) if last else call)
@@ -115,10 +133,6 @@ def _in_order(passages: Iterable[Passage]) -> list[Passage]:
 def _asked(question: Note) -> str:
     """Not as other notes are, where a `[1]` would be renumbered."""
     return f"=== {question.title} ===\n{question.text}"
-
-
-def _numbered(turns: Sequence[Message], numbering: Numbering) -> tuple[Message, ...]:
-    return tuple(replace(turn, content=numbering.to_numbers(turn.content)) for turn in turns)
 
 
 def _opening(text: str, room: int) -> str:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+_READ_NO_LINK = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0)
 _HEADING = re.compile(rb"\s*(?:# +(.+)\n|(.+)\n={3,}\n)")
 _ODD_WORD = re.compile(r"(?<![!-~])(?![-A-Za-z(']++[,.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)")
 """Most titles have only words and dates, and need not wait for the detector of secrets."""
@@ -15,7 +15,9 @@ def title_of(folder: str, state: dict[str, Any]) -> str:
     """`state` is as stored, since validating it is too slow for a list."""
     if not state["sources"]:
         return ""
-    topics = (each["title"] for each in state["dimensions"])
+    # Without masking, a topic may have been named after a piece of a secret, which no detector would know.
+    is_masked = not state.get("may_hold_secrets", True)
+    topics = (each["title"] for each in state["dimensions"] if is_masked or not _ODD_WORD.search(each["title"]))
     title = str(dict(state["sources"][0]).get("title") or _heading(folder) or next(topics, ""))[:300]
     return _masked(title, odd, folder) if (odd := _ODD_WORD.findall(title)) else title
 
@@ -38,8 +40,12 @@ def _masked(title: str, odd_words: list[str], folder: str) -> str:
 
 
 def _input(folder: str, size: int) -> bytes:
-    path = f"{folder}/input/1.txt"
-    if not (os.path.islink(path) or os.path.islink(f"{folder}/input")):  # a cloned repository may have brought it
-        with suppress(OSError), open(path, "rb", buffering=0) as file:
-            return file.read(size)
-    return b""
+    """No link is followed, since a cloned repository may have brought the session."""
+    try:
+        descriptor = os.open(f"{folder}/input/1.txt", _READ_NO_LINK)
+        try:
+            return b"" if os.path.islink(f"{folder}/input") else os.read(descriptor, size)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
