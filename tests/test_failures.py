@@ -191,7 +191,11 @@ def test_users_text_stays_text(machine, server):
             {"fitting": 4000},
         ),
         ("400 prompt is too long: 20000 tokens \\u003e 8000 maximum", base.TooLongError, {"fitting": 4000}),
-        ("400 The decoder prompt is longer than the maximum model length of 8000.", base.RefusedError, {"hints_at_size": True}),
+        (
+            "400 The decoder prompt is longer than the maximum model length of 8000.",
+            base.RefusedError,
+            {"hints_at_size": True},
+        ),
         (
             "400 maximum prompt length is 8000 but the request contains 20000 tokens",
             base.TooLongError,
