@@ -27,6 +27,8 @@ _RANKED = 2000
 _SHOWN = 300
 """Characters of a line."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_ASCII = bytes(range(128))
+_FEW = 30
 _SEARCHED = re.compile(r"input/\d+\.txt|agent-outputs/.+")
 
 
@@ -83,8 +85,21 @@ def _needle(term: str, words: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """As terms are spelled, line for line."""
-    return text.lower() if text.isascii() else _ACCENTS.sub("", normalize("NFKD", text)).casefold()
+    """As terms are spelled, line for line. Mostly ASCII is far quicker to fold as bytes, a rare character at a time."""
+    if text.isascii():
+        return text.lower()
+    data = text.encode(errors="replace").lower()
+    rare = set(data.translate(None, _ASCII).decode())
+    changes = {each: folded for each in rare if (folded := _fold(each)) != each}
+    if len(changes) > _FEW:
+        return _fold(text)
+    for each, folded in changes.items():
+        data = data.replace(each.encode(), folded.encode())
+    return data.decode()
+
+
+def _fold(text: str) -> str:
+    return _ACCENTS.sub("", normalize("NFKD", text)).casefold()
 
 
 def _scan(store: Store, name: str, needles: Sequence[str]) -> Iterator[tuple[_Line, tuple[int, ...]]]:
