@@ -212,3 +212,106 @@ def test_chinese_is_matched_and_checked():
     assert finding("屋顶漏水，需要修理。", text).evidence[0].quote == "船棚的屋顶漏水了。"
     assert finding("维修费用为3000元。 [a:3]", text).check == "ok"
     assert finding("他说「工人明天才有空」 [a:2]", text).check == "flagged"
+
+
+TRIAL = """# Mulch trial
+
+In 2021 and 2022, we counted 48,210 slugs on 1,130 nights. Every bed had a trap for 3 nights.
+
+| Bed | Ratio (95% CI) |
+|---|---|
+| Straw | 0.62 (0.45\u20130.81) |
+| Bark | 1.27 (1.05\u20131.44) |
+
+Seedlings took 10 to 14 days.
+"""
+NIGHT = """Boiler fault, Tue 7 October 2025
+
+22:50 The burner locks out.
+
+00:35 The fitter bleeds the pump.
+
+Rosa orders a valve tomorrow. The flue is swept on Friday. The invoice is paid on the 28th.
+"""
+SITZUNG = """Ute: Heute ist der 3. Juli, und es geht um das Dach.
+Jan: Das Gerüst steht am 21. und 22. Juli, für 2.350 Euro. Im Topf sind zweitausend.
+Ute: Die Ziegel bestelle ich bis morgen. Wir sehen uns am 17. Juli um acht.
+"""
+STACK = 'web:\n  ports:\n    - "80:80"\n    - "22:22"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "template", "true", "false"),
+    [
+        (TRIAL, "Every bed had a trap, catching {} slugs. [a:3]", "48,210", "48,120"),
+        (TRIAL, "Straw had {} fewer slugs. [a:5-8]", "38%", "33%"),
+        (TRIAL, "Bark had {} more slugs. [a:5-8]", "27%", "57%"),
+        (TRIAL, "Straw cut slugs by {}. [a:5-8]", "19\u201355%", "9\u201355%"),
+        (TRIAL, "Seedlings took {}. [a:10]", "10\u201314 days", "10\u201314 weeks"),
+        (STACK, "It publishes port {}. [a:1-4]", "80", "81"),
+        (STACK, "It publishes port {}. [a:1-4]", "22", "23"),
+        (NIGHT, "**22:50** {} locks out. [a:3]", "Ignition", "The Vaillant"),
+        (NIGHT, "**{}, 22:50** The burner locks out. [a:3]", "7 October", "8 October"),
+        (NIGHT, "**{}, 00:35** The pump is bled. [a:5]", "8 October", "10 October"),
+        (NIGHT, "Rosa orders a valve on {}. [a:7]", "8 October", "18 October"),
+        (NIGHT, "The flue is swept on {}. [a:7]", "10 October", "11 October"),
+        (NIGHT, "The invoice is paid on {}. [a:7]", "28 October", "28 March"),
+        (SITZUNG, "Das Gerüst steht ab dem {}. [a:2]", "21./22. Juli", "21./24. Juli"),
+        (SITZUNG, "Das Gerüst kostet {} Euro, im Topf sind 2.000 Euro. [a:2]", "2.350", "2.530"),
+        (SITZUNG, "Wir sehen uns am {}, 8 Uhr. [a:3]", "17. Juli", "19. Juli"),
+        (SITZUNG, "[ ] **Ute:** die Ziegel bestellen. Fällig: 4. Juli, {}. [a:3]", "8 Uhr", "14.735 Stück"),
+        ("- oil\n- wax\n- rags\n- pins\n- glue\n", "There are {} things to buy. [a:1-5]", "five", "nine"),
+        ("1. Oil it.\n2. Wax it.\n3. Dry it.\n4. Sand it.\n", "It takes {} steps. [a:1-4]", "4", "6"),
+        ("It closes BUG-11, BUG-15, BUG-21 and BUG-40.", "It closes {} bugs. [a:1]", "four", "six"),
+        ("Rents fell by a fifth, for two shops.", "Rents fell 20% for {} shops. [a:1]", "two", "twenty"),
+        ("Some 30% row. Some 45% sail.", "{} row, and as far as we know 45% sail. [a:1]", "30%", "45%"),
+        ("The router offers IPv4 only.", "The router is reached over {}. [a:1]", "IPv4", "IPv6"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_what_a_reader_would_work_out_passes(text, template, true, false):
+    assert finding(template.format(true), text).problems == ()
+    assert finding(template.format(false), text).check == "flagged"
+
+
+def test_a_term_of_the_trade_is_not_an_identifier():
+    assert finding("The gateway may be open over IPv6 too. [a:7]").check == "ok"
+
+
+def test_a_full_stop_in_a_date_ends_no_sentence():
+    reply = "Das Gerüst steht am 21. und 22. Juli. Es kostet 2.350 Euro."
+
+    first, _ = Checker([from_text(SITZUNG, "a")]).read(reply, "w").findings
+
+    assert first.evidence[0].quote == "Das Gerüst steht am 21. und 22. Juli, für 2.350 Euro."
+
+
+def test_a_task_that_is_handed_out_keeps_its_owners_and_its_lines():
+    text = (
+        "Ana: I'll leave the agenda in the shared harbour archive folder.\n"
+        + "Ben: Fine.\nCy: Yes.\n" * 40
+        + "Ana: And your slides go there too, both of you.\nAna: I'll need you to sweep the boat shed.\n"
+    )
+
+    slides = finding("[ ] **Ben, Cy:** slides into the shared harbour archive folder. [a:82]", text)
+
+    assert (slides.problems, [each.place for each in slides.evidence]) == ((), ["a:82"])
+    assert finding("[ ] **Ben:** sweep the boat shed. [a:83]", text).problems == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "place"),
+    [
+        (
+            "**high** `PermitRootLogin yes`: public access for the installer. Fix: use key authentication.",
+            "a:2",
+        ),
+        ('**low** "Left open for the installer": anyone may still walk through, unseen, by day or night.', "a:1"),
+        ("**low** Nothing pins or signs what the banner shows to strangers, guests or robots.", "a:41-44"),
+    ],
+)
+def test_a_long_block_is_narrowed_to_the_line_that_is_meant(line, place):
+    others = "".join(f"Option{number} no\n" for number in range(40))
+    text = f"# Left open for the installer\nPermitRootLogin yes\nPublicKeyAuthentication no\n{others}Banner none\n"
+
+    assert [each.place for each in finding(f"{line} [a:1-44]", text).evidence] == [place]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 
 import orjson
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+import fga
 from fga.errors import InputError
 from fga.findings import Checker, Places
 from fga.findings.writing import literal_lines
@@ -236,3 +238,30 @@ def test_a_spreadsheet_runs_nothing_in_the_csv():
 
     assert (rows[0]["owner"], rows[0]["places"]) == ("Tomas", "a:1")
     assert rows[1]["text"] == "'=SUM(A1) the $5 deposit"
+
+
+def test_every_outline_s_english_headings_are_left_off_a_translated_page():
+    outlines = (Path(fga.__file__).parent / "agents" / "outlines").glob("*.md")
+    names = [line[3:] for path in outlines for line in path.read_text().splitlines() if line.startswith("## ")]
+    assert "Key points" in names
+
+    for name in (*names, *(f"New {name.lower()}" for name in names), "Still open", "Carried over"):
+        assert Checker([]).read(f"## Titel ({name})", "w").markdown() == "## Titel"
+    assert Checker([]).read("## Umzug (Berlin)", "w").markdown() == "## Umzug (Berlin)"
+
+
+@pytest.mark.parametrize(
+    ("ending", "due"),
+    [
+        ("Fällig: 9. Mai.", "9. Mai"),
+        ("Due: 9. Mai.", "9. Mai"),
+        ("Échéance : vendredi.", "vendredi"),
+        ("Uiterlijk: 2026-05-09.", "2026-05-09"),
+        ("Budget: 900 Euro.", None),
+    ],
+)
+def test_a_translated_label_gives_the_due_date(ending, due):
+    (task,) = Checker([]).read(f"- [ ] **Ute:** Ziegel bestellen. {ending}", "w").findings
+
+    assert task.due == due
+    assert (task.text == "Ziegel bestellen.") == bool(due)

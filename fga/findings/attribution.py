@@ -9,9 +9,11 @@ from fga.findings.sentences import Sentence
 from fga.search import key_terms
 from fga.words import STOP_WORDS
 
-_CREDITS = re.compile(rf"(?:\W? ?\([^()]{{0,40}}\))?(?: [a-z]+){{0,2}}? (?P<verb>{REPORTS}|will)\b|(?P<colon>:)")
+_CREDITS = rf"(?:\W? ?\([^()]{{0,40}}\))?(?: [a-z]+){{0,2}}? (?P<verb>{REPORTS}|will)\b|:"
 _CLAUSE_END = re.compile(r"[.;](?: |$)")
-_PROMISE = re.compile(r"\bI(?:['’]ll| will| can| shall| am going to|['’]m (?:going to|gonna))\b")
+_PROMISE = re.compile(
+    r"\bI(?:['’]ll| will| can| shall| am going to|['’]m (?:going to|gonna))\b(?! (?:ask|need|leave|want)\b)"
+)
 _TITLES = frozenset(["mr", "ms", "mrs", "dr", "hon", "prof", "right", "minister", "user", "project", "chair"])
 
 
@@ -50,7 +52,8 @@ def credits(finding: Finding, speakers: Speakers) -> Iterator[tuple[str, set[str
         yield finding.owner or "", owners, finding.text, True
     unquoted = QUOTATION.sub(lambda quotation: " " * len(quotation[0]), finding.text)
     mentions = speakers.mentions(unquoted)
-    credited = [(name, meant, verb) for name, meant in mentions if (verb := _CREDITS.match(unquoted, name.end()))]
+    verbs = ((name, meant, re.compile(_CREDITS).match(unquoted, name.end())) for name, meant in mentions)
+    credited = [(name, meant, verb) for name, meant, verb in verbs if verb]
     ends = [*(name.start() for name, _, _ in credited[1:]), len(unquoted)]
     for (name, meant, verb), end in zip(credited[:20], ends, strict=False):
         stop = _CLAUSE_END.search(unquoted, verb.end(), end)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fga.findings.blocks import Line
+from fga.findings.days import DAYS, MONTHS
 from fga.findings.fields import Section
 from fga.findings.figures import NUMBER_WORDS, UNITS, Figure, figures
 from fga.findings.finding import Finding
@@ -15,16 +16,13 @@ from fga.search import key_terms
 from fga.sources.dates import DATE
 from fga.words import SENTENCE_END
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
-
 QUOTATION = re.compile(
     r'(?<!\w)"(?=\S)[^"\n]{1,2000}+"|“[^“”\n]{1,2000}+”|„[^„“”\n]{1,2000}+[“”]|«[^«»\n]{1,2000}+»|「[^「」\n]{1,2000}+」'
     r"|(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}+['’](?!\w)"
 )
 # Code, a placeholder for a secret and a source's own footnote mark hold no claims of the other kinds.
 _SET_APART = re.compile(
-    rf"(?P<data>[\[{{=](?:{QUOTATION.pattern}))|(?P<quotation>{QUOTATION.pattern})|\x02(?P<code>[^\x03]*)\x03"
+    rf"(?P<data>[\[{{=])?(?P<quotation>{QUOTATION.pattern})|\x02(?P<code>[^\x03]*)\x03"
     rf"|\[\^?\d+\]|{PLACEHOLDER}"
 )
 _CHUNK = re.compile(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
@@ -33,13 +31,14 @@ _IDENTIFIER = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENS_CLAUSE = re.compile(r"(?:^|[.!?:|\u2014\u2013\0])[\W\d]*$")
+# Long lists of words are slow to compile, so such patterns wait as text until a finding needs them.
 REPORTS = (
     "said|says|asked|asks|agreed|agrees|proposed|proposes|suggested|suggests|argued|argues|thought|thinks|wants|wanted"
     "|doubted|doubts|offered|promised|volunteered|believes|believed|replied|told|wrote|objected|admitted|insisted"
     "|note[sd]|reported|reports|raised|explained|stated|confirmed|described|mentioned|pointed|added|warned"
     "|recommend(?:s|ed)|advise[sd]|prefer(?:s|red)|presented|decided"
 )
-_ACTS = re.compile(rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]")
+_ACTS = rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]"
 _NOUN_ENDING = re.compile(
     r"(?:[^aeiu]s|[^l]es|ing|ion|ment|ity|ness|[ae]nce|ure|age|ship|ware|work|ly|ed|[^aeiou]er|ive)$"
 )
@@ -53,10 +52,9 @@ _COMMANDS = """add alert allow apply arrange ask audit avoid back bind block cha
     restore restrict review revoke rotate run schedule set start stop store switch test time treat try turn update
     upgrade use verify"""
 _COMMAND = rf"(?:{'|'.join(_COMMANDS.split())})\b(?! (?:is|are|was|were|has|have|of|will)\b)"
-_ADVISES = re.compile(
-    rf"\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest)"
-    rf"|(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)",
-    re.IGNORECASE,
+_ADVISES = (
+    rf"(?i)\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest)"
+    rf"|(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)"
 )
 _MENDS = re.compile(r"\b(?:should|must|ought to|can be|could be)\b")
 _TOOL = re.compile(r"\b(?:using|via|with(?= [A-Za-z]+\d)) [A-Za-z]+\d?[a-z]*\b(?![-.:]?\w)")
@@ -78,6 +76,18 @@ class Claim:
     near: frozenset[str] = frozenset()
     """The terms around a figure, which say what it is a figure of."""
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether it says by itself which sentence is meant."""
+        return self.kind == "identifier" or (self.kind == "quotation" and len(self.text.split()) > 2)
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether it is unlikely to stand in another sentence by chance."""
+        if figure := self.figure:
+            return bool(figure.unit or figure.values[0] > 100 or figure.values[0] % 1)
+        return self.kind == "date"
+
 
 def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:
     """Advice may bring values of its own, so only its quotations and its reasons are held to the source."""
@@ -92,16 +102,22 @@ def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:
     found = []
     for part in _SET_APART.finditer(text):
         is_own = own_from <= part.start() < own_to
-        if part["quotation"] and not (is_own and " " not in part[0]):
+        if part["quotation"] and not part["data"] and not (is_own and " " not in part[0]):
             found.append(Claim("quotation", re.sub("[\x02\x03]", "", part[0][1:-1])))
         elif part["code"] and not is_own and (finding.kind != "task" or re.search(r"\d", part["code"])):
             found.append(Claim("identifier", part["code"]))
-    label = line[1].text if len(line) > 2 and line[0].kind == "open" and not finding.owner else ""
+    label = line[1].text if len(line) > 2 and line[0].kind == "open" else ""
     facts = unspelled(rest[:own_from] + " . " + rest[own_to:])
     if finding.kind == "task":  # the writer may say with what to do it
         facts = _TOOL.sub("", facts)
-    found += _facts(facts, len(label) if label.istitle() or label.isupper() else 0, finding.owner or "")
+    found += _facts(facts, label, finding.owner or "")
     return list(dict.fromkeys(found))
+
+
+def without_fix(finding: Finding) -> str:
+    """What a risk says of the source. The words of its fix are the writer's, and point at nothing."""
+    end, _ = _advice(finding.text, finding, Section())
+    return finding.text[:end] if finding.kind == "risk" else finding.text
 
 
 def terms_near(figure: Figure, text: str) -> frozenset[str]:
@@ -120,11 +136,13 @@ def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
     start = 0 if finding.kind == "question" else 1
     if finding.kind in ("task", "decision"):
         start = first_end.end() if first_end and not finding.owner else len(text)
-    signs = _ADVISES.search(text, start), _MENDS.search(text) if finding.kind == "risk" else None
+    signs = re.compile(_ADVISES).search(text, start), _MENDS.search(text) if finding.kind == "risk" else None
     return min((sign.start() for sign in signs if sign), default=len(text)), len(text)
 
 
-def _facts(text: str, label_end: int, owner: str) -> Iterator[Claim]:
+def _facts(text: str, label: str, owner: str) -> Iterator[Claim]:
+    """`label` is what the text opens with in bold. The sentence proper starts after it."""
+    title_end = len(label) if not owner and (label.istitle() or label.isupper()) else 0
     yield from (Claim("date", day[0]) for day in DATE.finditer(text))
     text = DATE.sub(lambda day: "\0" * len(day[0]), text)
     identifiers = [chunk[0] for chunk in _CHUNK.finditer(text) if _is_identifier(chunk[0])]
@@ -146,10 +164,10 @@ def _facts(text: str, label_end: int, owner: str) -> Iterator[Claim]:
         if not word[0][0].isupper():
             continue
         before, after = (words[at][0].lower() if 0 <= at < len(words) else "" for at in (index - 1, index + 1))
-        opens = bool(_OPENS_CLAUSE.search(text, max(word.start() - 8, 0), word.start()))
+        opens = word.start() == len(label) + 1 or _OPENS_CLAUSE.search(text, max(word.start() - 8, 0), word.start())
         if word[0] in DAYS or (word[0] in MONTHS and not (opens and word[0] == "May")):
             yield Claim("weekday_or_month", word[0], before, after)
-        elif _may_be_name(word[0]) and word.end() > label_end:
+        elif _may_be_name(word[0]) and word.end() > title_end:
             is_actor = _acts(word) or word[0] in owner.split()
             if not opens or is_actor or not word[0][1:].islower():
                 yield Claim("name", word[0], before, after, is_actor=is_actor)
@@ -167,7 +185,7 @@ def _may_be_name(word: str) -> bool:
 
 def _acts(word: re.Match[str]) -> bool:
     """Any noun has a capital at the start of a sentence, so "Pricing will" and "Users said" must not count."""
-    return bool(_ACTS.match(word.string, word.end())) and not _NOUN_ENDING.search(word[0])
+    return bool(re.compile(_ACTS).match(word.string, word.end())) and not _NOUN_ENDING.search(word[0])
 
 
 def _is_identifier(chunk: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from fga.findings.blocks import Line, Run, cells, plain
 from fga.findings.finding import Finding, Kind
+from fga.sources.dates import DATE, MONTHS
 
 _KINDS: dict[Kind, str] = {
     "task": r"tasks?|action(?: items?| points?|s)|next steps?|follow[- ]?ups?|to[- ]?dos?|^done$",
@@ -14,10 +15,11 @@ _KINDS: dict[Kind, str] = {
     "event": r"timeline|events|chronology",
 }
 _ADVICE = r"recommendations?|advice|suggestions|(?:recommended|suggested) \w+|^fixes|defen[cs]es|untidy|habits"
-_OTHER = r"summary|impact|causes|claims|evidence|limits|findings|done|changed|not mentioned|new|in brief|topics|answer"
-_ENGLISH_NAME = re.compile(
-    rf"(?<=\S)\s*[(（]((?:open |key )?(?:{'|'.join([*_KINDS.values(), _ADVICE, _OTHER])}))[)）]$", re.IGNORECASE
+_OTHER = (
+    "summary|impact|causes|claims|evidence|limits|findings|points|in force|what stands out|in brief|topics|answer"
+    "|done|changed|new|not mentioned|still open|carried over"
 )
+_IN_PARENTHESES = re.compile(r"(?<=\S) ?[(（]([A-Za-z -]{3,40})[)）]$")
 _PREFIXES: dict[str, Kind] = {
     **dict.fromkeys(("decided", "decision"), "decision"),
     **dict.fromkeys(("open", "question", "open question"), "question"),
@@ -27,8 +29,10 @@ _PREFIXES: dict[str, Kind] = {
 _PREFIX = re.compile(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
 _SEVERITY = re.compile(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
 _TIME = re.compile(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
-_VALUE = r"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{2})\.(?= \d)){1,80})"
-_DUE = re.compile(rf"[,;]? ?\(?\b(?:due(?: date)?|deadline)[:：] ?{_VALUE}\)?[.。]?", re.IGNORECASE)
+_VALUE = rf"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{{2}})\.(?= \d)|(?<=\d)\.(?= (?:{'|'.join(MONTHS)})\b)){{1,80}})"
+_DUE_LABELS = "due(?: date)?|deadline|fällig|frist|termin|échéance|fecha límite|plazo|scadenza|prazo|срок|截止|期限"
+_DUE = rf"(?i)[,;]? ?\(?\b(?:{_DUE_LABELS}) ?[:：] ?{_VALUE}\)?[.。]?"
+_LAST_LABEL = re.compile(r"(?<=[.。]) ?[^\W\d][\w ]{1,20}[:：] ?([^:：]{1,40}?)[.。]?$")
 _OWNER = re.compile(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
 _DUE_IN_WORDS = re.compile(
     r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*"
@@ -53,7 +57,7 @@ class Section:
 
     def under(self, title: str) -> "Section":
         """The section that a heading opens inside this one. A topic's name changes nothing."""
-        english = _ENGLISH_NAME.search(title[-200:])
+        english = _english_name(title)
         name = (english[1] if english else title).lower().strip(" :.0123456789")
         # "Risk of frost in the shed" is a topic, and "Tasks and owners" is not.
         head = re.split(r" (?:and|&|for|of|to|in|from|by|made|taken)\b|[,:(]", name)[0].strip()
@@ -66,9 +70,15 @@ class Section:
 
 def without_english_name(heading: Line) -> Line:
     """`Entscheidungen (Decisions)` has its English name for fga, and not for the reader."""
-    if heading and heading[-1].kind == "text" and len(heading[-1].text) < 200:
-        return *heading[:-1], Run("text", _ENGLISH_NAME.sub("", heading[-1].text))
+    if heading and heading[-1].kind == "text" and (english := _english_name(heading[-1].text)):
+        return *heading[:-1], Run("text", heading[-1].text[: english.start()])
     return heading
+
+
+def _english_name(title: str) -> re.Match[str] | None:
+    found = _IN_PARENTHESES.search(title)
+    names = "|".join([*_KINDS.values(), _ADVICE, _OTHER])
+    return found if found and re.fullmatch(f"(?:new )?(?:open |key )?(?:{names})", found[1].lower()) else None
 
 
 def described(line: Line, section: Section, header: Line = ()) -> Finding:
@@ -136,7 +146,9 @@ def _with_owner_and_date(finding: Finding) -> Finding:
     text, owner, due = finding.text, finding.owner, finding.due
     if stated := _OWNER.search(text):
         text, owner = text.replace(stated[0], "", 1), owner or _known(stated[1])
-    if stated := _DUE.search(text):
+    # In any language, a label that ends a task with a date is its deadline.
+    last = _LAST_LABEL.search(text)
+    if stated := re.search(_DUE, text) or (last if last and DATE.search(last[1]) else None):
         text, due = text.replace(stated[0], "", 1), due or _known(stated[1])
     elif not due and (in_words := _DUE_IN_WORDS.search(text)):
         due = in_words[1]

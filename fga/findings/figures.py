@@ -33,10 +33,11 @@ CURRENCIES = frozenset("$€£¥₹") | {"chf"}
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2629800, "year": 31557600}
 _SIGNS = dict.fromkeys(("+", "up", "rose", "grew", "increased", "gained"), "+")
 _SIGNS |= dict.fromkeys(("-", "\u2212", "minus", "negative", "down", "fell", "dropped", "decreased", "shrank"), "-")
-_RANGE_WORDS = ("-", "to", "and", "or")
+_ORDINAL = ("st", "nd", "rd", "th")
+_RANGE_WORDS = ("-", "\u2013", "to", "and", "or")
 
 _TOKEN = re.compile(
-    r"\d\d?(?::\d\d){1,2}(?!\d)|\d{1,3}(?:[\u202f\u00a0']\d{3})+|\d{1,30}(?:[.,]\d{1,30}){0,9}"
+    r"\d\d?(?::[0-5]\d){1,2}(?!\d)|\d{1,3}(?:[\u202f\u00a0']\d{3})+|\d{1,30}(?:[.,]\d{1,30}){0,9}"
     r"|[a-z]+|(?<![\w%)+-])[-+\u2212](?=[$€£]?\d)|[^\w\s-]|(?<=\d)-(?=\d)|[千万亿]",
     re.ASCII | re.IGNORECASE,
 )
@@ -58,6 +59,10 @@ class Figure:
     def is_spelled(self) -> bool:
         return not any(map(str.isdigit, self.text))
 
+    @property
+    def is_ordinal(self) -> bool:
+        return (self.text + self.noun if len(self.noun) == 2 and not self.is_spelled else self.text).endswith(_ORDINAL)
+
     def agrees_with(self, stated: "Figure", *, roughly: bool = False) -> bool:
         """Whether `stated`, in a source, bears this one out. Speech often leaves the unit out."""
         if {self.sign, stated.sign} == {"+", "-"}:
@@ -65,6 +70,8 @@ class Figure:
         if "clock" in (self.unit, stated.unit):
             seconds = {each.text[-2:] for each in (self, stated) if each.text.count(":") == 2}
             return len(seconds) < 2 and bool(self._times() & stated._times())
+        if stated.text in _AMOUNTS and stated.unit and not self.unit:  # "a fifth" is 20%, but not twenty of anything
+            return False
         factor = 1.0
         if self.unit and stated.unit and self.unit != stated.unit:
             if not (self.unit in _SECONDS and stated.unit in _SECONDS):
@@ -87,6 +94,12 @@ class Figure:
             elif self.unit and self.unit == one.unit == other.unit:
                 results = [high - low, high + low]
         return any(_is_rounding(self.values[0], result, roughly) for result in results)
+
+    def restates(self, ratio: "Figure") -> bool:
+        """Whether it is a ratio as a percentage: 0.78 is 78%, or 22% less."""
+        value = ratio.values[0]
+        is_ratio = self.unit == "%" and not ratio.unit and value % 1 > 0 and value < 10
+        return is_ratio and any(_is_rounding(self.values[0], 100 * each, False) for each in (value, abs(value - 1)))
 
     def _times(self) -> set[float]:
         """As times on a twelve-hour dial."""
@@ -111,6 +124,8 @@ def figures(text: str, *, generous: bool = False) -> list[Figure]:
             found.append(_figure(text, marks, words, at, end, values))
         if generous and words[at] in _IMPLIED and (len(words[at]) > 2 or "".join(words[at + 1 : at + 2]) in UNITS):
             found.append(_figure(text, marks, words, at, at + 1, [_IMPLIED[words[at]]]))
+        if generous and words[at][2:] == f":{words[at][:2]}":  # "22:22" may be two ports
+            found.append(Figure(words[at][:2], marks[at].start(), (int(words[at][:2]),)))
         if generous and (amount := _AMOUNTS.get(words[at])):
             found.append(Figure(words[at], marks[at].start(), amount[:1], amount[1]))
         at = max(end, at + 1)
@@ -134,6 +149,8 @@ def _figure(
         unit = "hour"
     elif after[:2] == ["per", "cent"]:
         last, unit = end + 1, "%"
+    elif after[0] in _RANGE_WORDS[:3] and after[1][:1].isdigit():  # both ends of "46-67%" have its unit
+        unit = UNITS.get(after[2], "")
     lead = [word for word in words[max(first - 2, 0) : first] if word != "by"][-1:]
     sign = _SIGNS.get(lead[0], "") if lead else ""
     if sign and len(lead[0]) == 1:  # a dash between two figures is a range

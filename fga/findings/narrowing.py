@@ -10,12 +10,22 @@ from fga.sources import Span
 
 MOST = 3
 """Sentences chosen for their words alone. Those that hold a quotation, a figure or a name come on top."""
+LONG = 40
+"""Sentences in a citation beyond which a weak lead is more use to the reader than all of them."""
 
 
 def narrowed(
-    cited: Sequence[Sequence[Sentence]], wanted: Collection[str], needed: Iterable[Support], speakers: Collection[str]
+    cited: Sequence[Sequence[Sentence]],
+    wanted: Collection[str],
+    needed: Iterable[Support],
+    speakers: Collection[str],
+    *,
+    is_pinned: bool,
 ) -> list[Sentence]:
-    """`cited` has the sentences of each citation. Where words do not show the support, a citation stays whole."""
+    """`cited` has the sentences of each citation. Where words do not show the support, a citation stays whole.
+
+    A finding is pinned if a quotation or an identifier has shown its line.
+    """
     pool = list(dict.fromkeys(sentence for citation in cited for sentence in citation))
     wanted = frozenset(wanted)
     uses = Counter(term for sentence in pool for term in sentence.terms & wanted)
@@ -39,16 +49,17 @@ def narrowed(
         best = max(pool, key=lambda sentence: worth([sentence]))
         gain = len(best.terms & missing)
         is_beside = any(best.follows(each) or each.follows(best) for each in chosen)
-        if gain < (1 if not chosen or is_beside or len(wanted) <= 6 else 2):
+        if gain < (1 if not chosen or is_beside or (len(wanted) <= 6 and not is_pinned) else 2):
             break
         choose([best])
     covered = len(wanted.intersection(term for sentence in chosen for term in sentence.terms))
-    for citation in cited:
-        is_used = any(sentence in chosen for sentence in citation)
-        if covered * 5 <= len(wanted) or (covered < 2 and len(wanted) > 2):
-            choose(citation)
-        elif not is_used and covered * 5 < len(wanted) * 2:
-            best = max(citation, key=lambda sentence: worth([sentence]))
+    is_unclear = covered * 5 <= len(wanted) or (covered < 2 and len(wanted) > 2)
+    for citation in () if is_pinned else cited:
+        best = max(citation, key=lambda sentence: worth([sentence]))
+        if is_unclear:
+            is_long = len(citation) > LONG and best.terms & wanted
+            choose([each for each in citation if not is_long or abs(each.number - best.number) <= MOST])
+        elif covered * 5 < len(wanted) * 2 and not any(sentence in chosen for sentence in citation):
             choose([best] if best.terms & wanted else citation)
     return list(chosen)
 

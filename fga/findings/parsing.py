@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
 from fga.findings.places import BRACKETED, Places
+from fga.findings.sentences import is_end
 from fga.text import printable
 from fga.words import SENTENCE_END
 
@@ -158,7 +159,7 @@ def _statements(line: Line) -> list[Line]:
         if closing and (closing[0].strip() or "\n" in closing[0] or _ENDS_SENTENCE.search(words[-8:])):
             cuts.append(closing.end())
         if index > last_citation:
-            cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0)]
+            cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0) if is_end(end)]
         start = seen = 0
         for cut in cuts:
             quotes += sum(map(run.text[seen:cut].count, '"“”'))

@@ -10,6 +10,7 @@ from fga.findings.figures import Figure, figures
 from fga.findings.wording import tokens, unspelled
 from fga.search import terms
 from fga.sources import Source, Span
+from fga.sources.dates import DATE
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
 from fga.words import ITEM_START, SENTENCE_END
@@ -24,7 +25,10 @@ _PROSE_BREAK = re.compile(
 _TURN_BREAK = re.compile(rf"{SENTENCE_END.pattern}|\n")
 _LINE_BREAK = re.compile("\n")
 _PAUSE = re.compile(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
+_ITEM_MARK = re.compile(r" {0,12}(?:[-*+]|\d{1,3}[.)]) ")
 _BULLET_ONLY = re.compile(r"\d+[.)]|\W*")
+OPENING = 200
+"""Characters at the start of a source in which a date is taken for the source's own."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,16 @@ class Sentence(Span):
     @cached_property
     def context(self) -> str:
         """What a reader of the source knows here without its being said."""
-        about = self.source.name, self.source.title, self.source.date
+        about = self.source.name, self.source.title, self.source.date, *DATE.findall(self.source.text, 0, OPENING)
         return " ; ".join(
             filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
         )
+
+    @property
+    def opens_item(self) -> bool:
+        line_start = self.source.line_starts[self.source.row(self.start)]
+        mark = _ITEM_MARK.match(self.source.text, line_start)
+        return bool(mark and self.start <= mark.end())
 
     def follows(self, other: "Sentence") -> bool:
         return self.source is other.source and self.number == other.number + 1
@@ -89,10 +99,18 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
         regions = [(0, len(text), _LINE_BREAK if source.kind == "log" else _TURN_BREAK)]
     edges = {0, len(text)}
     for start, end, gap in regions:
-        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end)))
+        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end) if is_end(found)))
     # "Hon. Mary Ng: " is one label, whatever its full stops.
     inside = {offset for start, end in labels.items() for offset in range(start, end)}
     return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
+
+
+def is_end(stop: re.Match[str]) -> bool:
+    """Whether a full stop ends its sentence, as those in "am 8. und 9. Mai" do not."""
+    text, at, end = stop.string, stop.start(), stop.end()
+    if stop[0] != ". " or not text[at - 1 : at].isdigit():
+        return True
+    return not text[end : end + 1].islower() and not any(DATE.match(text, max(at - back, 0)) for back in (1, 2))
 
 
 def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:

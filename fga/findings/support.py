@@ -1,22 +1,20 @@
 """Whether some sentences bear a claim out."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import date
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 
 from fga.findings import wording
-from fga.findings.claims import DAYS, MONTHS, Claim, actors, terms_near
+from fga.findings.claims import Claim, actors, terms_near
+from fga.findings.days import MONTHS, calendar, days_in, is_implied
 from fga.findings.figures import NUMBER_WORDS, Figure, figures
 from fga.findings.sentences import Sentence, runs
 from fga.search import terms
-from fga.sources.dates import DATE, Day, day_of
+from fga.sources.dates import DATE
 
 Support = list[list[Sentence]]
 """Alternatives, each of which is enough. An empty one means that there was nothing to find."""
-_ORDINAL = ("st", "nd", "rd", "th")
 
 
 def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
@@ -26,30 +24,15 @@ def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
         found = [[each] for each in sentences if _states(claim, each.text, each.terms, each.figures)]
     if found:
         return found
-    if claim.kind == "date" and (parts := _parts_of_date(claim, sentences)):
-        return parts
     contexts = {each.context: each for each in reversed(sentences)}
     return [[each] for context, each in contexts.items() if _in_context(claim, context)] or _worked_out(
         claim, sentences
     )
 
 
-def _parts_of_date(claim: Claim, sentences: Sequence[Sentence]) -> Support:
-    """A date may be put together, from "on the fourth" and a heading with the month."""
-    for day in _days(claim.text):
-        number = Figure("", 0, (day.day,))
-        for each in sentences:
-            months = {*_calendar(each.context), *each.text.replace(".", " ").split()}.intersection(MONTHS)
-            is_month = not months or months.intersection(MONTHS[day.month - 1 : day.month])
-            ordinals = (one for one in each.figures if one.noun in _ORDINAL or one.text.endswith(_ORDINAL))
-            if is_month and not _days(each.text) and any(map(number.agrees_with, ordinals)):
-                return [[each]]
-    return []
-
-
 def is_misplaced(claim: Claim, sentences: Sequence[Sentence], others: Iterable[Claim]) -> bool:
     """Whether the lines have the figure only of something else, and another where the finding's words are."""
-    if not (figure := claim.figure):
+    if not (figure := claim.figure) or (claim.is_distinct and not figure.unit):
         return False
     own = [each.figure for each in others if each.figure]
     agreeing, rivals = [], []
@@ -60,13 +43,17 @@ def is_misplaced(claim: Claim, sentences: Sequence[Sentence], others: Iterable[C
         for stated in filter(_is_plain, sentence.figures):
             if stated.unit == figure.unit and not any(each.agrees_with(stated) for each in own):
                 rivals.append(len(claim.near & terms_near(stated, sentence.text)))
-    return bool(agreeing) and max(rivals, default=0) >= max(agreeing) + 2
+    # One mention of a figure seldom bears out two claims.
+    uses = sum((each.values, each.unit) == (figure.values, figure.unit) for each in own)
+    margin = 1 if figure.unit and uses > len(agreeing) else 2
+    return bool(agreeing) and max(rivals, default=0) >= max(agreeing) + margin
 
 
 def rival(claim: Claim, sentence: Sentence, others: Iterable[Claim]) -> bool:
     """Whether the sentence has another value in the claim's spot, which the finding does not mention."""
     if figure := claim.figure:
         own = [each.figure for each in others if each.figure]
+        own += [part for each in others if each.kind == "date" for part in figures(each.text)]
         return any(
             (stated.unit == figure.unit if figure.unit else _counts_the_same(figure, claim.near, stated, sentence))
             and not any(each.agrees_with(stated) for each in own)
@@ -74,7 +61,9 @@ def rival(claim: Claim, sentence: Sentence, others: Iterable[Claim]) -> bool:
             if _is_plain(stated)
         )
     if claim.kind == "date":
-        return bool(DATE.search(sentence.text))
+        own_days = {day[1:] for each in others if each.kind == "date" for day in days_in(each.text)}
+        stated_days = {day[1:] for day in days_in(sentence.text)} - own_days
+        return any(own.month == month or own.day == day for own in days_in(claim.text) for month, day in stated_days)
     known = {each.text for each in others}
     if claim.is_actor and actors(sentence.text) - known:
         return True
@@ -128,13 +117,13 @@ def _states(claim: Claim, text: str, found_terms: frozenset[str], stated: Sequen
     if claim.kind == "date":
         return any(
             own[1:] == other[1:] and other.year in (None, own.year or other.year)
-            for own in _days(claim.text)
-            for other in _days(text)
+            for own in days_in(claim.text)
+            for other in days_in(text)
         )
     if claim.figure:
         return any(claim.figure.agrees_with(each, roughly=claim.is_rough) for each in stated)
     if claim.kind == "weekday_or_month":
-        return bool(re.search(rf"\b(?:(?i:{claim.text})|{claim.text[:3]}\b)", text)) or claim.text in _calendar(text)
+        return bool(re.search(rf"\b(?:(?i:{claim.text})|{claim.text[:3]}\b)", text)) or claim.text in calendar(text)
     name = next(terms(claim.text), "")
     # "PostgreSQL" for postgres, and "Canadian" for Canada.
     is_akin = len(name) > 5 and any(term.startswith(name[: max(len(name) - 3, 5)]) for term in found_terms)
@@ -144,7 +133,7 @@ def _states(claim: Claim, text: str, found_terms: frozenset[str], stated: Sequen
 def _in_context(claim: Claim, context: str) -> bool:
     if claim.kind in ("quotation", "identifier"):
         return all(wording.locate(piece, wording.tokens(context)) for piece in wording.pieces(claim.text))
-    if claim.figure and claim.figure.noun not in _ORDINAL:  # the 4 in 2018-04-19 is no amount
+    if claim.figure and not claim.figure.is_ordinal:  # the 4 in 2018-04-19 is no amount
         context = DATE.sub(lambda date: " ".join(re.findall(r"\d{4}", date[0])), context)
     return _states(claim, context, *_read(context))
 
@@ -154,23 +143,24 @@ def _read(context: str) -> tuple[frozenset[str], list[Figure]]:
     return frozenset(terms(context)), figures(context, generous=True)
 
 
-def _calendar(text: str) -> Iterator[str]:
-    """The months and weekdays of the dates in a text, however those are written."""
-    for year, month, day in _days(text):
-        yield from MONTHS[month - 1 : month]
-        with suppress(ValueError):
-            yield DAYS[date(year or 0, month, day).weekday()]
-
-
-def _days(text: str) -> list[Day]:
-    readings = (day_of(found[0], month_first=order) for found in DATE.finditer(text) for order in (False, True))
-    return [day for day in readings if day]
+def _counted(figure: Figure, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The items of a list, or the ids behind "four CVEs", if there are just that many."""
+    numbered = rf"(?i)\b{figure.noun.removesuffix('s')}-\d"
+    items = [each for each in sentences if each.opens_item]
+    ids = [each for each in sentences if figure.noun for _ in re.finditer(numbered, each.text)]
+    return next((each for each in (items, ids) if not figure.unit and len(each) == figure.values[0] > 2), [])
 
 
 def _worked_out(claim: Claim, sentences: Sequence[Sentence]) -> Support:
-    """A writer may give the time between two clock times, or what two figures of one sentence come to."""
+    """A writer may date a "tomorrow", count a list, and give a ratio in percent or what two figures come to."""
+    if claim.kind == "date":
+        return [[each] for day in days_in(claim.text) for each in sentences if is_implied(day, each)]
     if not (figure := claim.figure):
         return []
+    if ratios := [[each] for each in sentences if any(map(figure.restates, each.figures))]:
+        return ratios
+    if counted := _counted(figure, sentences):
+        return [counted]
     times = {
         each: sentence
         for sentence in sentences

@@ -1,10 +1,12 @@
 """Check one finding against its evidence, and mend its citations where the support is elsewhere."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from string import digits
 
 from fga.findings.attribution import Speakers, credits, miscredited_quotation, real_speaker
-from fga.findings.claims import Claim
+from fga.findings.claims import Claim, without_fix
 from fga.findings.corpus import Corpus
 from fga.findings.figures import CURRENCIES
 from fga.findings.finding import Finding
@@ -15,6 +17,7 @@ from fga.findings.support import Support, is_misplaced, rival, support
 from fga.findings.wording import unspelled
 from fga.search import key_terms, terms
 from fga.sources import Span
+from fga.sources.dates import DATE
 from fga.text import shorten
 
 NEARBY = 300
@@ -61,7 +64,7 @@ class Inquiry:
     def __init__(self, finding: Finding, claims: Sequence[Claim], corpus: Corpus, speakers: Speakers) -> None:
         self._finding, self._claims, self._corpus, self._speakers = finding, claims, corpus, speakers
         self._named = speakers.named(f"{finding.owner or ''} {finding.text}")
-        words = key_terms(unspelled(f"{speakers.without(finding.text)} {finding.due or ''}"))
+        words = key_terms(unspelled(f"{speakers.without(without_fix(finding))} {finding.due or ''}"))
         self._wanted = [term for term in words if term not in _NARRATION] or words
         self._citations: list[list[Sentence]] = []
         self._pool: list[Sentence] = []
@@ -74,17 +77,22 @@ class Inquiry:
         self._pool = list(dict.fromkeys(sentence for citation in self._citations for sentence in citation))
         needed: list[Support] = []
         problems: list[str] = []
+        is_pinned = False
         for claim in self._claims:
             if len(problems) == MOST_PROBLEMS:
                 break
             if found := support(claim, self._pool) or self._elsewhere(claim):
                 needed += [found] if all(found) and not self._is_speaker(claim) else []
+                is_pinned |= claim.is_telling and all(found)
                 problems += self._misuses(claim, found)
             elif self._is_wrong(claim, is_cited=bool(own)):
                 problems.append(f"{_shown(claim)} is not in the {'cited lines' if own else 'source'}")
-        if own and not problems:
+        if not problems and own.intersection(self._pool):  # a match by words is no ground for blaming a speaker
             problems += self._miscredits()
-        chosen = narrowed(self._citations, self._wanted, needed, self._named)
+        # In "`setting`: why it matters", the words after the colon are about that line, and point at no other.
+        subject = next((each.text for each in self._claims if self._finding.text.startswith(f"{each.text}:")), "")
+        wanted = (is_pinned and key_terms(subject)) or self._wanted
+        chosen = narrowed(self._citations, wanted, needed, self._named, is_pinned=is_pinned)
         return Verdict(chosen, own.intersection(chosen), problems)
 
     def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:
@@ -98,12 +106,13 @@ class Inquiry:
     def _rematch(self, own: set[Sentence]) -> None:
         """Cite a finding that has no citation, or whose words are plainly somewhere else."""
         found = match(self._finding.text, self._wanted, self._named, self._corpus)
-        if found and (not own or self._overlap(found) >= max(0.7 * len(self._wanted), 2)):
+        is_better = self._overlap(found) == self._overlap([*found, *own]) >= max(0.7 * len(self._wanted), 2)
+        if found and (not own or is_better):
             self._citations = [found]
 
     def _elsewhere(self, claim: Claim) -> Support:
         """Support that the citations miss, which then joins them."""
-        if self._is_speaker(claim) or not (self._pool or _is_telling(claim) or _is_distinct(claim)):
+        if self._is_speaker(claim) or not (self._pool or claim.is_telling or claim.is_distinct):
             return []
         rivals = [each for each in self._pool if claim.kind != "quotation" and rival(claim, each, self._claims)]
         to_beat = max((self._overlap([each], key_terms(claim.text)) for each in rivals), default=0)
@@ -118,14 +127,15 @@ class Inquiry:
     def _nearby(self, claim: Claim) -> Support:
         edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
         options = support(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
-        if claim.figure and not _is_distinct(claim):
-            return [each for each in options if self._overlap(each, key_terms(claim.text))]
-        return options
+        own = key_terms(claim.text)
+        if claim.kind == "date":  # the "tomorrow" of another matter is no support
+            return [each for each in options if DATE.search(each[0].text) or self._overlap(each, own)]
+        return [each for each in options if not claim.figure or claim.is_distinct or self._overlap(each, own)]
 
     def _far_off(self, claim: Claim, to_beat: int) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
         own = key_terms(claim.text) or list(terms(claim.text))
-        least = 0 if _is_telling(claim) else 1 if _is_distinct(claim) or len(self._wanted) < 5 else 2
+        least = 0 if claim.is_telling else 1 if claim.is_distinct or len(self._wanted) < 5 else 2
         leads = dict.fromkeys(self._corpus.leads(own)[:10] + self._corpus.leads(self._wanted)[:10])
         reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
         options = (option for lead in leads for option in support(claim, self._corpus.around(lead, reach)))
@@ -146,12 +156,16 @@ class Inquiry:
         if self._is_speaker(claim):
             return False
         has_rival = any(self._overlap([each]) >= 2 and rival(claim, each, self._claims) for each in self._pool)
+        if is_cited and self._may_be_in_other_words(claim):
+            most = max(self._overlap([each]) for each in self._pool)
+            return all(rival(claim, each, self._claims) for each in self._pool if self._overlap([each]) * 2 >= most)
+        if claim.kind == "identifier" and re.fullmatch(r"[A-Za-z]+\d+", claim.text):  # a name such as IPv6 or S3
+            stem = claim.text.rstrip(digits)
+            return any(re.search(rf"(?i)\b{stem}\d", each.text) for each in self._pool)
         if figure := claim.figure:
             if not is_cited:
                 is_amount = figure.unit in {*CURRENCIES, "%"}
                 return (is_amount or has_rival) and not any(map(figure.agrees_with, self._corpus.figures))
-            if self._corpus.language not in ("en", None) and all(map(_has_no_digits, self._pool)):
-                return False  # the source may spell it in words that fga does not know
             is_count = figure.is_spelled and not figure.unit and figure.values[0] <= 12
             # A writer counts what the source only lists, but then the finding lists it too, or cites it all over.
             listed = 1 + self._finding.text.count(",") + self._finding.text.count(" and ")
@@ -165,6 +179,15 @@ class Inquiry:
             return has_rival or (is_cited and (claim.is_actor or self._finding.kind != "risk"))
         return is_cited
 
+    def _may_be_in_other_words(self, claim: Claim) -> bool:
+        """fga reads "ten thousand" and "tomorrow" in English only. Nobody spells out 11,840."""
+        if self._corpus.language in ("en", None):
+            return False
+        if not claim.figure:
+            return claim.kind == "date"
+        has_digits = any(not figure.is_spelled for each in self._pool for figure in each.figures)
+        return not has_digits or len(re.sub(r"\D", "", claim.text).strip("0")) < 3
+
     def _is_speaker(self, claim: Claim) -> bool:
         return claim.kind == "name" and self._speakers.has_word(claim.text)
 
@@ -176,22 +199,6 @@ class Inquiry:
     def _overlap(self, sentences: Iterable[Sentence], without: Collection[str] = ()) -> int:
         shared = {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}
         return len(shared.difference(without))
-
-
-def _is_telling(claim: Claim) -> bool:
-    """Whether it says by itself which sentence is meant."""
-    return claim.kind == "identifier" or (claim.kind == "quotation" and len(claim.text.split()) > 2)
-
-
-def _is_distinct(claim: Claim) -> bool:
-    """Whether it is unlikely to stand in another sentence by chance."""
-    if figure := claim.figure:
-        return bool(figure.unit or figure.values[0] > 100 or figure.values[0] % 1)
-    return claim.kind == "date"
-
-
-def _has_no_digits(sentence: Sentence) -> bool:
-    return all(figure.is_spelled for figure in sentence.figures)
 
 
 def _shown(claim: Claim) -> str:

@@ -14,8 +14,9 @@ _ASIDES = FILLERS | {"like", "so", "well", "yeah", "okay", "kay"}
 # The name of a tag such as {vocalsound}, a link's address and a time stamp are not part of what was said.
 _UNSAID = re.compile(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
 _SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
-_ASCII_TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%]|{letters}"
+_TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%€£¥₹°±≤≥]|{letters}"
 _IDEOGRAPHS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_MAY_BE_UNSPACED = re.compile("[^\0-\u036f\u2000-\u22ff]")
 _OMISSION = re.compile(rf"…|\.\.\.|\[[^\[\]]*\]|{PLACEHOLDER}")
 
 
@@ -26,13 +27,14 @@ def unspelled(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     text = normalize("NFKC", _UNSAID.sub("", text)).replace("\u2212", "-").casefold()
-    return _token(text.isascii()).findall(text)
+    return _token(not text.isascii() and bool(_MAY_BE_UNSPACED.search(text))).findall(text)
 
 
 @cache
-def _token(is_ascii: bool) -> re.Pattern[str]:
-    letters = "[a-z]+" if is_ascii else rf"[€£¥₹°±≤≥{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+"
-    return re.compile(_ASCII_TOKEN.format(letters=letters))
+def _token(has_ideographs: bool) -> re.Pattern[str]:
+    """Their ranges are slow to compile."""
+    letters = rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+" if has_ideographs else r"[^\W\d_]+"
+    return re.compile(_TOKEN.format(letters=letters))
 
 
 def pieces(quotation: str) -> list[list[str]]:

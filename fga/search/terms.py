@@ -13,7 +13,7 @@ from fga.words import STOP_WORDS
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose particles are written onto the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_ASCII_WORD = re.compile(r"()(\w+(?:[.:]\d+)*)")
+_LATIN_WORD = re.compile(r"()(\w+(?:[.:]\d+)*)")
 _PART_GAP = re.compile(r"[_.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SHORT_STOP_WORDS = "am an as at be by do go he if in is it ll me mm my no of oh ok on or re so to uh um up us ve we"
@@ -47,7 +47,8 @@ def _words(chunk: str) -> Iterator[str]:
     """An identifier counts both whole and in parts, so that the exact name ranks first."""
     if not chunk.isascii():
         chunk = normalize("NFC", _ACCENT.sub("", normalize("NFKD", chunk)))
-    for unspaced, word in (_ASCII_WORD if chunk.isascii() else _any_word()).findall(chunk):
+    is_latin = chunk.isascii() or all(each < "\u0900" or "\u2000" <= each < "\u3000" for each in chunk)
+    for unspaced, word in (_LATIN_WORD if is_latin else _any_word()).findall(chunk):
         if unspaced:
             yield from (unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1)))
         elif word := word.strip("_"):

@@ -1,0 +1,49 @@
+"""The days that a sentence speaks of, whether it writes them out or leaves them to the reader."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from fga.findings.sentences import Sentence
+from fga.sources.dates import DATE, Day, day_of
+
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
+
+# A time of day is among these because a timeline runs past midnight without saying so.
+_DAY_APART = re.compile(r"[Tt]omorrow|[Yy]esterday|night|next (?:day|morning)|\b0?\d:\d\d")
+_WEEKS_APART = re.compile(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|month)")
+
+
+def days_in(text: str) -> list[Day]:
+    readings = (day_of(found[0], month_first=order) for found in DATE.finditer(text) for order in (False, True))
+    return [day for day in readings if day]
+
+
+def calendar(text: str) -> Iterator[str]:
+    """The months and weekdays of the dates in a text, however those are written."""
+    for year, month, day in days_in(text):
+        yield from MONTHS[month - 1 : month]
+        with suppress(ValueError):
+            yield DAYS[date(year or 0, month, day).weekday()]
+
+
+def is_implied(day: Day, sentence: Sentence) -> bool:
+    """Whether a reader gets to it from "the fourth", "Friday" or "tomorrow", and the dates that stand above."""
+    text, known = sentence.text, days_in(sentence.context)
+    if any(each.is_ordinal and day.day in each.values for each in sentence.figures) and not DATE.search(text):
+        named = [number for number, month in enumerate(MONTHS, 1) if month in text]
+        months = named or [month for each in known for month in (each.month, each.month % 12 + 1)]
+        return not months or day.month in months
+    for start in known:
+        with suppress(ValueError):
+            year = start.year or day.year
+            meant = date(day.year or year or 2000, day.month, day.day)
+            gap = abs(meant - date(year or 2000, start.month, start.day)).days
+            weekdays = [DAYS[meant.weekday()]] if year else DAYS
+            if gap <= 14 and any(re.search(rf"\b(?:{name}|{name[:3]}s?)\b", text) for name in weekdays):
+                return True
+            if (gap <= 1 and _DAY_APART.search(text)) or (gap <= 31 and _WEEKS_APART.search(text)):
+                return True
+    return False
