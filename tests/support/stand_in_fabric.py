@@ -19,6 +19,7 @@ URLS = {
     "Ollama": "OLLAMA_API_URL",
 }
 FLAGS = {"pattern", "session", "raw", "config", "variable", "language", "modelContextLength", "model", "listmodels"}
+FLAGS |= {"youtube", "transcript-with-timestamps", "scrape_url"}
 
 
 def fail(message):
@@ -91,6 +92,16 @@ def send(vendor, model, messages, environment):
     return reply["content"][0]["text"] if vendor == "Anthropic" else reply["choices"][0]["message"]["content"]
 
 
+def fetch(address, has_pattern):
+    """Any address is answered from a file, so that no test leaves the machine."""
+    if has_pattern:
+        fail("this would have been a chat call")
+    if not os.path.isfile(path := f"{FOLDER}/fetched/{address.rpartition('/')[2]}"):
+        fail("no transcript is available")
+    with open(path, encoding="utf-8") as file:
+        print(file.read())
+
+
 def main():
     sys.stdout.reconfigure(encoding="utf-8")
     text = sys.stdin.buffer.read().decode()  # an open pipe blocks even --version
@@ -108,6 +119,9 @@ def main():
         os.mkdir(f"{os.environ['TMPDIR']}/fabric-patterns-{os.getpid()}")
     config_file = flags.get("config", f"{FOLDER}/config.yaml")
     config = pairs(config_file, ":") if os.path.isfile(config_file) else {}
+    if address := flags.get("youtube") or flags.get("scrape_url"):
+        fetch(address, has_pattern=bool(config.get("pattern")))
+        return
     if "listmodels" in flags:
         print("\n".join(f"\t[{number}]\t{each}" for number, each in enumerate(list_models(environment), 1)))
         return
