@@ -7,10 +7,14 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from fga.dimensions import Dimension
 from fga.errors import InputError
+from fga.settings import Parts
 from fga.words import stem
 
 SYNTHESIS = "wisdom_synthesis"
 """The agent that writes the report. It is in every plan, and comes last."""
+
+FOLLOW_UP = "what_changed"
+"""The agent that judges the items carried over from an earlier session."""
 
 NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
@@ -37,9 +41,7 @@ class Cue(BaseModel):
     weight_in_dialogue: float | None = None
     """Where that differs: people ask and hedge as a way of talking."""
     decisive: bool = False
-    """Whether one match is enough to send a topic to the agent."""
-    hard: bool = False
-    """Whether a match brings the agent in even where the writer reads the whole document itself."""
+    """Whether one match is hard evidence, which brings the agent in whoever else reads the topic."""
     feeds: str = "Findings"
     """The section of the offline report that takes the matches, by its heading or by what that means."""
     unless: re.Pattern[str] | None = None
@@ -74,6 +76,10 @@ class Agent(BaseModel):
     """The name of the installed fabric pattern that `pattern` was read from."""
     also_reads: tuple[str, ...] = ()
     """Types of topic that it gets as background, but that do not bring it into a plan."""
+    preamble: str = ""
+    """Text that goes before the pattern, and is never searched for variables."""
+    parts: Parts = "merge"
+    """What becomes of the results for a long input's parts. A pattern that rewrites its input needs `join`."""
 
     @property
     def is_writer(self) -> bool:
@@ -114,4 +120,5 @@ class Agent(BaseModel):
                 f"The pattern of {self.name} needs the variable {', '.join(missing)}.",
                 f"Give it with --var {missing[0]}=VALUE, or under variables in fga.toml.",
             )
-        return _VARIABLE.sub(lambda variable: str(self.variables[variable[1]]), self.pattern)
+        filled = _VARIABLE.sub(lambda variable: str(self.variables[variable[1]]), self.pattern)
+        return f"{self.preamble}\n{filled.lstrip()}" if self.preamble else filled

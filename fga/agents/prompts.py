@@ -50,6 +50,8 @@ class Brief:
     outlines: tuple[str, ...] = ()
     """For the writer. Given several, it chooses."""
     words: int = 0
+    carried: str = ""
+    """What it must know of the items that are carried over from an earlier session."""
 
 
 Stage = Literal["whole", "part", "merge", "last merge"]
@@ -75,13 +77,14 @@ def build_pattern(agent: Agent, stage: Stage = "whole", brief: Brief | None = No
     """An agent's instructions, with `{{input}}` where the material goes."""
     pattern, brief, is_merge = agent.instructions(), brief or Brief(), stage.endswith("merge")
     before, marker, after = pattern.partition("{{input}}")
-    if not agent.cites and not is_merge:
-        return pattern if marker else f"{pattern}\n{{{{input}}}}"
+    if (not agent.cites or agent.parts == "join") and not is_merge:
+        return pattern if marker else pattern.removesuffix("\n") + "\n{{input}}"
     choice = "Then follow this outline." if len(brief.outlines) == 1 else "Then follow the one outline that fits best."
     ground_rules = pattern_text("ground_rules").replace("{{language}}", brief.language or "the language of the input")
     sections = [
         before.strip(),
         *([choice, *(f"<outline>\n{each}\n</outline>" for each in brief.outlines)] if brief.outlines else []),
+        brief.carried,
         f"Use at most {brief.words} words in all." if brief.words and stage in ("whole", "last merge") else "",
         pattern_text("combine") if is_merge else pattern_text("part") if stage == "part" else "",
         ground_rules if agent.cites else "",

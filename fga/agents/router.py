@@ -73,7 +73,7 @@ def called_for(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list
     """The agents that join a writer who reads everything: the user's own that match, and those with hard evidence."""
 
     def has_evidence(agent: Agent, passage: Passage) -> bool:
-        return any(_evidence(cue, [passage], searchable(passage.text)) for cue in agent.cues if cue.hard)
+        return any(_evidence(cue, [passage], searchable(passage.text)) for cue in agent.cues if cue.decisive)
 
     def is_called_for(agent: Agent) -> bool:
         read = [dimension for dimension in dimensions if agent.reason_to_read(dimension)]

@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from fga.agents import Agent
 from fga.agents.prompts import Brief, Note, Piece, Stage, build_input, build_pattern
+from fga.analysis import rewriting
 from fga.analysis.job import Job
 from fga.analysis.planning import READ_WHOLE
 from fga.calls.splitting import in_parts, size
 from fga.engines.base import Call, Model, TooLongError
 from fga.findings.citations import Numbering
 from fga.messages import Message, Role
-from fga.sources import Passage
+from fga.sources import Passage, Span
 
-PART = 7000
+PART = 8000
 """The most tokens in a part of a long document. It is read well, and an edit repeats little."""
 
 
@@ -37,6 +38,9 @@ class Reading:
 
     async def alone(self, passages: Sequence[Passage], earlier: Callable[[], Awaitable[list[Note]]]) -> str:
         """Read with an empty history. Earlier outputs never go into the parts, which need not wait for them."""
+        if self.agent.parts == "join" and passages and not self._job.request.is_offline:
+            text, self.gap = await rewriting.rewrite(passages, self._rewrite, self._limit)
+            return text
         is_long = size([each for dimension in self._job.dimensions for each in dimension.passages]) > READ_WHOLE
         is_ours = self.agent.cites and not self._job.request.is_offline  # a stock pattern gets all that fits
         limit = min(self._limit, PART) if is_long and is_ours else self._limit
@@ -54,6 +58,11 @@ class Reading:
         """Read in the session's own fabric session, after a history."""
         call = replace(self._call(pieces, text, "whole"), history=tuple(history))
         return await self._send(replace(call, fabric_session=self._job.fabric_session(None)), numbering, last=True)
+
+    async def _rewrite(self, span: Span) -> str:
+        """The bare text, since whatever is added to it would come back in the result."""
+        call = self._call((), span.text, "whole")
+        return await self._send(replace(call, can_wait=False), None, last=True)
 
     async def _merge(self, results: Sequence[Note], earlier: Sequence[Note]) -> str:
         """In as many levels as it takes. Earlier outputs are condensed too only if nothing else helps."""

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal
 Strategy = Literal["hybrid", "selective", "full"]
 Extractor = Literal["auto", "model", "lexical"]
 EngineName = Literal["auto", "fabric", "offline"]
+Parts = Literal["merge", "join"]
 Masking = Literal["off", "secrets", "personal"]
 """From the weakest to the strictest."""
 
@@ -65,12 +66,17 @@ class Settings:
     encoding: str | None = setting(None, "The input's encoding, where it is not evident.", "E")
     combine: bool = setting(False, "Add one report across all documents.")
     output: Path | None = setting(None, "The folder for the report.", "DIR", flags=["--output", "-o"])
+    report: Path | None = setting(None, "Write only the report, to this .md or .html file.", "FILE")
+    since: str | None = setting(None, "Carry over the open items of this earlier session.", "REF")
+    parts: Parts | None = setting(None, "Merge the results for long input, or join them in order.", kept=True)
     no_save: bool = setting(False, "Leave nothing in the store or in fabric's folder.")
     dry_run: bool = setting(False, "Show the plan and its estimated cost.")
 
     engine: EngineName = setting("auto", "auto, the default, is offline only without fabric.", kept=True)
-    model: str | None = setting(None, "The model. By default fabric's own.", "M", kept=True)
-    vendor: str | None = setting(None, "The model's vendor, as fabric names it.", "V", kept=True)
+    model: str | None = setting(None, "The model. By default fabric's own.", "M", flags=["--model", "-m"], kept=True)
+    vendor: str | None = setting(
+        None, "The model's vendor, as fabric names it.", "V", flags=["--vendor", "-V"], kept=True
+    )
     context_tokens: int | None = setting(
         None, "The model's context. 32000, or 8192 for Ollama.", "N", kept=True, ge=1000
     )
@@ -99,5 +105,5 @@ class Settings:
 
 SETTINGS = {each.name: each for each in fields(Settings)}
 REMEMBERED = {name for name, each in SETTINGS.items() if each.metadata["kept"]}
-SHAPING = {"variables", "language", "outline", "outlines"}
+SHAPING = {"variables", "language", "outline", "outlines", "parts"}
 """The settings that go into prompts. A step that ran with other values is out of date."""

@@ -56,7 +56,7 @@ class Text:
 
     def of_kind(self, kind: Kind, *, only_sure: bool = False) -> list[Item]:
         cues = [cue for cue in self.cues if _kind_of(cue) == kind]
-        found = [each for cue in cues for each in self.cued(cue, only_sure=only_sure and not cue.hard)]
+        found = [each for cue in cues for each in self.cued(cue, only_sure=only_sure and not cue.decisive)]
         return sorted(found, key=lambda each: each.rank)
 
     def noted(self) -> list[Item]:

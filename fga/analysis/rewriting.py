@@ -1,0 +1,86 @@
+"""For a pattern that gives its whole input back, as a translation does: cut, rewrite each part, and join in order."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+
+from fga.calls.splitting import size
+from fga.concurrency import together
+from fga.engines.base import CallError, TooLongError
+from fga.sources import Gap, Passage, Span
+from fga.text import shorten, tokens
+
+PART = 1800
+"""Tokens in a part. Some vendors cut a reply at 4,096, and a translation can take twice the tokens of its source."""
+_FAR_TOO_SHORT = 0.35
+_NEGLIGIBLE = 120
+"""Tokens below which a reply's length says nothing."""
+_RETRIES = 2
+
+Rewrite = Callable[[Span], Awaitable[str]]
+
+
+@dataclass(frozen=True)
+class _Rewritten:
+    span: Span
+    text: str
+    problem: str = ""
+
+
+async def rewrite(passages: Sequence[Passage], ask: Rewrite, limit: int) -> tuple[str, str]:
+    """The whole text, and what went wrong with any of its parts. A part that failed stays as it was."""
+    by_source = (list(own) for _, own in groupby(passages, key=lambda passage: passage.source))
+    parts = [part for own in by_source for part in _parts(own, min(PART, limit // 2))]
+    done = [each for results in await together(_one(part, ask, _RETRIES) for part in parts) for each in results]
+    if all(each.text == each.span.text and each.problem for each in done):
+        raise CallError(done[0].problem)
+    text = done[0].text + "".join(_between(before.span, after.span) + after.text for before, after in pairwise(done))
+    return text, shorten(" ".join(each.problem for each in done), 600)
+
+
+async def _one(part: Sequence[Passage], ask: Rewrite, retries: int) -> list[_Rewritten]:
+    span, cut = Span(part[0].source, part[0].start, part[-1].end), _best_cut(part)
+    try:
+        text = await ask(span)
+    except CallError as error:
+        if not (cut and isinstance(error, TooLongError)):
+            return [_Rewritten(span, span.text, f"{span.place} is left as it was: {error}")]
+    else:
+        share = tokens(text) / size(part)
+        if share >= _FAR_TOO_SHORT or size(part) < _NEGLIGIBLE:
+            return [_Rewritten(span, text)]
+        if not (cut and retries):
+            return [_Rewritten(span, text, f"{span.place} came back at {share:.0%} of its length.")]
+        retries -= 1
+    first, second = await together(_one(half, ask, retries) for half in (part[:cut], part[cut:]))
+    return [*first, *second]
+
+
+def _parts(passages: Sequence[Passage], limit: int) -> Iterator[Sequence[Passage]]:
+    if size(passages) > limit and (cut := _best_cut(passages)):
+        yield from _parts(passages[:cut], limit)
+        yield from _parts(passages[cut:], limit)
+    else:
+        yield passages
+
+
+def _best_cut(passages: Sequence[Passage]) -> int | None:
+    """Between paragraphs if there are several, and never inside a block of code or a table's row."""
+    before = [0, *accumulate(passage.tokens for passage in passages)]
+    gaps = {index: _between(passages[index - 1], passages[index]) for index in range(1, len(passages))}
+
+    def is_allowed(index: int) -> bool:
+        passage = passages[index]
+        return passage.gap > Gap.NONE and ("\n" in gaps[index] or not (passage.table_header or passage.is_code))
+
+    def merit(index: int) -> tuple[object, ...]:
+        smaller = min(before[index], before[-1] - before[index], before[-1] // 3)
+        return min(gaps[index].count("\n"), 2), smaller, passages[index].seed
+
+    return max(filter(is_allowed, gaps), key=merit, default=None)
+
+
+def _between(before: Span, after: Span) -> str:
+    """The white space that parts two stretches, with the indentation that a reply loses."""
+    gap = before.source.text[before.end : after.start] if before.source is after.source else "\n\n"
+    return "\n\n" if gap.strip() else gap + after.text[: len(after.text) - len(after.text.lstrip())]
