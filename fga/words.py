@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from heapq import nlargest
 from math import log
 from pathlib import Path
 
@@ -77,12 +76,6 @@ def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
     return {term: log((total + 2) / max(count, 2)) for term, count in holders.items()}
 
 
-def relevance(text: str, weights: Mapping[str, float]) -> float:
-    """How much of what `weights` describes is in `text`, with no reward for length or filler."""
-    found = dict.fromkeys(map(stem, topic_words(text)))
-    return float(sum(weights.get(term, 0) for term in found) / (max(len(found), text.count(" ") / 2) + 8) ** 0.5)
-
-
 def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
     """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
     if not whole_items:
@@ -93,16 +86,3 @@ def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
         if sentence := " ".join(text[start:end].split()):
             yield sentence
         start = end
-
-
-def key_sentences(candidates: Iterable[str], weights: Mapping[str, float], count: int) -> list[str]:
-    """The sentences that best stand for `weights` without repeating each other, best first."""
-    shortlist = nlargest(count * 8, dict.fromkeys(candidates), key=lambda sentence: relevance(sentence[:300], weights))
-    remaining = dict(weights)
-    chosen: list[str] = []
-    while shortlist and len(chosen) < count:
-        best = max(shortlist, key=lambda sentence: relevance(sentence[:300], remaining))
-        shortlist.remove(best)
-        chosen.append(best)
-        remaining.update({term: remaining.get(term, 0) / 4 for term in terms(best)})
-    return chosen

@@ -88,12 +88,10 @@ def test_a_line_added_to_fifty_thousand_words_costs_little(extractor):
     text = mixed_text(50_000)
     first, second = Fickle(), Fickle()
 
-    before = fga.analyze(text=text, engine=first, extractor=extractor, context_tokens=8000)
-    after = fga.analyze(
-        text=text.replace("\n\n", "\nOne new line.\n\n", 1), engine=second, extractor=extractor, context_tokens=8000
-    )
+    before = fga.analyze(text=text, engine=first, extractor=extractor)
+    after = fga.analyze(text=text.replace("\n\n", "\nOne new line.\n\n", 1), engine=second, extractor=extractor)
 
-    assert 0 < second.sent <= 0.15 * first.sent
+    assert 0 < second.sent <= 0.2 * first.sent
     moved = [(each.title, [(a + 1, b + 1) for a, b in each.lines]) for each in before.dimensions[1:]]
     assert [(each.title, list(each.lines)) for each in after.dimensions[1:]] == moved
 

@@ -36,7 +36,8 @@ async def find_topics(job: Job) -> None:
     guess = genres.likely(dimensions)
 
     if _model_can_help(job, dimensions, agents):
-        samples = await aside(partial(model.samples, found, thorough=settings.extractor == "model"))
+        thorough = settings.extractor == "model" or (guess == [genres.MIXED] and not state.genres)
+        samples = await aside(partial(model.samples, found, thorough=thorough))
         answers, genre = await _Extraction(job, agents).label(samples)
         state.genres = state.genres or ([genre] if genre else [])
         if any(answers):
@@ -75,7 +76,7 @@ def _model_can_help(job: Job, dimensions: Sequence[Dimension], agents: Sequence[
 
 
 class _Extraction:
-    """Labels are remembered stretch by stretch, so after an edit the model sees only what changed."""
+    """A label is remembered by what the model was shown, so an edit seldom moves a stretch to another agent."""
 
     def __init__(self, job: Job, agents: Sequence[Agent]) -> None:
         self._job = job
@@ -91,7 +92,7 @@ class _Extraction:
     async def label(self, samples: Sequence[Sample]) -> tuple[list[Label | None], str | None]:
         """Each sample's label, and the kind of document that most of them were taken to be from."""
         job = self._job
-        keys = [replace(self._call, input=each.stretch.text).key(job.request.engine.name) for each in samples]
+        keys = [replace(self._call, input=each.shown).key(job.request.engine.name) for each in samples]
         if own := job.session.unseal(names.LABELS, Labels):
             self._known = own
         elif not (job.request.settings.no_cache or job.session.info.workflow.fresh):

@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from fga.dimensions.dimension import GENERAL, Label, Segment
+from fga.search import Index, key_terms
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.words import key_sentences, sentences, terms
+from fga.words import sentences, terms
 
 _SHORT = 12_000
-"""Characters up to which an input is cut finely, and is shown whole if the model extractor was asked for."""
+"""Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""
 _TINY = 2_500
 """An input of up to this many characters is always shown whole."""
 
@@ -31,7 +33,7 @@ def samples(segments: Sequence[Segment], *, thorough: bool) -> list[Sample]:
     """Something of every stretch. A long segment gives several, so the model can cut where the lexicon did not."""
     size = sum(len(segment.text) for segment in segments)
     in_full = size <= (_SHORT if thorough else _TINY)
-    length = 0 if in_full else 1200 if size <= _SHORT else 3000
+    length = 0 if in_full else 1200 if size <= _SHORT else 4000
     found = []
     for index, segment in enumerate(segments):
         for passages in _stretches(segment.passages, length):
@@ -55,7 +57,8 @@ def _excerpt(stretch: Segment) -> str:
     """Its opening, and the sentence that is most typical of it."""
     if len(stretch.text) <= 200:
         return stretch.text
-    typical = key_sentences(sentences(stretch.text[70:]), stretch.terms, 1)
+    rest = list(sentences(stretch.text[70:]))
+    typical = [rest[position] for position in Index(rest).best(Counter(key_terms(stretch.text)), 1)]
     return " … ".join([shorten(stretch.text[:200], 70).rstrip("…"), *(shorten(each, 130) for each in typical)])
 
 
