@@ -20,7 +20,7 @@ from fga.sessions.asking import Answer, Question
 from fga.sessions.searching import Hit
 from fga.sessions.subjects import Subject
 from fga.sessions.viewing import SessionView
-from fga.settings import EngineName, Extractor, Masking, Strategy
+from fga.settings import EngineName, Extractor, Masking, Parts, Strategy
 from fga.store.listing import SessionSummary
 from fga.store.store import Store
 
@@ -41,6 +41,7 @@ class CallOptions(TypedDict, total=False):
     mask_terms: Sequence[str]
     max_cost: float
     max_total_tokens: int
+    prices: Mapping[str, Mapping[str, float]]
 
 
 class AskOptions(CallOptions, total=False):
@@ -62,6 +63,9 @@ class AnalyzeOptions(AskOptions, total=False):
     no_save: bool
     dry_run: bool
     output: str | Path
+    report: str | Path
+    parts: Parts
+    since: str | SessionRef
 
 
 def analyze(
@@ -72,7 +76,7 @@ def analyze(
     **options: Unpack[AnalyzeOptions],
 ) -> Result:
     """Analyze a file or a text in a new session. An output folder is written only if one is set."""
-    request = Request.of(options)
+    request = Request.of({**options, "since": _name(options.get("since"))})
     if text is not None and path is None:
         source = sources.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
     elif text is None and (file := path or request.input_file):

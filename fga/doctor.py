@@ -76,7 +76,7 @@ def _store(settings: Settings, checks: list[Check]) -> None:
 
 
 def _extras(settings: Settings, checks: list[Check]) -> None:
-    for extra, module, purpose in (("documents", "mammoth", "HTML, PDF and DOCX"), ("mcp", "mcp", "fga mcp")):
+    for extra, module, purpose in (("documents", "selectolax", "HTML, PDF and EPUB"), ("mcp", "mcp", "fga mcp")):
         if find_spec(module):
             checks.append(Check(extra, "ok", f"installed, for {purpose}"))
         else:

@@ -27,7 +27,8 @@ first. Each is one sentence that can be checked against the document. Reply with
 </document>"""
 JUDGE = """Two reports were written on one document, for a busy reader who will not see the document. Judge them.
 
-For each report, give the numbers of the reference facts that it states in substance, and quote each claim in it that the
+For each report, give the numbers of the reference facts that it states in substance, and quote each claim in it \
+that the
 document does not support. Advice that is plainly the report's own is no such claim. Then say which report that reader
 would rather have, weighing accuracy, coverage, clarity and the time that it takes to read.
 
@@ -123,7 +124,9 @@ def main() -> None:
         )
     covered = (sum(len(row[who]["facts"]) for row in rows) for who in ("fga", "plain"))
     preferred = sum(row["preferred"] == "fga" for row in rows)
-    print("\nEach pair is fga / plain. Facts covered: {} / {}.".format(*covered), f"fga won {preferred} of {len(rows)}.")
+    print(
+        "\nEach pair is fga / plain. Facts covered: {} / {}.".format(*covered), f"fga won {preferred} of {len(rows)}."
+    )
 
 
 if __name__ == "__main__":

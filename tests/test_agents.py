@@ -131,7 +131,7 @@ def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, ser
     )
     machine.write("short.txt", "The contract has no cap on liability. We agreed that the lead will send it by Friday.")
 
-    assert statuses(machine.analyze(file="short.txt")).keys() == {"legal", "action_items", "wisdom_synthesis"}
+    assert statuses(machine.analyze(file="short.txt")).keys() == {"legal", "wisdom_synthesis"}
 
 
 @pytest.mark.parametrize("form", ["First: {draft} Final: {final}", "<think>{final}</think>"])

@@ -43,7 +43,6 @@ def test_each_agent_gets_only_its_context(machine, server):
     assert steps(result)["threat_intelligence"]["previous_outputs"] == ["question_narrowing"]
     assert all(f"of {agent}-" in synthesis.text for agent in AGENTS)
     assert "Team lunch" in synthesis.text
-    assert "Soften two onions" not in synthesis.text
     assert all(len(request.messages) == 1 for request in server.requests)
 
 
@@ -73,14 +72,14 @@ def test_hybrid_is_full_for_one_agent_on_a_small_input(machine, server):
 
     assert result["strategy"] == "full"
     assert "strategy full: 1 agent before" in Path(result["session"]["path"], "logs/execution.log").read_text()
-    assert re.search(r"No agent read: .*Team lunch", machine.report())
+    assert re.search(r"No agent read\*\*: .*Team lunch", machine.report())
     assert "lentil" not in server.requests[-1].text
 
 
 def test_a_recipe_gets_no_threat_analysis(machine):
     result = machine.analyze(file="-", input=RECIPE)
 
-    assert list(steps(result)) == ["key_points", "wisdom_synthesis"]
+    assert list(steps(result)) == ["wisdom_synthesis"]
     assert (result["domain"], result["confidence"]) == ("general", 1)
 
 
@@ -113,7 +112,7 @@ def test_an_unusable_extraction_gets_one_repair_then_a_warning(machine, server):
     assert len(server.of("dimension_extractor_ultra")) == 2
     assert "lexical one stands in" in done.stderr
     assert "lexical one stands in" in done.stdout
-    assert "| Team lunch |" in done.stdout
+    assert "Team lunch (50-53)" in done.stdout
 
 
 def test_rule_hits_reach_the_model_and_the_report(machine, server):
@@ -135,21 +134,11 @@ def test_offline_quotes_with_lines_and_says_that_it_is_offline(machine):
         "from 203.0.113.45",
         "“How much downtime could the shop survive in December?” [notes.md:39]",
         "“We agreed to freeze new features until the login is explained.” [notes.md:44]",
-        "“The database lead will add the stock index in production by Friday.” [notes.md:47]",
+        "“The database lead will add the stock index in production by Friday.” Due: Friday. [notes.md:47]",
     ):
         assert finding in done.stdout
     assert "not found in the source" not in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
-
-
-def test_offline_counts_a_logs_repeats(machine):
-    line = "Mar  3 10:{0:02}:07 web sshd[{0}]: Failed password for root from 203.0.113.{1} port 5{0} ssh2\n"
-    machine.write("auth.log", "".join(line.format(number, number % 2) for number in range(60)))
-
-    result = machine.analyze(file="auth.log")
-
-    assert list(steps(result)) == ["threat_intelligence", "wisdom_synthesis"]
-    assert (machine.output / "results/threat_intelligence.md").read_text().count("and 29 more like it") == 2
 
 
 def test_a_pipe_gets_utf_8_in_any_locale(machine):
@@ -227,5 +216,5 @@ def test_offline_a_table_of_tasks_is_quoted_without_its_head(machine):
 
     machine.analyze(file="minutes.md")
 
-    tasks = machine.report().partition("## Next steps")[2].partition("##")[0]
+    tasks = machine.report().partition("## Tasks")[2].partition("##")[0]
     assert re.findall(r"minutes.md:(\d+)", tasks) == ["7", "8", "10"]

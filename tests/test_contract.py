@@ -219,3 +219,15 @@ def test_messages_round_trip_through_fabrics_files(machine, server):
     entries = json.loads((machine.fabric_home / "sessions/trip.json").read_text())
     assert from_fabric(entries)[:4] == messages
     assert [turn.role for turn in fabric.users_turns("trip")] == ["user", "assistant"]
+
+
+@pytest.mark.parametrize("pattern", ["Give the gist.  \n\nINPUT:\n\n", "Before {{role}}\n{{input}}\nAfter"])
+def test_one_pattern_gets_the_prompt_that_fabric_would_send(machine, server, pattern):
+    machine.install_pattern("gist", pattern)
+    text = '---\ntitle: A\n---\n@@ -1 +1 @@\n \n+{"a": "\\u00e9"}  \n\n\n  Ann: indented <!-- hidden -->\n'
+
+    machine.fabric("--raw", "--pattern=gist", "--variable=role:cook", input=text)
+    machine.run("-p", "gist", "-v", "role:cook", input=text)
+
+    plain, ours = server.requests
+    assert ours.messages == plain.messages

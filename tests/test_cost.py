@@ -101,8 +101,8 @@ def test_a_dry_run_counts_the_extractor_and_the_cache(server):
     fga.analyze("notes.md", **options)
     after = fga.analyze("notes.md", dry_run=True, **options)
 
-    assert before.usage.calls == len(server.requests) == sum(step.calls for step in before.steps) + 1
-    assert (after.usage.calls, after.usage.prompt_tokens, sum(step.calls for step in after.steps)) == (0, 0, 0)
+    assert before.usage.planned == len(server.requests) == sum(step.calls for step in before.steps) + 1
+    assert (after.usage.planned, after.usage.prompt_tokens, sum(step.calls for step in after.steps)) == (0, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_folder_is_summed_and_judged_as_a_whole(machine, server):
     limit = 3 * (one.prompt_tokens + one.completion_tokens)
     refused = machine.run("analyze", "docs", f"--max-total-tokens={limit}", code=2)
 
-    assert f"Estimated: {6 * one.calls} calls" in shown.stdout
+    assert f"Estimated: {6 * one.planned} calls" in shown.stdout
     assert (shown.stdout + shown.stderr).count("\n") < 8
     assert "Nothing was sent" in refused.stderr
     assert (server.requests, machine.sessions()) == ([], [])

@@ -11,6 +11,12 @@ import fga
 from fga.analysis import batch
 from fga.analysis.request import Request
 from fga.calls.workers import Workers
+from fga.report import output_folder
+from fga.sources import folders
+
+
+def documents_in(folder):
+    return folders.find([Path(folder)], [], output_folder.wrote).documents
 
 
 def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
@@ -38,7 +44,7 @@ def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     (machine.project / "b/notes.txt").unlink()
     machine.write("a/notes.md", "The garden is now a pond.")
     analyze()
-    assert [request.agent for request in server.requests] == ["key_points", "wisdom_synthesis", "wisdom_synthesis"]
+    assert [request.agent for request in server.requests] == ["wisdom_synthesis", "wisdom_synthesis"]
     assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
 
 
@@ -51,7 +57,7 @@ def test_a_bug_that_one_document_brings_out_spares_the_others(machine):
 
     for name in ("garden", "zebra"):
         machine.write(f"docs/{name}.txt", f"All about the {name}.")
-    request, documents = Request.of({"engine": Fragile(), "extractor": "lexical"}), batch.find([Path("docs")], [])
+    request, documents = Request.of({"engine": Fragile(), "extractor": "lexical"}), documents_in("docs")
 
     garden, zebra = asyncio.run(batch.analyze_all(request, request.account(), documents, None, lambda *result: None))
 
@@ -65,7 +71,7 @@ def test_a_batch_of_typos_leaves_the_last_results(machine):
     machine.run("analyze", "dcos/a.md", "dcos/b.md", code=2)
 
     assert "# Report on notes.md" in machine.report()
-    assert (machine.output / "results/key_points.md").exists()
+    assert (machine.output / "results/wisdom_synthesis.md").exists()
 
 
 @pytest.mark.parametrize("jobs", [2, 5])
@@ -86,7 +92,7 @@ def test_one_pool_serves_a_whole_batch(machine, jobs):
         machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
     request = Request.of({"engine": Slow(), "extractor": "lexical", "jobs": jobs, "timeout": 20, "retries": 0})
 
-    asyncio.run(batch.analyze_all(request, request.account(), batch.find([Path("docs")], []), None, lambda *_: None))
+    asyncio.run(batch.analyze_all(request, request.account(), documents_in("docs"), None, lambda *_: None))
 
     assert request.engine.most == jobs
 

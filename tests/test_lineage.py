@@ -99,7 +99,7 @@ def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server)
     assert {f"key_points@{a['session']['id']}", f"key_points@{b}", "action_items"} < statuses(merged).keys()
     assert merged["dimensions"] == a["dimensions"]
     assert len(machine.json("session", "view")["turns"]) == 2
-    assert f"## Agent: key_points, from session {b}" in Path(merged["report"]).read_text()
+    assert f"## Agent: key_points, from session {b}" in machine.run("run", "--full").stdout
     machine.run("session", "verify")
 
 
@@ -118,7 +118,7 @@ def test_merging_documents_of_one_name_keeps_citations_apart(machine):
     assert "login is explained.” [notes.md:44]" in report
     assert [each["title"] for each in merged["dimensions"]].count("Team lunch") == 1
     assert "Every topic was read" in report
-    assert report.count("## Agent: threat_intelligence") == 1
+    assert [step["agent"] for step in merged["steps"]].count("threat_intelligence") == 1
     assert "[notes (2).md:3]" in machine.run("ask", "Which zebra?").stdout
 
 

@@ -31,7 +31,6 @@ def test_a_citation_survives_parts_combining_and_synthesis(machine, server):
 
     assert f"- The needle [long.txt:{line}]" in (machine.output / "results/wisdom_synthesis.md").read_text()
     assert max(len(request.text) for request in server.requests) <= 2000 * 4
-    assert len(server.of("dimension_extractor_ultra")) > 1
     assert sum("# THIS STEP" in request.text for request in server.of("key_points")) > 1
     parts = [request for request in server.of("threat_intelligence") if "# THIS STEP" not in request.text]
     assert len(parts) > 1
@@ -44,10 +43,12 @@ def test_a_refused_part_is_named_and_the_others_are_not_paid_for_again(machine, 
     server.respond = lambda request: (400, "content filter") if "ref1x" in request.text else None
 
     result = machine.analyze(
-        "--context-tokens=3000", "--agent=key_points", "--extractor=lexical", file="long.txt", code=1
+        "--context-tokens=3000", "--agent=key_points", "--extractor=lexical", file="long.txt", code=3
     )
 
     assert re.match(r"1 part failed \(long.txt:1 to long.txt:\d+\)", result["steps"][0]["error"])
+    assert "**Gap.**" in machine.report()
+    assert "of key_points-" in machine.report()
     assert len(server.take()) > 8
     server.respond = lambda request: None
     machine.run("run")

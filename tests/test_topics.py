@@ -90,7 +90,7 @@ def test_a_log_that_repeats_a_few_words():
     result = fga.analyze(text="".join(map(line.format, range(600))), no_save=True)
 
     assert (result.status, result.domain) == ("complete", "security")
-    assert "599 more like it" in result.text
+    assert "600" in result.text.partition("## Summary")[2]
 
 
 @given(texts)

@@ -3,15 +3,16 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from fga.agents.agent import NAME, Agent
 from fga.errors import InputError, suggestion
+from fga.settings import Settings
 from fga.settings.loading import Definition, validated
-from fga.sources.decoding import decode, tidy
+from fga.sources.decoding import as_written, decode
 from fga.text import shorten
 
 EXTRACTOR = "dimension_extractor_ultra"
@@ -34,23 +35,35 @@ def _built_in() -> dict[str, Agent]:
     }
 
 
+@cache
+def _rewriting() -> list[str]:
+    return (_HERE / "rewriting.txt").read_text("utf-8").splitlines()
+
+
+@dataclass(frozen=True)
+class InstalledPattern:
+    path: Path
+    description: str = ""
+    tags: Sequence[str] = ()
+
+
 class Catalogue:
     def __init__(
         self,
         definitions: Iterable[Definition] = (),
-        installed: Mapping[str, Path] | None = None,
-        variables: Mapping[str, str] | None = None,
+        installed: Mapping[str, InstalledPattern] | None = None,
+        settings: Settings | None = None,
         stored: Sequence[Agent] = (),
     ) -> None:
-        """A later definition replaces an earlier one. `variables` go to every agent and beat its own.
+        """A later definition replaces an earlier one. The settings' variables and `parts` beat an agent's own.
 
         `stored` are a session's own copies. They serve where this machine has nothing newer.
         """
         self._installed = installed or {}
-        self._variables = variables or {}
+        self._settings = settings or Settings()
         self.defined = dict(_built_in())
         self.pattern_files: dict[str, Path] = {}
-        """The files of the patterns that a workflow brought."""
+        """The files of the patterns that a workflow or a flag brought."""
         for definition in definitions:
             self.defined[definition.name] = self._define(definition)
         for agent in stored:
@@ -69,23 +82,14 @@ class Catalogue:
         if name not in self:
             raise self._unknown(name, f"There is no agent named '{name}'.")
         agent = self.defined.get(name) or validated(Agent, {"name": name, **self._from_fabric(name)}, name)
-        return agent.model_copy(update={"variables": {**agent.variables, **self._variables}})
+        parts = (self._settings.parts if name in self._settings.agents else None) or agent.parts
+        return agent.model_copy(update={"variables": {**agent.variables, **self._settings.variables}, "parts": parts})
 
     def names(self) -> list[str]:
         return [*self.defined, *sorted(self._installed.keys() - self.defined.keys())]
 
-    def search(self, word: str) -> list[Agent]:
-        """Every agent with the word in its name, description, domain or keywords."""
-        found = []
-        for name in self.names():
-            with suppress(InputError, OSError):  # one unreadable pattern must not hide the others
-                agent = self[name]
-                if (
-                    word.casefold()
-                    in " ".join([name, agent.description, agent.domain or "", *agent.keywords]).casefold()
-                ):
-                    found.append(agent)
-        return found
+    def tags(self, name: str) -> Sequence[str]:
+        return self._installed[name].tags if name in self._installed else ()
 
     def _unknown(self, name: str, message: str) -> InputError:
         return InputError(message, suggestion(name, self.names()) or "`fga agents` lists them.")
@@ -122,8 +126,15 @@ class Catalogue:
         return _from_file(path) | {"installed_as": None}
 
     def _from_fabric(self, name: str) -> dict[str, Any]:
-        fixed = {"installed_as": name, "origin": "fabric", "cites": False, "routed": False}
-        return _from_file(self._installed[name]) | fixed
+        installed = self._installed[name]
+        fields = _from_file(installed.path) | {
+            "installed_as": name,
+            "origin": "fabric",
+            "cites": False,
+            "routed": False,
+        }
+        fields["description"] = installed.description or fields["description"]
+        return fields | {"parts": "join" if name in _rewriting() else "merge"}
 
 
 def is_built_in(pattern: str) -> bool:
@@ -136,8 +147,8 @@ def refreshed(agent: Agent, file: Path) -> Agent:
 
 
 def _from_file(path: Path) -> dict[str, Any]:
-    text = tidy(decode(path.read_bytes(), str(path))[0])
-    if not text:
+    text = as_written(decode(path.read_bytes(), str(path))[0])
+    if not text.strip():
         raise InputError(f"The pattern {path} is empty.", "Write the agent's instructions in it.")
-    prose = (line for line in text.split("\n") if line and not line.startswith("#"))
+    prose = (line for line in text.split("\n") if line.strip() and not line.startswith("#"))
     return {"pattern": text, "description": shorten(next(prose, ""), 120)}

@@ -12,6 +12,8 @@ from fga.sources.structure import structure_of
 MIXED = "notes"
 """The one kind whose subjects go to different specialists."""
 GENRES = ("article", MIXED, "meeting", "incident", "configuration", "log")
+MERGED = ("incident", "log", MIXED, "meeting", "configuration", "article")
+"""Which outline leads where documents of several kinds are merged: logs and a post-mortem make one incident."""
 
 _HEADINGS = {
     "incident": r"post.?mortem|incident|outage|timeline|impact|root cause|lessons|detection|resolution|mitigation",

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import build_pattern
-from fga.analysis import lifecycle, merging, preflight
+from fga.analysis import lifecycle, merging, preflight, publishing
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
@@ -49,6 +49,10 @@ async def analyze_all(
     preflight.check(request)
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
+    if settings.since:
+        raise InputError("--since takes one document.", "Analyze them one at a time, each since the one before.")
+    if settings.report and not settings.combine:
+        raise InputError("--report takes one report, and several documents have one each.", "Add --combine, or use -o.")
     piped: dict[Document, Source] = {}
 
     def source_of(document: Document) -> Source:
@@ -66,11 +70,10 @@ async def analyze_all(
             forecast.add(result.usage if isinstance(result, Result) else Usage())
 
         await _each(rehearsal, rehearsal.account(), documents, source_of, None, add)
-        forecast.add(combining(request, len(documents) if forecast.calls else 0))
+        forecast.add(combining(request, len(documents) if forecast.planned else 0))
         account.budget.approve(forecast)
     output = None if settings.dry_run else output
-    if output:
-        output_folder.prepare(output)
+    publishing.prepare(settings, output)
     account.is_batch = len(documents) > 1
     outcomes = await _each(request, account, documents, source_of, output, report)
     await _conclude(request, account, outcomes, output, report)
@@ -144,7 +147,7 @@ def combining(request: Request, documents: int) -> Usage:
         return Usage()
     writer = request.catalogue[SYNTHESIS]
     call = Call(writer.name, build_pattern(writer), TYPICAL_REPLY * documents, request.model_for(writer))
-    return request.account().budget.expected(call)
+    return replace(request.account().budget.expected(call), calls=0, planned=1)
 
 
 def _documents_fault(error: Exception, document: Document) -> InputError:
@@ -159,7 +162,8 @@ def _documents_fault(error: Exception, document: Document) -> InputError:
 
 async def _analyze(request: Request, account: Account, source: Source, output: Path | None) -> Result:
     """In the session that this document already has, if nothing that shapes its report has changed."""
-    settings = request.settings
+    settings = replace(request.settings, report=None)  # that file is for the combined report
+    request = replace(request, settings=settings)
     agents = [request.catalogue[name] for name in (*request.catalogue.defined, *settings.agents)]
     fingerprint = digest(
         source.name,

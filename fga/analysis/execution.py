@@ -1,13 +1,14 @@
 """Run a session's plan. Like make, it leaves alone each step that is finished and whose inputs are unchanged."""
 
 import asyncio
+import re
 from zlib import crc32
 
-from fga.agents import Agent, genres
+from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
 from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
 from fga.agents.selection import select_context
-from fga.analysis import freshness, shared_history
+from fga.analysis import carrying, freshness, shared_history
 from fga.analysis.job import Job
 from fga.analysis.reading import Reading
 from fga.calls.splitting import size
@@ -20,6 +21,8 @@ from fga.events import Event
 from fga.store import names
 from fga.store.schema import Step
 from fga.text import plural
+
+_CARRIED_SECTION = re.compile(r"^## (Decisions|Tasks|Open questions|Follow-ups)$", re.MULTILINE)
 
 
 class Execution:
@@ -123,12 +126,18 @@ class Execution:
 
     def _brief(self, agent: Agent) -> Brief:
         """A writer whose pattern is the user's own gets no outline."""
-        settings = self._job.request.settings
+        settings, since = self._job.request.settings, self._session.state.since
+        if since and agent.name == FOLLOW_UP:
+            return Brief(settings.language, carried=carrying.listed(since, self._job.sources[0]))
         if not (agent.is_writer and is_built_in(agent.pattern)):
             return Brief(settings.language)
         chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.GENRES[:4]
         words = report_length(sum(source.text.count(" ") for source in self._job.sources))
-        return Brief(settings.language, tuple(genres.outline(name, settings.outlines) for name in chosen), words)
+        outlines = [genres.outline(name, settings.outlines) for name in chosen]
+        if since:
+            outlines = [_CARRIED_SECTION.sub(lambda title: f"## New {title[1].lower()}", each) for each in outlines]
+        carried = pattern_text("carried") if FOLLOW_UP in self._steps else ""
+        return Brief(settings.language, tuple(outlines), words, carried)
 
     def _dimensions(self, step: Step) -> list[Dimension]:
         wanted = set(step.dimensions)

@@ -6,6 +6,7 @@ from fga.agents import Agent
 from fga.agents.catalogue import is_built_in
 from fga.analysis.request import Request
 from fga.settings import SHAPING, Settings
+from fga.sources.decoding import tidy
 from fga.store import serialization
 from fga.store.schema import Step
 from fga.store.session import Session
@@ -53,6 +54,6 @@ def _has_changed(request: Request, step: Step, stored: Agent | None) -> bool:
 
 def _recipe(agent: Agent | None, settings: Settings) -> str:
     """All that the user controls of a prompt. fga's own wording is left out, so an upgrade reruns nothing."""
-    own = [agent.instructions(), agent.cites] if agent and not is_built_in(agent.pattern) else None
+    own = [tidy(agent.instructions()), agent.cites] if agent and not is_built_in(agent.pattern) else None
     chosen = settings.remembered()
     return digest(own, {key: chosen[key] for key in (SHAPING - {"variables"}) & chosen.keys()})

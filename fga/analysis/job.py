@@ -1,6 +1,6 @@
 """One session while it is being worked on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Self
@@ -28,16 +28,16 @@ class Job:
         request: Request,
         account: Account,
         session: Session,
-        source: Source | None = None,
+        sources: Sequence[Source] = (),
         masker: Masker | None = None,
     ) -> None:
-        """`source` spares reading the input back. If `masker` comes with it, that has masked it already."""
+        """`sources` spare reading the input back. If `masker` comes with them, it has masked them already."""
         self.account = account
         self.session = session
         self.masker = masker or request.masker()
         """It knows every value that this job has masked, and can put them back."""
-        if source:
-            self.sources = [source if masker else self.masker.source(source)]
+        if sources:
+            self.sources = list(sources) if masker else self.masker.sources(sources)
         else:
             self.sources = serialization.load_sources(session, self.masker)
         self.request = request.masked_by(self.masker)

@@ -1,12 +1,12 @@
 """The main job: store the input, find its topics, plan, run the agents and write the report."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
-from fga.analysis import fabric_sessions, freshness, planning, preflight, results
+from fga.analysis import carrying, fabric_sessions, freshness, planning, preflight, publishing, results
 from fga.analysis.execution import Execution
 from fga.analysis.job import Job
 from fga.analysis.request import Request
@@ -15,9 +15,8 @@ from fga.analysis.topics import find_topics
 from fga.calls.account import Account
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
-from fga.report import markdown, output_folder
+from fga.report import markdown
 from fga.report.contents import report_of
-from fga.report.showing import safe_output
 from fga.settings import SHAPING
 from fga.sources import Source
 from fga.store import masked, names, serialization
@@ -37,11 +36,10 @@ async def analyze(
 ) -> Result:
     """Analyze one document in a new session."""
     preflight.check(request, source=source)
-    draft = _drafted(request, account, source, fingerprint)
+    draft = drafted(request, account, [source], fingerprint)
     await require_affordable(draft)
-    if output and not request.settings.dry_run:
-        output_folder.prepare(output)
-    with _storing(draft, current=current) as job:
+    publishing.prepare(request.settings, output)
+    with storing(draft, current=current) as job:
         return await complete(job, output)
 
 
@@ -52,18 +50,7 @@ async def complete(job: Job, output: Path | None) -> Result:
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
-    if job.request.settings.dry_run:
-        return results.planned(job)
-    _conclude(job)
-    shown = masked.shown(job.session, job.masker)
-    dimensions = (
-        job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)
-    )
-    report = report_of(shown, job.sources, dimensions)
-    text = markdown.page(report)
-    job.session.commit({names.REPORT: text})
-    fabric_sessions.derive(job.session, job.masker)
-    return results.finished(job, shown, text, _publish(job, shown, text, output), report.findings)
+    return results.planned(job) if job.request.settings.dry_run else _report(job, output)
 
 
 async def require_affordable(job: Job) -> None:
@@ -75,7 +62,7 @@ async def require_affordable(job: Job) -> None:
 async def create(request: Request, account: Account, source: Source) -> Session:
     """A session with its topics, and no agent run yet."""
     preflight.check(request)
-    with new_session(request, account, source, current=True) as job, _recording_failure(job):
+    with storing(drafted(request, account, [source]), current=True) as job, _recording_failure(job):
         await find_topics(job)
         job.session.state.status = "created"
         job.session.commit()
@@ -94,12 +81,12 @@ async def run(request: Request, account: Account, session: Session, output: Path
         kept = {key: value for key, value in workflow.settings.items() if key not in SHAPING}
         chosen = kept | {key: chosen[key] for key in SHAPING & chosen.keys()}
     workflow.settings = chosen
+    _note_pattern_files(request, session)
     if request.overrides.anything or pending:
         workflow.fingerprint = None
     job = Job(request, account, session)
     await require_affordable(job)
-    if output:
-        output_folder.prepare(output)
+    publishing.prepare(request.settings, output)
     return await complete(job, output)
 
 
@@ -108,10 +95,10 @@ async def analyze_into(request: Request, account: Account, name: str, source: So
     preflight.check(request, source=source)
     with request.store.edit(name, "analyze") as session:
         held = [each.text for each in serialization.verbatim_sources(session)]
-        if not held or (held == [source.text] and session.state.status != "complete"):
+        if not held or (held[0] == source.text and session.state.status != "complete"):
             freshness.expire(request, session)
             session.info.workflow.settings = request.settings.remembered()
-            job = Job(request, account, session, source)
+            job = Job(request, account, session, () if held else [source])
             if not held:
                 _give_input(job)
             await require_affordable(job)
@@ -125,27 +112,20 @@ async def reopen(request: Request, account: Account, name: str, output: Path | N
         return await complete(Job(request, account, session), output)
 
 
-@contextmanager
-def new_session(
-    request: Request, account: Account, source: Source, *, current: bool, fingerprint: str | None = None
-) -> Iterator[Job]:
-    with _storing(_drafted(request, account, source, fingerprint), current=current) as job:
-        yield job
-
-
-def _drafted(request: Request, account: Account, source: Source, fingerprint: str | None) -> Job:
+def drafted(request: Request, account: Account, sources: Sequence[Source], fingerprint: str | None = None) -> Job:
     """A job in a new session, which is still only in memory."""
     settings, masker = request.settings, request.masker()
-    source = masker.source(source)
-    draft = Session.draft(masker.without_secrets(settings.name or PurePath(source.name).stem), settings.remembered())
+    sources = masker.sources(sources)
+    label = masker.without_secrets(settings.name or PurePath(sources[0].name).stem)
+    draft = Session.draft(label, settings.remembered())
     draft.info.workflow.fingerprint, draft.info.workflow.fresh = fingerprint, settings.no_cache
-    job = Job(request, account, draft, source, masker)
+    job = Job(request, account, draft, sources, masker)
     _give_input(job)
     return job
 
 
 @contextmanager
-def _storing(job: Job, *, current: bool) -> Iterator[Job]:
+def storing(job: Job, *, current: bool) -> Iterator[Job]:
     request, fingerprint = job.request, job.session.info.workflow.fingerprint
     if request.settings.no_save or request.settings.dry_run:
         yield job
@@ -169,17 +149,23 @@ def adding(store: Store, draft: Session, task: str) -> Iterator[Session]:
 
 def _give_input(job: Job) -> None:
     """Store the input, and the agents of a workflow file, so that `fga run` needs nothing else."""
-    request, session, [source] = job.request, job.session, job.sources
+    request, session = job.request, job.session
     session.state.may_hold_secrets = request.settings.mask == "off"
-    if source.notice:
-        job.account.notice(source.notice)
-    session.log(f"created from {source.name}")
-    catalogue, root = request.catalogue, request.store.root.resolve()
-    session.info.workflow.pattern_files = {
-        name: os.path.relpath(path, root) for name, path in catalogue.pattern_files.items()
-    }
-    session.commit(serialization.agents_file(each for each in catalogue.defined.values() if each.origin == "workflow"))
-    serialization.save_sources(session, [source])
+    for source in job.sources:
+        session.log(f"created from {source.name}")
+        if source.notice:
+            job.account.notice(source.notice)
+    if request.settings.since:
+        carrying.carry_over(job, Store.nearest(request.settings.cache_dir).open(request.settings.since))
+    _note_pattern_files(request, session)
+    own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
+    session.commit(serialization.agents_file(own_agents))
+    serialization.save_sources(session, job.sources)
+
+
+def _note_pattern_files(request: Request, session: Session) -> None:
+    root, files = request.store.root.resolve(), request.catalogue.pattern_files
+    session.info.workflow.pattern_files |= {name: os.path.relpath(path, root) for name, path in files.items()}
 
 
 @contextmanager
@@ -208,12 +194,14 @@ def _conclude(job: Job) -> None:
     job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
 
 
-def _publish(job: Job, shown: Session, report: str, output: Path | None) -> Path | None:
-    """Write the output folder, if there is one. Returns where the report is."""
-    if not output:
-        return job.session.tree.folder and job.session.tree.folder / names.REPORT
-    sources = [source.name for source in job.sources]
-    outputs = {f"results/{agent}.md": f"{safe_output(text, sources)}\n" for agent, text in shown.outputs().items()}
-    for moved in output_folder.publish(output, {names.REPORT: report} | outputs):
-        job.account.notice(f"A file that fga did not write was in the way. It is now {moved}.")
-    return output.absolute() / names.REPORT
+def _report(job: Job, output: Path | None) -> Result:
+    _conclude(job)
+    shown = masked.shown(job.session, job.masker)
+    dimensions = (
+        job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)
+    )
+    report = report_of(shown, job.sources, dimensions)
+    text = markdown.page(report)
+    job.session.commit({names.REPORT: text})
+    fabric_sessions.derive(job.session, job.masker)
+    return results.finished(job, shown, text, publishing.publish(job, shown, dimensions, text, output), report.findings)

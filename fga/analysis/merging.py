@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
+from fga.agents import FOLLOW_UP, genres
 from fga.analysis import fabric_sessions, lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.errors import InputError
-from fga.findings.citations import PLACE
+from fga.findings import Places
 from fga.messages import Message
 from fga.sources import Source
 from fga.store import masked, names, serialization
@@ -49,6 +50,7 @@ class _Merge:
         self._draft = draft
         self._reports_only = reports_only
         self._sources: dict[str, Source] = {}
+        self._genres: set[str] = set()
         self._names: set[str] = set()
         self._dimensions: dict[str, list[StoredDimension]] = {}
         self._ids = (f"dim{number}" for number in count(1))
@@ -60,12 +62,13 @@ class _Merge:
 
     def add(self, session: Session) -> None:
         self._draft.info.parents.append(session.name)
-        renamed = {
-            source.name: self._keep_source(session, source) for source in serialization.verbatim_sources(session)
-        }
+        self._genres.update(set(session.state.genres[:1]) & set(genres.MERGED))
+        sources = serialization.verbatim_sources(session)
+        renamed, places = {source.name: self._keep_source(session, source) for source in sources}, Places(sources)
 
-        def repointed(text: str) -> str:
-            return PLACE.sub(lambda at: at[0].replace(at["name"], renamed.get(at["name"], at["name"]), 1), text)
+        def moved(place: str) -> str:
+            source, rest = places.split(place) or (None, place)
+            return f"[{renamed[source.name] if source else ''}{rest}]"
 
         # Two analyses of one document may have cut it differently, so dimensions are matched by their lines.
         new_ids = {
@@ -74,8 +77,10 @@ class _Merge:
         }
         for step in self._contribution(session):
             read = [new for id in step.dimensions for new in new_ids.get(id, [])]
-            self._keep_output(step, step.origin or session.id, repointed(session.output(step.agent)), read)
-        turns = [replace(turn, content=repointed(turn.content)) for _, turn in session.all_turns()]
+            output = session.output(step.agent)
+            wording = places.replace(output, lambda place: "")
+            self._keep_output(step, step.origin or session.id, places.replace(output, moved), wording, read)
+        turns = [replace(turn, content=places.replace(turn.content, moved)) for _, turn in session.all_turns()]
         self._exchanges |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
 
     def finish(self) -> Session:
@@ -87,6 +92,7 @@ class _Merge:
                 step.agent = _claim(f"{agent}@{step.origin}", "{}-{}", taken)
             self._pages[names.output_path(step.agent)] = text + "\n"
         draft.info.origin = draft.state.extractor = "merge"
+        draft.state.genres = sorted(self._genres, key=genres.MERGED.index)
         draft.state.steps = list(self._outputs.values())
         draft.state.dimensions = [each for of_source in self._dimensions.values() for each in of_source]
         draft.turns(None).add(*(turn for exchange in self._exchanges for turn in exchange))
@@ -101,17 +107,20 @@ class _Merge:
         self._draft.state.warnings += [
             f"Session {session.id} has no output of {step.agent}." for step in readers if not step.finished
         ]
-        readers = [step for step in readers if step.finished]
-        if self._reports_only and (synthesis := session.state.writer) and synthesis.finished:
-            return [synthesis.model_copy(update={"dimensions": [id for step in readers for id in step.dimensions]})]
-        return readers
+        readers = [step for step in readers if step.finished and step.agent != FOLLOW_UP]
+        read = [id for step in readers for id in step.dimensions]
+        if not (writer := session.state.writer) or not writer.finished:
+            return readers
+        if self._reports_only:
+            return [writer.model_copy(update={"dimensions": [*writer.dimensions, *read]})]
+        return [*readers, writer] if set(writer.dimensions) - set(read) else readers
 
-    def _keep_output(self, step: Step, origin: str, text: str, read: list[str]) -> None:
+    def _keep_output(self, step: Step, origin: str, text: str, wording: str, read: list[str]) -> None:
         agent = "report" if step.is_writer else step.agent.partition("@")[0]
         carried = step.model_dump(include={"answered_by", "removed_citations"})
         copy = Step(agent=agent, status="done", origin=origin, reasoning=f"merged from session {origin}", **carried)
         # The same words on the same dimensions are one output, though a newer version cites other line numbers.
-        text = self._wordings.setdefault((agent, PLACE.sub("", text), frozenset(read)), text)
+        text = self._wordings.setdefault((agent, wording, frozenset(read)), text)
         kept = self._outputs.setdefault((agent, text), copy)
         kept.dimensions = list(dict.fromkeys([*kept.dimensions, *read]))
 

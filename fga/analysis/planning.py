@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from fga.agents import FALLBACK, SYNTHESIS, Agent, Catalogue, genres, router
+from fga.agents import FALLBACK, FOLLOW_UP, SYNTHESIS, Agent, Catalogue, genres, router, rules
 from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.errors import InputError
@@ -15,6 +15,8 @@ READ_WHOLE = 24_000
 """Tokens up to which a model reads a document well in one call."""
 SHORT_SOURCE = 2_200
 """Words up to which the writer sees the source as well as the specialists' outputs."""
+BACKGROUND = 8000
+"""Characters of background that an agent gets whole. Beyond, it gets the topics with a risky setting."""
 SMALL_INPUT = 3000
 """Tokens up to which one named agent and the writer share a history under the hybrid strategy."""
 
@@ -28,7 +30,11 @@ def plan(job: Job) -> None:
     if is_routed := not wanted and not merged:
         route = router.called_for if _is_one_subject(job) else router.choose
         wanted = route(job.dimensions, request.catalogue.defined.values())
+    if session.state.since and session.state.since.items and not request.is_offline:
+        wanted = [*wanted, FOLLOW_UP]
     agents = with_dependencies(request.catalogue, wanted, present=[step.agent for step in merged])
+    if steps and not (session.state.writer or merged or named):  # `fga -p` made it, with no report in mind
+        agents = [agent for agent in agents if not agent.is_writer]
     graph = dependency_graph(agents, merged)
     for agent in agents:
         if agent.name not in steps or agent.name in named:
@@ -42,7 +48,7 @@ def plan(job: Job) -> None:
             steps[agent.name] = _step(job, agent, graph[agent.name], assigned)
 
     workflow = session.info.workflow
-    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, steps[SYNTHESIS], bool(merged))
+    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, steps.get(SYNTHESIS), bool(merged))
     order = list(graph)
     for name in order:
         steps[name].depends_on = order[: order.index(name)] if workflow.strategy == "full" else graph[name]
@@ -125,12 +131,17 @@ def _assigned(job: Job, agent: Agent, agents: Sequence[Agent]) -> set[str]:
     extra = router.unclaimed(job.dimensions, agents) if agent.name == FALLBACK else []
     if agent.reads_source and not extra and not any(map(agent.reason_to_read, job.dimensions)):
         extra = job.dimensions  # it was asked for by name, and an empty reading would help nobody
-    return {dimension.id for dimension in extra} | {each.id for each in job.dimensions if each.type in agent.also_reads}
+    background = [each for each in job.dimensions if each.type in agent.also_reads]
+    if sum(each.size for each in background) > BACKGROUND:
+        background = [each for each in background if any(map(rules.check, each.passages))]
+    return {dimension.id for dimension in (*extra, *background)}
 
 
-def _strategy(job: Job, agents: Sequence[Agent], writer: Step, is_merged: bool) -> tuple[str, str]:
+def _strategy(job: Job, agents: Sequence[Agent], writer: Step | None, is_merged: bool) -> tuple[str, str]:
     if is_merged:
         return "selective", "merged outputs have no history in common"
+    if not writer:
+        return "selective", "it is one pattern"
     if job.request.settings.strategy != "hybrid":
         return job.request.settings.strategy, "it was asked for"
     size = sum(tokens(source.text) for source in job.sources)

@@ -16,7 +16,7 @@ from fga.errors import FgaError, InputError
 from fga.events import Progress
 from fga.masking import Masker, user_key
 from fga.settings import Settings
-from fga.settings.loading import load
+from fga.settings.loading import agent_name, load
 from fga.store import serialization
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -45,8 +45,8 @@ class Overrides:
 @dataclass(frozen=True)
 class Request:
     settings: Settings
-    catalogue_with: Callable[[Mapping[str, str]], Catalogue]
-    """Gives the agents for a set of variables."""
+    catalogue_with: Callable[[Settings], Catalogue]
+    """Gives the agents for other settings."""
     catalogue: Catalogue
     store: Store
     engine: Engine
@@ -61,22 +61,22 @@ class Request:
         flags = {key: value for key, value in options.items() if value is not None}
         own_engine = None if isinstance(flags.get("engine", ""), str) else flags.pop("engine")
         overrides = Overrides(
-            tuple(agents),
+            tuple(map(agent_name, agents)),
             flags.get("model"),
             flags.get("vendor"),
             own_engine.name if own_engine else flags.get("engine"),
             bool(agents or flags.keys() - {"cache_dir", "output", "max_cost", "max_total_tokens"}),
         )
         general = {key: value for key, value in flags.items() if not (agents and key in ("model", "vendor"))}
-        loaded = load(general, session.info.workflow.settings if session else None)
+        loaded = load(general, session.info.workflow.settings if session else None, agents)
         given = loaded.settings.variables
         settings = replace(loaded.settings, variables=_masker(loaded.settings).variables(given) if given else {})
-        store = Store.at(settings.cache_dir)
+        store = (Store.nearest if session else Store.at)(settings.cache_dir)
         if session:
             _check_continuing(session, settings, overrides, no_save=bool(flags.get("no_save")))
         stored = _stored_agents(session, store) if session else ()
         catalogue_with = partial(Catalogue, loaded.definitions, fabric.patterns(), stored=stored)
-        catalogue = catalogue_with(settings.variables)
+        catalogue = catalogue_with(settings)
         engine = own_engine or _engine(settings, catalogue)
         return cls(settings, catalogue_with, catalogue, store, engine, overrides, loaded.input_file, given)
 
@@ -92,7 +92,7 @@ class Request:
         if (variables := masker.variables(self.settings.variables)) == self.settings.variables:
             return self
         settings = replace(self.settings, variables=variables)
-        return replace(self, settings=settings, catalogue=self.catalogue_with(variables))
+        return replace(self, settings=settings, catalogue=self.catalogue_with(settings))
 
     def masker(self) -> Masker:
         """A new one for each session, so that a document is masked alike whatever else is in its batch."""
@@ -129,7 +129,7 @@ class Request:
 def load_catalogue(flags: Mapping[str, Any]) -> Catalogue:
     """The agents alone, which need no working engine."""
     loaded = load(flags)
-    return Catalogue(loaded.definitions, fabric.patterns(), loaded.settings.variables)
+    return Catalogue(loaded.definitions, fabric.patterns(), loaded.settings)
 
 
 def _masker(settings: Settings) -> Masker:

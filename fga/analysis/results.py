@@ -136,5 +136,5 @@ def planned(job: Job) -> Result:
         for step, stored in zip(result.steps, job.session.state.steps, strict=True)
     )
     places = tuple(MaskedValue(*each) for source in job.sources for each in job.masker.places(source))
-    usage = replace(job.usage, masked=job.masker.count)
+    usage = replace(job.usage, calls=0, planned=job.usage.calls, masked=job.masker.count)
     return replace(result, status="planned", steps=steps, usage=usage, outputs={}, masked=places)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass
 class Usage:
-    """Tokens are those of the calls that were sent, estimated from their text. In a dry run, all is a forecast."""
+    """Tokens are those of the calls that were sent, estimated from their text. A dry run forecasts them."""
 
     calls: int = 0
     """The requests that were sent, whether or not they failed."""
@@ -19,6 +19,8 @@ class Usage:
     masked: int = 0
     """How many different values were replaced by placeholders."""
     failed: int = 0
+    planned: int = 0
+    """The requests that a dry run would send."""
 
     def add(self, other: "Usage") -> None:
         self.calls += other.calls
@@ -28,6 +30,7 @@ class Usage:
         self.cost = None if self.cost is None or other.cost is None else round(self.cost + other.cost, 9)
         self.masked += other.masked
         self.failed += other.failed
+        self.planned += other.planned
 
 
 def dollars(amount: float) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def load_app() -> "Typer":
     """Each module registers its commands as it is imported, and --help lists them in that order."""
-    for module in ("analysis", "asking", "findings", "sessions", "stats", "lineage", "tools"):
+    for module in ("analysis", "pattern", "asking", "findings", "sessions", "stats", "lineage", "agents", "tools"):
         import_module(f"fga.cli.{module}")
     from fga.cli.app import app
 
@@ -36,7 +36,10 @@ def main() -> None:
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     _allow_open_files(10_240)  # the most that macOS grants
-    load_app()(prog_name="fga")
+    app = load_app()
+    from fga.cli.pattern import as_command
+
+    app(as_command(sys.argv[1:]), prog_name="fga")
 
 
 def _allow_open_files(count: int) -> None:

@@ -1,8 +1,6 @@
 """fga analyze and run."""
 
 import os
-import stat
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,19 +8,18 @@ from typer import Argument, Option
 
 from fga.cli import plans, render
 from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.inputs import Page, Video, fetch, read_input, refuse_address
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
-from fga.settings import Settings
 from fga.text import plural
 
 if TYPE_CHECKING:
     from fga.analysis.request import Request
     from fga.cli.progress import Display
-    from fga.sources import Source
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
-_ANALYZE = flags("agents", "combine", "no_save", "dry_run") | {
+_ANALYZE = flags("report", "since", "agents", "combine", "no_save", "dry_run") | {
     "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
 }
 
@@ -31,6 +28,8 @@ _ANALYZE = flags("agents", "combine", "no_save", "dry_run") | {
 def analyze(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin.")] = None,
+    video: Video = None,
+    page: Page = None,
 ) -> int:
     """Analyze documents and print the report.
 
@@ -44,10 +43,17 @@ def analyze(
     display = Display(shared.quiet)
     request = Request.of(shared.flags)
     inputs = inputs or ([str(request.input_file)] if request.input_file else [])
-    output = request.settings.output or (None if request.settings.no_save else DEFAULT_OUTPUT)
+    settings = request.settings
+    output = settings.output or (None if settings.no_save or settings.report else DEFAULT_OUTPUT)
+    if bool(inputs) + bool(video) + bool(page) > 1:
+        raise InputError("-y and -u each stand for the one input.", "Analyze each apart, then `fga session merge`.")
+    for name in inputs:
+        refuse_address(name)
+        if settings.report and Path(name).resolve() == settings.report.resolve():
+            raise InputError(f"{name} is the input, and would be replaced.", "Give --report another name.")
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
         return _analyze_many(request, inputs, output, display, json=shared.json)
-    source = read_input(inputs[0] if inputs else None, request.settings)
+    [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
     with display:
         result = wait(lifecycle.analyze(request, request.account(display), source, output))
     if result.status == "planned" and not shared.json:
@@ -78,18 +84,6 @@ def run(
         request = Request.of(shared.flags, opened, agents or ())
         result = wait(lifecycle.run(request, request.account(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json, quiet=shared.quiet)
-
-
-def read_input(name: str | None, settings: Settings) -> "Source":
-    from fga import sources
-    from fga.sources.loading import SIZE_LIMIT
-
-    if name and name != "-":
-        return sources.read(Path(name), settings.encoding, every_line=settings.every_line)
-    if not sys.stdin or (name is None and stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)):
-        raise InputError("There is no input.", "Name a file or a folder, or pipe text in.")
-    data = sys.stdin.buffer.read(SIZE_LIMIT + 1)
-    return sources.from_bytes(data, "stdin", settings.encoding, every_line=settings.every_line)
 
 
 def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
@@ -124,7 +118,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
             render.result_json(result, input=document and document.path)
         elif result.status == "planned":
             masked.extend(result.masked)
-        elif not document or not output:
+        elif not document or not (output or request.settings.report):
             render.report(result)
         elif result.report:
             say(f"{result.status:8}  {render.nearby(result.report)}")
@@ -135,7 +129,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     if not request.settings.dry_run:
         note(f"\n{plural(len(documents), 'document')}: {counts}; {render.usage(used, request.engine.name)}.")
     elif not json:
-        used.add(batch.combining(request, statuses["planned"] if used.calls else 0))
+        used.add(batch.combining(request, statuses["planned"] if used.planned else 0))
         say(f"{plans.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
         plans.forecast(used, request.engine.name, masked)
     if output and not statuses.keys() <= {"skipped", "planned"}:

@@ -31,7 +31,9 @@ app.add_typer(session_app, name="session")
 def _complete_session(incomplete: str) -> list[str]:
     from fga.store.store import Store
 
-    return [each for name in Store.at().session_names() for each in (name[-7:], name) if each.startswith(incomplete)]
+    return [
+        each for name in Store.nearest().session_names() for each in (name[-7:], name) if each.startswith(incomplete)
+    ]
 
 
 def _complete_agent(incomplete: str) -> list[str]:
@@ -77,7 +79,7 @@ MODEL = flags("model", "vendor")
 CALLS = MODEL | flags("engine", "jobs", "context_tokens", "rpm", "tpm", "timeout", "retries", "no_cache")
 MASK = flags("mask")
 CALLS |= MASK | flags("max_cost", "max_total_tokens")
-PLAN = flags("full", "outline", "language", "strategy", "variables")
+PLAN = flags("full", "outline", "language", "strategy", "variables", "parts")
 INPUT = NAME | flags("every_line", "extractor", "encoding")
 QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}
 _EVERYWHERE = {
@@ -108,10 +110,12 @@ class Shared:
     def store(self) -> "Store":
         from fga.store.store import Store
 
-        return Store.at(self.flags.get("cache_dir"))
+        return Store.nearest(self.flags.get("cache_dir"))
 
 
-def command(group: typer.Typer, *option_sets: Mapping[str, Any], name: str | None = None) -> Callable[..., Any]:
+def command(
+    group: typer.Typer, *option_sets: Mapping[str, Any], name: str | None = None, **context: bool
+) -> Callable[..., Any]:
     """Register a function whose first parameter is `Shared`, and which may return an exit code."""
     options = {key: kind for each in (*option_sets, _EVERYWHERE) for key, kind in each.items()}
     switches = {key for key, kind in options.items() if kind.__origin__ is bool}
@@ -132,7 +136,7 @@ def command(group: typer.Typer, *option_sets: Mapping[str, Any], name: str | Non
         ]
         run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-        group.command(name)(run)
+        group.command(name, context_settings=context)(run)
         return function
 
     return register

@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.analysis import read_input
 from fga.cli.app import CALLS, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.inputs import read_input
 from fga.cli.listing import Everywhere, store_heading
 from fga.cli.terminal import note, say_json, say_markdown, say_prose
 

@@ -126,11 +126,12 @@ def import_(
 ) -> None:
     """Make an archive a working session here, and switch to it."""
     from fga.sessions import sharing
+    from fga.store.store import Store
 
     if file != "-" and (not Path(file).exists() or Path(file).is_dir()):
         raise InputError(f"There is no file {file}.", "Check the path.")
     with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
-        _announce(shared, sharing.import_archive(shared.store, stream), "Imported as")
+        _announce(shared, sharing.import_archive(Store.at(shared.flags.get("cache_dir")), stream), "Imported as")
 
 
 def _announce(shared: Shared, session: "Session", verb: str) -> None:

@@ -28,7 +28,7 @@ def show(plan: "Result") -> None:
         branch = ("└" if index == len(plan.steps) else "├") + "──" * depth[step.agent]
         work = step.error or (plural(step.calls, "call") if step.calls else "reused")
         say_prose(f"{branch} {step.agent} ({work}) <- {', '.join(filter(None, feeds))}")
-    if (others := plan.usage.calls - sum(step.calls for step in plan.steps)) > 0:
+    if (others := plan.usage.planned - sum(step.calls for step in plan.steps)) > 0:
         say_prose(f"The extractor takes {plural(others, 'call')} first, and its topics may change the plan.")
     forecast(plan.usage, plan.engine, plan.masked)
 
@@ -45,7 +45,7 @@ def forecast(used: "Usage", engine: str, masked: Sequence["MaskedValue"]) -> Non
         return
     tokens = f"{used.prompt_tokens:,} tokens in and {used.completion_tokens:,} out"
     say_prose(
-        f"\nEstimated: {plural(used.calls, 'call')} ({used.cached:,} reused), {tokens}, {render.price(used.cost)}."
+        f"\nEstimated: {plural(used.planned, 'call')} ({used.cached:,} reused), {tokens}, {render.price(used.cost)}."
     )
-    if used.calls:
+    if used.planned:
         say_prose("That assumes replies of about 300 words.")

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 class Display:
-    def __init__(self, quiet: bool = False) -> None:
-        """A quiet display shows notices alone."""
+    def __init__(self, quiet: bool = False, *, transient: bool = False) -> None:
+        """A quiet display shows notices alone. A transient one leaves nothing else behind."""
+        self._transient = transient
         self._quiet = quiet
         self._live: Progress | None = None
         self._tasks: dict[str | None, TaskID] = {}
@@ -45,6 +46,7 @@ class Display:
                 *(batch if self._documents else [progress.TimeElapsedColumn()]),
                 console=console(sys.stderr),
                 expand=True,
+                transient=self._transient,
                 redirect_stdout=sys.stdout.isatty(),
                 speed_estimate_period=600,
             )
@@ -71,7 +73,7 @@ class Display:
         elif event.kind == "document":
             self._done += 1
             note(f"[{self._done}/{self._documents}] {message}")
-        elif event.kind in ("finished", "waiting"):
+        elif event.kind == "waiting" or (event.kind == "finished" and not self._transient):
             note(message)
 
     def _update(self, live: "Progress", event: Event, message: str) -> None:

@@ -106,7 +106,7 @@ def view(session: "SessionView") -> None:
         "Check": "verified" if session.verified else f"UNVERIFIED. {session.problems[0]}",
         "From": ancestry(session.origin, session.parents),
         "Input": shorten(", ".join(session.sources), 300),
-        "Engine": session.engine and f"{session.engine}, {session.strategy} strategy",
+        "Engine": session.engine and session.engine + (session.strategy and f", {session.strategy} strategy"),
         "Folder": nearby(session.path),
     }
     say_table(("", ""), ((key, value) for key, value in facts.items() if value))

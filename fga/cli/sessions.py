@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fga.cli import listing, render
-from fga.cli.analysis import read_input
 from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.inputs import read_input
 from fga.cli.listing import Everywhere
 from fga.cli.terminal import age, file_size, note, say, say_json
 from fga.errors import InputError

@@ -1,47 +1,14 @@
-"""fga agents, doctor and mcp."""
+"""fga doctor and mcp."""
 
 import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from fga.cli.app import MODEL, Shared, agent_parameter, app, command
-from fga.cli.terminal import note, say, say_json, say_table
+from fga.cli.app import MODEL, Shared, app, command
+from fga.cli.terminal import say_json, say_table
 from fga.errors import missing_extra
-
-
-@command(app)
-def agents(
-    shared: Shared,
-    name: Annotated[
-        str | None, agent_parameter(Argument, metavar="[NAME]", help="An agent to show, or a word to search for.")
-    ] = None,
-    search: Annotated[str | None, Option(metavar="WORD", help="Search names, descriptions and keywords.")] = None,
-) -> None:
-    """List, search or show agents: built in, your own, and fabric's patterns."""
-    from fga.analysis.request import load_catalogue
-
-    catalogue = load_catalogue(shared.flags)
-    if name and (name in catalogue or not catalogue.search(name)):
-        details = catalogue[name].model_dump(mode="json", exclude={"cues"})
-        if shared.json:
-            say_json(details)
-            return
-        pattern = details.pop("pattern")
-        rows = (
-            (key, ", ".join(value) if isinstance(value, list) else value) for key, value in details.items() if value
-        )
-        say_table(("", ""), rows)
-        say(f"\n{pattern}")
-        return
-    found = catalogue.search(search or name or "")
-    if shared.json:
-        say_json([agent.model_dump(mode="json", exclude={"cues", "pattern"}) for agent in found])
-    elif found:
-        say_table(("AGENT", "ORIGIN", "WHAT IT DOES"), ((each.name, each.origin, each.description) for each in found))
-    else:
-        note(f"No agent matches '{search}'.")
 
 
 @command(app, MODEL)

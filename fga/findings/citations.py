@@ -5,7 +5,6 @@ Numbers are local to a call, so an edit elsewhere in the input does not change i
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from fga.findings.places import BRACKETED, Places
 from fga.sources import Passage, Source
@@ -129,62 +128,3 @@ def _can_join(first: Passage, second: Passage) -> bool:
     return (
         first.is_followed_by(second) and first.source.kind != "log" and (not is_one_line or first.place == second.place)
     )
-
-
-# `Checker` and `Places` replace everything below.
-
-_CLOCK = r"\d\d+:\d\d:\d\d"
-PLACE = re.compile(
-    rf"\[(?P<name>[^\[\]\n:]{{1,220}}?)"
-    rf"(?::(?P<lines>\d+(?:-\d+)?)(?::(?P<column>\d+))?| (?P<label>{_CLOCK}(?:-{_CLOCK})?|p\. \d+(?:-\d+)?))\](?!\()"
-)
-UNVERIFIED = " *(not found in the source)*"
-
-_SINGLE_QUOTE = r"(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w)"
-_MARK = f"(?:{re.escape(UNVERIFIED)})?"
-_BLOCK_QUOTE = rf"(?<=^> )\w[^\"“*`\[\n]+?(?={_MARK} \[)"  # without a citation, it may be the model's own remark
-# The second branch passes over the strings of JSON and of diagrams.
-_QUOTATION = re.compile(
-    rf"{_CODE}|(?:[\[{{=]|\": )(?:{_QUOTE}|{_SINGLE_QUOTE})|(?P<quote>{_QUOTE}|{_SINGLE_QUOTE}|{_BLOCK_QUOTE}){_MARK}",
-    re.MULTILINE,
-)
-_FINDING = re.compile(r"^(?:[-*+]|\d+[.)]) .*(?:\n[ \t]+\S.*)*", re.MULTILINE)
-
-
-class Quotations:
-    """Checks quotations against the sources, by their words alone."""
-
-    def __init__(self, sources: Iterable[Source]) -> None:
-        self._sources = list(sources)
-
-    @cached_property
-    def _corpus(self) -> str:
-        return "\n".join(_letters(source.text) for source in self._sources)
-
-    def mark(self, text: str) -> str:
-        """Mark each quotation of three words or more that no source holds."""
-
-        def check(match: re.Match[str]) -> str:
-            quote = match["quote"]
-            if not quote or len(quote.split()) < (3 if quote[1:-1].isascii() else 1) or len(quote) < 10:
-                return match[0]
-            found = all(_letters(piece) in self._corpus for piece in _pieces(quote))
-            return quote if found else quote + UNVERIFIED
-
-        return _QUOTATION.sub(check, text)
-
-
-def findings(text: str) -> list[str]:
-    """The items of an output's lists."""
-    return _FINDING.findall(text)
-
-
-def _pieces(quote: str) -> list[str]:
-    """The stretches of a quotation between its ellipses and editorial brackets."""
-    return re.split(r"…|\.\.\.|\[[^\]]*\]", quote)
-
-
-def _letters(text: str) -> str:
-    # In slices, because one substitution over a long text holds every word in memory at once.
-    slices = (text[start : start + 65536] for start in range(0, len(text), 65536))
-    return "".join(re.sub(r"[\W_]+", "", re.sub(r"\.(?<=\d\.)(?=\d)", "dot", each.casefold())) for each in slices)

@@ -35,12 +35,17 @@ class Work(Toolset):
         strategy: Annotated[Strategy | None, Field(description="What each agent reads. hybrid suits most.")] = None,
         extractor: Annotated[Extractor | None, Field(description="What finds the topics. auto suits most.")] = None,
         engine: Annotated[EngineName | None, Field(description="offline quotes the input, with no model.")] = None,
+        since: Annotated[
+            str | None,
+            Field(description="An earlier session's id. The report then says what became of its open items."),
+        ] = None,
     ) -> schemas.Analysis:
         """Analyze a text or a file into a report, whose findings are cited and checked against the source.
 
         A session takes one document. A second one gets a new session: use the session_id that comes back.
         """
-        options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine}
+        earlier = since and self._chats.require(since).name
+        options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine, "since": earlier}
 
         async def work(progress: Progress) -> schemas.Analysis:
             request = Request.of(self._flags | options)

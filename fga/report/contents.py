@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fga.agents import SYNTHESIS, rules
+from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.dimensions import Dimension
 from fga.findings import Checker, Document, Finding
 from fga.findings.blocks import Statement
 from fga.findings.writing import citation
+from fga.report.changes import changes
 from fga.search import key_terms
 from fga.sources import Source, Span
 from fga.store.schema import Step
@@ -18,6 +19,7 @@ from fga.text import plural, shorten
 
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""
+MOST_HITS = 30
 OFFLINE = (
     "No model was used: every finding is a quotation from the input, chosen by cue words and fixed rules. "
     "Connect fabric for an analysis (`fga doctor`)."
@@ -91,7 +93,7 @@ def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[
         for id in readers.keys() & step.dimensions if step.finished else ():
             readers[id].append(step.agent)
     return Report(
-        title=f"Report on {shorten(', '.join(source.name for source in session.state.sources), 120)}",
+        title=f"Report on {shorten(', '.join(source.name for source in session.state.documents), 120)}",
         notices=tuple(_notices(session)),
         parts=_parts(session, checker, dimensions),
         topics=tuple(Topic(dimension, tuple(readers[dimension.id])) for dimension in dimensions),
@@ -102,13 +104,14 @@ def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[
 
 
 def _notices(session: Session) -> Iterator[Notice]:
+    read_as = {source.notice for source in session.state.sources}
     finished = [step for step in session.state.steps if step.finished]
     offline = [step.agent for step in finished if step.answered_by == "offline"]
     if offline and len(offline) == len(finished):
         yield Notice("Offline report", OFFLINE)
     elif offline:
         yield Notice("Partly offline", f"These only quote the input, with no model: {', '.join(offline)}.")
-    yield from (Notice("Warning", warning) for warning in session.warnings())
+    yield from (Notice("Note" if each in read_as else "Warning", each) for each in session.warnings())
     yield from (
         Notice("Gap", f"{step.agent} {step.status}: {step.error}") for step in session.state.steps if step.error
     )
@@ -120,9 +123,15 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
         _Output(step.agent, titles[step.agent], session.output(step.agent), _given(step, dimensions))
         for step in _shown(session)
     ]
+    if (since := session.state.since) and since.items:
+        verdicts = session.outputs().get(FOLLOW_UP)
+        later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
+        outputs = [each._replace(given=each.given or later) for each in outputs if each.agent != FOLLOW_UP]
+        outputs.insert(1, _Output(FOLLOW_UP, since.label, changes(since.items, verdicts, later[0].source), None))
     parts = _read(outputs, checker)
     if hits := _uncovered_hits(dimensions, [each for part in parts for each in part.document.statements]):
-        lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits)
+        lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
+        lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
         lead = sum(part.agent == SYNTHESIS for part in parts)
         # The agents' sections are read again, so that ids follow the order of the page.
         parts = _read([_Output(RULES, "", lines, [hit.line for hit in hits]), *outputs[lead:]], checker, parts[:lead])
@@ -132,7 +141,7 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
 def _read(outputs: Sequence[_Output], checker: Checker, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
     for agent, name, markdown, given in outputs:
         first_id = 1 + sum(len(part.document.findings) for part in parts)
-        title = {SYNTHESIS: "", RULES: "Risky settings"}.get(agent, f"Agent: {name}")
+        title = {SYNTHESIS: "", RULES: "Risky settings", FOLLOW_UP: f"Since {name}"}.get(agent, f"Agent: {name}")
         parts += (Part(agent, title, checker.read(markdown, agent, given, first_id=first_id)),)
     return parts
 
@@ -144,7 +153,7 @@ def _shown(session: Session) -> list[Step]:
     if settings.get("full") or not any(step.agent == SYNTHESIS for step in finished):
         return finished
     named = {SYNTHESIS, *(settings.get("agents") or ())}
-    return [step for step in finished if step.agent in named or getattr(step, "named", False)]
+    return [step for step in finished if step.agent in named or step.named]
 
 
 def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:
@@ -157,7 +166,8 @@ def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:
 
 def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statement]) -> list[rules.Hit]:
     """The risky settings that no finding reports, worst first. Citing the block around one is not reporting it."""
-    hits = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
+    every = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
+    hits = list({(hit.line.source, str(hit)): hit for hit in reversed(every)}.values())[::-1]  # the first of each
     cited: dict[tuple[Source, int], list[Statement]] = {}
     for statement in statements if hits else ():
         for span in statement.spans:

@@ -1,23 +1,20 @@
 """FINAL-REPORT.md, and the one-file Markdown export."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from fga.dimensions import Dimension
-from fga.findings import Checker, Document
+from fga.findings import Checker, Document, Places
 from fga.findings.parsing import parse
-from fga.findings.writing import literal, literal_lines
-from fga.report.contents import CAVEAT, OFFLINE, Report, Topic, report_of
+from fga.findings.writing import citation, literal, literal_lines
+from fga.report.contents import CAVEAT, OFFLINE, Report, Topic
 from fga.sources import Source
 from fga.store import names
 from fga.store.session import Session
-from fga.text import fenced, plural, shorten
+from fga.text import fenced, plural, shorten, slug
 
 LISTED = 8
 """How many topics a line of the coverage names before it counts the rest."""
-
-
-def render(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
-    return page(report_of(session, sources, dimensions))
 
 
 def page(report: Report) -> str:
@@ -28,27 +25,24 @@ def page(report: Report) -> str:
     for part in report.parts:
         parts += [f"## {literal(part.title)}", part.document.markdown(3)] if part.title else [part.document.markdown(2)]
     parts += ["## Coverage", "\n".join(f"- {line}" for line in _coverage(report)), CAVEAT]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return linked("\n\n".join(filter(None, parts)), report.checker.sources) + "\n"
+
+
+def linked(markdown: str, sources: Sequence[Source]) -> str:
+    """With each citation of a video as a link to its moment."""
+    places = Places(videos := [source for source in sources if source.url])
+
+    def link(place: str) -> str:
+        address = (parts := places.split(place)) and parts[0].link(parts[1])
+        return citation(place) + (f"({address})" if address else "")
+
+    return places.replace(markdown, link) if videos else markdown
 
 
 def export(session: Session, dimensions: Sequence[Dimension]) -> str:
     """The report, the questions asked since, and the source by topic, under YAML front matter."""
-    import yaml
-
-    info = session.info
-    front = {
-        "title": info.workflow.label,
-        "session": session.name,
-        "created": info.created,
-        "status": info.state.status,
-        "engine": info.state.engine,
-        "sources": [source.name for source in info.state.sources],
-        "agents": [step.agent for step in info.state.steps],
-        "parents": info.parents,
-        "tags": ["fga", *sorted({dimension.type for dimension in dimensions})],
-    }
     checker = Checker(dict.fromkeys(run.source for dimension in dimensions for run in dimension.stretches))
-    parts = [f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---"]
+    parts = [front_matter(session, dimensions)]
     parts.append(
         Document(parse(session.text(names.REPORT), checker.places, keep_verdicts=True)).markdown(1) or "# No report yet"
     )
@@ -67,13 +61,34 @@ def export(session: Session, dimensions: Sequence[Dimension]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def front_matter(session: Session, dimensions: Sequence[Dimension]) -> str:
+    """Properties as Obsidian reads them."""
+    import yaml
+
+    info = session.info
+    front = {
+        "title": info.workflow.label,
+        "session": session.name,
+        "created": info.created,
+        "date": date.fromisoformat(info.created[:10]),
+        "status": info.state.status,
+        "engine": info.state.engine,
+        "sources": [source.name for source in info.state.documents],
+        "agents": [step.agent for step in info.state.steps],
+        "parents": info.parents,
+        "tags": ["fga", *sorted({slug(dimension.type) for dimension in dimensions})],
+    }
+    return f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---"
+
+
 def _coverage(report: Report) -> Iterator[str]:
     """A line for each set of readers, so that the length follows the agents and not the topics."""
+    has_several = len({topic.dimension.passages[0].source for topic in report.topics}) > 1
     by_readers: dict[tuple[str, ...], list[Topic]] = {}
     for topic in report.topics:
         by_readers.setdefault(topic.readers, []).append(topic)
     for readers, topics in sorted(by_readers.items(), key=lambda group: not group[0]):
-        listed = [_topic(topic, with_source=len(report.checker.sources) > 1) for topic in topics[:LISTED]]
+        listed = [_topic(topic, with_source=has_several) for topic in topics[:LISTED]]
         listed += [f"and {plural(len(topics) - LISTED, 'more topic')}"] if len(topics) > LISTED else []
         who = f"Read by {literal(', '.join(readers))}" if readers else "**No agent read**"
         yield f"{who}: {'; '.join(listed)}."

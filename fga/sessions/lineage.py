@@ -46,7 +46,7 @@ def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[
 
 async def merge(flags: Mapping[str, Any], refs: Sequence[str], progress: Progress) -> Result:
     """A new session with everything that several have found, under one synthesis."""
-    store = Store.at(flags.get("cache_dir"))
+    store = Store.nearest(flags.get("cache_dir"))
     chosen = list(dict.fromkeys(map(store.resolve, refs)))
     if len(chosen) < 2:
         raise InputError("A merge takes two or more different sessions.", "`fga session list` shows them.")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -43,11 +43,11 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
         return await _about_session(question, subject, options, progress)
     if question.agent:
         raise InputError("An agent can be asked only about an analyzed session.", "Leave out the agent or the input.")
-    request = Request.of({**options, "dry_run": False})
+    request = Request.of({**options, "dry_run": False, "since": None})
     account = request.account(progress)
     if source := subject.source:
         fingerprint = digest("ask", source.name, source.text)
-        new = lifecycle.new_session(request, account, source, current=False, fingerprint=fingerprint)
+        new = lifecycle.storing(lifecycle.drafted(request, account, [source], fingerprint), current=False)
         with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
                 job.session.state.status = "created"
@@ -62,7 +62,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
     draft.info.workflow.fingerprint = fingerprint = digest("ask", sorted(map(ascii, set(followed.paths))))
-    new = _stored(Job(request, account, draft, masker=masker), fingerprint)
+    new = lifecycle.storing(Job(request, account, draft, masker=masker), current=False)
     with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
         return await asking.answer(job, question, items)
@@ -101,12 +101,4 @@ def _continued(
             job = stack.enter_context(new)
         if use and job.session.tree.folder:
             request.store.make_current(job.session.name)
-        yield job
-
-
-@contextmanager
-def _stored(job: Job, fingerprint: str) -> Iterator[Job]:
-    request = job.request
-    with nullcontext(job.session) if request.settings.no_save else request.store.add(job.session, "ask") as job.session:
-        job.account.cache.announce(job.session, [fingerprint])
         yield job

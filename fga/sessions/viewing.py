@@ -67,7 +67,7 @@ def view(stored: Session) -> SessionView:
         engine=info.state.engine,
         strategy=info.workflow.strategy,
         settings=info.workflow.settings,
-        sources=tuple(source.name for source in info.state.sources),
+        sources=tuple(source.name for source in info.state.documents),
         dimensions=results.dimensions_of(session),
         steps=tuple(map(results.step_of, info.state.steps)),
         outputs=session.outputs(),

@@ -1,7 +1,7 @@
 """Where settings come from: flag, workflow, `FGA_*` variable, project, then user."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from inspect import signature
@@ -13,13 +13,18 @@ from pydantic import TypeAdapter, ValidationError
 from fga.errors import InputError, suggestion
 from fga.settings import REMEMBERED, SETTINGS, Masking, Price, Settings
 from fga.settings.files import read_table, user_file
+from fga.text import slug
 
 _T = TypeVar("_T")
 
 
 _TABLES = {name for name, each in SETTINGS.items() if get_origin(each.type) is dict}
 """A layer adds to these, where it replaces the others."""
-_FORBIDDEN = {"user": (), "project": ("fabric", "cache_dir", "output", "prices"), "workflow": ("fabric", "prices")}
+_FORBIDDEN = {
+    "user": (),
+    "project": ("fabric", "cache_dir", "output", "report", "since", "prices"),
+    "workflow": ("fabric", "prices"),
+}
 """A project's file applies unasked, and may be a stranger's. A workflow is named, as a flag is."""
 _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "mask": lambda old, new: max(old or Settings.mask, new, key=get_args(Masking).index),
@@ -48,8 +53,10 @@ class Configuration:
     input_file: Path | None = None
 
 
-def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) -> Configuration:
-    """Merge every source of settings. A flag that is None was not given."""
+def load(
+    flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None, named: Sequence[str] = ()
+) -> Configuration:
+    """Merge every source of settings. A flag that is None was not given. `named` are agents named beside the flags."""
     flags = {key: value for key, value in flags.items() if value is not None}
     values: dict[str, Any] = {}
     definitions: list[Definition] = []
@@ -90,7 +97,26 @@ def load(flags: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) 
         table, input_file = _read_workflow(path)
         add_file(table, path, "workflow", project if path.is_relative_to(project) else path.parent)
     add(flags, "Options")
+    files = [each for each in (*(values["agents"] if "agents" in flags else ()), *named) if agent_name(each) != each]
+    definitions += map(_from_pattern_file, files)
+    if files and "agents" in flags:
+        values["agents"] = tuple(map(agent_name, values["agents"]))
     return Configuration(Settings(**values), tuple(definitions), input_file)
+
+
+def agent_name(reference: str) -> str:
+    """The agent that a name or a pattern file's path stands for. Fabric keeps each pattern as NAME/system.md."""
+    if not (reference.endswith(".md") or Path(reference).name != reference):
+        return reference
+    path = Path(reference).absolute()
+    return slug(path.parent.name if path.stem == "system" else path.stem, 60) or "pattern"
+
+
+def _from_pattern_file(reference: str) -> Definition:
+    path = Path(reference).expanduser().absolute()
+    if not path.is_file():
+        raise InputError(f"There is no pattern file {reference}.", "Check the path, or see `fga agents` for names.")
+    return Definition(agent_name(reference), {"pattern": str(path)}, "workflow", path, None)
 
 
 def project_folder() -> Path:

@@ -54,6 +54,11 @@ def tidy(text: str) -> str:
     return normalize("NFC", text).rstrip()
 
 
+def as_written(text: str) -> str:
+    """Text with its spacing as it is, which matters in a diff or a pattern. Only the line ends are made one."""
+    return printable(_with_newlines(text))
+
+
 def _with_newlines(text: str) -> str:
     """Carriage returns before a newline are part of it. Any other ends a line."""
     if "\r\r\n" in text:

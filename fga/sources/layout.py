@@ -18,7 +18,7 @@ _CODE_LINE = re.compile(
         (?:-\ )?["']?[a-z_][\w.-]*+["']?(?::$|:\ \S++$|:\ ["'\[{]|\ ?=)  # key: value, key = value
       | (?:-\ |export\ )?[A-Z][A-Z0-9_]++[=:]\ ?\S*$                    # NAME=value
       | (?:[A-Z]\w*[a-z0-9][A-Z]\w*+|Port|Match|Host|Subsystem)\s++\S++(?:\s++\S++)?$   # SshKeyword value
-      | (?:config|option|list)\ \w++(?:$|\ ['"]|\ \S++$)                # OpenWrt
+      | (?:config|option|list)\s++\w++(?:$|\s++['"]|\s++\S++$)                # OpenWrt
       | \[[\w.\ "-]++\]$ | -\ ["']?[/\d]\S*+$                            # [section], - "80:80"
       | (?!\{.{0,200}"(?:level|msg|message)":).{0,200}[{};]$           # but no line of a JSON log
     )""",

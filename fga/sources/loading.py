@@ -1,15 +1,16 @@
 """From a path, bytes or a string to a source. The content decides the format, so a pipe reads like a file."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from fga.errors import InputError
 from fga.sources import formats
 from fga.sources.blobs import without_base64
+from fga.sources.decoding import as_written, decode
 from fga.sources.file import File
-from fga.sources.reading import SIZE_LIMIT as SIZE_LIMIT
-from fga.sources.reading import LeftOut, check_size
+from fga.sources.reading import SIZE_LIMIT, LeftOut, check_size
 from fga.sources.source import Source
 from fga.text import printable, shorten
 
@@ -19,6 +20,12 @@ class EmptyError(InputError):
 
 
 def read(path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False) -> Source:
+    data, own_name = read_file(path)
+    return from_bytes(data, name or own_name, encoding, every_line=every_line)
+
+
+def read_file(path: Path) -> tuple[bytes, str]:
+    """A file's content and its name."""
     try:
         check_size(path.stat().st_size, str(path), expanded=False)
         with path.open("rb") as file:
@@ -27,9 +34,17 @@ def read(path: Path, encoding: str | None = None, name: str | None = None, *, ev
         raise InputError(f"{path} is a folder.", "Name it as an input of `fga analyze`.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path and its permissions.") from None
-    return from_bytes(
-        data, name or ("stdin" if path.parent.name == "fd" else path.name), encoding, every_line=every_line
-    )
+    return data, "stdin" if path.parent.name == "fd" else path.name
+
+
+def verbatim(data: bytes, name: str, encoding: str | None = None) -> Source | None:
+    """A file as the text that it is, whatever its format. None if it needs a reader, or a reader's error."""
+    if len(data) <= SIZE_LIMIT and b"%PDF-" not in data[:1024] and not data.startswith(b"PK\x03\x04"):
+        with suppress(InputError):
+            text, notice = decode(data, name, encoding)
+            if (text := as_written(text)).strip():
+                return Source(_citable(name), text, notice=notice)
+    return None
 
 
 def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False) -> Source:

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-Kind = Literal["text", "speech", "log"]
-"""The text of speech has one turn a line, as `Name: words`. That of a log is its digest."""
+Kind = Literal["text", "speech", "log", "excerpt"]
+"""The text of speech has one turn a line, as `Name: words`. That of a log is its digest.
+
+An excerpt has the lines of an earlier document that carried items cite.
+"""
 
 LONG_LINE = 2000
 """In a line longer than this, a place names the column too."""
@@ -27,6 +30,8 @@ class Source:
     title: str = ""
     date: str = ""
     """The document's own title and its date, as YYYY-MM-DD, where its format states them."""
+    url: str = ""
+    """The address of a video."""
 
     @cached_property
     def line_starts(self) -> Sequence[int]:
@@ -39,6 +44,12 @@ class Source:
     def mark(self, row: int) -> tuple[int, str]:
         """A row's line number in the user's file, and its time or page if it has one."""
         return self.marks[min(row, len(self.marks) - 1)] if self.marks else (row + 1, "")
+
+    def link(self, label: str) -> str | None:
+        """The address of the moment in a video at which a time or a range of times starts."""
+        if not (self.url and (time := re.search(r"(\d+):(\d\d):(\d\d)", label))):
+            return None
+        return f"{self.url}?t={int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3])}"
 
     def lines(self, start: int, end: int) -> tuple[int, int]:
         first, last = self.row(start), self.row(end - 1)

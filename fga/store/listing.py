@@ -93,7 +93,9 @@ def summarize(root: Path, name: str, signer: Signer, current: str | None, live: 
         status = "running" if running else str(document["state"]["status"])
         details |= {
             "created": str(document["created"]),
-            "sources": tuple(str(source["name"]) for source in document["state"]["sources"]),
+            "sources": tuple(
+                str(source["name"]) for source in document["state"]["sources"] if source.get("kind") != "excerpt"
+            ),
             "unverified": not signer.knows(document),
             "origin": document["origin"],
             "parents": tuple(map(str, document["parents"])),
@@ -102,7 +104,7 @@ def summarize(root: Path, name: str, signer: Signer, current: str | None, live: 
         }
     except NewerFormatError:
         status = "newer-format"
-    except (OSError, FgaError, KeyError, TypeError):
+    except (OSError, FgaError, KeyError, TypeError, AttributeError):
         status = "damaged"
     worked = last_work(folder)
     moment, age = datetime.fromtimestamp(worked, UTC).isoformat(timespec="milliseconds"), round(time() - worked, 3)

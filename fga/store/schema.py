@@ -26,6 +26,7 @@ class StoredSource(BaseModel):
     kind: Kind = "text"
     title: str = ""
     date: str = ""
+    url: Annotated[str, StringConstraints(pattern=r"^(https://youtu\.be/[\w-]+)?$")] = ""
 
 
 class StoredDimension(BaseModel):
@@ -109,6 +110,21 @@ class Workflow(BaseModel):
     """Where the patterns of agents that no fga.toml defines are, relative to the store, so that edits are seen."""
 
 
+class Carried(BaseModel):
+    """An open item of an earlier session. Its places are in the excerpts that came with it."""
+
+    kind: Literal["task", "question", "decision"]
+    text: str
+    owner: str | None = None
+    due: str | None = None
+    places: list[str] = []
+
+
+class Since(BaseModel):
+    label: str
+    items: list[Carried]
+
+
 class State(BaseModel):
     status: Status = "empty"
     engine: str = ""
@@ -121,8 +137,14 @@ class State(BaseModel):
     dimensions: list[StoredDimension] = []
     steps: list[Step] = []
     failures: list[Failure] = []
+    since: Since | None = None
     may_hold_secrets: bool = True
     """In files other than the input: some of its work was done with masking off, or by a release without it."""
+
+    @property
+    def documents(self) -> list[StoredSource]:
+        """The input itself, without the excerpts of earlier documents."""
+        return [source for source in self.sources if source.kind != "excerpt"]
 
     @property
     def readers(self) -> list[Step]:
@@ -134,7 +156,7 @@ class State(BaseModel):
 
     def titles(self) -> dict[str, str]:
         """Each step's agent, and in a merged session the documents and the session that its output came from."""
-        source_of = {each.id: each.source for each in self.dimensions} if len(self.sources) > 1 else {}
+        source_of = {each.id: each.source for each in self.dimensions} if len(self.documents) > 1 else {}
 
         def title(step: Step) -> str:
             documents = ", ".join(dict.fromkeys(source_of[id] for id in step.dimensions if id in source_of))

@@ -17,6 +17,7 @@ SIGNS = {
     "action_items": "minute-taker",
     "key_points": "You brief a busy reader",
     "wisdom_synthesis": "You write the one page",
+    "what_changed": "You follow up on an earlier document",
     "ask": "You answer a question about a document",
 }
 TYPES = {

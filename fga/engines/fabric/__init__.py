@@ -3,22 +3,29 @@
 The engine is imported late, because cleaning needs only the session files and must start quickly.
 """
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fga.engines.fabric.fetching import PAGE_SERVICE, VIDEO_SERVICE, fetch_page, fetch_video
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary, folder
+from fga.engines.fabric.library import descriptions, preamble
 from fga.engines.fabric.sessions import continued, session_files, session_name, users_turns, write_session
 
 if TYPE_CHECKING:
+    from fga.agents.catalogue import InstalledPattern
     from fga.engines.fabric.engine import FabricEngine
 
 __all__ = [
     "INSTALL_HINT",
     "NAME",
+    "PAGE_SERVICE",
+    "VIDEO_SERVICE",
     "connect",
     "continued",
+    "fetch_page",
+    "fetch_video",
     "is_set_up",
     "patterns",
+    "preamble",
     "session_files",
     "session_name",
     "users_turns",
@@ -39,6 +46,12 @@ def is_set_up() -> bool:
     return folder().is_dir()
 
 
-def patterns() -> dict[str, Path]:
-    """The installed patterns' files, by name."""
-    return FabricHome().patterns()
+def patterns() -> dict[str, "InstalledPattern"]:
+    """Fabric's own descriptions are of its stock patterns, so a custom one of the same name has none."""
+    from fga.agents.catalogue import InstalledPattern
+
+    stock = descriptions()
+    return {
+        name: InstalledPattern(path, *(stock.get(name, ("", ())) if path.is_relative_to(folder() / "patterns") else ()))
+        for name, path in FabricHome().patterns().items()
+    }

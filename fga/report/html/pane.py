@@ -81,7 +81,9 @@ class Pane:
         whole = _whole(place)
         name = ", ".join(filter(None, (whole.place, _speakers(place))))
         is_matched = all(span in matched for span in place)
-        return Markup('<a class="cite{}" {} aria-label="{}" title="{}">{}{}</a>').format(
+        address = whole.source.link(whole.label)
+        moment = Markup(' <a href="{}" rel="noreferrer" aria-label="Watch">▶</a>').format(address) if address else ""
+        link = Markup('<a class="cite{}" {} aria-label="{}" title="{}">{}{}</a>').format(
             " matched" if is_matched else "",
             self.target(place),
             name,
@@ -89,6 +91,7 @@ class Pane:
             Markup("<b>{}</b> · ").format(speakers) if speakers else "",
             self._short_name(whole),
         )
+        return link + moment
 
     def _short_name(self, span: Span) -> str:
         if len(self.sources) > 1:

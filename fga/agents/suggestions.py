@@ -1,0 +1,63 @@
+"""Find the right pattern among hundreds, by words or by what an input is. No model is asked."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from fga.agents import genres
+from fga.agents.agent import Agent
+from fga.agents.catalogue import Catalogue
+from fga.dimensions import GENERAL, Dimension
+from fga.errors import InputError
+from fga.search import Index
+from fga.sources import Source, cut
+
+FEW = 5
+_LOOKED_AT = 200_000
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    reason: str
+    description: str
+
+
+def by_words(catalogue: Catalogue, words: str) -> list[Agent]:
+    """The agents that match, best first, and then any that merely have the letters in their name or description."""
+    agents = readable(catalogue)
+    # The name is said twice, because it tells more than any word of a description.
+    texts = [" ".join([each.name, each.name, each.description, each.domain or "", *each.keywords]) for each in agents]
+    tagged = [" ".join([text, *catalogue.tags(each.name)]) for text, each in zip(texts, agents, strict=True)]
+    containing = [position for position, text in enumerate(texts) if words.casefold() in text.casefold()]
+    return [agents[position] for position in dict.fromkeys([*Index(tagged).best(words), *containing])]
+
+
+def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
+    start = Source(source.name, source.text[:_LOOKED_AT], kind=source.kind)
+    passages = tuple(cut(start))
+    kind = "configuration" if all(passage.is_code for passage in passages) else GENERAL
+    genre = next(iter(genres.evident([Dimension("dim1", "", kind, passages=passages)])), None)
+    genre = "talk" if source.kind == "speech" and genre != "meeting" else genre
+    reasons: dict[str, str] = {}
+    for table in tomllib.loads(Path(__file__).with_name("suggestions.toml").read_text("utf-8")).values():
+        if table.get("genre", "") == genre or _count(table.get("signs", ()), start.text) >= table.get("needs", 2):
+            reasons |= {
+                name: table["reason"] for name in table["patterns"] if name in catalogue and name not in reasons
+            }
+    return [Suggestion(name, reason, catalogue[name].description) for name, reason in list(reasons.items())[:FEW]]
+
+
+def readable(catalogue: Catalogue) -> list[Agent]:
+    agents = []
+    for name in catalogue.names():
+        with suppress(InputError, OSError):  # one unreadable pattern must not hide the others
+            agents.append(catalogue[name])
+    return agents
+
+
+def _count(signs: Sequence[str], text: str) -> int:
+    return sum(bool(re.search(sign, text, re.IGNORECASE | re.MULTILINE)) for sign in signs)

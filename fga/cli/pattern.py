@@ -1,0 +1,89 @@
+"""fga -p: one fabric pattern in a pipe."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fga.cli import render
+from fga.cli.app import CALLS, Shared, agent_parameter, app, command, flags
+from fga.cli.inputs import Page, Video, fetch, read_bytes
+from fga.cli.terminal import note, say, say_json
+from fga.errors import InputError
+
+_SWITCHES = "s"
+"""The short flags that take no value, and so may stand before another in a cluster such as -sp."""
+
+
+def as_command(arguments: list[str]) -> list[str]:
+    """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
+    names_pattern = any(re.match(r"--pattern(?:=|$)|-[a-zA-Z]{0,3}p", each) for each in arguments)
+    if arguments[:1] != ["pattern"]:
+        if not names_pattern or not arguments[0].startswith("-"):
+            return arguments
+        arguments = ["pattern", *arguments]
+    split = (re.fullmatch(rf"(-[{_SWITCHES}]*[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
+    return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
+
+
+@command(app, flags("language", "parts", "name", "encoding", "no_save"), CALLS, ignore_unknown_options=True)
+def pattern(
+    shared: Shared,
+    inputs: Annotated[list[str] | None, Argument(metavar="PATTERN [INPUT]...", help="Files. By default stdin.")] = None,
+    name_or_path: Annotated[
+        str | None, agent_parameter(Option, "--pattern", "-p", metavar="PATTERN", help="A name, or a file's path.")
+    ] = None,
+    cite: Annotated[bool, Option("--cite", help="Add citations, and check each finding.")] = False,
+    variable: Annotated[
+        list[str] | None, Option("--variable", "-v", metavar="NAME:VALUE", help="A variable for the pattern.")
+    ] = None,
+    context: Annotated[str | None, Option("--context", "-C", metavar="NAME", help="One of fabric's contexts.")] = None,
+    strategy: Annotated[str | None, Option(metavar="NAME", help="One of fabric's strategies, such as cot.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write the result there too.")] = None,
+    video: Video = None,
+    page: Page = None,
+    stream: Annotated[bool, Option("--stream", "-s", help="Accepted. The result comes when it is whole.")] = False,
+) -> int:
+    """Run one fabric pattern on any length of text, and print its result. For short: fga -p PATTERN"""
+    from fga.analysis import single_pattern
+    from fga.cli.progress import Display
+    from fga.concurrency import wait
+    from fga.engines import fabric
+
+    files = list(inputs or ())
+    if unknown := next((each for each in files if each.startswith("-") and each != "-"), None):
+        flag = unknown.partition("=")[0]
+        raise InputError(f"fga -p does not take {flag}.", "If it is one of fabric's flags, use fabric for this call.")
+    if not (name_or_path := name_or_path or (files.pop(0) if files else None)):
+        raise InputError("No pattern is named.", "Try `fga -p summarize`, or see `fga agents`.")
+    if output and (output.exists() or not output.parent.is_dir()):  # fabric never overwrites either
+        problem = "is there already" if output.exists() else "is in no folder"
+        raise InputError(f"{output} {problem}.", "Give -o another name.")
+
+    options = shared.flags | {"variables": _variables(variable or [])}
+    request = single_pattern.request_for(name_or_path, options, fabric.preamble(strategy, context))
+    sources = fetch(video, page, request.settings)
+    read = map(read_bytes, files) if files or sources else [read_bytes(None)]
+    sources += [single_pattern.source_of(request, *each) for each in read]
+    with Display(transient=True) as display:
+        result = wait(single_pattern.apply(request, request.account(display), sources, cite=cite))
+
+    if output and result.text:
+        with output.open("x", encoding="utf-8") as file:
+            file.write(result.text + "\n")
+    if shared.json:
+        say_json(result)
+    elif result.text:
+        say(result.text)
+    for problem in filter(None, (step.error for step in result.steps)):
+        note(f"fga: {problem}")
+    return render.EXIT_CODES[result.status]
+
+
+def _variables(assignments: list[str]) -> dict[str, str]:
+    """Fabric's help writes a name with a # before it, and its patterns mostly without."""
+    if wrong := next((each for each in assignments if ":" not in each), None):
+        raise InputError(f"-v cannot be '{wrong}'.", "Write it as NAME:VALUE.")
+    pairs = (each.split(":", 1) for each in assignments)
+    return {spelling: value for name, value in pairs for spelling in (name, name.removeprefix("#"))}

@@ -1,0 +1,216 @@
+"""fga -p: any fabric pattern in a pipe, at any length."""
+
+import json
+import re
+
+import pytest
+from support.machine import NOTE, statuses
+from support.texts import mixed_text
+
+from fga.cli.pattern import as_command
+
+TEXT = "The boiler in the boat shed failed on Monday night.\n\nA plumber quoted 480 euros for a new valve.\n"
+TABLE = "| Berth | Note |\n|---|---|\n" + "".join(f"| B{n} | {'It is worn. ' * 70}|\n" for n in range(12))
+CODE = "```python\n" + "".join(f"def step_{n}():\n    return {n}\n\n" for n in range(400)) + "```"
+
+
+@pytest.fixture
+def server(machine, server):
+    machine.install_pattern("gist", "# IDENTITY\n\nGive the gist.\n\nINPUT:\n")
+    machine.install_pattern("translate", "REWRITE\n")
+    return server
+
+
+def echo(request):
+    return request.prompt.removeprefix("REWRITE\n").upper() if request.prompt.startswith("REWRITE") else None
+
+
+def test_a_pipe_prints_the_result_alone_and_can_be_asked_about(machine, server):
+    server.respond = lambda request: None if request.agent else "The boiler failed."
+
+    done = machine.run("-sp", "gist", input=TEXT)
+
+    assert (done.stdout, len(server.take())) == ("The boiler failed.\n", 1)
+    assert sorted(path.name for path in machine.project.iterdir()) == ["notes.md"]
+    assert machine.json("session", "list")[0]["name"].startswith("fga-gist-the-boiler-in-the-boat")
+    assert (
+        machine.json("pattern", "gist", input=TEXT)["usage"] | {"calls": 0, "cached": 1}
+        == machine.json("-p", "gist", input=TEXT)["usage"]
+    )
+    assert (machine.json("run")["usage"]["calls"], server.requests) == (0, [])
+    machine.run("ask", "What did the valve cost?")
+    assert "480 euros" in server.requests[0].prompt
+
+
+@pytest.mark.parametrize(
+    ("given", "read_as"),
+    [
+        ("-sp gist -v=#role:expert", "pattern -sp gist -v #role:expert"),
+        ("-m=big --pattern=gist", "pattern -m big --pattern=gist"),
+        ("-y URL -p gist", "pattern -y URL -p gist"),
+        ("analyze -p", "analyze -p"),
+        ("--help", "--help"),
+    ],
+)
+def test_fabrics_spellings(given, read_as):
+    assert as_command(given.split()) == read_as.split()
+
+
+def test_fabrics_flags_mean_what_they_mean_there(machine, server):
+    machine.write("mine.md", "Act as {{role}}.")
+    machine.write(machine.fabric_home / "contexts/boats", "We run a {{marina}}.\n")
+    machine.write(machine.fabric_home / "strategies/cot.json", json.dumps({"prompt": "Think in steps."}))
+    flags = ["-p", "./mine.md", "-v=#role:an expert", "-C", "boats", "--strategy=cot", "-m", "other", "-g=de"]
+
+    done = machine.run(*flags, "-o", "out.md", input=TEXT)
+
+    [request] = server.requests
+    assert request.prompt.startswith(f"Think in steps.\nWe run a {{{{marina}}}}.\nAct as an expert.\n{TEXT}")
+    assert (request.model, " de " in request.prompt) == ("other", True)
+    assert (machine.project / "out.md").read_text() == done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-p gist -t 0.2", "does not take -t"),
+        ("-cp gist", "does not take -c"),
+        ("-p gist --session=x", "does not take --session"),
+        ("-p gits", "Did you mean 'gist'"),
+        ("-p ./absent.md", "no pattern file"),
+        ("-p gist -C absent", "no context"),
+        ("-p gist -v role", "NAME:VALUE"),
+        ("-p gist -o notes.md", "there already"),
+        ("-p gist https://youtu.be/abc", "put -y before it"),
+        ("analyze https://example.org/page", "put -u before it"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_call(machine, server, arguments, message):
+    done = machine.run(*arguments.split(), input=TEXT, code=2)
+
+    assert (message in done.stderr, done.stderr.count("\n"), server.requests) == (True, 1, [])
+
+
+def test_secrets_stay_at_home_and_come_back_in_the_result(machine, server):
+    server.respond = echo
+
+    done = machine.run("-p", "translate", input="Use DB_PASSWORD=Zq7vLm42xw tonight.")
+
+    assert "Zq7vLm42xw" not in server.requests[0].text
+    assert done.stdout == "USE DB_PASSWORD=Zq7vLm42xw TONIGHT.\n"
+
+
+def test_cite_adds_citations_and_checks_at_no_cost(machine, server):
+    server.respond = lambda request: "# GIST\n\n- A plumber quoted 840 euros for a new valve."
+    machine.write("shed.txt", TEXT)
+    machine.run("-p", "gist", "shed.txt")
+
+    cited = machine.run("-p", "gist", "shed.txt", "--cite").stdout
+
+    assert re.fullmatch(r"# GIST\n\n- A plumber .* \[shed.txt:3\] \*\(flagged: .*840.*\n", cited)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("command", [["-p", "translate"], ["analyze", "--agent=translate"]])
+def test_a_rewritten_book_comes_back_whole_and_in_order(machine, server, command):
+    book = f"{mixed_text(3000)}\n{CODE}\n\n{TABLE}\n{mixed_text(2000, seed=1)}"
+    machine.write("book.md", book)
+    server.respond = echo
+
+    done = machine.run(*command, "book.md")
+
+    assert (done.stdout if "-p" in command else (machine.output / "results/translate.md").read_text()) == book.upper()
+    parts = [request.prompt for request in server.of(None)]
+    assert len(parts) > 4
+    assert sum(CODE in part for part in parts) == 1
+    assert all(line.endswith("|") for part in parts for line in part.splitlines() if line.startswith("|"))
+
+
+def test_a_part_that_comes_back_short_is_retried_in_halves_or_named(machine, server):
+    text = mixed_text(3000)
+    server.respond = lambda request: "Too long." if len(request.prompt) > 4500 else echo(request)
+    assert machine.run("-p", "translate", input=text).stdout == text.upper()
+
+    server.respond = lambda request: "A summary." if "ref7x" in request.prompt else echo(request)
+    done = machine.run("-p", "translate", "--no-cache", input=text, code=3)
+    assert re.search(r"stdin:\d+(-\d+)? came back at \d% of its length", done.stderr)
+    assert "REF30X" in done.stdout
+
+    server.respond = lambda request: "A summary."
+    assert machine.run("-p", "translate", "--parts=merge", input=text).stdout == "A summary.\n"
+
+
+def test_a_videos_citations_link_to_their_moment(machine, server):
+    lines = (f"[00:0{minute}:05] {line}" for minute, line in enumerate(TEXT.split("\n\n")))
+    machine.write(machine.fabric_home / "fetched/abc", "\n".join(lines))
+    machine.write(machine.fabric_home / "config.yaml", "pattern: gist\n")
+    server.respond = lambda request: "- A plumber quoted 480 euros for a new valve."
+
+    for command in (["analyze"], ["-p", "gist", "--cite"]):
+        done = machine.run(*command, "-y", "https://youtu.be/abc")
+        assert "YouTube" in done.stderr
+        assert "[video abc 00:01:05](https://youtu.be/abc?t=65)" in done.stdout
+    assert 'href="https://youtu.be/abc?t=65"' in machine.run("session", "export", "--format=html").stdout
+    assert "no transcript" in machine.run("analyze", "-y", "https://youtu.be/gone", code=1).stderr
+
+
+def test_a_page_is_fetched_and_a_refusal_is_no_text(machine, server):
+    machine.write(machine.fabric_home / "fetched/shed", TEXT)
+    machine.write(machine.fabric_home / "fetched/gone", "Title: x\n\nWarning: Target URL returned error 404: Not Found")
+
+    assert "r.jina.ai" in machine.run("-p", "gist", "-u", "https://example.org/shed").stderr
+    assert "480 euros" in server.take()[0].prompt
+    assert "404" in machine.run("analyze", "-u", "https://example.org/gone", code=1).stderr
+    assert not server.requests
+
+
+def test_writing_an_agent_pays_only_for_the_edit(machine, server):
+    machine.write("mine.md", "List the figures.")
+    flags = ["--agent=./mine.md", "--agent=action_items"]
+    machine.analyze(*flags)
+
+    for rerun in (lambda: machine.analyze(*flags), lambda: machine.json("run")):
+        machine.write("mine.md", (machine.project / "mine.md").read_text() + " Be brief.")
+        assert statuses(rerun()) == {"mine": "done", "action_items": "cached", "wisdom_synthesis": "done"}
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("# Moss\n\n## Abstract\n\nWe show that moss grows, as Lee et al. did.", "analyze_paper"),
+        ("Mar  3 10:00:07 web sshd[7]: Failed password for root from 203.0.113.4\n" * 80, "analyze_logs"),
+        ("Ann: Shall we start?\nBo: Yes, with the roof.\nAnn: It leaks.\nBo: I will call.", "summarize_meeting"),
+        (TEXT, "summarize"),
+    ],
+)
+def test_patterns_are_suggested_for_an_input(machine, server, text, first):
+    for name in ("summarize", "analyze_paper", "analyze_logs", "summarize_meeting"):
+        machine.install_pattern(name, "Do it.")
+    machine.write("my file.txt", text)
+
+    best = machine.json("agents", "--for", "my file.txt")[0]
+
+    assert (best["name"], best["command"], server.requests) == (first, f"fga -p {first} 'my file.txt'", [])
+
+
+def test_agents_are_ranked_by_words_and_listed_in_one_line_each(machine, server):
+    for name in ("summarize", "summarize_meeting", "tweet"):
+        machine.install_pattern(name, "You are an expert. " * 20)
+    machine.write(machine.fabric_home / "patterns/pattern_explanations.md", "1. **tweet**: Writes a short post.")
+
+    assert machine.json("agents", "summarize", "a", "meeting")[0]["name"] == "summarize_meeting"
+    assert [each["name"] for each in machine.json("agents", "posts")] == ["tweet"]
+    lines = machine.run("agents").stdout.splitlines()
+    assert (len(lines), max(map(len, lines)) <= 80) == (len(machine.json("agents")), True)
+
+
+def test_report_writes_one_file_and_no_folder(machine):
+    machine.analyze("--report", "vault/monday.md")
+    machine.analyze("--report", "monday.html")
+    machine.analyze("-o", "folder.md")
+
+    assert re.match(r"---\ntitle: notes\n.*?\n---\n\n# Report", (machine.project / "vault/monday.md").read_text(), re.S)
+    assert (machine.project / "monday.html").read_text().startswith("<!doctype html>")
+    assert ((machine.project / "folder.md").is_dir(), machine.output.exists()) == (True, False)
+    assert "is the input" in machine.run("analyze", "notes.md", "--report=notes.md", code=2).stderr
+    assert (machine.project / "notes.md").read_text() == NOTE.read_text()

@@ -1,0 +1,120 @@
+"""--since: what is still open, from week to week."""
+
+import re
+
+import pytest
+
+import fga
+
+WEEK_1 = """Mira Holt: We agreed to pay the roofer from the repair fund. Who pays for the scaffold?
+Tomas Reyl: I will clear the gutter by Friday.
+Mira Holt: I will call the roofer on Monday.
+Tomas Reyl: I will order the slates by Tuesday.
+"""
+WEEK_2 = """Tomas Reyl: I cleared the gutter on Thursday.
+Mira Holt: The repair fund is empty, so the roofer is paid from the reserve.
+Tomas Reyl: The slates must wait until June.
+Mira Holt: I will paint the door.
+"""
+FIRST = """## Decisions
+- Pay the roofer from the repair fund. [1]
+## Tasks
+- [ ] **Tomas Reyl:** Clear the gutter. Due: Friday. [1]
+- [ ] **Mira Holt:** Call the roofer. [1]
+- [ ] **Tomas Reyl:** Order the slates. Due: Tuesday. [1]
+- [x] **Mira Holt:** Agree on the fund. [1]
+## Open questions
+- Who pays for the scaffold? [1]"""
+VERDICTS = """- C1 changed: The roofer is paid from the reserve. [1]
+- **C2 done:** The gutter was cleared on Thursday. [1]
+- C3 done: It was probably done.
+- C4 changed: The slates wait. Due: June. [1]
+- C99 done: Nothing. [1]"""
+
+
+class Scripted(fga.Engine):
+    name = "scripted"
+
+    def __init__(self, report, verdicts="None"):
+        self.replies, self.prompts = {"wisdom_synthesis": report, "what_changed": verdicts}, {}
+
+    async def answer(self, call):
+        self.prompts[call.agent] = call.prompt
+        if not self.replies[call.agent]:
+            raise fga.CallError("It broke.")
+        return self.replies[call.agent]
+
+
+def analyze(machine, text, engine, **options):
+    return fga.analyze(machine.write("shed.txt", text), engine=engine, **options)
+
+
+def open_tasks(result):
+    tasks = fga.list_findings(result.session, kind="task", open=True)
+    return sorted((task.owner or "", task.text.split(".")[0], task.due) for task in tasks)
+
+
+def section(result, heading):
+    return re.search(rf"### {heading}\n\n(.*?)\n\n", result.text, re.S)[1]
+
+
+def test_the_report_says_what_became_of_each_item_with_evidence_from_both(machine):
+    first = analyze(machine, WEEK_1, Scripted(FIRST), name="week1")
+    engine = Scripted("## New tasks\n- [ ] **Mira Holt:** Paint the door. [1]", VERDICTS)
+
+    second = analyze(machine, WEEK_2, engine, since="week1")
+    machine.run("session", "clean", first.session.id)
+
+    assert "## New tasks" in engine.prompts["wisdom_synthesis"]
+    assert "Agree on the fund" not in engine.prompts["what_changed"]
+    assert "reserve. Was: Pay the roofer from the repair fund." in section(second, "Changed")
+    assert "Call the roofer" in section(second, "Not mentioned")
+    assert open_tasks(second) == [
+        ("Mira Holt", "Call the roofer", None),
+        ("Mira Holt", "Paint the door", None),
+        ("Tomas Reyl", "The slates wait", "June"),
+    ]
+    [done] = [each for each in fga.list_findings(second.session) if each.status == "done"]
+    assert {(each.source, each.quote.removeprefix("Tomas Reyl: ")) for each in done.evidence} == {
+        (f"shed ({first.session.id}).txt", "I will clear the gutter by Friday."),
+        ("shed.txt", "I cleared the gutter on Thursday."),
+    }
+    assert not fga.list_findings(second.session, flagged=True)
+    assert (second.text.partition("\n")[0], fga.open_session(second.session).verified) == ("# Report on shed.txt", True)
+
+
+def test_it_chains_without_the_prompt_growing(machine):
+    result, sizes = analyze(machine, WEEK_1, Scripted(FIRST)), []
+
+    for week in range(2, 9):
+        tasks = "".join(f"- [ ] Mend berth {week}{n:02}. [1]\n" for n in range(20))
+        engine = Scripted(tasks, "- C22 open: It came up again. [1]")
+        result = analyze(machine, f"{WEEK_2}Mira Holt: Week {week}.", engine, since=result.session)
+        sizes.append(len(engine.prompts["what_changed"]))
+
+    assert max(sizes[3:]) < 1.1 * sizes[3]
+    assert len(open_tasks(result)) == 3 + 7 * 20
+    assert ("Tomas Reyl", "Clear the gutter", "Friday") in open_tasks(result)
+    assert result.text.count("It came up again") == 1
+
+
+@pytest.mark.parametrize("engine", ["offline", Scripted("- Fine. [1]", verdicts="")], ids=["offline", "failed"])
+def test_without_a_verdict_items_are_carried_over_with_matching_lines(machine, engine):
+    first = analyze(machine, WEEK_1, Scripted(FIRST))
+
+    second = analyze(machine, WEEK_2, engine, since=first.session)
+
+    assert set(open_tasks(first)) <= set(open_tasks(second))
+    assert re.search(r"Clear the gutter.*See: “I cleared the gutter on Thursday.”", section(second, "Carried over"))
+
+
+def test_the_command_and_its_mistakes(machine):
+    machine.write("week1.txt", WEEK_1)
+    machine.write("week2.txt", WEEK_2)
+    machine.analyze(file="week1.txt")
+
+    assert "No session matches" in machine.run("analyze", "week2.txt", "--since=week0", code=2).stderr
+    assert "one document" in machine.run("analyze", ".", "--since=week1", code=2).stderr
+    assert len(machine.sessions()) == 1
+    machine.analyze("--since=week1", file="week2.txt")
+    assert "[week1.txt:3]" in machine.run("findings", "--kind=task", "--open", "--format=markdown").stdout
