@@ -1,13 +1,10 @@
 """A finding is checked against its own evidence, and its citation is narrowed, moved or attached."""
 
-from pathlib import Path
-
 import pytest
+from support.documents import CASES
 
 from fga.findings import Checker
 from fga.sources import Span, from_text, read
-
-CASES = Path(__file__).parent / "cases"
 
 NOTES = """# Harbour trust, 4 March 2026
 

@@ -1,8 +1,7 @@
 """Numbers in a reply become places, and only citations are citations."""
 
-from pathlib import Path
-
 import pytest
+from support.documents import CASES
 
 from fga.findings.citations import Numbering
 from fga.sources import cut, from_text
@@ -58,7 +57,7 @@ def numbered(text):
 
 
 def test_a_source_keeps_its_own_footnote_marks():
-    numbering = numbered((Path(__file__).parent / "cases" / "footnote-marks.md").read_text())
+    numbering = numbered((CASES / "footnote-marks.md").read_text())
 
     reply, removed = numbering.to_places("The berth fee rises in March.[2] [1]")
 

@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 
 import pytest
+from support.documents import CASES
+from support.machine import NOTE
 
 import fga
 from fga.engines.offline.speech import fluent
 from fga.findings import Checker
 from fga.sources import from_text, read
 
-CASES = Path(__file__).with_name("cases")
-TEAM_NOTES = Path(__file__).parents[1] / "examples" / "team-notes.md"
 POST_MORTEM = """# Post-mortem: the berth bookings, 2026-03-04
 
 A new release of the booking service filled its disk with debug logs.
@@ -168,8 +168,8 @@ def test_an_incident_has_its_impact_timeline_causes_and_follow_ups():
 
 
 def test_mixed_notes_go_by_topic_with_each_finding_once_and_none_flagged():
-    assert list(sections(page(TEAM_NOTES))) == ["Summary", *sections(TEAM_NOTES.read_text())]
-    found = findings(TEAM_NOTES)
+    assert list(sections(page(NOTE))) == ["Summary", *sections(NOTE.read_text())]
+    found = findings(NOTE)
     assert {each.check for each in found} == {"ok"}
     assert len({each.text for each in found}) == len(found)
     assert [each.kind for each in found].count("task") == 3
@@ -177,7 +177,7 @@ def test_mixed_notes_go_by_topic_with_each_finding_once_and_none_flagged():
 
 
 def test_an_outline_of_the_users_is_filled_by_what_its_headings_mean():
-    written = sections(page(TEAM_NOTES, outline="mine", outlines={"mine": "## Soup\nLentils.\n## Next steps"}))
+    written = sections(page(NOTE, outline="mine", outlines={"mine": "## Soup\nLentils.\n## Next steps"}))
     assert "lentil" in written["Soup"]
     assert written["Next steps"].count("- [ ]") == 3
     assert "PermitRootLogin" in written["Risks"]
@@ -194,7 +194,7 @@ def test_a_cue_of_the_users_feeds_the_section_that_it_names():
 
 
 def test_a_named_agents_findings_are_not_repeated():
-    report = fga.analyze(TEAM_NOTES, engine="offline", no_save=True, agents=["action_items"]).text
+    report = fga.analyze(NOTE, engine="offline", no_save=True, agents=["action_items"]).text
     assert report.count("two quotes for managed hosting") == 1
 
 
@@ -233,7 +233,7 @@ def test_a_date_with_no_year_takes_that_of_its_own_document(machine):
 
 
 def test_a_question_gets_the_sentences_that_match_and_nothing_else():
-    session = fga.analyze(TEAM_NOTES, engine="offline").session.id
+    session = fga.analyze(NOTE, engine="offline").session.id
     lines = fga.ask("How long does the stock query take?", session=session).answer.split("\n")
     assert "stock query" in lines[0]
     assert all(line.startswith("- “") for line in lines)

@@ -1,14 +1,11 @@
 """The risky-setting rules."""
 
-from pathlib import Path
-
 import pytest
+from support.documents import CASES
 
 from fga.agents import rules
 from fga.masking import Masker
 from fga.sources import cut, from_text
-
-CASES = Path(__file__).parent / "cases"
 
 
 def hits(text):

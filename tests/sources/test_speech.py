@@ -1,18 +1,17 @@
 """Transcripts, captions and chats."""
 
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.documents import CASES
 
 import fga
 from fga.errors import InputError
 from fga.sources import Span, cut, from_text, read
 from fga.sources.structure import structure_of
 
-CASES = Path(__file__).with_name("cases")
 PLAIN = (CASES / "speaker-colon.txt").read_text().strip()
 TURNS = [line.split(": ") for line in PLAIN.split("\n")]
 ROLLING = """WEBVTT

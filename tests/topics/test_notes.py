@@ -1,7 +1,5 @@
 """The topics of short notes."""
 
-from pathlib import Path
-
 import fga
 
 ONE_SUBJECT = """
@@ -20,7 +18,7 @@ roof, and somebody should check it after every gale, since the shed faces the we
 
 
 def test_each_subject_of_a_note_is_a_topic():
-    note = (Path(__file__).with_name("cases") / "bakery-note.txt").read_text()
+    note = (CASES / "bakery-note.txt").read_text()
 
     for text in (note, note.replace("\n\n", "\n")):
         titles = [each.title.split(", ")[0] for each in fga.analyze(text=text, dry_run=True).dimensions]

@@ -1,13 +1,13 @@
 """The estimate of tokens, against counts by Llama 3's tokenizer."""
 
 import json
-from pathlib import Path
 
 import pytest
+from support.documents import CASES
 
 from fga.text import tokens
 
-REFERENCE = json.loads((Path(__file__).parent / "cases" / "token-counts.json").read_text("utf-8"))
+REFERENCE = json.loads((CASES / "token-counts.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("kind", REFERENCE)
