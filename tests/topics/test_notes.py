@@ -1,5 +1,7 @@
 """The topics of short notes."""
 
+from support.documents import CASES
+
 import fga
 
 ONE_SUBJECT = """
