@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def agents(
     shared: Shared,
     name: Annotated[
-        list[str] | None, agent_parameter(Argument, metavar="[NAME | WORDS]", help="One to show, or words to rank by.")
+        list[str] | None, agent_parameter(Argument, metavar="WORD", help="A name to show, or words to rank by.")
     ] = None,
     search: Annotated[str | None, Option(metavar="WORDS", help="Search, even if an agent has that name.")] = None,
     input: Annotated[

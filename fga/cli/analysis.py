@@ -24,10 +24,10 @@ _ANALYZE = flags("report", "since", "agents", "combine", "no_save", "dry_run") |
 }
 
 
-@command(app, OUTPUT, _ANALYZE, INPUT, PLAN, CALLS, QUIET)
+@command(app, _ANALYZE, OUTPUT, INPUT, PLAN, CALLS, QUIET)
 def analyze(
     shared: Shared,
-    inputs: Annotated[list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin.")] = None,
+    inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files, folders, or - for stdin.")] = None,
     video: Video = None,
     page: Page = None,
 ) -> int:
@@ -66,7 +66,7 @@ def analyze(
 def run(
     shared: Shared,
     agents: Annotated[
-        list[str] | None, agent_parameter(Argument, metavar="[AGENT]...", help="Agents to run again, or to add.")
+        list[str] | None, agent_parameter(Argument, metavar="AGENT", help="Agents to run again, or to add.")
     ] = None,
     session: SessionOption = None,
 ) -> int:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_origin
 import typer
 from typer import Argument, Option
 
+from fga.cli.help import SectionedCommand
 from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
 from fga.settings import SETTINGS
@@ -22,9 +23,7 @@ if TYPE_CHECKING:
     from fga.store.store import Store
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-session_app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Look at, branch, share and clean sessions."
-)
+session_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Look at, share, keep and clean sessions.")
 app.add_typer(session_app, name="session")
 
 
@@ -51,7 +50,7 @@ def agent_parameter(kind: Callable[..., Any], *names: str, **details: str) -> An
 
 
 _REF_HELP = "A session's name, id or label, or a unique prefix. By default FGA_SESSION, else the current one."
-Ref = Annotated[str | None, ref_argument(_REF_HELP, "[REF]")]
+Ref = Annotated[str | None, ref_argument(_REF_HELP)]
 SessionOption = Annotated[
     str | None, Option("--session", "-s", metavar="REF", help=_REF_HELP, autocompletion=_complete_session)
 ]
@@ -76,9 +75,9 @@ def flags(*names: str) -> dict[str, Any]:
 NAME = flags("name")
 OUTPUT = flags("output")
 MODEL = flags("model", "vendor")
-CALLS = MODEL | flags("engine", "jobs", "context_tokens", "rpm", "tpm", "timeout", "retries", "no_cache")
 MASK = flags("mask")
-CALLS |= MASK | flags("max_cost", "max_total_tokens")
+_LIMITS = flags("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries", "max_cost", "max_total_tokens")
+CALLS = MODEL | MASK | _LIMITS | flags("engine", "no_cache")
 PLAN = flags("full", "outline", "language", "strategy", "variables", "parts")
 INPUT = NAME | flags("every_line", "extractor", "encoding")
 QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}
@@ -136,7 +135,7 @@ def command(
         ]
         run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-        group.command(name, context_settings=context)(run)
+        group.command(name, cls=SectionedCommand, context_settings=context)(run)
         return function
 
     return register
@@ -177,7 +176,13 @@ def root(
     cache_dir: Annotated[Path | None, Option(hidden=True)] = None,
     debug: Annotated[bool, Option("--debug", hidden=True)] = False,
 ) -> None:
-    """Turn a long, messy text into a report that you can check. Start with: fga analyze notes.txt"""
+    """Turn a long, messy text into a report that you can check.
+
+    \b
+      fga analyze meeting.vtt           a short report, every finding checked
+      fga ask "Who pays?"               a follow-up question
+      fga -p summarize < notes.txt      any fabric pattern, at any length
+    """
     # Every command takes these two, and people write them before its name as well.
     if cache_dir:
         os.environ["FGA_CACHE_DIR"] = str(cache_dir)

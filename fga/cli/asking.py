@@ -20,7 +20,7 @@ def ask(
     shared: Shared,
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
     inputs: Annotated[
-        list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin. Else a session.")
+        list[str] | None, Argument(metavar="INPUT", help="Files, folders, or - for stdin. Else a session.")
     ] = None,
     session: SessionOption = None,
     agent: Annotated[
@@ -57,7 +57,7 @@ def ask(
 @command(app)
 def search(
     shared: Shared,
-    words: Annotated[list[str], Argument(metavar="WORDS...", help="What to look for, in any order.")],
+    words: Annotated[list[str], Argument(metavar="WORD", help="What to look for, in any order.")],
     everywhere: Everywhere = False,
     limit: Annotated[int, Option(metavar="N", min=1, help="Show at most this many lines.")] = 30,
 ) -> None:

@@ -28,7 +28,7 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 
 
 @command(session_app, NAME, OUTPUT, CALLS)
-def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF REF...")]) -> int:
+def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF")]) -> int:
     """Make a new session from several, with one synthesis over all."""
     from fga.cli.progress import Display
     from fga.concurrency import wait

@@ -12,9 +12,6 @@ from fga.cli.inputs import Page, Video, fetch, read_bytes
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
 
-_SWITCHES = "s"
-"""The short flags that take no value, and so may stand before another in a cluster such as -sp."""
-
 
 def as_command(arguments: list[str]) -> list[str]:
     """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
@@ -23,14 +20,16 @@ def as_command(arguments: list[str]) -> list[str]:
         if not names_pattern or not arguments[0].startswith("-"):
             return arguments
         arguments = ["pattern", *arguments]
-    split = (re.fullmatch(rf"(-[{_SWITCHES}]*[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
+    if "--help" in arguments:
+        return ["pattern", "--help"]
+    split = (re.fullmatch(r"(-s?[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
     return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
 
 
 @command(app, flags("language", "parts", "name", "encoding", "no_save"), CALLS, ignore_unknown_options=True)
 def pattern(
     shared: Shared,
-    inputs: Annotated[list[str] | None, Argument(metavar="PATTERN [INPUT]...", help="Files. By default stdin.")] = None,
+    inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files. By default stdin.")] = None,
     name_or_path: Annotated[
         str | None, agent_parameter(Option, "--pattern", "-p", metavar="PATTERN", help="A name, or a file's path.")
     ] = None,
@@ -45,7 +44,10 @@ def pattern(
     page: Page = None,
     stream: Annotated[bool, Option("--stream", "-s", help="Accepted. The result comes when it is whole.")] = False,
 ) -> int:
-    """Run one fabric pattern on any length of text, and print its result. For short: fga -p PATTERN"""
+    """Run one fabric pattern, at any length. Also: fga -p PATTERN
+
+    It reads stdin or files, and prints only the pattern's result. The flags mean what they mean in fabric.
+    """
     from fga.analysis import single_pattern
     from fga.cli.progress import Display
     from fga.concurrency import wait

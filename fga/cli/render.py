@@ -34,8 +34,8 @@ def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
         if outcome.report:
             note(f"Report: {nearby(outcome.report)}")
         if outcome.session:
-            advice = 'fga ask "..."' if outcome.status == "complete" else "fga run"
-            note(f"Session: {outcome.session.id}. Next: {advice}, or fga session view")
+            advice = 'fga ask "..." or fga findings' if outcome.status == "complete" else "fga run tries the rest again"
+            note(f"Session: {outcome.session.id}. Next: {advice}")
     return EXIT_CODES[outcome.status]
 
 
@@ -111,7 +111,7 @@ def view(session: "SessionView") -> None:
     }
     say_table(("", ""), ((key, value) for key, value in facts.items() if value))
     if session.dimensions:
-        say("\nDimensions")
+        say("\nTopics")
         topics(session.dimensions, session.steps)
     if session.steps:
         say("\nAgents")
@@ -138,7 +138,7 @@ def difference(found: dict[str, Any]) -> None:
             ("", a, b),
             ((key, *("-" if each is None else each for each in pair)) for key, pair in found["settings"].items()),
         )
-    say("\nDimensions" if any(found["dimensions"].values()) else "\nDimensions: the same")
+    say("\nTopics" if any(found["dimensions"].values()) else "\nTopics: the same")
     for sign, side in (("-", "only_a"), ("+", "only_b")):
         for each in found["dimensions"][side]:
             say(f"{sign} {each.title} ({each.type}), lines {_lines(each.lines)}")

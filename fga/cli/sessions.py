@@ -138,7 +138,7 @@ def verify(
 @command(session_app)
 def clean(
     shared: Shared,
-    refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "[REF]...")] = None,
+    refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "REF")] = None,
     days: Annotated[
         float | None, Option(metavar="N", help="The unpinned with no work for N days. 7 if none is named.")
     ] = None,

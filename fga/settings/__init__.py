@@ -48,7 +48,7 @@ class Settings:
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}
 
     agents: tuple[str, ...] = setting(
-        (), "Run this agent, not the router's choice.", "NAME", flags=["--agent"], kept=True
+        (), "Run this agent, pattern or pattern file, not fga's choice.", "NAME", flags=["--agent"], kept=True
     )
     variables: dict[str, str] = setting({}, "A variable for patterns.", "NAME=VALUE", flags=["--var"], kept=True)
     strategy: Strategy = setting(
@@ -63,7 +63,7 @@ class Settings:
     full: bool = setting(False, "Append every agent's output to the report.", kept=True)
     every_line: bool = setting(False, "Read a log line by line, not as a digest.")
     name: str | None = setting(None, "The label in the session's name.", "LABEL")
-    encoding: str | None = setting(None, "The input's encoding, where it is not evident.", "E")
+    encoding: str | None = setting(None, "The input's encoding, where it is not evident.", "NAME")
     combine: bool = setting(False, "Add one report across all documents.")
     output: Path | None = setting(None, "The folder for the report.", "DIR", flags=["--output", "-o"])
     report: Path | None = setting(None, "Write only the report, to this .md or .html file.", "FILE")
@@ -73,9 +73,11 @@ class Settings:
     dry_run: bool = setting(False, "Show the plan and its estimated cost.")
 
     engine: EngineName = setting("auto", "auto, the default, is offline only without fabric.", kept=True)
-    model: str | None = setting(None, "The model. By default fabric's own.", "M", flags=["--model", "-m"], kept=True)
+    model: str | None = setting(
+        None, "The model. By default fabric's own.", "MODEL", flags=["--model", "-m"], kept=True
+    )
     vendor: str | None = setting(
-        None, "The model's vendor, as fabric names it.", "V", flags=["--vendor", "-V"], kept=True
+        None, "The model's vendor, as fabric names it.", "VENDOR", flags=["--vendor", "-V"], kept=True
     )
     context_tokens: int | None = setting(
         None, "The model's context. 32000, or 8192 for Ollama.", "N", kept=True, ge=1000
@@ -83,8 +85,8 @@ class Settings:
     jobs: int = setting(4, "Calls at a time. 4 by default.", "N", kept=True, ge=1, le=1024)
     rpm: float | None = setting(None, "At most this many requests a minute.", "N", kept=True, gt=0)
     tpm: int | None = setting(None, "At most this many tokens a minute.", "N", kept=True, ge=1000)
-    timeout: float = setting(300, "For each call. 300 by default.", "SECONDS", kept=True, gt=0)
-    retries: int = setting(7, "For each call. 7 by default, which outlasts a minute.", "N", ge=0)
+    timeout: float = setting(300, "How long to wait for a reply. 300 by default.", "SECONDS", kept=True, gt=0)
+    retries: int = setting(7, "Tries after a passing failure. 7 by default.", "N", ge=0)
     no_cache: bool = setting(False, "Send every call afresh.")
     mask: Masking = setting("secrets", "What to replace by placeholders. secrets by default.", kept=True)
     mask_terms: tuple[str, ...] = setting((), "More words for --mask personal to replace.", kept=True)
