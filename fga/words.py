@@ -7,30 +7,31 @@ from functools import lru_cache
 from math import log
 from pathlib import Path
 
+from fga.text import regex
+
 STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
 
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so pairs of characters stand in for words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-# These two take long to compile, so that is left until a text needs them.
-_PAIR = f"(?=([{_UNSPACED}]{{2}}))"
-_WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}"  # Indic vowel signs are not \w
-_LATIN_WORD = re.compile(r"[a-zß-öø-ɏ][a-z0-9ß-öø-ɏ]{2,}")
-_NOT_LATIN = re.compile("[\u0370-\u1fff\u3040-\ud7ff]")
-SPEAKER = re.compile(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
-_URL = re.compile(r"https?://\S+")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
+_PAIR = regex(f"(?=([{_UNSPACED}]{{2}}))")
+_WORD = regex(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{3,}}")  # Indic vowel signs are not \w
+_LATIN_WORD = regex(r"[a-zß-öø-ɏ][a-z0-9ß-öø-ɏ]{2,}")
+_NOT_LATIN = regex("[\u0370-\u1fff\u3040-\ud7ff]")
+SPEAKER = regex(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
+_URL = regex(r"https?://\S+")
+_SUFFIX = regex(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
 
-SENTENCE_END = re.compile(
+SENTENCE_END = regex(
     r"[.!?…।。！？](?:(?<=[。！？])\s*|(?<!\b[A-Z].)(?<!\b(?:e\.g|i\.e|Mrs).)(?<!\b(?:Mr|Ms|Dr|vs).)[\"'”’)]*\s+)"
 )
-ITEM_START = re.compile(
+ITEM_START = regex(
     r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d"
     r"|(?:[^\W\d_a-z][\w .()'-]{0,40}|[a-z][\w.-]{1,20})(?::\s|：))"
 )
 # Nobody wraps a line this early, so it is an item of its own.
-_SHORT_LINE = re.compile(r"^.{0,50}[^\s:,]\n(?=[A-Z])", re.MULTILINE)
-_ITEM_GAP = re.compile(rf"\n\s*\n|\n(?={ITEM_START.pattern})")
-_SENTENCE_GAP = re.compile(f"{SENTENCE_END.pattern}|{_ITEM_GAP.pattern}")
+_SHORT_LINE = regex(r"^.{0,50}[^\s:,]\n(?=[A-Z])", re.MULTILINE)
+_ITEM_GAP = regex(rf"\n\s*\n|\n(?={ITEM_START.pattern})")
+_SENTENCE_GAP = regex(f"{SENTENCE_END.pattern}|{_ITEM_GAP.pattern}")
 
 
 def words(text: str) -> list[str]:
@@ -38,8 +39,8 @@ def words(text: str) -> list[str]:
     text = _URL.sub(" ", text.lower()) if "://" in text else text.lower()
     if text.isascii() or not _NOT_LATIN.search(text):
         return [word for word in _LATIN_WORD.findall(text) if word not in STOP_WORDS]
-    spaced = [word for word in re.findall(_WORD, text) if word not in STOP_WORDS and not word[0].isdigit()]
-    return spaced + re.findall(_PAIR, text)
+    spaced = [word for word in _WORD.findall(text) if word not in STOP_WORDS and not word[0].isdigit()]
+    return spaced + _PAIR.findall(text)
 
 
 def topic_words(text: str) -> list[str]:

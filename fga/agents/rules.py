@@ -11,10 +11,11 @@ from weakref import WeakKeyDictionary
 
 from fga.masking import Found, find_masked_too
 from fga.sources import Passage, Source
+from fga.text import regex
 
-_COMMENT = re.compile(r"(?:^|(?<=[\s;]))#.*|^[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->", re.MULTILINE)
-_STANZA_START = re.compile(r"^(?=[ \t]*+config[ \t])", re.MULTILINE)
-_NAME = re.compile(r"""(-{5}BEGIN.*-{5}(?=\s)|\w(?:.*\w)?)[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z""")
+_COMMENT = regex(r"(?:^|(?<=[\s;]))#.*|^[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->", re.MULTILINE)
+_STANZA_START = regex(r"^(?=[ \t]*+config[ \t])", re.MULTILINE)
+_NAME = regex(r"""(-{5}BEGIN.*-{5}(?=\s)|\w(?:.*\w)?)[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z""")
 _LONGEST_NAME = 100
 _NEAR = 1000
 """How far from one of its words a rule looks."""

@@ -196,6 +196,9 @@ def _conclude(job: Job) -> None:
 
 def _report(job: Job, output: Path | None) -> Result:
     _conclude(job)
+    if output or job.session.tree.folder:  # or else the page is the only place for a rewritten text
+        for step in (each for each in job.session.state.steps if each.agent in job.worked):
+            step.rewrote = job.request.rewrites(step.agent)
     shown = masked.shown(job.session, job.masker)
     dimensions = (
         job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)

@@ -84,6 +84,10 @@ class Request:
     def is_offline(self) -> bool:
         return isinstance(self.engine, OfflineEngine)
 
+    def rewrites(self, agent: str) -> bool:
+        """Whether an agent gives its input back in another form, as a translation does."""
+        return self.catalogue[agent].parts == "join" and not self.is_offline
+
     def as_dry_run(self) -> Self:
         return replace(self, settings=replace(self.settings, dry_run=True))
 

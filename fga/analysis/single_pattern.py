@@ -72,7 +72,8 @@ def _plan(job: Job, agent: str) -> None:
     ]
     state = job.session.state
     state.extractor = "lexical"
-    state.steps = [Step(agent=agent, named=True, dimensions=[each.id for each in job.dimensions])]
+    read = [each.id for each in job.dimensions]
+    state.steps = [Step(agent=agent, named=True, dimensions=read, rewrote=job.request.rewrites(agent))]
     serialization.save_dimensions(job.session, job.dimensions)
 
 

@@ -1,12 +1,10 @@
 """Tell a reply that stopped at a length limit. Fabric passes on no finish reason, so only the text can say."""
 
-import re
-
 from fga.engines.base import Model
-from fga.text import tokens
+from fga.text import regex, tokens
 
-_CLOSED = re.compile(r"""[.!?…:;)\]}|>"'”’»*_`。！？）」』]$""")
-_HANGING = re.compile(r"(?:[,(，、]|\[[\d, -]*|\s(?:the|an|and|or|of|to|with|that|because))$")
+_CLOSED = regex(r"""[.!?…:;)\]}|>"'”’»*_`。！？）」』]$""")
+_HANGING = regex(r"(?:[,(，、]|\[[\d, -]*|\s(?:the|an|and|or|of|to|with|that|because))$")
 _ENOUGH_LINES = 3
 
 

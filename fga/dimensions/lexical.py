@@ -9,7 +9,7 @@ from math import hypot, log
 
 from fga.dimensions.dimension import Claim, Classifier, Label, Segment
 from fga.sources.structure import structure_of
-from fga.text import shorten
+from fga.text import regex, shorten
 from fga.words import SENTENCE_END, rarity, stem, terms, words
 
 _SAME_SECTION = 0.08
@@ -19,9 +19,9 @@ _SAME_TOPIC_DESPITE_HEADING = 0.6
 _LOOK_BACK = 40
 """A segment is compared with this many earlier topics, which keeps the time linear."""
 
-_WHOLE_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_ARTICLE = re.compile(r"\b(?:the|an?|our|my|their|his|her|this|that|its|of|about|new|first|second|another) (?:\w+ )?$")
-_ENDING = re.compile("[a-z]{0,5}")
+_WHOLE_WORD = regex(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_ARTICLE = regex(r"\b(?:the|an?|our|my|their|his|her|this|that|its|of|about|new|first|second|another) (?:\w+ )?$")
+_ENDING = regex("[a-z]{0,5}")
 _Vector = dict[str, float]
 
 

@@ -4,7 +4,6 @@ Each segment is scored by how well its own earlier words predict its later ones 
 multinomial model), each cut pays a penalty, and dynamic programming finds the best set of cuts.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
@@ -12,6 +11,7 @@ from math import inf, lgamma, log, log2
 
 from fga.dimensions.dimension import Segment
 from fga.sources import Gap, Passage
+from fga.text import regex
 from fga.words import ITEM_START, stem, words
 
 _PRIOR = 0.2
@@ -29,7 +29,7 @@ _NOTE = 256
 _VAST = 2**16
 """With more terms than this, about 2 MB, only every fourth passage or so is tried as a cut."""
 
-_SIGNPOST = re.compile(
+_SIGNPOST = regex(
     r"mov(?:e|ing) on|next (?:topic|item|question|up|thing|slide)|go (?:on |now )?to the|agenda|turn(?:ing)? to"
     r"|let's (?:talk|start|go)|anything else|any other|over to you|another (?:thing|topic|question)"
 )

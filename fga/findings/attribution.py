@@ -7,11 +7,12 @@ from fga.findings.claims import QUOTATION, REPORTS
 from fga.findings.finding import Finding
 from fga.findings.sentences import Sentence
 from fga.search import key_terms
+from fga.text import regex
 from fga.words import STOP_WORDS
 
-_CREDITS = rf"(?:\W? ?\([^()]{{0,40}}\))?(?: [a-z]+){{0,2}}? (?P<verb>{REPORTS}|will)\b|:"
-_CLAUSE_END = re.compile(r"[.;](?: |$)")
-_PROMISE = re.compile(
+_CREDITS = regex(rf"(?:\W? ?\([^()]{{0,40}}\))?(?: [a-z]+){{0,2}}? (?P<verb>{REPORTS}|will)\b|:")
+_CLAUSE_END = regex(r"[.;](?: |$)")
+_PROMISE = regex(
     r"\bI(?:['’]ll| will| can| shall| am going to|['’]m (?:going to|gonna))\b(?! (?:ask|need|leave|want)\b)"
 )
 _TITLES = frozenset(["mr", "ms", "mrs", "dr", "hon", "prof", "right", "minister", "user", "project", "chair"])
@@ -52,7 +53,7 @@ def credits(finding: Finding, speakers: Speakers) -> Iterator[tuple[str, set[str
         yield finding.owner or "", owners, finding.text, True
     unquoted = QUOTATION.sub(lambda quotation: " " * len(quotation[0]), finding.text)
     mentions = speakers.mentions(unquoted)
-    verbs = ((name, meant, re.compile(_CREDITS).match(unquoted, name.end())) for name, meant in mentions)
+    verbs = ((name, meant, _CREDITS.match(unquoted, name.end())) for name, meant in mentions)
     credited = [(name, meant, verb) for name, meant, verb in verbs if verb]
     ends = [*(name.start() for name, _, _ in credited[1:]), len(unquoted)]
     for (name, meant, verb), end in zip(credited[:20], ends, strict=False):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from fga.findings.places import BRACKETED, Places
 from fga.sources import Passage, Source
+from fga.text import regex
 
 _CODE = (
     r"^[ \t]*(?P<fence>```|~~~)[^`\n]*\n[\s\S]*?(?:^[ \t]*(?P=fence)|\Z)"
@@ -23,15 +24,15 @@ _AS_CODE = r"`\[\d{1,6}\]`(?=\.?$)"
 # `list[0]` is not a citation, but `word[3].` at the end of a finding is.
 _NO_INDEX = r"(?<![A-Za-z0-9_])|(?!\[)|(?=(?:\[[^\[\]\n]*\])+(?:[.,;]|$))"
 # Code and quotations come first in the pattern, so that the `[80, 443]` in them is left alone.
-_CITATION = re.compile(
+_CITATION = regex(
     rf"(?P<literal>(?!{_AS_CODE})(?:{_CODE})|{_QUOTE})|(?P<space> ?)"
     rf"(?:(?P<numbers>(?:{_NO_INDEX}){_NUMBERS}(?!\()|{_IN_WORDS}|{_AS_CODE})|(?P<bracketed>{BRACKETED.pattern}))",
     re.MULTILINE,
 )
-_ANY_BRACKETS = re.compile(r"\[[^\[\]\n]{1,300}\]")
+_ANY_BRACKETS = regex(r"\[[^\[\]\n]{1,300}\]")
 _LINES = r"(?:(?!```).*\n)*"
 # Models often put a whole reply in a fence. One that is labelled as Markdown may have a word before and after.
-_WRAPPED = re.compile(
+_WRAPPED = regex(
     rf"(?:({_LINES})```(?:markdown|md)|```(?=[\s\S]*```\n\Z))\n({_LINES}(?:```\w+\n{_LINES}```\n{_LINES})*)```\n({_LINES})"
 )
 

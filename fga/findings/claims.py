@@ -14,23 +14,24 @@ from fga.findings.wording import unspelled
 from fga.masking.placeholders import PLACEHOLDER
 from fga.search import key_terms
 from fga.sources.dates import DATE
+from fga.text import regex
 from fga.words import SENTENCE_END
 
-QUOTATION = re.compile(
+QUOTATION = regex(
     r'(?<!\w)"(?=\S)[^"\n]{1,2000}+"|“[^“”\n]{1,2000}+”|„[^„“”\n]{1,2000}+[“”]|«[^«»\n]{1,2000}+»|「[^「」\n]{1,2000}+」'
     r"|(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}+['’](?!\w)"
 )
 # Code, a placeholder for a secret and a source's own footnote mark hold no claims of the other kinds.
-_SET_APART = re.compile(
+_SET_APART = regex(
     rf"(?P<data>[\[{{=])?(?P<quotation>{QUOTATION.pattern})|\x02(?P<code>[^\x03]*)\x03"
     rf"|\[\^?\d+\]|{PLACEHOLDER}"
 )
-_CHUNK = re.compile(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
-_IDENTIFIER = re.compile(
+_CHUNK = regex(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
+_IDENTIFIER = regex(
     r"[A-Za-z]\d|[A-Z]{2}-\d|\w_\w|@|://|[a-z]{2}\.(?:[a-z]{2,4}|internal|local)\b|\d\.\d+\.\d|^[a-z]+:\d"
 )
-_WORD = re.compile(r"[^\W\d_]+")
-_OPENS_CLAUSE = re.compile(r"(?:^|[.!?:|\u2014\u2013\0])[\W\d]*$")
+_WORD = regex(r"[^\W\d_]+")
+_OPENS_CLAUSE = regex(r"(?:^|[.!?:|\u2014\u2013\0])[\W\d]*$")
 # Long lists of words are slow to compile, so such patterns wait as text until a finding needs them.
 REPORTS = (
     "said|says|asked|asks|agreed|agrees|proposed|proposes|suggested|suggests|argued|argues|thought|thinks|wants|wanted"
@@ -38,10 +39,8 @@ REPORTS = (
     "|note[sd]|reported|reports|raised|explained|stated|confirmed|described|mentioned|pointed|added|warned"
     "|recommend(?:s|ed)|advise[sd]|prefer(?:s|red)|presented|decided"
 )
-_ACTS = rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]"
-_NOUN_ENDING = re.compile(
-    r"(?:[^aeiu]s|[^l]es|ing|ion|ment|ity|ness|[ae]nce|ure|age|ship|ware|work|ly|ed|[^aeiou]er|ive)$"
-)
+_ACTS = regex(rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]")
+_NOUN_ENDING = regex(r"(?:[^aeiu]s|[^l]es|ing|ion|ment|ity|ness|[ae]nce|ure|age|ship|ware|work|ly|ed|[^aeiou]er|ive)$")
 _ROLES = """author writer narrator speaker user team group everyone everybody all staff management committee board chair
     owner host family partner admin operator maintainer reader participant attendee nobody due fix decided open ok pr
     lead meeting report document input source note action task am pm"""
@@ -52,14 +51,14 @@ _COMMANDS = """add alert allow apply arrange ask audit avoid back bind block cha
     restore restrict review revoke rotate run schedule set start stop store switch test time treat try turn update
     upgrade use verify"""
 _COMMAND = rf"(?:{'|'.join(_COMMANDS.split())})\b(?! (?:is|are|was|were|has|have|of|will)\b)"
-_ADVISES = (
+_ADVISES = regex(
     rf"(?i)\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest)"
     rf"|(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)"
 )
-_MENDS = re.compile(r"\b(?:should|must|ought to|can be|could be)\b")
-_TOOL = re.compile(r"\b(?:using|via|with(?= [A-Za-z]+\d)) [A-Za-z]+\d?[a-z]*\b(?![-.:]?\w)")
-_REASON = re.compile(r"\b(?:because|since|given that)\b")
-_HEDGE = re.compile(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
+_MENDS = regex(r"\b(?:should|must|ought to|can be|could be)\b")
+_TOOL = regex(r"\b(?:using|via|with(?= [A-Za-z]+\d)) [A-Za-z]+\d?[a-z]*\b(?![-.:]?\w)")
+_REASON = regex(r"\b(?:because|since|given that)\b")
+_HEDGE = regex(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
     start = 0 if finding.kind == "question" else 1
     if finding.kind in ("task", "decision"):
         start = first_end.end() if first_end and not finding.owner else len(text)
-    signs = re.compile(_ADVISES).search(text, start), _MENDS.search(text) if finding.kind == "risk" else None
+    signs = _ADVISES.search(text, start), _MENDS.search(text) if finding.kind == "risk" else None
     return min((sign.start() for sign in signs if sign), default=len(text)), len(text)
 
 
@@ -185,7 +184,7 @@ def _may_be_name(word: str) -> bool:
 
 def _acts(word: re.Match[str]) -> bool:
     """Any noun has a capital at the start of a sentence, so "Pricing will" and "Users said" must not count."""
-    return bool(re.compile(_ACTS).match(word.string, word.end())) and not _NOUN_ENDING.search(word[0])
+    return bool(_ACTS.match(word.string, word.end())) and not _NOUN_ENDING.search(word[0])
 
 
 def _is_identifier(chunk: str) -> bool:

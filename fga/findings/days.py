@@ -7,13 +7,14 @@ from datetime import date
 
 from fga.findings.sentences import Sentence
 from fga.sources.dates import DATE, Day, day_of
+from fga.text import regex
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 
 # A time of day is among these because a timeline runs past midnight without saying so.
-_DAY_APART = re.compile(r"[Tt]omorrow|[Yy]esterday|night|next (?:day|morning)|\b0?\d:\d\d")
-_WEEKS_APART = re.compile(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|month)")
+_DAY_APART = regex(r"[Tt]omorrow|[Yy]esterday|night|next (?:day|morning)|\b0?\d:\d\d")
+_WEEKS_APART = regex(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|month)")
 
 
 def days_in(text: str) -> list[Day]:

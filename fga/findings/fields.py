@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fga.findings.blocks import Line, Run, cells, plain
 from fga.findings.finding import Finding, Kind
 from fga.sources.dates import DATE, MONTHS
+from fga.text import regex
 
 _KINDS: dict[Kind, str] = {
     "task": r"tasks?|action(?: items?| points?|s)|next steps?|follow[- ]?ups?|to[- ]?dos?|^done$",
@@ -19,29 +20,29 @@ _OTHER = (
     "summary|impact|causes|claims|evidence|limits|findings|points|in force|what stands out|in brief|topics|answer"
     "|done|changed|new|not mentioned|still open|carried over"
 )
-_IN_PARENTHESES = re.compile(r"(?<=\S) ?[(（]([A-Za-z -]{3,40})[)）]$")
+_IN_PARENTHESES = regex(r"(?<=\S) ?[(（]([A-Za-z -]{3,40})[)）]$")
 _PREFIXES: dict[str, Kind] = {
     **dict.fromkeys(("decided", "decision"), "decision"),
     **dict.fromkeys(("open", "question", "open question"), "question"),
     **dict.fromkeys(("task", "todo", "action"), "task"),
     "risk": "risk",
 }
-_PREFIX = re.compile(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
-_SEVERITY = re.compile(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
-_TIME = re.compile(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
+_PREFIX = regex(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
+_SEVERITY = regex(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
+_TIME = regex(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
 _VALUE = rf"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{{2}})\.(?= \d)|(?<=\d)\.(?= (?:{'|'.join(MONTHS)})\b)){{1,80}})"
 _DUE_LABELS = "due(?: date)?|deadline|fällig|frist|termin|échéance|fecha límite|plazo|scadenza|prazo|срок|截止|期限"
 _DUE = rf"(?i)[,;]? ?\(?\b(?:{_DUE_LABELS}) ?[:：] ?{_VALUE}\)?[.。]?"
-_LAST_LABEL = re.compile(r"(?<=[.。]) ?[^\W\d][\w ]{1,20}[:：] ?([^:：]{1,40}?)[.。]?$")
-_OWNER = re.compile(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
-_DUE_IN_WORDS = re.compile(
+_LAST_LABEL = regex(r"(?<=[.。]) ?[^\W\d][\w ]{1,20}[:：] ?([^:：]{1,40}?)[.。]?$")
+_OWNER = regex(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
+_DUE_IN_WORDS = regex(
     r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*"
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|tonight|noon|lunch|week|month|year|\d{4}-\d\d-\d\d"
     r"|(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?"
     r"(?:january|february|march|april|may|june|july|august|september|october|november|december)(?: \d\d?\b)?))\b",
     re.IGNORECASE,
 )
-_UNKNOWN = re.compile(r"no(?:ne|body| .*)?|not .*|un(?:known|assigned|specified)|tb[dc]|n/a|\W*", re.IGNORECASE)
+_UNKNOWN = regex(r"no(?:ne|body| .*)?|not .*|un(?:known|assigned|specified)|tb[dc]|n/a|\W*", re.IGNORECASE)
 _COLUMNS = {"owner": "owner|who|assignee|responsible", "due": "due|deadline|by when", "severity": "severity"}
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isclose
 
+from fga.text import regex
+
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -36,7 +38,7 @@ _SIGNS |= dict.fromkeys(("-", "\u2212", "minus", "negative", "down", "fell", "dr
 _ORDINAL = ("st", "nd", "rd", "th")
 _RANGE_WORDS = ("-", "\u2013", "to", "and", "or")
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"\d\d?(?::[0-5]\d){1,2}(?!\d)|\d{1,3}(?:[\u202f\u00a0']\d{3})+|\d{1,30}(?:[.,]\d{1,30}){0,9}"
     r"|[a-z]+|(?<![\w%)+-])[-+\u2212](?=[$€£]?\d)|[^\w\s-]|(?<=\d)-(?=\d)|[千万亿]",
     re.ASCII | re.IGNORECASE,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
 from fga.findings.places import BRACKETED, Places
 from fga.findings.sentences import is_end
-from fga.text import printable
+from fga.text import printable, regex
 from fga.words import SENTENCE_END
 
 if TYPE_CHECKING:
@@ -21,10 +21,10 @@ DEEPEST = 40
 """Levels of nesting that are read. A list inside a list takes two."""
 
 # A verdict on a page, of this release or an earlier one, is not part of the finding. It is worked out afresh.
-_VERDICT = re.compile(r"\*\((?:not found in the source|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
-_BOX = re.compile(r"\[([ xX])\]\s+")
-_CLOSING = re.compile(r"[.!?。！？]*(?:\s+|$)|[。！？]")
-_ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)]*$")
+_VERDICT = regex(r"\*\((?:not found in the source|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
+_BOX = regex(r"\[([ xX])\]\s+")
+_CLOSING = regex(r"[.!?。！？]*(?:\s+|$)|[。！？]")
+_ENDS_SENTENCE = regex(r"[.!?。！？][\"'”’)]*$")
 
 
 def parse(markdown: str, places: Places, *, keep_verdicts: bool = False) -> tuple[Block, ...]:

@@ -7,13 +7,14 @@ from functools import cache
 
 from fga.sources import Source, Span, cut
 from fga.sources.passages import PROSE_LENGTH
+from fga.text import regex
 
-BRACKETED = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){3,300}+)\](?!\()")
+BRACKETED = regex(r"\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){3,300}+)\](?!\()")
 """What may be a citation. Only `Places` can tell, because `[localhost:8080]` has the same form."""
 
-_LINES = re.compile(r":(\d{1,9})(?:-(\d{1,9}))?(?::(\d{1,9}))?")
-_LABEL = re.compile(r" (?:\w+\.? \d|\d+[:-]\d)[\d:. -]*")
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+_LINES = regex(r":(\d{1,9})(?:-(\d{1,9}))?(?::(\d{1,9}))?")
+_LABEL = regex(r" (?:\w+\.? \d|\d+[:-]\d)[\d:. -]*")
+_ESCAPE = regex(r"\\([^\w\s]|_)")
 
 _Key = tuple[int, ...]
 

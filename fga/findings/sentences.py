@@ -13,20 +13,21 @@ from fga.sources import Source, Span
 from fga.sources.dates import DATE
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
+from fga.text import regex
 from fga.words import ITEM_START, SENTENCE_END
 
 LONGEST = 400
 """Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""
 
 # A line break ends a sentence unless it looks like hard wrapping: a full line, or lower case after it.
-_PROSE_BREAK = re.compile(
+_PROSE_BREAK = regex(
     rf"{SENTENCE_END.pattern}|\n(?:(?=\n|{ITEM_START.pattern})|(?<!.{{45}}\n)(?![ \t]*[a-z]))|^#.*\n", re.MULTILINE
 )
-_TURN_BREAK = re.compile(rf"{SENTENCE_END.pattern}|\n")
-_LINE_BREAK = re.compile("\n")
-_PAUSE = re.compile(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
-_ITEM_MARK = re.compile(r" {0,12}(?:[-*+]|\d{1,3}[.)]) ")
-_BULLET_ONLY = re.compile(r"\d+[.)]|\W*")
+_TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
+_LINE_BREAK = regex("\n")
+_PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
+_ITEM_MARK = regex(r" {0,12}(?:[-*+]|\d{1,3}[.)]) ")
+_BULLET_ONLY = regex(r"\d+[.)]|\W*")
 OPENING = 200
 """Characters at the start of a source in which a date is taken for the source's own."""
 

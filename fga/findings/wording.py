@@ -6,18 +6,19 @@ from functools import cache
 from unicodedata import normalize
 
 from fga.masking.placeholders import PLACEHOLDER
+from fga.text import regex
 
 FILLERS = frozenset("um umm uh uhh uhm er erm eh ah oh hm hmm mm mmm mhm huh äh ähm euh".split())  # noqa: SIM905
 _FILLER_PHRASES = {("you", "know"), ("i", "mean"), ("sort", "of"), ("kind", "of")}
 _ASIDES = FILLERS | {"like", "so", "well", "yeah", "okay", "kay"}
 
 # The name of a tag such as {vocalsound}, a link's address and a time stamp are not part of what was said.
-_UNSAID = re.compile(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
-_SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
+_UNSAID = regex(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
+_SPELLED = regex(r"\b(?:[A-Z]_){2,}")
 _TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%€£¥₹°±≤≥]|{letters}"
 _IDEOGRAPHS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_MAY_BE_UNSPACED = re.compile("[^\0-\u036f\u2000-\u22ff]")
-_OMISSION = re.compile(rf"…|\.\.\.|\[[^\[\]]*\]|{PLACEHOLDER}")
+_MAY_BE_UNSPACED = regex("[^\0-\u036f\u2000-\u22ff]")
+_OMISSION = regex(rf"…|\.\.\.|\[[^\[\]]*\]|{PLACEHOLDER}")
 
 
 def unspelled(text: str) -> str:

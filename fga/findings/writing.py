@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, cells
-from fga.text import fenced, printable
+from fga.text import fenced, printable, regex
 
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
 )
-_BLOCK_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[>|]|(?:#+|\+)(?: |$)|[-=:][-=:| ]*$|- ))", re.MULTILINE)
+_BLOCK_START = regex(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[>|]|(?:#+|\+)(?: |$)|[-=:][-=:| ]*$|- ))", re.MULTILINE)
 
 Cite = Callable[[list[str]], str]
 """Writes the places that are cited in a row."""

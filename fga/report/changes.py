@@ -11,12 +11,12 @@ from fga.findings.writing import citation, literal
 from fga.search import Index, key_terms
 from fga.sources import Source, Span
 from fga.store.schema import Carried
-from fga.text import shorten
+from fga.text import regex, shorten
 
-_VERDICT = re.compile(
+_VERDICT = regex(
     r"^\W*C(\d{1,6})\b[^\w\n]*(?:\(.{0,80}?\)\W*)?(done|changed|dropped|open)\b[*_]*\W?\s*(.*)", re.I | re.M
 )
-_REMARK = re.compile(r" (?:Was|Now|See): ")
+_REMARK = regex(r" (?:Was|Now|See): ")
 _HEADINGS = {"done": "Done", "changed": "Changed", "dropped": "Changed", "open": "Still open"}
 _ORDER = ("Done", "Changed", "Still open", "Not mentioned", "Carried over")
 _LEADS = {"task": "[ ] ", "question": "Open: ", "decision": "Decided: "}

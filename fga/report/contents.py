@@ -8,11 +8,12 @@ from typing import NamedTuple
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.dimensions import Dimension
 from fga.findings import Checker, Document, Finding
-from fga.findings.blocks import Statement
+from fga.findings.blocks import Paragraph, Run, Statement
 from fga.findings.writing import citation
 from fga.report.changes import changes
 from fga.search import key_terms
 from fga.sources import Source, Span
+from fga.store import names
 from fga.store.schema import Step
 from fga.store.session import Session
 from fga.text import plural, shorten
@@ -81,7 +82,8 @@ class Report:
 class _Output(NamedTuple):
     agent: str
     name: str
-    markdown: str
+    markdown: str | None
+    """None for a rewritten text, which the page only points to."""
     given: Sequence[Span] | None
 
 
@@ -120,7 +122,12 @@ def _notices(session: Session) -> Iterator[Notice]:
 def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:
     titles = session.state.titles()
     outputs = [
-        _Output(step.agent, titles[step.agent], session.output(step.agent), _given(step, dimensions))
+        _Output(
+            step.agent,
+            titles[step.agent],
+            None if step.rewrote else session.output(step.agent),
+            _given(step, dimensions),
+        )
         for step in _shown(session)
     ]
     if (since := session.state.since) and since.items:
@@ -142,8 +149,20 @@ def _read(outputs: Sequence[_Output], checker: Checker, parts: tuple[Part, ...] 
     for agent, name, markdown, given in outputs:
         first_id = 1 + sum(len(part.document.findings) for part in parts)
         title = {SYNTHESIS: "", RULES: "Risky settings", FOLLOW_UP: f"Since {name}"}.get(agent, f"Agent: {name}")
-        parts += (Part(agent, title, checker.read(markdown, agent, given, first_id=first_id)),)
+        document = _pointer(agent) if markdown is None else checker.read(markdown, agent, given, first_id=first_id)
+        parts += (Part(agent, title, document),)
     return parts
+
+
+def _pointer(agent: str) -> Document:
+    line = (
+        Run("text", "The rewritten text, which is not checked, is "),
+        Run("code", f"results/{agent}.md"),
+        Run("text", " in an output folder, and "),
+        Run("code", names.output_path(agent)),
+        Run("text", " in the session."),
+    )
+    return Document((Paragraph((Statement(line),)),))
 
 
 def _shown(session: Session) -> list[Step]:

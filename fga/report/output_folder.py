@@ -1,6 +1,5 @@
 """Write results into the user's output folder, without ever losing a file that fga did not write."""
 
-import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from hashlib import sha256
@@ -12,13 +11,14 @@ from filelock import FileLock
 
 from fga.errors import InputError
 from fga.folders import state_folder, write_atomically
+from fga.text import regex
 
 MANIFEST = ".fga-files.json"
 """Lists what fga wrote in a folder, by hash, and which subfolders it filled."""
 
 # The manifest may have come with a cloned repository, so it can only ever name files like fga's own.
-_OURS = re.compile(r"FINAL-REPORT\.md|INDEX\.md|results/[\w@][\w.@-]*\.md")
-_SUBFOLDER = re.compile(r"[a-z0-9_][a-z0-9_-]*")
+_OURS = regex(r"FINAL-REPORT\.md|INDEX\.md|results/[\w@][\w.@-]*\.md")
+_SUBFOLDER = regex(r"[a-z0-9_][a-z0-9_-]*")
 
 
 def prepare(folder: Path) -> None:

@@ -1,21 +1,23 @@
 """A text as search terms: stems, the parts of identifiers, and pairs of characters where there are no spaces."""
 
-import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from threading import Lock
 from unicodedata import normalize
 
 from Stemmer import Stemmer
 
+from fga.text import regex
 from fga.words import STOP_WORDS
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose particles are written onto the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LATIN_WORD = re.compile(r"()(\w+(?:[.:]\d+)*)")
-_PART_GAP = re.compile(r"[_.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_LATIN_WORD = regex(r"()(\w+(?:[.:]\d+)*)")
+# Indic vowel signs are not \w.
+_ANY_WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+(?:[.:]\d+)*)")
+_PART_GAP = regex(r"[_.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)")
+_ACCENT = regex("[\u0300-\u036f]")
 _SHORT_STOP_WORDS = "am an as at be by do go he if in is it ll me mm my no of oh ok on or re so to uh um up us ve we"
 _STOP_WORDS = STOP_WORDS | {*_SHORT_STOP_WORDS.split(), *"abcdefghijklmnopqrstuvwxyz"}
 
@@ -48,19 +50,13 @@ def _words(chunk: str) -> Iterator[str]:
     if not chunk.isascii():
         chunk = normalize("NFC", _ACCENT.sub("", normalize("NFKD", chunk)))
     is_latin = chunk.isascii() or all(each < "\u0900" or "\u2000" <= each < "\u3000" for each in chunk)
-    for unspaced, word in (_LATIN_WORD if is_latin else _any_word()).findall(chunk):
+    for unspaced, word in (_LATIN_WORD if is_latin else _ANY_WORD).findall(chunk):
         if unspaced:
             yield from (unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1)))
         elif word := word.strip("_"):
             yield word.casefold()
             if len(parts := _PART_GAP.split(word)) > 1:
                 yield from (part.casefold() for part in parts if part)
-
-
-@cache
-def _any_word() -> re.Pattern[str]:
-    """Slow to compile, so left until a text needs it. Indic vowel signs are not `\\w`."""
-    return re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+(?:[.:]\d+)*)")
 
 
 def _stem(word: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from fga.sources.reading import LeftOut
+from fga.text import regex
 
 _LONG = 1000
 """Shorter runs may be keys or hashes. They stay, for the setting rules and for masking."""
@@ -12,7 +13,7 @@ _CHARACTER = r"[A-Za-z0-9+/_-]"
 _AS_X = bytes(ord("x" if re.match(_CHARACTER, chr(byte)) else " ") for byte in range(256))
 """Finds a long run ten times as fast as a regular expression."""
 _NEXT_LINE = r"(?:\n[ \t>]*+|\\n)"
-_BLOB = re.compile(
+_BLOB = regex(
     rf"""(?P<key>PRIVATE\ KEY(?:\ BLOCK)?-----(?:[^-]|-(?!----)){{0,{_LONGEST_SECRET}}}+)
       | (?<!{_CHARACTER})(?:
           (?P<token>eyJ[\w-]{{8,{_LONGEST_SECRET}}}+(?:\.[\w-]{{0,{_LONGEST_SECRET}}}+){{2,4}})

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from fga.text import regex
+
 _MONTH_NAMES = (
     "jan january januar janvier enero",
     "feb february februar février febrero",
@@ -22,7 +24,7 @@ MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name 
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\d:])"
 _YEAR = r"(?:19|20)\d\d(?!\d)"
-DATE = re.compile(
+DATE = regex(
     rf"(?<![\w.:/-])(?:{_YEAR}[-/.年]\d\d?[-/.月]\d\d?(?!\d)日?"
     rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d(?![\d/])|\d\d\.\d\d\.\d\d(?![\d.])"
     rf"|{_DAY}\.?[ -](?:of |de )?{_MONTH}(?:(?:,? |-| de ){_YEAR})?"

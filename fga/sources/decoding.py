@@ -6,7 +6,7 @@ from collections import Counter
 from unicodedata import normalize
 
 from fga.errors import InputError
-from fga.text import printable
+from fga.text import printable, regex
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -14,12 +14,12 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_CONTROLS = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_CONTROLS = regex(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_STRAY_BYTE = regex("[\udc80-\udcff]")
 # Zero-width spaces, soft hyphens, and the tag letters that can spell out words which only a model sees.
-_INVISIBLE = re.compile("[\u200b\u2060\xad\U000e0000-\U000e007f]")
+_INVISIBLE = regex("[\u200b\u2060\xad\U000e0000-\U000e007f]")
 # What other encodings look like when read as Windows-1252: long runs of accents, or signs inside words.
-_GARBLED = re.compile(r"[¡-ªµ-ÿ]{4}|[^\W\d][¡-¬¯±³¶¸¹¼-¿ƒ†‡ˆ‰˜][^\W\d]|Ã[\xa0-¿]|\ufffd")
+_GARBLED = regex(r"[¡-ªµ-ÿ]{4}|[^\W\d][¡-¬¯±³¶¸¹¼-¿ƒ†‡ˆ‰˜][^\W\d]|Ã[\xa0-¿]|\ufffd")
 _WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõú", "àèéìíòóùúçï", "åäöæøé", "áðéíóúýþæö")
 
 

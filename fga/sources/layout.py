@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from fga.text import regex
 from fga.words import SPEAKER
 
 SHORT = 40
 """A paragraph of fewer characters joins the next one."""
 
 _FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?:(?!(?P=fence)\w).*\n){0,2000}?[ \t]*(?P=fence)[`~]*$"
-_PARAGRAPH = re.compile(rf"{_FENCE}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
-_CODE_LINE = re.compile(
+_PARAGRAPH = regex(rf"{_FENCE}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
+_CODE_LINE = regex(
     r"""[ \t]*+\#?(?:
         (?:-\ )?["']?[a-z_][\w.-]*+["']?(?::$|:\ \S++$|:\ ["'\[{]|\ ?=)  # key: value, key = value
       | (?:-\ |export\ )?[A-Z][A-Z0-9_]++[=:]\ ?\S*$                    # NAME=value
@@ -24,13 +25,13 @@ _CODE_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
-_SUBHEADING = re.compile(r"#{2,6} +\w.*\n")
-_COMMENTS = re.compile(r"#(?!#).*(?:\n#(?!#).*)++")
-_MARKED = re.compile(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
+_SUBHEADING = regex(r"#{2,6} +\w.*\n")
+_COMMENTS = regex(r"#(?!#).*(?:\n#(?!#).*)++")
+_MARKED = regex(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
 _TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
-_ON_ITS_OWN = re.compile(rf"(?:\*\*)?({_TITLE}):?(?:\*\*)?:?(?:$|\n(?=[-*•] |\d+[.)] |.{{100}}))")
-_RUN_IN = re.compile(r"(?:\*\*)?([A-Z][\w-]+(?: [\w-]+){0,3})[.:](?:\*\*)? (?=[A-Z].{60})")
-_NOT_A_TITLE = re.compile(r"(?i)\b(i|we|you|it|he|she|they|is|are|was|yes|no|ok|okay|yeah|well|thanks|so)\b")
+_ON_ITS_OWN = regex(rf"(?:\*\*)?({_TITLE}):?(?:\*\*)?:?(?:$|\n(?=[-*•] |\d+[.)] |.{{100}}))")
+_RUN_IN = regex(r"(?:\*\*)?([A-Z][\w-]+(?: [\w-]+){0,3})[.:](?:\*\*)? (?=[A-Z].{60})")
+_NOT_A_TITLE = regex(r"(?i)\b(i|we|you|it|he|she|they|is|are|was|yes|no|ok|okay|yeah|well|thanks|so)\b")
 
 
 @dataclass(frozen=True, slots=True)

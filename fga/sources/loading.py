@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from fga.errors import InputError
-from fga.sources import formats
 from fga.sources.blobs import without_base64
 from fga.sources.decoding import as_written, decode
 from fga.sources.file import File
@@ -48,6 +47,8 @@ def verbatim(data: bytes, name: str, encoding: str | None = None) -> Source | No
 
 
 def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False) -> Source:
+    from fga.sources import formats  # late, as work on stored or verbatim text needs no reader
+
     name = _citable(name)
     check_size(len(data), name, expanded=False)
     source = formats.read(File(name, data, encoding, every_line))

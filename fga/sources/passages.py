@@ -14,13 +14,13 @@ from fga.sources.layout import Block, blocks
 from fga.sources.source import Source
 from fga.sources.span import Span
 from fga.sources.structure import structure_of
-from fga.text import tokens
+from fga.text import regex, tokens
 from fga.words import ITEM_START, SENTENCE_END
 
 PROSE_LENGTH = 700
 CODE_LENGTH = 6000
 
-_LONG_LINE = re.compile(r"^.{160,}$", re.MULTILINE)
+_LONG_LINE = regex(r"^.{160,}$", re.MULTILINE)
 
 
 class Gap(IntEnum):
@@ -37,13 +37,13 @@ class Gap(IntEnum):
 
 
 _BREAKS = (
-    (re.compile(r"\n\n+"), Gap.PARAGRAPH),
-    (re.compile(rf"\n(?={ITEM_START.pattern})"), Gap.LINE),
-    (re.compile(r"(?<=[.!?。])\n"), Gap.LINE),
+    (regex(r"\n\n+"), Gap.PARAGRAPH),
+    (regex(rf"\n(?={ITEM_START.pattern})"), Gap.LINE),
+    (regex(r"(?<=[.!?。])\n"), Gap.LINE),
     (SENTENCE_END, Gap.SENTENCE),
-    (re.compile(r"\n"), Gap.LINE),
-    (re.compile(r"\s+|[，、；]"), Gap.SENTENCE),
-    (re.compile(r"."), Gap.SENTENCE),
+    (regex(r"\n"), Gap.LINE),
+    (regex(r"\s+|[，、；]"), Gap.SENTENCE),
+    (regex(r"."), Gap.SENTENCE),
 )
 
 

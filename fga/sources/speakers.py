@@ -9,15 +9,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-_LABEL = re.compile(
+from fga.text import regex
+
+_LABEL = regex(
     r"^[ \t]*```.*(?:\n(?![ \t]*```).*)*+(?:\n.*)?"
     r"|^(?:\*\*)?(?P<name>@?[^\W\d_][^\n:：*=(\[{<|\"/?!;]{0,60}+(?:[(\[][^\n:]{1,120}[)\]])?)"
     r"(?:\*\*)?(?::(?:\*\*)?(?:[ \t]+|$)|：(?:\*\*)? ?)(?P<words>.*)",
     re.MULTILINE,
 )
-_READ_LABEL = re.compile(r"^(?P<name>[^#\n][^:\n]{0,149}): (?P<words>.*)", re.MULTILINE)
+_READ_LABEL = regex(r"^(?P<name>[^#\n][^:\n]{0,149}): (?P<words>.*)", re.MULTILINE)
 # Words that label a field of a form, a setting or a remark. A label with one of them at either end is no name.
-_FIELD = re.compile(
+_FIELD = regex(
     r"(?i)(?:note|nb|ps|todo|to-do|fixme|warn|warning|caution|error|info|debug|trace|fatal|notice|tip|hint|important"
     r"|example|usage|summary|description|title|name|subject|topic|date|time|when|where|why|what|who|how|from|to|cc|re"
     r"|location|attendee|participant|present|absent|apologie|agenda|action|item|task|decision|question|answer|owner|due"
@@ -28,13 +30,13 @@ _FIELD = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|hinweis|datum|achtung|nota|remarque|注意|备注)s?"
 )
 _PARTICLES = frozenset(["van", "von", "der", "den", "de", "del", "da", "di", "du", "la", "le", "bin", "al", "of", "ap"])
-_PERSONAL = re.compile(
+_PERSONAL = regex(
     r"\bI\b|[?？我你私]|(?i:\b(?:i['’]\w+|i (?:will|can|am|have)|we|me|my|let['’]s|yes|yeah|ok|okay|thanks"
     r"|ich|wir|je|nous|vous|yo|я|мы)\b)"
 )
-_SENTENCE = re.compile(r"(?:[^\W\d_]+[,'’]? ){3}|[^\W\d_] ?[.?!…。？！।؟]$")
-_SECTION_END = re.compile(r"\n(?:#{1,6} |```|.+\n(?:={3,}|-{3,})$)", re.MULTILINE)
-_PARAGRAPH_END = re.compile(rf"\n\n|{_SECTION_END.pattern}", re.MULTILINE)
+_SENTENCE = regex(r"(?:[^\W\d_]+[,'’]? ){3}|[^\W\d_] ?[.?!…。？！।؟]$")
+_SECTION_END = regex(r"\n(?:#{1,6} |```|.+\n(?:={3,}|-{3,})$)", re.MULTILINE)
+_PARAGRAPH_END = regex(rf"\n\n|{_SECTION_END.pattern}", re.MULTILINE)
 
 
 class Turn(NamedTuple):

@@ -12,12 +12,13 @@ from weakref import WeakKeyDictionary
 from fga.sources import layout, speakers
 from fga.sources.dates import DATE
 from fga.sources.source import Source
+from fga.text import regex
 
 _T = TypeVar("_T")
 
-_TABLE = re.compile(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
+_TABLE = regex(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
 # A line that is a date and little else, or an entry of a timeline that opens with its date and time.
-_DATE_LINE = re.compile(
+_DATE_LINE = regex(
     rf"^[-*_|\[ ]{{0,6}}(?:(?:date|datum|fecha|when|sent)[*:]+ +)?"
     r"(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
     rf"(?P<date>{DATE.pattern})(?:[-*_:.\] ]*$|[-–,T*| ]{{1,5}}(?:at )?\d\d?:\d\d)",

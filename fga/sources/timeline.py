@@ -6,9 +6,10 @@ from datetime import datetime
 
 from fga.sources.dates import day_of
 from fga.sources.span import Span
+from fga.text import regex
 
 _NO_YEAR = 4
-_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.IGNORECASE)
+_TIME = regex(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.IGNORECASE)
 _REACH = 60
 """A time that stands later in a line is one that the line mentions, not the line's own."""
 

@@ -1,6 +1,5 @@
 """A session as it may be shown or shared, though it was made with masking off, or by a release that had none."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,8 +11,9 @@ from fga.sources import Source
 from fga.store import names, serialization
 from fga.store.schema import State
 from fga.store.session import Session
+from fga.text import regex
 
-_WORD = re.compile(r"[^\W_]{6,}")
+_WORD = regex(r"[^\W_]{6,}")
 
 
 def shown(session: Session, masker: Masker | None = None) -> Session:

@@ -27,6 +27,8 @@ class StoredSource(BaseModel):
     title: str = ""
     date: str = ""
     url: Annotated[str, StringConstraints(pattern=r"^(https://youtu\.be/[\w-]+)?$")] = ""
+    heading: str | None = None
+    """The one that its text opens with, so that a list need not read the text. An older session has None."""
 
 
 class StoredDimension(BaseModel):
@@ -72,6 +74,8 @@ class Step(BaseModel):
     warning: str = ""
     origin: str | None = None
     """The session that it was merged from."""
+    rewrote: bool = False
+    """Whether its output is the input in another form, such as a translation, which the report only points to."""
 
     @property
     def is_writer(self) -> bool:

@@ -16,6 +16,7 @@ from fga.sources.decoding import tidy
 from fga.store import names
 from fga.store.schema import StoredDimension, StoredSource
 from fga.store.session import Session
+from fga.store.titles import opening_heading
 from fga.text import fenced
 
 
@@ -27,6 +28,8 @@ def save_sources(session: Session, sources: Sequence[Source]) -> None:
         if source.marks:
             files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
     session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
+    for stored, source in zip(session.state.sources, sources, strict=True):
+        stored.heading = opening_heading(source.text)
     session.state.status = "unfinished"
     session.commit(files)
 
@@ -47,7 +50,8 @@ def verbatim_sources(session: Session) -> list[Source]:
             raise FgaError(
                 f"input/{number}.json in session {session.id} is damaged.", "Analyze the input again."
             ) from None
-        sources.append(Source(text=tidy(session.text(f"input/{number}.txt")), marks=marks, **dict(stored)))
+        text = tidy(session.text(f"input/{number}.txt"))
+        sources.append(Source(text=text, marks=marks, **stored.model_dump(exclude={"heading"})))
     return sources
 
 

@@ -5,9 +5,12 @@ import re
 from itertools import islice
 from typing import Any
 
+from fga.text import regex
+
 _READ_NO_LINK = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0)
-_HEADING = re.compile(rb"\s*(?:# +(.+)\n|(.+)\n={3,}\n)")
-_ODD_WORD = re.compile(r"(?<![!-~])(?![-A-Za-z(']++[,.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)")
+_OPENING = 1024
+_HEADING = regex(r"\s*(?:# +(.+)\n|(.+)\n={3,}\n)")
+_ODD_WORD = regex(r"(?<![!-~])(?![-A-Za-z(']++[,.:?!)]*+(?![!-~])|\d{4}-\d\d-\d\d\b)[!-~]{6,}|(?i:pass|secret)")
 """Most titles have only words and dates, and need not wait for the detector of secrets."""
 
 
@@ -18,13 +21,18 @@ def title_of(folder: str, state: dict[str, Any]) -> str:
     # Without masking, a topic may have been named after a piece of a secret, which no detector would know.
     is_masked = not state.get("may_hold_secrets", True)
     topics = (each["title"] for each in state["dimensions"] if is_masked or not _ODD_WORD.search(each["title"]))
-    title = str(dict(state["sources"][0]).get("title") or _heading(folder) or next(topics, ""))[:300]
+    source = dict(state["sources"][0])
+    if (heading := source.get("heading")) is None:
+        heading = opening_heading(_input(folder, _OPENING).decode(errors="replace"))
+    title = str(source.get("title") or heading or next(topics, ""))[:300]
+    if is_masked and source.get("heading") is not None:
+        return title
     return _masked(title, odd, folder) if (odd := _ODD_WORD.findall(title)) else title
 
 
-def _heading(folder: str) -> str:
-    heading = _HEADING.match(_input(folder, 1024))
-    return (heading[1] or heading[2]).decode(errors="replace").strip(" *") if heading else ""
+def opening_heading(text: str) -> str:
+    heading = _HEADING.match(text[:_OPENING] + "\n", 0, _OPENING)
+    return (heading[1] or heading[2]).strip(" *") if heading else ""
 
 
 def _masked(title: str, odd_words: list[str], folder: str) -> str:

@@ -50,8 +50,8 @@ def patterns() -> dict[str, "InstalledPattern"]:
     """Fabric's own descriptions are of its stock patterns, so a custom one of the same name has none."""
     from fga.agents.catalogue import InstalledPattern
 
-    stock = descriptions()
+    stock, root = descriptions(), (folder() / "patterns").parts
     return {
-        name: InstalledPattern(path, *(stock.get(name, ("", ())) if path.is_relative_to(folder() / "patterns") else ()))
+        name: InstalledPattern(path, *(stock.get(name, ("", ())) if path.parts[: len(root)] == root else ()))
         for name, path in FabricHome().patterns().items()
     }

@@ -21,7 +21,7 @@ from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
 from fga.engines.fabric.thinking import without_thinking
 from fga.errors import FgaError
-from fga.text import printable, shorten, tokens
+from fga.text import printable, regex, shorten, tokens
 
 OLLAMA_CONTEXT_TOKENS = 8192
 """Ollama sets aside memory for the whole context, so its default is modest."""
@@ -30,7 +30,7 @@ OLDEST_VERSION = "v1.4.261"
 
 _ANTHROPIC_REPLY_TOKENS = 4096
 _THINKING_TOKENS = {"low": 1024, "medium": 2048, "high": 4096}
-_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*")
+_LANGUAGE_CODE = regex(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*")
 _CORES = os.cpu_count() or 1
 _CALL_COST = 0.12
 """Processor seconds that one call takes, in fga and in fabric together."""

@@ -3,8 +3,10 @@
 import re
 from io import StringIO
 
-_COLON = re.compile(r"^([ \t]*(?:export[ \t]+)?[\w.]+[ \t]*):", re.MULTILINE)
-_VARIABLE = re.compile(r"\\\$|\$\{?([A-Z0-9_]+)\}?")
+from fga.text import regex
+
+_COLON = regex(r"^([ \t]*(?:export[ \t]+)?[\w.]+[ \t]*):", re.MULTILINE)
+_VARIABLE = regex(r"\\\$|\$\{?([A-Z0-9_]+)\}?")
 
 
 def parse(text: str) -> dict[str, str]:

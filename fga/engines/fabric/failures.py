@@ -4,47 +4,47 @@ import re
 
 from fga.engines.base import CallError, RefusedError, TooLongError, TransientError, UnreachableError, blank_reply
 from fga.errors import FgaError
-from fga.text import shorten
+from fga.text import regex, shorten
 
 LONGEST_WAIT = 600
 """A provider that asks for more seconds than this has run out of quota, not of patience."""
 _LONGEST_DAILY_WAIT = 60
 """A day's allowance comes back in a trickle, so a longer wait would recur at every call."""
 
-_STATUS = re.compile(r'(?:^|status(?: ?code)?:? |": |error:? |: (?=\d+$))([45]\d\d)\b', re.MULTILINE)
-_WAIT = re.compile(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
+_STATUS = regex(r'(?:^|status(?: ?code)?:? |": |error:? |: (?=\d+$))([45]\d\d)\b', re.MULTILINE)
+_WAIT = regex(r"(?:try again in|retry in|retry[- ]after:?|retrydelay\W+|wait) ?((?:[\d.]+ ?[a-z]* ?)+)")
 _SECONDS = {"ms": 0.001, "mi": 60, "m": 60, "h": 3600, "ho": 3600}
-_LIMIT = re.compile(
+_LIMIT = regex(
     r"(?:(?:limit|context (?:size|length|window)|maximum \w+ length)(?: of| is)?(?: only)?|quota_?value|n_ctx"
     r"|(?:tokens|\d) >|must be <=|tokens allowed|max size|of(?= \d+ (?:input )?tokens per min))[\s:=\"(]*(\d{3,})"
 )
-_REQUESTED = re.compile(
+_REQUESTED = regex(
     r"(?:requested|resulted in|contains|given|exceeded|too long|n_prompt_tokens|token count)[\s:=\"(~]*(\d+)"
 )
-_TOO_LONG = re.compile(r"context.(?:length|window|size)|(?:request|prompt|input)(?: is)? too (?:long|large)")
+_TOO_LONG = regex(r"context.(?:length|window|size)|(?:request|prompt|input)(?: is)? too (?:long|large)")
 # A rate limit or a gateway's timeout may use these words too.
-_PERHAPS_TOO_LONG = re.compile(r"too long|too large|too many tokens|reduce the length|maximum number of tokens")
+_PERHAPS_TOO_LONG = regex(r"too long|too large|too many tokens|reduce the length|maximum number of tokens")
 # Every server has its own words, and fabric often passes on the status alone. A wrong guess costs a few
 # refused requests, because a lower limit is remembered only once a smaller prompt has passed.
-_HINT_OF_SIZE = re.compile(r"length|tokens|\b4\d\d(?: bad request| unprocessable \w+)?\s*$")
-_CONTENT_REFUSED = re.compile(r"moderation|flagged|content.(?:policy|filter|management)|guardrail|safety")
-_NO_QUOTA = re.compile(
+_HINT_OF_SIZE = regex(r"length|tokens|\b4\d\d(?: bad request| unprocessable \w+)?\s*$")
+_CONTENT_REFUSED = regex(r"moderation|flagged|content.(?:policy|filter|management)|guardrail|safety")
+_NO_QUOTA = regex(
     r"insufficient.(?:quota|credits|balance)|exceeded your current quota|credit balance|available credits"
     r"|billing details|(?:spending|api usage) limit|(?:per.?|/ )(?:day|month)"
 )
-_DAILY_QUOTA = re.compile(r"quota_?id\W+\w*perday")  # Gemini suggests a wait of seconds even then
-_BAD_KEY = re.compile(
+_DAILY_QUOTA = regex(r"quota_?id\W+\w*perday")  # Gemini suggests a wait of seconds even then
+_BAD_KEY = regex(
     r"(?:invalid|incorrect|missing|expired).{0,12}api.?key|api key (?:not valid|(?:has )?expired)|authentication_error"
 )
-_NOT_SET_UP = re.compile(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
-_NO_MODEL = re.compile(
+_NOT_SET_UP = regex(r"\.env file|default vendor =|could not find vendor|run .{0,12}setup|unknown flag")
+_NO_MODEL = regex(
     r"(?:unknown|invalid|unsupported|not a valid|no such).model\b|model.(?:not.found|decommissioned)"
     r"|model\b[^.]{0,9}\S{0,80} (?:was |is |has been )?(?:not found|does not exist|decommissioned|deprecated|retired)"
 )
-_NO_MEMORY = re.compile(r"requires more \w+ memory|(?:unable|failed) to load (?:the )?model|error loading model")
-_BUSY = re.compile(r"try again|retry|overload|busy|unavailable")
-_NO_SERVER = re.compile(r"connection refused|actively refused|no such host|network is unreachable")
-_DROPPED = re.compile(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
+_NO_MEMORY = regex(r"requires more \w+ memory|(?:unable|failed) to load (?:the )?model|error loading model")
+_BUSY = regex(r"try again|retry|overload|busy|unavailable")
+_NO_SERVER = regex(r"connection refused|actively refused|no such host|network is unreachable")
+_DROPPED = regex(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
 
 
 def diagnose(text: str, prompt_tokens: int) -> FgaError:

@@ -9,15 +9,13 @@ from urllib.parse import parse_qs, urlsplit
 
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary
 from fga.errors import FgaError, InputError
-from fga.text import printable, shorten
+from fga.text import printable, regex, shorten
 
 VIDEO_SERVICE = "YouTube, through fabric and yt-dlp"
 PAGE_SERVICE = "r.jina.ai, through fabric, which tells that service the address"
 
 # Fabric ignores the HTTP status of a page, so the service's refusals arrive as if they were the text.
-_REFUSAL = re.compile(
-    r'\A\{"data":\s*null.*?"message":\s*"(.*?)"|^Warning: (Target URL returned error.*)', re.MULTILINE
-)
+_REFUSAL = regex(r'\A\{"data":\s*null.*?"message":\s*"(.*?)"|^Warning: (Target URL returned error.*)', re.MULTILINE)
 
 
 def fetch_video(program: str | None, url: str, language: str | None, timeout: float) -> tuple[str, str]:

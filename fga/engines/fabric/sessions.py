@@ -1,7 +1,6 @@
 """Fabric's session files. fga derives them from its own transcripts, and reads back what users add."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -13,14 +12,15 @@ import orjson
 from fga.engines.fabric.home import folder
 from fga.folders import write_atomically
 from fga.messages import Message, Role
+from fga.text import regex
 
 PASS_THROUGH = "fga-input.md"
 CONFIG = "fga-config.yaml"
 """Files that fga names in its calls. Fabric records the arguments, which tells fga's turns from a user's."""
 
-_MARK = re.compile(r"fga wrote the next (\d+) messages")
+_MARK = regex(r"fga wrote the next (\d+) messages")
 # The second form is what a write leaves behind when it is killed.
-_OWNED = re.compile(r"\.?(fga-.+?-\d{8}-\d{6}-[0-9a-f]{7})(?:-agent-.+)?\.json(?:\.\w+\.tmp)?")
+_OWNED = regex(r"\.?(fga-.+?-\d{8}-\d{6}-[0-9a-f]{7})(?:-agent-.+)?\.json(?:\.\w+\.tmp)?")
 
 
 def session_name(session: str, agent: str | None) -> str:

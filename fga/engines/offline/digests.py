@@ -8,17 +8,17 @@ from math import inf
 from fga.engines.offline.events import WHEN, best_first
 from fga.engines.offline.items import Item
 from fga.engines.offline.quotes import Quote, quoted
-from fga.text import escaped
+from fga.text import escaped, regex
 
-_EVENT = re.compile(r".{0,100}?\d(?:, (?P<count>[\d,]+) times, such as)?: (?P<message>.*?)(?: \(Values: .*)?")
+_EVENT = regex(r".{0,100}?\d(?:, (?P<count>[\d,]+) times, such as)?: (?P<message>.*?)(?: \(Values: .*)?")
 # A syslog's host and process, or a Java thread and class.
-_ORIGIN = re.compile(r"^(?:\S+ )?\S+\[\d+\]: |(?<=[A-Z]{4} )\[[^\[\]]*\] (?:\w+\.)+[\w$]+: ")
+_ORIGIN = regex(r"^(?:\S+ )?\S+\[\d+\]: |(?<=[A-Z]{4} )\[[^\[\]]*\] (?:\w+\.)+[\w$]+: ")
 _GRAVITY = (
-    re.compile(r"warn|fail|denied|refused|kill|timed? ?out|invalid", re.IGNORECASE),
-    re.compile(r"error|exception|crash|break-in|severe", re.IGNORECASE),
-    re.compile(r"fatal|panic|critical|out of memory|accepted \w+ for", re.IGNORECASE),
+    regex(r"warn|fail|denied|refused|kill|timed? ?out|invalid", re.IGNORECASE),
+    regex(r"error|exception|crash|break-in|severe", re.IGNORECASE),
+    regex(r"fatal|panic|critical|out of memory|accepted \w+ for", re.IGNORECASE),
 )
-_ROUTINE = re.compile(r"\W?(?:info|debug|trace)\b", re.IGNORECASE)
+_ROUTINE = regex(r"\W?(?:info|debug|trace)\b", re.IGNORECASE)
 _MOST_RECURRING = 4
 
 

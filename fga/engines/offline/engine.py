@@ -1,23 +1,11 @@
-"""Tell what a call asks for: an answer, a specialist's findings or the report's page."""
+"""The engine that needs no model."""
 
-import re
 from collections.abc import Iterable
 
-from fga.agents import SYNTHESIS, Agent, Cue
-from fga.agents.prompts import QUESTION, Note
+from fga.agents import Agent
 from fga.engines.base import Call, Engine, Model
-from fga.engines.offline.brief import Outline, Shown, Topics
-from fga.engines.offline.items import HEADINGS, Item, Part, fitted
-from fga.engines.offline.page import page
-from fga.engines.offline.regrouping import NOTHING_FOUND, regrouped
-from fga.engines.offline.spotting import Text, item
-from fga.findings.fields import Section
-from fga.sources import Passage
 from fga.text import digest
 from fga.version import __version__
-
-_SPECIALIST_WORDS = 1500
-_ANSWER_LINES = 5
 
 
 class OfflineEngine(Engine):
@@ -31,41 +19,6 @@ class OfflineEngine(Engine):
         return Model(options=digest(__version__, signs), context_tokens=10**9)
 
     async def answer(self, call: Call) -> str:
-        passages = [piece for piece in call.pieces if isinstance(piece, Passage)]
-        notes = [piece for piece in call.pieces if isinstance(piece, Note)]
-        if notes and notes[-1].title == QUESTION:
-            return _best_matches(notes[-1].text, Text(passages, (), {}))
-        if not passages:
-            return regrouped(call.input, notes, Outline.of(call.pattern))
-        if call.agent != SYNTHESIS:
-            agent = self._agents.get(call.agent) or Agent(name=call.agent)
-            return _findings(Text(passages, _cues(agent), {}), has_subject=bool(agent.keywords))
-        cues = [cue for agent in self._agents.values() if agent.routed for cue in _cues(agent)]
-        titles = next((note.titles for note in notes if isinstance(note, Topics)), {})
-        shown = "\n".join(note.text for note in notes if isinstance(note, Shown))
-        return page(Text(passages, cues, titles), Outline.of(call.pattern), shown)
+        from fga.engines.offline.answers import answer  # late, as a run with a model needs none of it
 
-
-def _cues(agent: Agent) -> Iterable[Cue]:
-    """An agent with no cues has its keywords."""
-    keywords = "|".join(re.escape(keyword.lower()) for keyword in agent.keywords)
-    return agent.cues or ([Cue(heading="Mentions", match=re.compile(rf"\b(?:{keywords})"))] if keywords else [])
-
-
-def _findings(text: Text, *, has_subject: bool) -> str:
-    sections: dict[str, list[Item]] = {}
-    for cue in text.cues:
-        sections.setdefault(cue.heading, []).extend(text.cued(cue))
-    if not has_subject:
-        taken = {each.key for found in sections.values() for each in found}
-        sections[HEADINGS["point"]] = [each for each in map(item, text.ranking.spread(10)) if each.key not in taken]
-    parts = [
-        Part(heading, found, is_topic=Section().under(heading).kind == "point") for heading, found in sections.items()
-    ]
-    return fitted(parts, _SPECIALIST_WORDS) or NOTHING_FOUND
-
-
-def _best_matches(question: str, text: Text) -> str:
-    found = {each.key: each for each in map(item, text.ranking.matching(question, _ANSWER_LINES))}
-    lines = [f"- {each.text}" for each in found.values()]
-    return "\n".join(lines) or "No passage has the words of that question. Try the words that the input would use."
+        return answer(call, self._agents)

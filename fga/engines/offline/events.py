@@ -7,16 +7,17 @@ from itertools import groupby
 from fga.engines.offline.items import Item
 from fga.engines.offline.quotes import Quote, quoted
 from fga.sources.dates import DATE
+from fga.text import regex
 from fga.words import searchable
 
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?:[.,]\d+)?Z?(?: ?[apAP][mM]\b)?"
-WHEN = re.compile(
+WHEN = regex(
     rf"(?:(?P<day>(?i:{DATE.pattern}))(?:,? (?:at )?|T))?"
     rf"(?P<time>~?(?<![\d:.]){_CLOCK}(?: ?[\u2013-] ?{_CLOCK})?)(?!:?\d)"
 )
-_OPENING = re.compile(rf"\[?{WHEN.pattern}(?: [A-Z]{{1,3}}T\b| UTC)?[\]:|,\u2013\u2014 -]*")
-_IN_WORDS = re.compile(rf"\b(?:[Aa]t|[Bb]y|[Aa]round|[Ff]rom|[Uu]ntil|[Oo]n) (?:about )?{WHEN.pattern}")
-_TURNING_POINT = re.compile(
+_OPENING = regex(rf"\[?{WHEN.pattern}(?: [A-Z]{{1,3}}T\b| UTC)?[\]:|,\u2013\u2014 -]*")
+_IN_WORDS = regex(rf"\b(?:[Aa]t|[Bb]y|[Aa]round|[Ff]rom|[Uu]ntil|[Oo]n) (?:about )?{WHEN.pattern}")
+_TURNING_POINT = regex(
     r" (?:outage|down|drops?|alert(?:s|ed)?|paged|restored|recover(?:ed|s)|resolved|mitigated|rolled back|root cause"
     r"|(?:to|is|are) normal|(?:ok|okay|up|working) again|error|fatal|accepted \w+ for)\b"
 )

@@ -8,9 +8,10 @@ from fga.engines.offline.items import HEADINGS, Item, Part
 from fga.engines.offline.ranking import is_informative
 from fga.engines.offline.spotting import Text, item
 from fga.findings.fields import Section
+from fga.text import regex
 
-_GENERAL = re.compile(r"claims|points|findings|stands out|highlights|details|facts|ideas|notes", re.IGNORECASE)
-_SETTINGS = re.compile(r"in force|settings", re.IGNORECASE)
+_GENERAL = regex(r"claims|points|findings|stands out|highlights|details|facts|ideas|notes", re.IGNORECASE)
+_SETTINGS = regex(r"in force|settings", re.IGNORECASE)
 _MOST_POINTS = 14
 _MOST_IN_A_SECTION = 6
 

@@ -10,9 +10,9 @@ from fga.engines.offline.outlined import outlined
 from fga.engines.offline.ranking import is_informative
 from fga.engines.offline.spotting import Text, item
 from fga.engines.offline.topics import by_topic
-from fga.text import escaped
+from fga.text import escaped, regex
 
-_QUOTED = re.compile(r"“[^“”]+”|`[^`]+`")
+_QUOTED = regex(r"“[^“”]+”|`[^`]+`")
 _MOST_NAMES = 4
 
 

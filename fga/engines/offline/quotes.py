@@ -10,27 +10,27 @@ from fga.engines.offline.speech import fluent
 from fga.search import key_terms
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
-from fga.text import escaped, shorten
+from fga.text import escaped, regex, shorten
 from fga.words import searchable, sentences
 
 LONGEST = 260
 """Characters at which a quotation is cut."""
 
-_FURNITURE = re.compile(
+_FURNITURE = regex(
     r"^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:From|To|Cc|Bcc|Date|Sent|Subject): |[-=|: ]{3,}+$).*|^\|.+\n\|[ :|-]+$",
     re.MULTILINE,
 )
-_COMMENT = re.compile(r"^[ \t]*(?:#|;|//|```|~~~).*", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"---\n(?:(?:[\w-]+:|[ -]).*\n){1,100}?---\n")
-_ITEM = re.compile(
+_COMMENT = regex(r"^[ \t]*(?:#|;|//|```|~~~).*", re.MULTILINE)
+_FRONT_MATTER = regex(r"---\n(?:(?:[\w-]+:|[ -]).*\n){1,100}?---\n")
+_ITEM = regex(
     r"(?:> ?)*(?:(?P<bullet>[-*+•]|\d{1,3}[.)]) +)?(?:(?:\[(?P<box>[ xX])\]|(?P<glyph>[☐☑☒])) +)?(?P<words>.*)"
 )
-_LINK = re.compile(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
-_SENDER = re.compile(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
-_LOGGED = re.compile(r".{0,20}\d\d:\d\d:\d\d")
-_TASK_MARK = re.compile(r"(?:TODO|(?i:to.?do|action(?: item)?):)")
-_NOD = re.compile(r"(?:(?:yeah|yes|okay|right|so|oh|um|uh|mm|hmm|huh|\{\w+\})\W*+)++", re.IGNORECASE)
-_LIST = re.compile(r"^(?:[-*+•|]|\d+[.)]) ", re.MULTILINE)
+_LINK = regex(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
+_SENDER = regex(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
+_LOGGED = regex(r".{0,20}\d\d:\d\d:\d\d")
+_TASK_MARK = regex(r"(?:TODO|(?i:to.?do|action(?: item)?):)")
+_NOD = regex(r"(?:(?:yeah|yes|okay|right|so|oh|um|uh|mm|hmm|huh|\{\w+\})\W*+)++", re.IGNORECASE)
+_LIST = regex(r"^(?:[-*+•|]|\d+[.)]) ", re.MULTILINE)
 
 
 @dataclass(eq=False)

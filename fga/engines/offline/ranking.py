@@ -1,6 +1,5 @@
 """Which quotations say the most: those that best match the text's own recurring words."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
@@ -8,6 +7,7 @@ from itertools import pairwise
 
 from fga.engines.offline.quotes import LONGEST, Quote
 from fga.search import Index, key_terms
+from fga.text import regex
 from fga.words import words
 
 _QUERY_TERMS = 60
@@ -16,16 +16,16 @@ _SAMPLE = 8000
 """Sentences that are ranked. Of more, an even sample gives as good a page."""
 _FAR_BEHIND = 0.4
 """The share of the best score below which no line is better than that one."""
-_LEANS_ON_ANOTHER = re.compile(
+_LEANS_ON_ANOTHER = regex(
     r"(?:It|This|That|These|Those|They|He|She|But|And|Or|Then|Because|Which|Also|However|Additionally)\b"
 )
-_HEDGE = re.compile(r" (?:maybe|i think|i guess|i mean|you know|sort of|kind of|like|something|stuff|[b-z])\b(?!['’])")
-_ABOUT_THE_TALK = re.compile(
+_HEDGE = regex(r" (?:maybe|i think|i guess|i mean|you know|sort of|kind of|like|something|stuff|[b-z])\b(?!['’])")
+_ABOUT_THE_TALK = regex(
     r" (?:agenda|presentations?|slides?|this meeting|lunch|thanks?|welcome|please|questions?|folder|powerpoint"
     r"|(?:going to|gonna) (?:speak|talk|tell|show|present))\b"
 )
 _CHATTER = frozenset(["dunno", "cool", "blah", "whatnot", "sorta"])
-_FIGURE = re.compile(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b")
+_FIGURE = regex(r"\d| (?:percent|per cent|euros?|dollars?|pounds|hundred|thousand)\b")
 
 
 class Ranking:

@@ -1,6 +1,5 @@
 """Write the page from other outputs: their findings under common headings, each once."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -15,12 +14,13 @@ from fga.findings.blocks import Heading, Paragraph, Statement, Table, plain, wal
 from fga.findings.writing import write
 from fga.sources.dates import day_of
 from fga.sources.timeline import timeline_key
+from fga.text import regex
 
 NOTHING_FOUND = "Nothing here matches this agent's cues."
 
-_CITATION = re.compile(r" ?\[\d+\]")
-_EVENT = re.compile(rf"\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? ")
-_PREFIX = re.compile(r"(?:Decided|Open|Risk): ")
+_CITATION = regex(r" ?\[\d+\]")
+_EVENT = regex(rf"\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? ")
+_PREFIX = regex(r"(?:Decided|Open|Risk): ")
 _MOST_IN_SUMMARY = 6
 _LEAP_YEAR = 2000
 _WORDS_AN_OUTPUT = 300

@@ -3,21 +3,23 @@
 import re
 from operator import eq
 
-_SOUND = re.compile(
+from fga.text import regex
+
+_SOUND = regex(
     r"\{\w+\}|\[(?:music|applause|laughter|inaudible|crosstalk)\]"
     r"|\b(?:[Uu]m+|[Uu]h+m?|[Ee]rm?|[Hh]m+|[Mm]m+|[Mm]hm|[Hh]uh|[Ää]hm?|[Ee]uh)\b(?<!\d mm)(?: ?[,-])?"
 )
-_LOOSE_MARK = re.compile(r" (?=[,.?!;:](?: |$))")
-_ASIDE = re.compile(r", (?:you know|I mean|like),")
+_LOOSE_MARK = regex(r" (?=[,.?!;:](?: |$))")
+_ASIDE = regex(r", (?:you know|I mean|like),")
 # "had had" and "that that" are grammar, and "twenty twenty" is a year.
-_REPEAT = re.compile(r"\b(?!had had|twenty|\d)((?:[\w']{1,12} ){0,3}[\w']{1,12})(?:(?:,| -+)? \1(?![\w'-]))+", re.I)
-_FALSE_START = re.compile(
+_REPEAT = regex(r"\b(?!had had|twenty|\d)((?:[\w']{1,12} ){0,3}[\w']{1,12})(?:(?:,| -+)? \1(?![\w'-]))+", re.I)
+_FALSE_START = regex(
     r"(?<![\w'])(?:(?:([b-hj-np-tv-xz]{1,3}|[eiou])|([a-z]{1,4})-) (?=\1|\2)|(I|[Ww]e|[Ii]t|[Yy]ou|[Tt]hey) (?=\3'))"
 )
-_WARM_UP = re.compile(
+_WARM_UP = regex(
     r"(?:(?:so|and|but|oh|ah|okay|'kay|yeah|well,|alright|i mean|you know,|right,)(?:[,.]? |$)|[,.-] ?)+", re.IGNORECASE
 )
-_SPELLED = re.compile(r"\b(?:[A-Z]_){2,}")
+_SPELLED = regex(r"\b(?:[A-Z]_){2,}")
 
 
 def fluent(words: str) -> str:

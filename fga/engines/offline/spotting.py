@@ -15,10 +15,10 @@ from fga.engines.offline.tasks import task_line
 from fga.findings.fields import Section
 from fga.findings.finding import Kind
 from fga.sources import Passage
-from fga.text import escaped
+from fga.text import escaped, regex
 
-_ANSWER = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh)\b", re.IGNORECASE)
-_NOTHING = re.compile(r"(?:none|n/a|nothing)\W*$|.*:$", re.IGNORECASE)
+_ANSWER = regex(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh)\b", re.IGNORECASE)
+_NOTHING = regex(r"(?:none|n/a|nothing)\W*$|.*:$", re.IGNORECASE)
 _MOST_WORDED = 1000
 """More matches of a cue than any page holds. The rest are only counted."""
 _LONG = 150

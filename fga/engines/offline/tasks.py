@@ -5,22 +5,22 @@ import re
 from fga.engines.offline.quotes import Quote
 from fga.findings.blocks import Line, Run
 from fga.findings.fields import Section, described
-from fga.text import escaped
+from fga.text import escaped, regex
 from fga.words import STOP_WORDS
 
 _WILL = r"(?:['’]ll| will| shall| needs? to| ha(?:s|ve) to| must| (?:is|am) (?:going )?to|['’]m (?:going to|gonna))\b"
-_MINE = re.compile(rf"\b(?:[Ii](?:{_WILL}| can\b)|[Ll]et me\b)")
+_MINE = regex(rf"\b(?:[Ii](?:{_WILL}| can\b)|[Ll]et me\b)")
 _NAME = r"[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+){0,2}"
-_NAMED = re.compile(
+_NAMED = regex(
     rf"(?:^|(?<=[,:;] )|(?<= and )|(?<= that ))@?({_NAME}(?: and {_NAME})?){_WILL}"
     rf"|^({_NAME}), (?:(?:can|could|will|would) you|please|you{_WILL})"
     rf"|^[Tt]he ((?:[\w-]+ ){{0,2}}(?:\w+(?:eer|ger|ner|per|ary|tor)|lead|team|chair)){_WILL}"
     r"|(?<![\w.])@(\w(?:[\w.-]*\w)?)"
 )
-_LABELLED = re.compile(rf"({_NAME})(?::| to(?= [a-z])| [\u2013\u2014-] )")
+_LABELLED = regex(rf"({_NAME})(?::| to(?= [a-z])| [\u2013\u2014-] )")
 _NOBODY = STOP_WORDS | {"we", "it", "he", "todo", "action", "task", "note", "owner", "due", "decision", "update"}
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_WHEN = re.compile(
+_WHEN = regex(
     rf"\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b", re.IGNORECASE
 )
 

@@ -1,7 +1,6 @@
 """CSV and TSV as a Markdown table, so that every part of it can be given the column names."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
@@ -10,11 +9,12 @@ from fga.sources.file import File
 from fga.sources.formats.writing import pipe_rows
 from fga.sources.reading import SIZE_LIMIT
 from fga.sources.source import Source
+from fga.text import regex
 
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _SAMPLE = 64_000
-_EXCEL_HINT = re.compile(r"sep=(.)\n")
-_COLUMN_NAME = re.compile(r"(?:[^\W\d][^\s=:{}]*(?: [^\s=:{}]+){0,3})?(?<![.!?])")
+_EXCEL_HINT = regex(r"sep=(.)\n")
+_COLUMN_NAME = regex(r"(?:[^\W\d][^\s=:{}]*(?: [^\s=:{}]+){0,3})?(?<![.!?])")
 
 Row = tuple[int, list[str]]
 """Its first line in the file, and its cells."""

@@ -5,7 +5,6 @@ The DOCX libraries drop check boxes, equations, headers or list numbers in silen
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -19,13 +18,14 @@ from fga.sources.formats.package import ZIP_START, Package
 from fga.sources.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
 from fga.sources.reading import LeftOut, check_size, reading
 from fga.sources.source import Source
+from fga.text import regex
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_MAIN = re.compile(r"word/document\d*\.xml")
-_MARGIN = re.compile(r"word/(header|footer)\d*\.xml")
-_PAGE_NUMBER = re.compile(r"(?i)\W*(page\W*)?\d*(\W*of\W*\d*)?\W*")
+_MAIN = regex(r"word/document\d*\.xml")
+_MARGIN = regex(r"word/(header|footer)\d*\.xml")
+_PAGE_NUMBER = regex(r"(?i)\W*(page\W*)?\d*(\W*of\W*\d*)?\W*")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = {"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram", "altChunk": "embedded file"}
 _WINGDINGS = {"A8": "☐", "6F": "☐", "71": "☐", "FE": "☑", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "E0": "→"}

@@ -14,29 +14,30 @@ from fga.sources.formats.html_markdown import markdown, remove
 from fga.sources.formats.writing import iso_date
 from fga.sources.reading import LeftOut, reading
 from fga.sources.source import Source
+from fga.text import regex
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
-HIDING_STYLE = re.compile(
+HIDING_STYLE = regex(
     r"""(?<![\w-])(?:display\s*:\s*none | visibility\s*:\s*hidden | opacity\s*:\s*0(?![.\d]*[1-9])
       | color\s*:\s*transparent | (?:left|top|text-indent)\s*:\s*-\d{4})""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A layout sets these on a container and sets them back inside, so they hide only an element's own text.
-_NO_SIZE = re.compile(r"(?i)font-size\s*:\s*(?:0(?![.\d]*[1-9])|1px)")
-_OPENING = re.compile(
+_NO_SIZE = regex(r"(?i)font-size\s*:\s*(?:0(?![.\d]*[1-9])|1px)")
+_OPENING = regex(
     rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|(?:html|head|body)[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
-_DECLARED = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|span|div)\b([^<>]*)/>")
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+(?<!/)>")
-_END_TAG_OPTIONAL = re.compile(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source")
+_DECLARED = regex(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_SELF_CLOSED = regex(r"<(script|style|title|textarea|iframe|a|span|div)\b([^<>]*)/>")
+_TAG = regex(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+(?<!/)>")
+_END_TAG_OPTIONAL = regex(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source")
 _DEEPEST = 10_000
 """A browser's way of parsing takes quadratic time in the depth of nesting."""
 _NO_TEXT = "script, style, template, noscript, svg, iframe, object, canvas, audio, video, datalist, annotation, rp"
-_PLAIN_SELECTOR = re.compile(r"[a-z]*[.#][A-Za-z_][\w-]*")
+_PLAIN_SELECTOR = regex(r"[a-z]*[.#][A-Za-z_][\w-]*")
 _DATES = 'meta[property="article:published_time"], meta[itemprop="datePublished"], meta[name="date" i]'
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fga.sources.formats.html_markdown import markdown, remove
 from fga.sources.reading import LeftOut
+from fga.text import regex
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
@@ -20,7 +21,7 @@ _MANY_LINKS = 15
 _SHORTEST_ARTICLE = 500
 _LONGEST_PAGE = 1_000_000
 """trafilatura's time grows faster than the page, and no article is this long."""
-_ALWAYS_KEPT = re.compile(r"\| |# |```|.{0,200}\[[ x]\] ")
+_ALWAYS_KEPT = regex(r"\| |# |```|.{0,200}\[[ x]\] ")
 
 
 def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:

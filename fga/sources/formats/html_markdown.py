@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 
 from fga.sources.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
 from fga.sources.reading import LeftOut, check_size
-from fga.text import fenced
+from fga.text import fenced, regex
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_BLOCKS = re.compile(
+_BLOCKS = regex(
     "address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form"
     "|h[1-6r]|header|legend|main|[ou]l|p|pre|section|summary|table"
 )
-_REWRITTEN = re.compile("a|blockquote|code|del|h[1-6]|li|[ou]l|pre|s|strike|sup|t[dhr]|table")
+_REWRITTEN = regex("a|blockquote|code|del|h[1-6]|li|[ou]l|pre|s|strike|sup|t[dhr]|table")
 _DEEPEST = 48
 """Deeper elements give their text alone, since each level copies what it holds."""
 _LONGEST_ADDRESS = 200
-_SPACES = re.compile(r"\s+")
+_SPACES = regex(r"\s+")
 
 
 def remove(nodes: Sequence[LexborNode]) -> bool:

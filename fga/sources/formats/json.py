@@ -5,10 +5,11 @@ import re
 from fga.sources.decoding import tidy
 from fga.sources.file import File
 from fga.sources.source import Source
+from fga.text import regex
 
 _SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
 """These are decoded even if a comment or a comma too many makes them invalid."""
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_STRING = regex(r'"(?:[^"\\]++|\\.)*+"?')
 
 
 def read(file: File) -> Source | None:

@@ -16,15 +16,16 @@ from fga.sources.formats import html
 from fga.sources.formats.writing import finished
 from fga.sources.reading import LeftOut, reading
 from fga.sources.source import Source
+from fga.text import regex
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
 
-_HEADERS = re.compile(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*+)++")
-_FROM = re.compile(rb"(?im)^from:")
-_FROM_A_PROGRAM = re.compile(rb"(?im)^(?:mime-version|message-id|received|content-type):")
-_NEXT_MESSAGE = re.compile(rb"(?m)^From \S+ +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
-_PADDING = re.compile(rb"(?m)(?:^|(?<==))[ \t]++(?=\r?$)")
+_HEADERS = regex(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*+)++")
+_FROM = regex(rb"(?im)^from:")
+_FROM_A_PROGRAM = regex(rb"(?im)^(?:mime-version|message-id|received|content-type):")
+_NEXT_MESSAGE = regex(rb"(?m)^From \S+ +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
+_PADDING = regex(rb"(?m)(?:^|(?<==))[ \t]++(?=\r?$)")
 """Spaces that would hide the end of the headers, or a soft line break."""
 _LONGEST_HEADER = 4000
 

@@ -9,16 +9,17 @@ from fga.sources.formats.html import HIDING_STYLE
 from fga.sources.formats.writing import iso_date
 from fga.sources.reading import LeftOut
 from fga.sources.source import Source
+from fga.text import regex
 
 _SUFFIXES = (".md", ".markdown", ".mdown", ".mdx", ".qmd", ".rmd")
-_FRONT_MATTER = re.compile(
+_FRONT_MATTER = regex(
     r"\n*(?:---\n(?P<yaml>(?:.*\n){0,300}?)(?:---|\.\.\.)|\+\+\+\n(?P<toml>(?:.*\n){0,300}?)\+\+\+)$", re.M
 )
-_FIELD = re.compile(r"^([\w-][\w -]{0,40}?) ?[:=](?: +(.*))?$", re.MULTILINE)
+_FIELD = regex(r"^([\w-][\w -]{0,40}?) ?[:=](?: +(.*))?$", re.MULTILINE)
 _DATE_FIELDS = ("date", "created", "published", "pubdate")
-_MORE_YAML = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:- )?[a-z][\w.-]*:\s")
-_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
-_OPENING = re.compile(
+_MORE_YAML = regex(r"\s*+(?:#.*\n\s*+)*+(?:- )?[a-z][\w.-]*:\s")
+_HEADING = regex(r"^#{1,6} \S", re.MULTILINE)
+_OPENING = regex(
     r"""(?:^|(?=[`\n<%]))(?:  # most characters are passed at this first test
         ^[ \t>]*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)
       | (?<![`\\])(?P<code>`{1,3}+)(?!`)[^\n]{1,1000}?(?<!`)(?P=code)(?!`)
@@ -28,8 +29,8 @@ _OPENING = re.compile(
       | <(?P<tag>[a-z][a-z0-9]*+)(?P<attributes>(?:\s[^<>]*+)?)>)""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
-_HIDDEN_ATTRIBUTE = re.compile(r"(?i)\shidden(?![\w-])")
-_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+_HIDDEN_ATTRIBUTE = regex(r"(?i)\shidden(?![\w-])")
+_QUOTED = regex(r"\"[^\"]*\"|'[^']*'")
 
 
 def read(file: File) -> Source | None:

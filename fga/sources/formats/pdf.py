@@ -15,12 +15,13 @@ from fga.sources.formats.pdf_pages import Line, pages_of
 from fga.sources.formats.writing import finished
 from fga.sources.reading import LeftOut, reading
 from fga.sources.source import Source
+from fga.text import regex
 
-_START = re.compile(rb"%PDF-\d\.\d")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|seite|página) *\d+(?: *(?:of|von|de|sur|/) *\d+)?\W*")
-_BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\xad])$")
-_WORD = re.compile(r"\w+(?:-\w+)*")
+_START = regex(rb"%PDF-\d\.\d")
+_LIGATURE = regex("[\ufb00-\ufb06]")
+_PAGE_NUMBER = regex(r"(?i)\W*(?:page|p\.|seite|página) *\d+(?: *(?:of|von|de|sur|/) *\d+)?\W*")
+_BROKEN_WORD = regex(r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\xad])$")
+_WORD = regex(r"\w+(?:-\w+)*")
 _ALWAYS_HYPHENATED = {"well", "self", "non", "half", "cross", "high", "low", "long", "short", "full", "third"}
 
 

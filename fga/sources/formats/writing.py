@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from fga.sources.decoding import tidy
 from fga.sources.reading import check_size
+from fga.text import regex
 
 WIDEST_CELL = 64
 """In columns. A page may ask for thousands, to mean the whole row."""
 
 _BOXES = str.maketrans({"☐": "[ ]", "☑": "[x]", "☒": "[x]"})
 _PIPE = r"\|"
-_BLANK_LINES = re.compile(r"\n{3,}")
-_BOX_FIRST = re.compile(r"^(?=\[[ x]\] )", re.MULTILINE)
+_BLANK_LINES = regex(r"\n{3,}")
+_BOX_FIRST = regex(r"^(?=\[[ x]\] )", re.MULTILINE)
 
 
 def box(is_ticked: bool) -> str:

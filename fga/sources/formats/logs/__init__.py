@@ -12,13 +12,13 @@ from fga.sources.formats.logs.kinds import ALARM, MOST, Kind, kinds
 from fga.sources.source import Source
 from fga.sources.structure import column_names
 from fga.sources.timeline import timeline_key
-from fga.text import plural
+from fga.text import plural, regex
 
 __all__ = ["read", "timeline_key"]
 
 _FEWEST_LINES = 30
 _SAMPLE = 100_000
-_PROSE = re.compile(r"#{1,6} \w|```|[A-Z][a-z]*(?: [a-zA-Z,'’]+){11}")
+_PROSE = regex(r"#{1,6} \w|```|[A-Z][a-z]*(?: [a-zA-Z,'’]+){11}")
 
 
 def read(file: File) -> Source | None:

@@ -10,22 +10,22 @@ from typing import Any
 import orjson
 
 from fga.sources.formats.logs.stamps import NO_YEAR, Clock
-from fga.text import printable
+from fga.text import printable, regex
 
 _LEVELS = "trace|debug|info|information|notice|warn|warning|error|err|severe|crit|critical|alert|emerg|fatal|panic"
-_LEVEL = re.compile(
+_LEVEL = regex(
     rf"\b({_LEVELS.upper()})\b|(?:\[(?:\w+:)?|level=\"?|^)((?i:{_LEVELS}))(?=[\]\s,:\"])|^([IWEF]) +\d+ \S+\]"
 )
-_LEVEL_FIRST = re.compile(rf"\[?(?:{_LEVELS.upper()})\b")
+_LEVEL_FIRST = regex(rf"\[?(?:{_LEVELS.upper()})\b")
 _SAME = {"i": "info", "information": "info", "w": "warning", "warn": "warning", "e": "error", "err": "error"}
 _SAME |= {"f": "fatal", "crit": "critical"}
 _NUMBERED = {"10": "trace", "20": "debug", "30": "info", "40": "warning", "50": "error", "60": "fatal"}
 _SYSLOG_LEVELS = ("emerg", "alert", "critical", "error", "warning", "notice", "info", "debug")
 _NUMBERED |= {str(number): name for number, name in enumerate(_SYSLOG_LEVELS)}
 _TO_NOUGHT = bytes.maketrans(b"123456789", b"000000000")
-_REQUEST = re.compile(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3}) ')
-_PROBE = re.compile(r"(?i)['<;`]|%27|%3c|%00|\.\.[/%]|\$\{|union.{1,3}select")
-_TRACE = re.compile(
+_REQUEST = regex(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3}) ')
+_PROBE = regex(r"(?i)['<;`]|%27|%3c|%00|\.\.[/%]|\$\{|union.{1,3}select")
+_TRACE = regex(
     r"\s|Traceback |Caused by|During handling |The above exception|goroutine \d|panic: |[)}\]]|(?:at |\.\.\. |--- |#\d)"
     r"|[\w.$]{0,200}(?:Error|Exception|Throwable|Exit|Interrupt)\b|[\w./*()-]{1,200}\(.*\)$"
 )

@@ -10,19 +10,20 @@ from typing import NamedTuple
 from fga.sources.formats.logs.entries import Entry
 from fga.sources.formats.logs.kinds import Kind
 from fga.sources.formats.logs.stamps import period, shown
+from fga.text import regex
 
 RARE = 3
 """A kind with no more entries than this is given in full."""
-ADDRESS = re.compile(
+ADDRESS = regex(
     r"(?<![\w.])(?<![A-Za-z]/)(?:\d{1,3}\.){3}\d{1,3}(?![\w-]|\.\d)"
     r"|\b(?:[\da-f]{1,4}:){2,7}(?::[\da-f]{1,4}){1,5}\b|\b(?:[\da-f]{1,4}:){7}[\da-f]{1,4}\b"
 )
 
 # A quoted value is one word, so that nothing is cut between a secret and the name that gives it away.
-_WORD = re.compile(r"""(?:[^\s"']++|"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|["'])++""")
-_SECRET = re.compile(r"(?i)passw|pwd|secret|token|key|auth(?:oriz|\b)|bearer|basic|cookie|credential|session")
-_MEASURE = re.compile(r"([A-Za-z_][\w.]*=)?(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?[,.;]?")
-_TIMED = re.compile(r"(?i)dur|laten|elapsed|took|time|ms=")
+_WORD = regex(r"""(?:[^\s"']++|"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|["'])++""")
+_SECRET = regex(r"(?i)passw|pwd|secret|token|key|auth(?:oriz|\b)|bearer|basic|cookie|credential|session")
+_MEASURE = regex(r"([A-Za-z_][\w.]*=)?(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?[,.;]?")
+_TIMED = regex(r"(?i)dur|laten|elapsed|took|time|ms=")
 _BATCH = 500
 _MOST_WORDS = 60
 _REQUEST_WORDS = 5

@@ -12,10 +12,11 @@ from itertools import chain
 from operator import attrgetter
 
 from fga.sources.formats.logs.entries import Entry, without_digits
+from fga.text import regex
 
 MOST = 300
 """With more kinds than this, fewer words tell them apart."""
-ALARM = re.compile(
+ALARM = regex(
     r"(?i)fail|error|exception|fatal|panic|denied|refused|reject|invalid|timeout|timed|kill|crash|critical|severe|warn"
 )
 
@@ -23,9 +24,9 @@ Kind = list[Entry]
 _Shape = tuple[str, ...]
 _ANY = "*"
 _MOST_WORDS = 60
-_CODE = re.compile(r"\b(?:status|code|Code|[Ee]vent_?I[Dd]|HTTP/\d\.\d\"?)[=: ]\s?(\d{1,4})\b(?![.:])")
-_OUTCOME = re.compile(rf"{ALARM.pattern}|accept|succe|^(?:info|debug|notice|not|no)$")
-_PAIR = re.compile(r"[^\W\d][\w.-]*=")
+_CODE = regex(r"\b(?:status|code|Code|[Ee]vent_?I[Dd]|HTTP/\d\.\d\"?)[=: ]\s?(\d{1,4})\b(?![.:])")
+_OUTCOME = regex(rf"{ALARM.pattern}|accept|succe|^(?:info|debug|notice|not|no)$")
+_PAIR = regex(r"[^\W\d][\w.-]*=")
 _FREE_TEXT = ("msg=", "message=", "error=", "err=", "event=", "level=", "reason=", "action=")
 
 

@@ -10,7 +10,7 @@ from fga.sources.formats.logs.entries import Entry
 from fga.sources.formats.logs.events import ADDRESS, Bullet, clipped, ranked
 from fga.sources.formats.logs.kinds import Kind
 from fga.sources.formats.logs.stamps import period, shown
-from fga.text import plural
+from fga.text import plural, regex
 
 _LOGIN = r"(?:log[ _-]?[io]n|sign[ _-]?in|authentication)"
 _FORM = r"^POST \S{0,200}(?:login|signin|sign_in|session)\S{0,40} status="
@@ -25,11 +25,11 @@ _SUCCESS = (
     rf"Accepted \S+ for |(?i:{_LOGIN}[ _.](?:succe|ok\b)|\bsuccessful {_LOGIN}|(?<!not )\b(?:logged|signed) [io]n\b"
     rf"|{_FORM}(?:20|30))"
 )
-_USER = re.compile(
+_USER = regex(
     r"""(?i)\b(?:user(?:name)?|account(?: name)?|email)[=:] ?["'<]?([^\s"'>,;]+)"""
     r"""|(?:\bfor (?:invalid )?user|\bfor|\buser) +["']?(?!from )([^\s"',;]+)"""
 )
-_REPEATED = re.compile(r"message repeated (\d{1,9}) times")
+_REPEATED = regex(r"message repeated (\d{1,9}) times")
 _MOST = 5
 
 

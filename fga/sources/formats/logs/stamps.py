@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
 
 from fga.sources.dates import MONTHS
 
@@ -34,17 +33,13 @@ _FORMS = (
 )
 
 
-@cache
-def _forms() -> list[re.Pattern[str]]:
-    return [re.compile(form) for form in _FORMS]
-
-
 class Clock:
     """Reads the stamps of one log."""
 
     def __init__(self, sample: Sequence[str] = ()) -> None:
         """The form that reads most of the sample is tried first. That also settles whether 04/03 is in March."""
-        self._forms = sorted(_forms(), key=lambda form: -sum(bool(self._read(form, line)) for line in sample))
+        forms = map(re.compile, _FORMS)
+        self._forms = sorted(forms, key=lambda form: -sum(bool(self._read(form, line)) for line in sample))
 
     def find(self, line: str) -> tuple[datetime, int, int] | None:
         """The time in a line as it is written there, whatever its zone, and where it stands."""

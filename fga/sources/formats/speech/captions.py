@@ -12,14 +12,15 @@ from itertools import pairwise
 
 from fga.sources.formats.speech.cues import Cue, Recording, seconds
 from fga.sources.speakers import is_name
+from fga.text import regex
 
 _TIME = r"(?:\d{1,4}:)?\d\d?:\d\d?(?:[.,:]\d{1,3})?"
-_TIMING = re.compile(rf"\s*({_TIME})(?:\s*-->\s*|,(?=\d+:\d\d:))({_TIME})")
+_TIMING = regex(rf"\s*({_TIME})(?:\s*-->\s*|,(?=\d+:\d\d:))({_TIME})")
 # An agenda's "10:00 --> 10:30 Budget" is no cue: a cue has seconds, and only settings follow its times.
-_OPENING = re.compile(r"WEBVTT\b|(?:.+\n+)?\d+:\d+[:.,][\d.,:]+(?: *--> *|,(?=\d+:))[\d.,:]+(?: +\w+:\S+)*(?:\n|$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
+_OPENING = regex(r"WEBVTT\b|(?:.+\n+)?\d+:\d+[:.,][\d.,:]+(?: *--> *|,(?=\d+:))[\d.,:]+(?: +\w+:\S+)*(?:\n|$)")
+_VOICE = regex(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
 # Only the tags of captions: "List<String>" and "<ann@example.org>" were said.
-_TAG = re.compile(
+_TAG = regex(
     r"</?(?:[biusc]|v|rt|ruby|lang|font|span)(?:\.[\w.-]*+)?(?:\s[^<>]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
 )
 

@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 from fga.sources.file import File
 from fga.sources.source import Source
 from fga.sources.speakers import is_name
-from fga.text import printable
+from fga.text import printable, regex
 from fga.words import SENTENCE_END
 
 _LINE = 400
@@ -17,8 +17,8 @@ _LINE = 400
 _PAUSE = 5
 _HANGUL = "\uac00"
 """Chinese and Japanese come before it, and put no spaces between words."""
-_LABEL = re.compile(r"(?P<change>>> ?|- )?(?:\[?(?P<name>[^:\[\]]{1,80})\]?: +(?=\S))?")
-_FINISHED = re.compile(r"[.!?…।。！？؟\]♪][\"'”’)]?$")
+_LABEL = regex(r"(?P<change>>> ?|- )?(?:\[?(?P<name>[^:\[\]]{1,80})\]?: +(?=\S))?")
+_FINISHED = regex(r"[.!?…।。！？؟\]♪][\"'”’)]?$")
 
 
 @dataclass(frozen=True, slots=True)

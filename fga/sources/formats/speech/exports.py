@@ -10,9 +10,10 @@ from typing import Any
 import orjson
 
 from fga.sources.formats.speech.cues import Cue, Recording
+from fga.text import regex
 
 _Item = dict[str, Any]
-_LINK = re.compile(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
+_LINK = regex(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
 _LONGEST = 10**6
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from fga.sources.dates import DATE, day_of
 from fga.sources.formats.speech.cues import Cue, Recording, seconds
 from fga.sources.speakers import is_name
+from fga.text import regex
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"(?P<time>{_CLOCK})(?: ?(?P<half>[AaPp])\.? ?[Mm]\b\.?)?"
@@ -27,11 +28,11 @@ _FORMS = (
     rf"[(\[]?{_TIME}(?: ?(?:-->|-|–) ?(?P<end>{_CLOCK}))?[)\]]?(?:\s+|$){_WORDS}",  # Meet, Whisper, YouTube, fabric
 )
 _UNSEEN = str.maketrans("", "", "\u200e\u200f")
-_CREDIT = re.compile(
+_CREDIT = regex(
     r"Transcribed by .{1,40}|This editable transcript was computer generated.*|(?:Meeting|Transcription) ended after.*"
     r"|.{1,70} stopped transcription"
 )
-_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:")
+_LEVEL = regex(r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:")
 _SAMPLE = 300
 _MOST_ABOVE = 20
 """The lines that a title, a date and a list of those present may take."""
