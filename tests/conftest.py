@@ -5,11 +5,22 @@ import pytest
 from hypothesis import settings
 from support.machine import Machine
 from support.model_server import ModelServer
+from support.warm import taking_turns
 
 from fga.calls.gateway import GATEWAY
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start the real command for every run, and fork none")
+
+
+@pytest.fixture(scope="session")
+def warm(request):
+    with taking_turns() as processes:
+        yield None if request.config.getoption("--cold") else processes
 
 
 @pytest.fixture
@@ -19,9 +30,9 @@ def outside_env():
 
 
 @pytest.fixture(autouse=True)
-def machine(tmp_path, monkeypatch, outside_env):
+def machine(tmp_path, monkeypatch, outside_env, warm):
     """Every test gets a machine of its own, with no fabric. In-process code sees it too."""
-    machine = Machine(tmp_path.resolve())
+    machine = Machine(tmp_path.resolve(), warm)
     for name in list(os.environ):
         if not name.startswith("PYTEST"):
             monkeypatch.delenv(name)

@@ -14,10 +14,13 @@ FGA = shutil.which("fga", path=Path(sys.executable).parent)
 REAL_FABRICS = [path for path in os.environ.get("REAL_FABRIC", "").split(os.pathsep) if path]
 """REAL_FABRIC names one or more real fabric programs."""
 KEY = "sk-test-0123456789abcdef"
+LANG = "en_US.UTF-8"
 
 
 class Machine:
-    def __init__(self, root):
+    def __init__(self, root, warm=None):
+        """`warm` yields a WarmFga for each run. Without it, every run is a true start."""
+        self.warm = warm
         self.home, self.project, self.bin = (root / name for name in ("home", "project", "bin"))
         for folder in (self.home, self.project, self.bin):
             folder.mkdir(parents=True)
@@ -25,7 +28,7 @@ class Machine:
         self.store = self.project / ".cache" / "sessions"
         self.output = self.project / "analysis-output"
         self.fabric_home = self.home / ".config" / "fabric"
-        self.env = {"HOME": str(self.home), "PATH": str(self.bin), "LANG": "en_US.UTF-8", "FGA_DEBUG": ""}
+        self.env = {"HOME": str(self.home), "PATH": str(self.bin), "LANG": LANG, "FGA_DEBUG": ""}
         shutil.copy(NOTE, self.project / "notes.md")
 
     def install_fabric(self, url, vendor="Groq", real=None, name="fabric"):
@@ -62,17 +65,33 @@ class Machine:
             [self.program, *map(str, arguments)], **{"cwd": self.project, "env": self.env} | defaults | options
         )
 
-    def run(self, *arguments, code=0, input=None, **options):
+    def run(self, *arguments, code=0, input=None, cold=False, **options):
+        run = self._fork if self._can_fork(options) and not cold else self._spawn
+        done = subprocess.CompletedProcess(arguments, *run(arguments, input, **options))
+        assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stderr}"
+        assert "Traceback" not in str(done.stderr)
+        assert "fga: unexpected" not in str(done.stderr)
+        return done
+
+    def _can_fork(self, options):
+        """Not if the run differs in something that counts before fga is imported."""
+        env = options.get("env", self.env)
+        is_usual = env.get("LANG") == LANG and not any(name.startswith(("PYTHON", "LC_", "TZ")) for name in env)
+        return self.warm and is_usual and self.program == FGA and options.keys() <= {"cwd", "env", "text"}
+
+    def _fork(self, arguments, input, cwd=None, env=None, text=True):
+        input = input.encode() if isinstance(input, str) else input
+        code, *streams = next(self.warm).run([*map(str, arguments)], input, cwd or self.project, env or self.env, 900)
+        return code, *(each.decode() if text else each for each in streams)
+
+    def _spawn(self, arguments, input, **options):
         options |= {} if input is None else {"stdin": subprocess.PIPE}
         with self.start(*arguments, **options) as process:
             try:
-                stdout, stderr = process.communicate(input, timeout=900)
+                streams = process.communicate(input, timeout=900)
             finally:
                 process.kill()
-        assert code in (None, process.returncode), f"exit {process.returncode}\n{stderr}"
-        assert "Traceback" not in str(stderr)
-        assert "fga: unexpected" not in str(stderr)
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        return process.returncode, *streams
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

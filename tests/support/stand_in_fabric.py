@@ -4,10 +4,10 @@ test_contract.py runs the same tests against this and against real fabric, which
 It starts for every call, so it imports little and speaks HTTP by hand.
 """
 
+import _socket
 import json
 import os
 import re
-import socket
 import sys
 
 FOLDER = os.path.join(os.environ["HOME"], ".config", "fabric")
@@ -37,9 +37,11 @@ def request(url, body=None):
     host, port, path = re.match(r"http://([^:/]+):(\d+)(.*)", url).groups()
     data = json.dumps(body).encode() if body else b""
     head = f"{'POST' if body else 'GET'} {path} HTTP/1.0\r\nContent-Length: {len(data)}\r\n\r\n"
-    with socket.create_connection((host, int(port))) as connection:
-        connection.sendall(head.encode() + data)
-        head, _, text = connection.makefile("rb").read().decode().partition("\r\n\r\n")
+    connection = _socket.socket()
+    connection.connect((host.encode(), int(port)))
+    connection.sendall(head.encode() + data)
+    with open(connection.detach(), "rb") as reply:
+        head, _, text = reply.read().decode().partition("\r\n\r\n")
     if not head:
         fail(f'Post "{url}": EOF')
     return head.split("\r\n")[0].split(" ", 1)[1], text
