@@ -7,6 +7,8 @@ from support.machine import REAL_FABRICS, statuses
 from support.model_server import ModelServer, sensible
 from support.texts import mixed_text
 
+import fga
+from fga.calls import gateway
 from fga.engines import fabric
 from fga.engines.fabric.sessions import from_fabric
 from fga.messages import Message, Role, ToolCall
@@ -180,10 +182,12 @@ def test_a_bad_key_is_recognized(machine, server, vendor):
     assert len(server.requests) == 1
 
 
-def test_a_rate_limit_is_outlasted(machine, server):
-    server.respond = lambda request: (429, "Please try again in 1s") if len(server.requests) <= 3 else None
+def test_a_rate_limit_is_outlasted(machine, server, monkeypatch):
+    monkeypatch.setenv("STAND_IN_VERSION", machine.env["STAND_IN_VERSION"])
+    monkeypatch.setattr(gateway, "_LONGEST_BACKOFF", 0)
+    server.respond = lambda request: (429, "Please try again in 50ms") if len(server.requests) <= 3 else None
 
-    assert machine.analyze(*ONE_AGENT)["status"] == "complete"
+    assert fga.analyze("notes.md", agents=["key_points"], extractor="lexical").status == "complete"
     assert [request.status for request in server.requests] == [429, 429, 429, 200, 200]
 
 

@@ -28,7 +28,7 @@ def echo(request):
 def test_a_pipe_prints_the_result_alone_and_can_be_asked_about(machine, server):
     server.respond = lambda request: None if request.agent else "The boiler failed."
 
-    done = machine.run("-sp", "gist", input=TEXT)
+    done = machine.run("-sp", "gist", input=TEXT, cold=True)
 
     assert (done.stdout, len(server.take())) == ("The boiler failed.\n", 1)
     assert sorted(path.name for path in machine.project.iterdir()) == ["notes.md"]
@@ -214,3 +214,19 @@ def test_report_writes_one_file_and_no_folder(machine):
     assert ((machine.project / "folder.md").is_dir(), machine.output.exists()) == (True, False)
     assert "is the input" in machine.run("analyze", "notes.md", "--report=notes.md", code=2).stderr
     assert (machine.project / "notes.md").read_text() == NOTE.read_text()
+
+
+def test_a_rewrite_that_is_refused_as_too_long_is_halved(machine, server):
+    text = mixed_text(1000)
+    server.respond = lambda request: (400, "prompt is too long") if len(request.prompt) > 4500 else echo(request)
+
+    assert machine.run("-p", "translate", input=text).stdout == text.upper()
+    assert server.requests[0].status == 400
+
+
+def test_a_text_of_which_nothing_was_rewritten_is_no_result(machine, server):
+    server.respond = lambda request: (400, "content policy")
+
+    done = machine.run("-p", "translate", input=TEXT, code=1)
+
+    assert (done.stdout, "content policy" in done.stderr) == ("", True)

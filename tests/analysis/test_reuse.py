@@ -162,3 +162,29 @@ def test_twin_documents_in_one_batch_are_paid_for_once(machine, server):
     machine.run("analyze", "docs", "--extractor=lexical")
 
     assert len(server.requests) == 6
+
+
+def test_a_pattern_with_a_plugin_is_never_answered_from_the_cache(machine, server):
+    machine.install_pattern("today", "It is {{plugin:sys:env:DAY}}.")
+
+    for day in ("Monday", "Tuesday"):
+        machine.env["DAY"] = day
+        machine.run("-p", "today", "notes.md")
+
+    assert [request.prompt.partition(".")[0] for request in server.requests] == ["It is Monday", "It is Tuesday"]
+
+
+def test_the_order_in_which_agents_are_named_changes_no_prompt(machine, server):
+    machine.analyze("--agent=key_points", "--agent=action_items")
+
+    assert machine.analyze("--agent=action_items", "--agent=key_points")["usage"]["calls"] == 0
+
+
+def test_run_writes_again_in_a_new_language(machine, server):
+    machine.analyze("--agent=key_points", "--extractor=lexical")
+    machine.write("fga.toml", 'language = "Welsh"')
+    server.take()
+
+    machine.run("run")
+
+    assert "in Welsh" in server.of("wisdom_synthesis")[0].prompt

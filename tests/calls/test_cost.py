@@ -1,14 +1,18 @@
 """Prices, forecasts and limits on spending."""
 
+import asyncio
+
 import pytest
 from support.texts import mixed_text
 
 import fga
+from fga.calls.budget import Budget
 from fga.calls.prices import Prices
+from fga.concurrency import together
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.sessions import costs
-from fga.settings import Price
+from fga.settings import Price, Settings
 from fga.store.store import Store
 
 ONE_AGENT = {"agents": ["key_points"], "extractor": "lexical"}
@@ -167,3 +171,27 @@ def test_run_merge_and_replay_are_refused_before_they_change_anything(machine, s
 
     assert len(server.requests) == sent
     assert [each.status for each in fga.list_sessions()] == ["complete", "complete"]
+
+
+def test_calls_under_way_count_against_the_limit():
+    budget, call = Budget(Settings(max_total_tokens=1000)), fga.Call("agent", "{{input}}", "Hello")
+    under_way, counts = set(), []
+
+    async def send(number):
+        async with budget.reserving(call):
+            under_way.add(number)
+            await asyncio.sleep(0)
+            counts.append(len(under_way))
+            under_way.remove(number)
+
+    asyncio.run(together(map(send, range(5))))
+
+    assert (len(counts), max(counts)) == (5, 1000 // budget.expected(call).completion_tokens)
+
+
+def test_long_replies_so_far_raise_what_the_next_is_expected_to_cost():
+    budget, call = Budget(Settings()), fga.Call("agent", "{{input}}", "Hello")
+
+    budget.spent.add(budget.bill(call.model, 10, 3000))
+
+    assert budget.expected(call).completion_tokens == 3000

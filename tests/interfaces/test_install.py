@@ -34,8 +34,8 @@ def test_the_main_job_runs_and_a_missing_extra_is_named(machine, server, tmp_pat
         ):
             run("git", "-C", copy, *step)
         target = f"git+{copy.as_uri()}"
-    run(python, "-m", "venv", "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", target)
+    run(python, "-m", "venv", "--without-pip", "venv")
+    run(sys.executable, "-m", "pip", "--python", "venv/bin/python", "install", "--no-compile", target)
     machine.program = tmp_path / "venv/bin/fga"
     machine.write("page.html", "<html><p>Hello</p></html>")
 

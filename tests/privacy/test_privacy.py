@@ -197,3 +197,23 @@ def test_projects_workflows_and_sessions_only_tighten(machine):
     assert (settings.mask, settings.mask_terms) == ("personal", ("a", "b"))
     assert (settings.max_cost, settings.max_total_tokens) == (2, 500)
     assert (load({"mask": "off"}).settings.mask, load({"max_cost": 7}).settings.max_cost) == ("off", 7)
+
+
+def test_a_secret_in_a_pattern_is_masked(machine):
+    machine.write("mine.md", f"Say whether the token {TOKEN} is in use.")
+
+    fga.analyze(text="We agreed to paint the shed.", engine=(engine := Echo()), agents=["./mine.md"], **LEXICAL)
+
+    assert "whether the token SECRET-github-token" in engine.sent
+    assert not leaks(engine.sent)
+
+
+def test_a_secret_in_the_conversation_so_far_is_masked(machine, server):
+    name = machine.analyze("--extractor=lexical")["session"]["name"]
+    machine.fabric(f"--session={name}", input=f"Is {TOKEN} still valid?")
+    server.take()
+
+    machine.run("ask", "What was decided?")
+
+    assert "Is SECRET-github-token" in server.requests[0].text
+    assert not leaks(server.requests[0].text)

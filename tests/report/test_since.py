@@ -118,3 +118,24 @@ def test_the_command_and_its_mistakes(machine):
     assert len(machine.sessions()) == 1
     machine.analyze("--since=week1", file="week2.txt")
     assert "[week1.txt:3]" in machine.run("findings", "--kind=task", "--open", "--format=markdown").stdout
+
+
+def test_only_the_latest_decisions_are_carried(machine):
+    def decisions(week):
+        return Scripted("## Decisions\n" + "".join(f"- Close berth {week}{n:02}. [1]\n" for n in range(15)))
+
+    first = analyze(machine, WEEK_1, decisions(1))
+    second = analyze(machine, WEEK_2, decisions(2), since=first.session)
+    analyze(machine, "Mira Holt: All is well.", engine := Scripted("- Fine. [1]"), since=second.session)
+
+    carried = re.findall(r"Close berth (\d)", engine.prompts["what_changed"])
+    assert (carried.count("2"), carried.count("1")) == (15, 5)
+
+
+@pytest.mark.parametrize("was_offline", [True, False])
+def test_it_says_when_an_offline_sessions_items_go_to_a_model(machine, was_offline):
+    first, events = analyze(machine, WEEK_1, "offline" if was_offline else Scripted(FIRST)), []
+
+    analyze(machine, WEEK_2, Scripted("- Fine. [1]"), since=first.session, progress=events.append)
+
+    assert any("now go to the model" in event.message for event in events) is was_offline

@@ -15,8 +15,8 @@ from fga.store import archive
 
 
 @pytest.fixture
-def elsewhere(tmp_path, server):
-    other = Machine(tmp_path / "elsewhere")
+def elsewhere(tmp_path, server, warm):
+    other = Machine(tmp_path / "elsewhere", warm)
     other.install_fabric(server.url)
     return other
 

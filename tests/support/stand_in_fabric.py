@@ -64,7 +64,9 @@ def expand(name, text, variables, environment):
     path = next(filter(os.path.isfile, paths), None) or fail(f"could not get pattern {name}")
     with open(path, encoding="utf-8") as file:
         pattern = file.read()
-    pattern = (pattern if "{{input}}" in pattern else pattern + "\n{{input}}").replace("{{input}}", "\0")
+    if "{{input}}" not in pattern:
+        pattern = pattern.removesuffix("\n") + "\n{{input}}"
+    pattern = pattern.replace("{{input}}", "\0")
     while token := re.search(r"\{\{([^{}]+)\}\}", pattern):
         if token[1].startswith("plugin:sys:env:"):
             pattern = pattern.replace(token[0], environment.get(token[1][15:], ""))
@@ -106,7 +108,7 @@ def fetch(address, has_pattern):
 
 def main():
     sys.stdout.reconfigure(encoding="utf-8")
-    text = sys.stdin.buffer.read().decode()  # an open pipe blocks even --version
+    text = sys.stdin.buffer.read().decode().strip()  # an open pipe blocks even --version
     given = [argument[2:].partition("=")[::2] for argument in sys.argv[1:]]
     flags = dict(given)
     if "version" in flags:
