@@ -12,7 +12,7 @@ from fga.agents.agent import Agent
 from fga.agents.catalogue import Catalogue
 from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError
-from fga.search import Index
+from fga.search import Index, key_terms
 from fga.sources import Source, cut
 
 FEW = 5
@@ -33,7 +33,9 @@ def by_words(catalogue: Catalogue, words: str) -> list[Agent]:
     texts = [" ".join([each.name, each.name, each.description, each.domain or "", *each.keywords]) for each in agents]
     tagged = [" ".join([text, *catalogue.tags(each.name)]) for text, each in zip(texts, agents, strict=True)]
     containing = [position for position, text in enumerate(texts) if words.casefold() in text.casefold()]
-    return [agents[position] for position in dict.fromkeys([*Index(tagged).best(words), *containing])]
+    wanted = set(key_terms(words))
+    named = [position for position, each in enumerate(agents) if set(key_terms(each.name.replace("_", " "))) == wanted]
+    return [agents[position] for position in dict.fromkeys([*named, *Index(tagged).best(words), *containing])]
 
 
 def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
@@ -42,9 +44,11 @@ def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
     kind = "configuration" if all(passage.is_code for passage in passages) else GENERAL
     genre = next(iter(genres.evident([Dimension("dim1", "", kind, passages=passages)])), None)
     genre = "talk" if source.kind == "speech" and genre != "meeting" else genre
+    prose = re.sub(r"(?ms)^```.*?^```", "", start.text)  # an article that shows code is no program
+    text = prose if len(prose) * 3 > len(start.text) else start.text
     reasons: dict[str, str] = {}
     for table in tomllib.loads(Path(__file__).with_name("suggestions.toml").read_text("utf-8")).values():
-        if table.get("genre", "") == genre or _count(table.get("signs", ()), start.text) >= table.get("needs", 2):
+        if table.get("genre", "") == genre or _count(table.get("signs", ()), text) >= table.get("needs", 2):
             reasons |= {
                 name: table["reason"] for name in table["patterns"] if name in catalogue and name not in reasons
             }

@@ -181,10 +181,11 @@ def test_writing_an_agent_pays_only_for_the_edit(machine, server):
         ("Mar  3 10:00:07 web sshd[7]: Failed password for root from 203.0.113.4\n" * 80, "analyze_logs"),
         ("Ann: Shall we start?\nBo: Yes, with the roof.\nAnn: It leaks.\nBo: I will call.", "summarize_meeting"),
         (TEXT, "summarize"),
+        ("Moss grows slowly, as this shows.\n" * 5 + "```\nimport moss\ndef grow():\n    return 1\n```\n", "summarize"),
     ],
 )
 def test_patterns_are_suggested_for_an_input(machine, server, text, first):
-    for name in ("summarize", "analyze_paper", "analyze_logs", "summarize_meeting"):
+    for name in ("summarize", "analyze_paper", "analyze_logs", "summarize_meeting", "explain_code"):
         machine.install_pattern(name, "Do it.")
     machine.write("my file.txt", text)
 
@@ -196,6 +197,7 @@ def test_patterns_are_suggested_for_an_input(machine, server, text, first):
 def test_agents_are_ranked_by_words_and_listed_in_one_line_each(machine, server):
     for name in ("summarize", "summarize_meeting", "tweet"):
         machine.install_pattern(name, "You are an expert. " * 20)
+    machine.install_pattern("summarize_board_meeting", "You summarize a meeting, and summarize the next meeting.")
     machine.write(machine.fabric_home / "patterns/pattern_explanations.md", "1. **tweet**: Writes a short post.")
 
     assert machine.json("agents", "summarize", "a", "meeting")[0]["name"] == "summarize_meeting"
