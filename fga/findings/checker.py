@@ -25,10 +25,14 @@ _Judge = Callable[[Statement, Section, Line], Statement]
 
 
 class Checker:
-    """Make one for a set of sources, and read any number of replies with it."""
+    """Make one for a set of sources, and read any number of replies with it.
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    The names in `vouched`, such as last week's checked findings, need no support here: a speaker gives a name once.
+    """
+
+    def __init__(self, sources: Iterable[Source], vouched: str = "") -> None:
         self.sources = list(sources)
+        self._vouched = {("name", word) for word in re.findall(r"\w+", vouched)}
         self.places = Places(self.sources)
         self._split = cache(sentences_of)
         self._corpora: dict[tuple[Span, ...], tuple[Corpus, Speakers]] = {}
@@ -59,6 +63,7 @@ class Checker:
             ):
                 claims = [Claim("quotation", finding.text)]  # without a citation, it may be the model's own remark
             claims = [claim for claim in claims if is_comparable(claim, language, corpus)]
+            claims = [claim for claim in claims if (claim.kind, claim.text) not in self._vouched]
             cited = [corpus.within(span) for found in places.values() for span in found]
             verdict = Inquiry(finding, claims, corpus, speakers).verdict(cited)
             return _with_verdict(statement, finding, verdict, [place for place in places if not places[place]])
@@ -69,7 +74,10 @@ class Checker:
 def _with_verdict(statement: Statement, finding: Finding, verdict: Verdict, nowhere: Sequence[str]) -> Statement:
     spans = spans_of(verdict.sentences)
     evidence = tuple(Evidence.at(span, "model" if verdict.is_cited(span) else "match") for span in spans)
-    problems = (*verdict.problems, *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans))
+    problems = (
+        *dict.fromkeys(verdict.problems),
+        *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans),
+    )
     check: Check = "flagged" if problems else "ok" if spans else "uncited"
     finding = replace(finding, evidence=evidence, check=check, problems=problems)
     return Statement(_cited(statement.line, places_of(spans)), finding, tuple(spans))

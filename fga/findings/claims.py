@@ -43,7 +43,7 @@ _ACTS = regex(rf" (?:also )?(?:{REPORTS}|will|owns|is to)\b|['’]s\b| and [A-Z]
 _NOUN_ENDING = regex(r"(?:[^aeiu]s|[^l]es|ing|ion|ment|ity|ness|[ae]nce|ure|age|ship|ware|work|ly|ed|[^aeiou]er|ive)$")
 _ROLES = """author writer narrator speaker user team group everyone everybody all staff management committee board chair
     owner host family partner admin operator maintainer reader participant attendee nobody due fix decided open ok pr
-    lead meeting report document input source note action task am pm"""
+    suggested lead meeting report document input source note action task am pm"""
 _NOT_NAMES = {role + plural for role in _ROLES.split() for plural in ("", "s")} | {*NUMBER_WORDS, *UNITS}
 _COMMANDS = """add alert allow apply arrange ask audit avoid back bind block change check close compare configure
     consider copy create define delete disable drop dump enable enforce ensure fix hold identify install
@@ -52,7 +52,7 @@ _COMMANDS = """add alert allow apply arrange ask audit avoid back bind block cha
     upgrade use verify"""
 _COMMAND = rf"(?:{'|'.join(_COMMANDS.split())})\b(?! (?:is|are|was|were|has|have|of|will)\b)"
 _ADVISES = regex(
-    rf"(?i)\b(?:fix|remedy|mitigation|recommendation):|\b(?:i|we) (?:recommend|suggest)"
+    rf"(?i)\b(?:fix|remedy|mitigation|recommendation|suggested|suggestion):|\b(?:i|we) (?:recommend|suggest)"
     rf"|(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)"
 )
 _MENDS = regex(r"\b(?:should|must|ought to|can be|could be)\b")

@@ -23,7 +23,7 @@ _OTHER = (
 _IN_PARENTHESES = regex(r"(?<=\S) ?[(（]([A-Za-z -]{3,40})[)）]$")
 _PREFIXES: dict[str, Kind] = {
     **dict.fromkeys(("decided", "decision"), "decision"),
-    **dict.fromkeys(("open", "question", "open question"), "question"),
+    **dict.fromkeys(("open", "question", "open question", "answered"), "question"),
     **dict.fromkeys(("task", "todo", "action"), "task"),
     "risk": "risk",
 }

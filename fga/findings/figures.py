@@ -93,7 +93,7 @@ class Figure:
                 results = [100 * low / high, 100 - 100 * low / high, 100 * high / low - 100]
             elif self.noun in ("x", "times", "fold"):
                 results = [high / low]
-            elif self.unit and self.unit == one.unit == other.unit:
+            elif self.unit and self.unit in (one.unit, other.unit):  # "from 800 ms to 40"
                 results = [high - low, high + low]
         return any(_is_rounding(self.values[0], result, roughly) for result in results)
 

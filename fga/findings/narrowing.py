@@ -61,6 +61,10 @@ def narrowed(
             choose([each for each in citation if not is_long or abs(each.number - best.number) <= MOST])
         elif covered * 5 < len(wanted) * 2 and not any(sentence in chosen for sentence in citation):
             choose([best] if best.terms & wanted else citation)
+    # What compares two documents needs a line from each.
+    for source in dict.fromkeys(sentence.source for sentence in pool):
+        if chosen and not any(sentence.source is source for sentence in chosen):
+            choose([max((each for each in pool if each.source is source), key=lambda sentence: worth([sentence]))])
     return list(chosen)
 
 

@@ -72,7 +72,7 @@ class Inquiry:
     def verdict(self, cited: Sequence[Sequence[Sentence]]) -> Verdict:
         self._citations = [self._searched(citation) for citation in cited if citation]
         own = {sentence for citation in self._citations for sentence in citation}
-        if self._overlap(own) * 4 < len(self._wanted):
+        if self._overlap(own) * 4 < len(self._wanted) and len({sentence.source for sentence in own}) < 2:
             self._rematch(own)
         self._pool = list(dict.fromkeys(sentence for citation in self._citations for sentence in citation))
         needed: list[Support] = []

@@ -20,7 +20,7 @@ _REMARK = regex(r" (?:Was|Now|See): ")
 _HEADINGS = {"done": "Done", "changed": "Changed", "dropped": "Changed", "open": "Still open"}
 _ORDER = ("Done", "Changed", "Still open", "Not mentioned", "Carried over")
 _LEADS = {"task": "[ ] ", "question": "Open: ", "decision": "Decided: "}
-_CLOSED = {"task": "[x] ", "question": "Question: "}
+_CLOSED = {"task": "[x] ", "question": "Answered: "}
 
 
 @dataclass(frozen=True)

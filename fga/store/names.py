@@ -3,6 +3,7 @@
 import re
 import secrets
 from datetime import datetime
+from functools import lru_cache
 
 from fga.text import slug
 
@@ -46,8 +47,13 @@ def label_of(name: str) -> str:
 
 
 def answers_to(name: str, ref: str) -> bool:
-    """Whether `ref` starts a session's name or its id, or is its label."""
-    return ref in name and (name.startswith(ref) or id_of(name).startswith(ref) or label_of(name) == ref)
+    """Whether `ref` starts a session's name or its id, or is its label, as given or as stored."""
+    return name.startswith(ref) or id_of(name).startswith(ref) or label_of(name) == _label(ref)
+
+
+@lru_cache(maxsize=1)  # one reference is compared with every session
+def _label(ref: str) -> str:
+    return slug(ref)
 
 
 def output_path(agent: str) -> str:

@@ -91,7 +91,7 @@ def test_speech_is_checked_as_it_is_spoken(template, true, false):
     ("true", "false"), [("95%", "85%"), ("20x", "30x"), ("760 ms", "700 ms"), ("49 minutes", "39 minutes")]
 )
 def test_a_figure_may_be_worked_out_from_the_cited_ones(true, false):
-    text = "The query went from 800 ms to 40 ms. It was slow from 13:40 until 14:29."
+    text = "The query went from 800 ms to 40. It was slow from 13:40 until 14:29."
 
     assert finding(f"The query's gain was {true}. [a:1]", text).check == "ok"
     assert finding(f"The query's gain was {false}. [a:1]", text).check == "flagged"
@@ -312,3 +312,7 @@ def test_a_long_block_is_narrowed_to_the_line_that_is_meant(line, place):
     text = f"# Left open for the installer\nPermitRootLogin yes\nPublicKeyAuthentication no\n{others}Banner none\n"
 
     assert [each.place for each in finding(f"{line} [a:1-44]", text).evidence] == [place]
+
+
+def test_a_suggestion_is_no_person():
+    assert finding("[ ] Suggested: look at the lease of the cafe. [a:1-9]").problems == ()

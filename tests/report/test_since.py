@@ -83,6 +83,24 @@ def test_the_report_says_what_became_of_each_item_with_evidence_from_both(machin
     assert (second.text.partition("\n")[0], fga.open_session(second.session).verified) == ("# Report on shed.txt", True)
 
 
+def test_a_name_that_was_checked_last_week_needs_no_new_support(machine):
+    roles = "Roofer: My name is Ansel. I will fix the ridge.\nClerk: Thanks. Is the ridge tile still made?\n"
+    report = "## Tasks\n- [ ] **Ansel:** Fix the ridge. [1]\n- [ ] **Boris:** Fix the ridge tile. [1]\n"
+    analyze(machine, roles, Scripted(report + "## Open questions\n- Is the ridge tile still made? [1]"), name="Week 1")
+    engine = Scripted(
+        "## New tasks\n- [ ] **Ansel:** Paint the door. [1]\n- [ ] **Boris:** Paint the door. [1]",
+        "C1 done: Finished. [1]\nC3 done: They sell them. [1]",
+    )
+
+    second = analyze(
+        machine, "Roofer: That is finished, and they sell them. I will paint the door.", engine, since="Week 1"
+    )
+
+    assert {each.owner for each in fga.list_findings(second.session, flagged=True)} == {"Boris"}
+    assert "Answered: Is the ridge tile still made?" in section(second, "Done")
+    assert [line.count("[shed") for line in section(second, "Done").splitlines()] == [2, 2]
+
+
 def test_it_chains_without_the_prompt_growing(machine):
     result, sizes = analyze(machine, WEEK_1, Scripted(FIRST)), []
 
