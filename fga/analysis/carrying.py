@@ -19,7 +19,7 @@ DECISIONS = 20
 """Tasks and questions are carried until they are closed. Nothing closes a decision, so only the latest are."""
 ASKED = 50
 """The most items in a prompt, so that it does not grow with the history."""
-_EVIDENCE = 2
+_EVIDENCE = 6
 
 
 def carry_over(job: Job, earlier: Session) -> None:
@@ -31,16 +31,15 @@ def carry_over(job: Job, earlier: Session) -> None:
     still_open: dict[tuple[str, str | None, str], tuple[Finding, Sequence[Span]]] = {}
     for statement in (each for part in report.parts for each in part.document.statements):  # newest first
         if (finding := statement.finding) and (finding.kind == "decision" or finding.status == "open"):
-            still_open.setdefault((finding.kind, finding.owner, own_words(finding)), (finding, statement.spans))
+            key = finding.kind, finding.owner, own_words(finding)
+            still_open.setdefault(key, (finding, _evidence(finding, statement.spans)))
     decisions = [key for key in still_open if key[0] == "decision"]
     kept = [each for key, each in still_open.items() if key not in decisions[DECISIONS:]]
 
-    cited = dict.fromkeys(span for _, spans in kept for span in spans[:_EVIDENCE])
+    cited = dict.fromkeys(span for _, spans in kept for span in spans)
     excerpts, places = _excerpts(list(cited), {source.name for source in job.sources}, earlier.id)
     items = [
-        Carried.model_validate(
-            vars(finding) | {"text": own_words(finding), "places": [places[span] for span in spans[:_EVIDENCE]]}
-        )
+        Carried.model_validate(vars(finding) | {"text": own_words(finding), "places": [places[span] for span in spans]})
         for finding, spans in kept
     ]
     job.sources += excerpts
@@ -60,6 +59,12 @@ def listed(since: Since, later: Source) -> str:
         details = ", ".join(filter(None, [item.kind, item.owner, item.due and f"due {item.due}"]))
         lines.append(f"C{position + 1} ({details}): {item.text}")
     return "# EARLIER ITEMS\n\n" + "\n".join(lines)
+
+
+def _evidence(finding: Finding, spans: Sequence[Span]) -> list[Span]:
+    """Each week may add a line to an item, so only those with the most of its own words are kept."""
+    own = set(key_terms(f"{own_words(finding)} {finding.due or ''}"))
+    return sorted(spans, key=lambda span: -len(own.intersection(key_terms(span.text))))[:_EVIDENCE]
 
 
 def _excerpts(spans: Sequence[Span], taken: set[str], session: str) -> tuple[list[Source], dict[Span, str]]:

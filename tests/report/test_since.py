@@ -101,6 +101,16 @@ def test_a_name_that_was_checked_last_week_needs_no_new_support(machine):
     assert [line.count("[shed") for line in section(second, "Done").splitlines()] == [2, 2]
 
 
+def test_an_item_brings_along_all_the_lines_that_bear_it_out(machine):
+    talk = "Ana: The slates cost 410 euros.\nBo: The lead costs 95 euros.\nAna: The scaffold costs 300 euros.\n"
+    question = "## Open questions\n- Who pays for slates (410 euros), lead (95 euros) and scaffold (300 euros)? [1]"
+    first = analyze(machine, talk, Scripted(question))
+
+    second = analyze(machine, WEEK_2, Scripted("None"), since=first.session.id)
+
+    assert [(each.check, len(each.evidence)) for each in fga.list_findings(second.session)] == [("ok", 3)]
+
+
 def test_it_chains_without_the_prompt_growing(machine):
     result, sizes = analyze(machine, WEEK_1, Scripted(FIRST)), []
 
