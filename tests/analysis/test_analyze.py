@@ -3,10 +3,13 @@
 import json
 import re
 import threading
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from support.machine import NOTE, statuses, steps
+
+pytestmark = pytest.mark.quick
 
 AGENTS = {"question_narrowing", "threat_intelligence", "config_validator", "action_items", "key_points"}
 RECIPE = "Beat the eggs with sugar and a pinch of salt. Secure the lid, to avoid the risk of spills. Bake for an hour."
@@ -218,3 +221,14 @@ def test_offline_a_table_of_tasks_is_quoted_without_its_head(machine):
 
     tasks = machine.report().partition("## Tasks")[2].partition("##")[0]
     assert re.findall(r"minutes.md:(\d+)", tasks) == ["7", "8", "10"]
+
+
+def test_a_cloned_manifest_removes_nothing_that_is_not_a_result(machine):
+    claimed = {"../notes.md": NOTE.read_bytes(), "plan.md": b"My plan"}
+    machine.write("analysis-output/plan.md", claimed["plan.md"])
+    files = [[path, sha256(data).hexdigest()] for path, data in claimed.items()]
+    machine.write("analysis-output/.fga-files.json", json.dumps({"files": files, "folders": []}))
+
+    machine.analyze()
+
+    assert {path: (machine.output / path).read_bytes() for path in claimed} == claimed

@@ -19,6 +19,7 @@ def documents_in(folder):
     return folders.find([Path(folder)], [], output_folder.wrote).documents
 
 
+@pytest.mark.quick
 def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     (machine.project / "notes.md").unlink()
     for name in ("a/notes.md", "b/notes.md", "b/notes.txt", ".hidden/x.md", ".x.md"):
@@ -74,6 +75,7 @@ def test_a_batch_of_typos_leaves_the_last_results(machine):
     assert (machine.output / "results/wisdom_synthesis.md").exists()
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("jobs", [2, 5])
 def test_one_pool_serves_a_whole_batch(machine, jobs):
     class Slow(fga.Engine):

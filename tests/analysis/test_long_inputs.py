@@ -2,10 +2,12 @@
 
 import re
 
+import pytest
 from support.model_server import sensible
 from support.texts import mixed_text
 
 
+@pytest.mark.quick
 def test_a_citation_survives_parts_combining_and_synthesis(machine, server):
     text = mixed_text(12_000)
     line = next(number for number, each in enumerate(text.split("\n"), 1) if "ref77x" in each)

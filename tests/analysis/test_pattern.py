@@ -25,6 +25,7 @@ def echo(request):
     return request.prompt.removeprefix("REWRITE\n").upper() if request.prompt.startswith("REWRITE") else None
 
 
+@pytest.mark.quick
 def test_a_pipe_prints_the_result_alone_and_can_be_asked_about(machine, server):
     server.respond = lambda request: None if request.agent else "The boiler failed."
 
@@ -126,6 +127,7 @@ def test_a_rewritten_book_comes_back_whole_and_in_order(machine, server, command
     assert all(line.endswith("|") for part in parts for line in part.splitlines() if line.startswith("|"))
 
 
+@pytest.mark.quick
 def test_a_part_that_comes_back_short_is_retried_in_halves_or_named(machine, server):
     text = mixed_text(3000)
     server.respond = lambda request: "Too long." if len(request.prompt) > 4500 else echo(request)

@@ -10,6 +10,8 @@ from support.texts import mixed_text
 
 import fga
 
+pytestmark = pytest.mark.quick
+
 PLAIN_PATTERN = 1900
 """Characters in a stock pattern such as summarize_meeting."""
 GARDEN = [each for each in mixed_text(80_000).split("\n\n") if re.search("tomato|compost|mulch|trellis", each)]
@@ -138,3 +140,13 @@ def test_a_merge_keeps_what_only_a_writer_read(machine, server):
 
     assert server.requests[0].prompt.count("output of report") == 2
     assert "No agent read" not in fga.open_session(merged["session"]["id"]).text
+
+
+@pytest.mark.parametrize(("count", "is_read"), [(3, True), (60, False)])
+def test_harmless_configuration_is_background_for_the_threat_analyst_only_while_it_is_short(count, is_read):
+    harmless = [each for each in mixed_text(60_000).split("\n\n") if "nginx config" in each][:count]
+    text = "\n\n".join([NOTE.read_text(), "# Proxy", *harmless])
+
+    threat = run(text, agents=["threat_intelligence"], extractor="lexical")[1].prompt("threat_intelligence")
+
+    assert ("PermitRootLogin yes" in threat, "The nginx config sets" in threat) == (True, is_read)

@@ -13,6 +13,7 @@ from support.texts import mixed_text
 import fga
 
 
+@pytest.mark.quick
 def test_the_same_analysis_makes_no_call_even_after_the_first_session_or_the_index_is_gone(machine, server):
     first = machine.analyze()
     report = machine.report()
@@ -51,6 +52,7 @@ def test_whatever_shapes_a_reply_is_in_the_key(machine, server, change):
     assert statuses(machine.analyze(*flags))["stock"] == "done"
 
 
+@pytest.mark.quick
 def test_after_an_edit_only_what_it_touches_runs_and_citations_move(machine, server):
     machine.analyze()
     server.take()
@@ -129,6 +131,7 @@ def test_an_accepted_edit_to_the_input_moves_the_citations(machine):
     assert "login is explained.” [notes.md:64]" in machine.run("run").stdout
 
 
+@pytest.mark.quick
 def test_a_forged_record_is_never_reused_even_once_accepted(machine, server):
     session = Path(machine.analyze()["session"]["path"])
     for path in [*session.glob("calls/*.json"), session / "labels.json"]:

@@ -13,6 +13,7 @@ from fga.errors import FgaError
 ONE_AGENT = ("--agent=key_points", "--extractor=lexical")
 
 
+@pytest.mark.quick
 def test_a_failed_agent_is_a_gap_that_run_fills(machine, server):
     server.respond = lambda request: (400, "no thanks") if request.agent == "question_narrowing" else None
 
@@ -59,6 +60,7 @@ def test_a_bad_key_or_an_empty_quota_stops_at_once(machine, server, refusal, men
     assert machine.files_with(KEY) == [machine.fabric_home / ".env"]
 
 
+@pytest.mark.quick
 def test_a_broken_fabric_is_an_error_and_doctor_says_how_to_mend_it(machine, server):
     assert {"vendor": "Groq", "model": "test-model", "version": "v1.4.470"}.items() <= {
         check["name"]: check["detail"] for check in machine.json("doctor")["checks"]
@@ -174,6 +176,7 @@ def test_users_text_stays_text(machine, server):
         assert "[/oops]" in shown.stdout
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("text", "kind", "details"),
     [

@@ -9,6 +9,8 @@ from support.texts import mixed_text
 import fga
 from fga.calls import gateway, pacing
 
+pytestmark = pytest.mark.quick
+
 ONE_AGENT = {"agents": ["key_points"], "extractor": "lexical", "no_save": True}
 
 

@@ -11,6 +11,8 @@ from fga.engines.fabric.failures import diagnose
 from fga.engines.fabric.home import FabricHome
 from fga.errors import FgaError
 
+pytestmark = pytest.mark.quick
+
 ONE_AGENT = {"agents": ["key_points"], "extractor": "lexical", "strategy": "selective", "no_save": True}
 LONG = mixed_text(5000)
 

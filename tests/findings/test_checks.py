@@ -6,6 +6,8 @@ from support.documents import CASES
 from fga.findings import Checker
 from fga.sources import Span, from_text, read
 
+pytestmark = pytest.mark.quick
+
 NOTES = """# Harbour trust, 4 March 2026
 
 The dredging budget is $40,000 for this year. Berth income changed by -5% against last spring. The crane lifts 12 kg.

@@ -6,6 +6,8 @@ from support.documents import CASES
 from fga.findings.citations import Numbering
 from fga.sources import cut, from_text
 
+pytestmark = pytest.mark.quick
+
 
 def test_false_citations_are_removed_and_false_quotations_flagged(machine, server):
     reply = '- Real "4,200 failed logins from" [1]\n- Invented "the attacker was caught" [1, 99]\n- Wild [notes.md:1]'

@@ -18,6 +18,8 @@ from fga.report import tables
 from fga.report.showing import safe_output, short_citations
 from fga.sources import Source, from_text
 
+pytestmark = pytest.mark.quick
+
 TEXT = "Tomas will clear the gutter by Friday.\n\nWe agreed to pay the deposit.\n\nWho pays for the scaffold?\n"
 VIEWER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

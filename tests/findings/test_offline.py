@@ -13,6 +13,8 @@ from fga.engines.offline.speech import fluent
 from fga.findings import Checker
 from fga.sources import from_text, read
 
+pytestmark = pytest.mark.quick
+
 POST_MORTEM = """# Post-mortem: the berth bookings, 2026-03-04
 
 A new release of the booking service filled its disk with debug logs.

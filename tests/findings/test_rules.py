@@ -7,6 +7,8 @@ from fga.agents import rules
 from fga.masking import Masker
 from fga.sources import cut, from_text
 
+pytestmark = pytest.mark.quick
+
 
 def hits(text):
     return [hit for passage in cut(from_text(text, "a")) for hit in rules.check(passage)]

@@ -11,6 +11,8 @@ import fga
 from fga import Message, Role, ToolCall, api
 from fga.settings import SETTINGS
 
+pytestmark = pytest.mark.quick
+
 
 def test_analyze_is_silent_typed_and_reports_progress(machine, server, capfd):
     events = []

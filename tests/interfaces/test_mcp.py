@@ -30,9 +30,14 @@ async def connect(machine, name="chat-app"):
 
 def story(test):
     """Run an async test to its end."""
-    return lambda machine, server, hold: asyncio.run(test(machine, server, hold))
+
+    def run(machine, server, hold):
+        asyncio.run(test(machine, server, hold))
+
+    return run
 
 
+@pytest.mark.quick
 @story
 async def test_a_chat_from_init_to_read(machine, server, hold):
     terminal = machine.json("session", "create", "notes.md")["session"]["id"]

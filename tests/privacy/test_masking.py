@@ -11,6 +11,8 @@ from fga.masking import Masker, find_secrets, user_key
 from fga.sources import Source, from_text
 from fga.sources.structure import structure_of
 
+pytestmark = pytest.mark.quick
+
 KEY = b"a key for tests"
 FILL = "Fake0Made1Up2" * 8
 KEY_LINES = [f"{number}{FILL}"[:64] for number in range(3)] + ["Fake=="]

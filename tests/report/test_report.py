@@ -1,5 +1,7 @@
 """The page: what is on it, in which order, and what is left to results/."""
 
+import pytest
+
 from fga.agents import SYNTHESIS
 from fga.dimensions import Dimension
 from fga.report import markdown
@@ -8,6 +10,8 @@ from fga.sources import Gap, Passage, cut, from_text
 from fga.store import names
 from fga.store.schema import Step, StoredSource
 from fga.store.session import Session
+
+pytestmark = pytest.mark.quick
 
 TEXT = "The roof budget is $400 this year.\n\n```\nPermitRootLogin yes\nPasswordAuthentication yes\n```\n"
 OUTPUTS = {"key_points": "- The budget is $400. [a:1]", SYNTHESIS: "## Summary\n\nThe roof budget is $900. [a:1]"}

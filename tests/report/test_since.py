@@ -58,6 +58,7 @@ def section(result, heading):
     return re.search(rf"### {heading}\n\n(.*?)\n\n", result.text, re.S)[1]
 
 
+@pytest.mark.quick
 def test_the_report_says_what_became_of_each_item_with_evidence_from_both(machine):
     first = analyze(machine, WEEK_1, Scripted(FIRST), name="week1")
     engine = Scripted("## New tasks\n- [ ] **Mira Holt:** Paint the door. [1]", VERDICTS)

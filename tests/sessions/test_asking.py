@@ -33,6 +33,7 @@ class Scripted(fga.Engine):
         return "\n".join([*(message.content for message in self.calls[-1].history), self.calls[-1].prompt])
 
 
+@pytest.mark.quick
 def test_ask_selects_cites_and_records(machine, server):
     machine.write("long.txt", mixed_text(9000) + "\nThe spare key is under the zebra statue, by the door.\n")
     machine.analyze(file="long.txt")
@@ -183,6 +184,7 @@ def test_a_refused_prompt_is_sent_again_shorter():
     assert answer.findings[0].evidence[0].quote == KEY_LINE
 
 
+@pytest.mark.quick
 def test_a_folder_is_asked_in_one_call_and_followed_in_one_session(machine, server):
     machine.write("wiki/standup_2026-03-02.md", "The launch is on a Monday.")
     os.utime(machine.write("wiki/sub/ideas.md", "We could sell kites."), (1e9, 1e9))

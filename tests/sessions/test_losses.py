@@ -16,6 +16,7 @@ from fga.store.store import Store
 MINE = '[agents.mine]\npattern = "mine.md"\nvariables = { who = "me" }'
 
 
+@pytest.mark.quick
 def test_clean_spares_a_session_that_is_used_while_it_works(machine, monkeypatch):
     first, used = (fga.analyze("notes.md", name=name).session for name in ("a-first", "b-used"))
     for session in (first, used):

@@ -53,6 +53,7 @@ def test_search_finds_a_word_in_its_other_forms(words, line):
     assert inputs(fga.search_sessions(words)) == [("input:3", line)]
 
 
+@pytest.mark.quick
 def test_search_ranks_lets_sessions_take_turns_and_writes_nothing(machine):
     busy = analyzed("\n\n".join(f"The gutter is number {number}." for number in range(50)))
     best = analyzed("Filler words here. " * 400 + "The gutter leaks on the porch. " + "More filler. " * 400)
@@ -137,6 +138,7 @@ def test_a_folder_with_no_store_sees_the_users_own(machine, monkeypatch):
     assert [each.id for each in fga.list_sessions()] == [own.id]
 
 
+@pytest.mark.quick
 def test_findings_are_listed_filtered_and_exported(machine, server):
     reply = """## Tasks
 - [ ] **Ines:** order the flares by Friday [2]

@@ -5,9 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 from support.machine import FGA, ROOT, age, snapshot
 
 
+@pytest.mark.quick
 def test_list_view_stats_status_and_use(machine, server):
     assert machine.json("session", "status") == {"status": "not_initialized"}
     first, second = machine.analyze("--name", "first")["session"], machine.analyze()["session"]
@@ -69,6 +71,7 @@ def test_a_turn_with_plain_fabric_counts_as_work(machine, server):
     assert machine.json("session", "clean")["removed"] == []
 
 
+@pytest.mark.quick
 def test_clean_removes_only_what_fga_made(machine, server):
     session = Path(machine.analyze()["session"]["path"])
     precious = machine.write("precious/file.txt", "keep")

@@ -111,6 +111,7 @@ def test_the_markdown_export(machine):
     assert all(part in body for part in ("## Coverage", "What goes in the soup?", "#PermitEmptyPasswords yes"))
 
 
+@pytest.mark.quick
 def test_a_store_of_format_1_still_opens_whole(machine, server):
     """The fixture was written by 0.1.0. Never regenerate it: add another for each new format."""
     fixture = ROOT / "tests/fixtures/format-1"

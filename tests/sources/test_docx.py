@@ -5,6 +5,8 @@ from support.documents import case, paragraph, run, word
 
 from fga.sources import from_bytes
 
+pytestmark = pytest.mark.quick
+
 
 def text_of(body, **parts):
     return from_bytes(word(body, **parts), "a.docx").text

@@ -7,6 +7,8 @@ import pytest
 from fga import InputError
 from fga.sources.folders import find
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def vault(machine):

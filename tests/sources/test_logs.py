@@ -15,6 +15,8 @@ import fga
 from fga.sources import cut, from_text
 from fga.sources.timeline import timeline, timeline_key
 
+pytestmark = pytest.mark.quick
+
 PROGRAMS = {
     logs.sshd: "Accepted password for deploy",
     logs.nginx: '/boats/7 HTTP/1.1" 502',

@@ -10,6 +10,8 @@ from support.documents import CASES, case
 from fga import InputError
 from fga.sources import from_bytes
 
+pytestmark = pytest.mark.quick
+
 
 def drawn(*pages):
     """Each page is a function that draws it, or its lines by their distance from the top in millimetres."""

@@ -14,6 +14,8 @@ from support.documents import CASES, book, paragraph, word, zipped
 from fga import InputError
 from fga.sources import cut, from_bytes, reading
 
+pytestmark = pytest.mark.quick
+
 MARKUP = """<table> <tr> <td> <td/rowspan=3> </table> <ol> <li> <pre> </pre> <h1> <a> <select> <p> <div/hidden>
     <nav> <!-- --> ``` ` %% --- title: , ; " \\ { } [ ] : ;base64, From: =?utf-8?q? Content-Type: word é"""
 

@@ -11,6 +11,8 @@ from support.machine import FGA, NOTE
 from fga import InputError
 from fga.sources import cut, from_bytes, from_text, read
 
+pytestmark = pytest.mark.quick
+
 TEXT = "Café notes\n\nThe résumé costs €5 – “too much”, said Zoë.\nWe agreed to wait.\n"
 
 

@@ -12,6 +12,8 @@ from fga.errors import InputError
 from fga.sources import Span, cut, from_text, read
 from fga.sources.structure import structure_of
 
+pytestmark = pytest.mark.quick
+
 PLAIN = (CASES / "speaker-colon.txt").read_text().strip()
 TURNS = [line.split(": ") for line in PLAIN.split("\n")]
 ROLLING = """WEBVTT

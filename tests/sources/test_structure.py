@@ -5,6 +5,8 @@ import pytest
 from fga.sources import Source, Span
 from fga.sources.structure import structure_of
 
+pytestmark = pytest.mark.quick
+
 
 def at(text, words, **fields):
     start = text.index(words)

@@ -11,6 +11,8 @@ from support.documents import CASES, case, zipped
 from fga import InputError
 from fga.sources import cut, from_bytes, from_text
 
+pytestmark = pytest.mark.quick
+
 BYTES = random.Random(1).randbytes(2400)
 BLOB, WRAPPED = base64.b64encode(BYTES).decode(), base64.encodebytes(BYTES + b"end!").decode()
 

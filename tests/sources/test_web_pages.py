@@ -8,6 +8,8 @@ from support.documents import CASES, book, case
 from fga import InputError
 from fga.sources import from_bytes, from_text
 
+pytestmark = pytest.mark.quick
+
 
 def page(markup):
     return from_text(markup, "a.html")

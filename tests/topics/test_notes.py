@@ -1,8 +1,11 @@
 """The topics of short notes."""
 
+import pytest
 from support.documents import CASES
 
 import fga
+
+pytestmark = pytest.mark.quick
 
 ONE_SUBJECT = """
 The roof of the boat shed has leaked since the January storm. Water comes in over the north bay, where six

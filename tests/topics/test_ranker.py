@@ -4,6 +4,8 @@ import pytest
 
 from fga.search import Index
 
+pytestmark = pytest.mark.quick
+
 TEXTS = [
     "POSTGRES_PASSWORD=hunter2",
     "The committee is reviewing its policies.",

@@ -7,6 +7,8 @@ from support.documents import CASES
 
 from fga.text import tokens
 
+pytestmark = pytest.mark.quick
+
 REFERENCE = json.loads((CASES / "token-counts.json").read_text("utf-8"))
 
 
