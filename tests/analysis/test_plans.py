@@ -142,11 +142,11 @@ def test_a_merge_keeps_what_only_a_writer_read(machine, server):
     assert "No agent read" not in fga.open_session(merged["session"]["id"]).text
 
 
-@pytest.mark.parametrize(("count", "is_read"), [(3, True), (60, False)])
+@pytest.mark.parametrize(("count", "is_read"), [(3, True), (200, False)])
 def test_harmless_configuration_is_background_for_the_threat_analyst_only_while_it_is_short(count, is_read):
-    harmless = [each for each in mixed_text(60_000).split("\n\n") if "nginx config" in each][:count]
-    text = "\n\n".join([NOTE.read_text(), "# Proxy", *harmless])
+    services = "".join(f"  berth{number}:\n    image: nginx:1.27\n    restart: always\n" for number in range(count))
+    text = f"{NOTE.read_text()}\n# Docker compose\n\n```yaml\nservices:\n{services}```\n"
 
     threat = run(text, agents=["threat_intelligence"], extractor="lexical")[1].prompt("threat_intelligence")
 
-    assert ("PermitRootLogin yes" in threat, "The nginx config sets" in threat) == (True, is_read)
+    assert ("PermitRootLogin yes" in threat, "berth2:" in threat) == (True, is_read)

@@ -210,12 +210,13 @@ def test_a_secret_in_a_pattern_is_masked(machine):
     assert not leaks(engine.sent)
 
 
-def test_a_secret_in_the_conversation_so_far_is_masked(machine, server):
-    name = machine.analyze("--extractor=lexical")["session"]["name"]
-    machine.fabric(f"--session={name}", input=f"Is {TOKEN} still valid?")
+def test_the_conversation_so_far_is_masked(machine, server):
+    name = machine.analyze("--extractor=lexical", "--mask=personal")["session"]["name"]
+    machine.fabric(f"--session={name}", input=f"Is {TOKEN} still valid? Ask ingrid@quay.example.")
     server.take()
 
     machine.run("ask", "What was decided?")
 
     assert "Is SECRET-github-token" in server.requests[0].text
     assert not leaks(server.requests[0].text)
+    assert "quay.example" not in server.requests[0].text
