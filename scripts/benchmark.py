@@ -5,106 +5,69 @@ It uses the real fabric named in REAL_FABRIC or found on PATH, else the tests' s
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support.machine import FGA, NOTE, REAL_FABRICS, Machine, age
-from support.model_server import ModelServer, sensible
+from benchmark_rig import (
+    CORPUS,
+    FABRIC,
+    bench,
+    compare,
+    json_of,
+    measure,
+    prose_of,
+    sent,
+    side_by_side,
+    speech_of,
+    text_of,
+    turns_of,
+    with_fabric,
+)
+from support import logs
+from support.machine import FGA, NOTE, age
 from support.texts import mixed_text
 
 import fga
-from fga.agents.prompts import build_pattern
 from fga.store import names
 from fga.store.cache import Cache
 from fga.store.store import Store
+from fga.text import plural
 
-FABRIC = next(iter(REAL_FABRICS), None) or shutil.which("fabric") or shutil.which("fabric-ai")
 LATENCY = 5
-CORPUS = []
-INSTANT_FABRIC = f"""#!/bin/sh
-[ "$1" = --version ] && echo v1.4.470 && exit
-/bin/cat >/dev/null
-echo '[{{"title": "Start", "passages": [1]}}] {"word " * 300}'
-"""
-
-
-def text_of(words, seed=0):
-    """Generated text, or the given corpus up to that many words."""
-    if not CORPUS:
-        return mixed_text(words, seed)
-    lines, count = [], 0
-    for line in CORPUS:
-        lines += [line] if count < words else []
-        count += len(line.split())
-    return "\n".join(lines)
-
-
-@contextmanager
-def bench(latency=0):
-    """A scratch machine whose model answers with 300 words."""
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
-        machine = Machine(Path(folder))
-        machine.install_fabric(server.url, real=FABRIC)
-        server.respond = lambda request: time.sleep(latency) or sensible(request, 300)
-        yield machine, server
-
-
-def sent(server):
-    return sum(len(request.text) for request in server.take())
-
-
-def measure(machine, *command):
-    """Seconds, and the peak megabytes of the largest process."""
-    probe = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdin=-3, stdout=-3, stderr=-3);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    output = subprocess.check_output(
-        [sys.executable, "-c", probe, *map(str, command)], cwd=machine.project, env=machine.env
-    )
-    seconds, peak = map(float, output.split())
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def side_by_side(*runs, rounds=9):
-    """The median seconds of each (machine, *command), taken in turns so that they share any noise."""
-    return [median(each) for each in zip(*([measure(*run)[0] for run in runs] for _ in range(rounds)), strict=True)]
+PATTERN = ("Summarize the input, and list its decisions and its tasks. " * 40)[:1900]
+INSTANT_FABRIC = f"""/bin/cat >/dev/null; echo '[{{"title": "Start", "passages": [1]}}] {"word " * 300}'"""
+PARROT_FABRIC = "/bin/cat"
 
 
 def prompts():
-    """All prompt text, against the input and the two baselines."""
-    for text in (NOTE.read_text(), *map(text_of, (5_000, 20_000, 50_000))):
+    """All prompt text, against one plain `fabric -p` call with a pattern of 1,900 characters."""
+    for words in (1_000, 8_000, 20_000, 50_000):
         with bench() as (machine, server):
-            machine.write("input.txt", text)
-            for extractor in ("lexical", "model"):
-                result = machine.analyze("--extractor", extractor, "--no-cache", file="input.txt")
-                ours, baselines = sent(server), []
-                for session in ([], [f"--session={extractor}"]):
-                    for step in result["steps"]:
-                        pattern = machine.write("pattern.md", build_pattern(fga.get_agent(step["agent"])))
-                        machine.fabric("--raw", f"--pattern={pattern}", *session, input=text).check_returncode()
-                    baselines.append(ours / sent(server))
-                yield (
-                    f"{len(text.split()):6,} words, {extractor:7}, {len(result['steps']) - 1} agents reading: "
-                    f"{ours / len(text):.2f}x input, {baselines[0]:.2f}x A, {baselines[1]:.2f}x B"
-                )
+            machine.write("input.txt", text := text_of(words))
+            machine.install_pattern("plain", PATTERN)
+            machine.fabric("--pattern=plain", input=text).check_returncode()
+            plain = sent(server)
+            for command in (("analyze",), ("-p", "plain")):
+                machine.run(*command, "input.txt")
+                calls, ours = len(server.requests), sent(server)
+                ratios = f"{ours / plain:.2f}x the plain call, {ours / len(text):.2f}x the input"
+                yield f"{words:6,} words, {command[0]:7}: {ratios}, in {plural(calls, 'call')}"
 
 
 def wall():
     """Wall time at 5 s a call, start-up included, against the longest chain of calls."""
     for text in (NOTE.read_text(), *map(text_of, (5_000, 20_000, 50_000))):
         with bench(LATENCY) as (machine, _):
-            seconds, _ = measure(machine, FGA, "analyze", machine.write("input.txt", text))
+            seconds = measure(machine, FGA, "analyze", machine.write("input.txt", text)).seconds
             ends = {}
             for step in machine.json("session", "replay")["steps"]:
                 combining = sum("# THIS STEP" in call["prompt"] for call in step["calls"])
@@ -116,17 +79,30 @@ def wall():
 
 
 def edit():
-    """The prompt text that one added line costs, in 50,000 words at --context-tokens 8000."""
-    for extractor in ("lexical", "model"):
-        with bench() as (machine, server):
-            flags, lines = ("--context-tokens=8000", f"--extractor={extractor}"), text_of(50_000).split("\n")
-            machine.analyze(*flags, file=machine.write("input.txt", "\n".join(lines)))
-            first, shares = sent(server), []
-            for row in (0, 1, 3, 8, 13, 21, 34, 55):
-                machine.write("input.txt", "\n".join([*lines[:row], "One line that was added later.", *lines[row:]]))
-                machine.analyze(*flags, file="input.txt")
-                shares.append(sent(server) / first)
-            yield f"{extractor:7}: median {median(shares):.1%}, worst {max(shares):.1%} of the first run, over 8 edits"
+    """The prompt text that one added line costs, in 50,000 words."""
+    with bench() as (machine, server):
+        lines = text_of(50_000).split("\n")
+        machine.analyze(file=machine.write("input.txt", "\n".join(lines)))
+        first, shares = sent(server), []
+        for row in (0, 1, 3, 8, 13, 21, 34, 55):
+            machine.write("input.txt", "\n".join([*lines[:row], "One line that was added later.", *lines[row:]]))
+            machine.analyze(file="input.txt")
+            shares.append(sent(server) / first)
+        yield f"median {median(shares):.1%}, worst {max(shares):.1%} of the first run, over 8 edits"
+
+
+def pattern():
+    """`fga -p` from start to end, with 255 patterns installed, a priced model and a fabric that takes no time."""
+    with bench() as (machine, server):
+        machine.configure_fabric(server.url, DEFAULT_MODEL="llama-3.3-70b-versatile")
+        for name in ("plain", "translate", *(f"other_{number}" for number in range(253))):
+            machine.install_pattern(name, PATTERN)
+        note = (*with_fabric(machine, INSTANT_FABRIC), "-p", "plain", "notes.md", "--no-cache")
+        measure(machine, *note)  # the day's first run looks the price up
+        seconds, _, cpu = map(median, zip(*(measure(machine, *note) for _ in range(9)), strict=True))
+        yield f"one note: {seconds:.2f} s, and {cpu:.2f} s of processor time"
+        book = machine.write("book.txt", mixed_text(120_000)[:600_000])
+        yield f"translating 600 kB: {measure(machine, *with_fabric(machine, PARROT_FABRIC), '-p', 'translate', book)}"
 
 
 def overhead():
@@ -148,11 +124,9 @@ def overhead():
 
     with bench() as (machine, _):
         note = ("analyze", "notes.md", "--no-cache")
-        echo = machine.write("echo", INSTANT_FABRIC)
-        echo.chmod(0o755)
         runs = {
             "offline": (FGA, *note, "--engine=offline"),
-            "with a fabric that takes no time": ("/usr/bin/env", f"FGA_FABRIC={echo}", FGA, *note),
+            "with a fabric that takes no time": (*with_fabric(machine, INSTANT_FABRIC), *note),
             "with fabric's own runs": (FGA, *note),
         }
         start_up, *times = side_by_side(
@@ -192,14 +166,8 @@ def startup():
 
 def scale():
     """Ten times the input, the documents or the sessions."""
-
-    def compare(what, small, large):
-        ratios = f"{large[0] / small[0]:.1f}x and {large[1] / small[1]:.1f}x those of a tenth"
-        return f"{what}: {large[0]:.1f} s and {large[1]:.0f} MB, {ratios}"
-
     with bench() as (machine, _):
-        text = "\n".join(CORPUS) or mixed_text(1_750_000)
-        text = (text * (10**7 // len(text) + 1))[: 10**7]
+        text = prose_of(10**7)
         for shape, content in (("text", text), ("one line", " ".join(text.replace(".", "").lower().split()))):
             runs = [
                 measure(machine, FGA, "analyze", machine.write("input.txt", content[:size]), "--dry-run")
@@ -215,6 +183,31 @@ def scale():
             combined.append(measure(machine, *command, "--combine"))
         yield compare("1,000 documents", *runs)
         yield compare("the same again, with --combine", *combined)
+
+
+def log():
+    """A log of 46 MB, offline."""
+    with bench() as (machine, _):
+        file = machine.write("auth.log", logs.log(logs.sshd, 520_000)[: 46 * 10**6])
+        yield str(measure(machine, FGA, "analyze", file, "--engine=offline"))
+
+
+def offline():
+    """5 MB with no model, against 0.5 MB."""
+    with bench() as (machine, _):
+        for name, make in (("data.json", json_of), ("prose.txt", prose_of), ("speech.txt", speech_of)):
+            files = (machine.write(name, make(size)) for size in (500_000, 5_000_000))
+            yield compare(name, *(measure(machine, FGA, "analyze", file, "--engine=offline") for file in files))
+
+
+def asking():
+    """`ask` over 1,000 notes and `search` over 1,000 sessions, in processor time, by score_asking.py."""
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(8):
+            said = [{"speaker": speaker, "content": words} for speaker, words in turns_of(50_000, seed)]
+            Path(folder, f"{seed}.json").write_text(json.dumps({"meeting_transcripts": said}))
+        script = Path(__file__).with_name("score_asking.py")
+        yield from subprocess.check_output([sys.executable, script, folder, "--times"], text=True).splitlines()
 
 
 def sessions():
@@ -234,7 +227,7 @@ def sessions():
             machine.analyze()  # which rebuilds the index
         for command in (("session", "list"), ("session", "clean", "--dry-run")):
             small, large = side_by_side((tenth, FGA, *command), (many, FGA, *command), rounds=3)
-            memory = measure(many, FGA, *command)[1] / measure(tenth, FGA, *command)[1]
+            memory = measure(many, FGA, *command).megabytes / measure(tenth, FGA, *command).megabytes
             ratios = f"{large / small:.1f}x the time and {memory:.1f}x the memory of 1,000"
             yield f"{' '.join(command)}: {large:.2f} s, {ratios}"
         for command in (("analyze", "notes.md"), ("session", "view")):
@@ -254,9 +247,8 @@ def busy():
 
 
 def main():
-    sections = {
-        section.__name__: section for section in (prompts, wall, edit, overhead, startup, scale, sessions, busy)
-    }
+    every = (prompts, wall, edit, pattern, overhead, startup, scale, log, offline, asking, sessions, busy)
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(sections)}; by default all")
     parser.add_argument("--corpus", type=Path, help="a text of 50,000 words or more, in place of generated text")
