@@ -79,7 +79,7 @@ def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
 
 def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
     """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
-    if not whole_items:
+    if not whole_items and "\n" in text:
         text = _SHORT_LINE.sub("\\g<0>\n", text)
     gaps = _ITEM_GAP if whole_items else _SENTENCE_GAP
     start = 0

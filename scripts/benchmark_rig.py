@@ -103,9 +103,8 @@ def measure(machine, *command):
 
 def side_by_side(*runs, rounds=9):
     """The median seconds of each (machine, *command), taken in turns so that they share any noise."""
-    return [
-        median(each) for each in zip(*([measure(*run).seconds for run in runs] for _ in range(rounds)), strict=True)
-    ]
+    taken = [[measure(*run).seconds for run in runs] for _ in range(rounds)]
+    return [median(each) for each in zip(*taken, strict=True)]
 
 
 def compare(what, small, large):

@@ -19,7 +19,7 @@ _LANGUAGES = {word: language for language, words in _COMMON_WORDS.items() for wo
 def language_of(text: str) -> str | None:
     """A language's code, or for other scripts than Latin the script's block. None if the text does not show it."""
     sample = text[:4000].lower()
-    letters = [letter for letter in sample if letter.isalpha()]
+    letters = [] if sample.isascii() else [letter for letter in sample if letter.isalpha()]
     scripts = Counter("cjk" if letter > "\u3000" else str(ord(letter) >> 8) for letter in letters if letter > "\u036f")
     if scripts.total() * 5 > len(letters):
         return scripts.most_common(1)[0][0]

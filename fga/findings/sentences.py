@@ -27,6 +27,7 @@ _TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
 _LINE_BREAK = regex("\n")
 _PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
 _ITEM_MARK = regex(r" {0,12}(?:[-*+]|\d{1,3}[.)]) ")
+_LABEL_END = regex(r"\**[:：]\**")
 _BULLET_ONLY = regex(r"\d+[.)]|\W*")
 OPENING = 200
 """Characters at the start of a source in which a date is taken for the source's own."""
@@ -85,7 +86,7 @@ def sentences_of(source: Source) -> list[Sentence]:
             pause = _PAUSE.match(text, start, end) if end - start > LONGEST else None
             piece = text[start : pause.end() if pause else end]
             if not _BULLET_ONLY.fullmatch(piece.strip()):
-                words = re.sub(r"^\**[:：]\**", "", piece).lstrip()
+                words = (piece[colon.end() :] if (colon := _LABEL_END.match(piece)) else piece).lstrip()
                 first = start + len(piece) - len(words)
                 found.append(Sentence(source, first, first + len(words.rstrip()), len(found)))
             start += len(piece)
@@ -95,7 +96,8 @@ def sentences_of(source: Source) -> list[Sentence]:
 def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, int]]:
     text = source.text
     if source.kind == "text":
-        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in blocks(text)]
+        parts = blocks(text, structure_of(source).paragraphs)
+        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in parts]
     else:
         regions = [(0, len(text), _LINE_BREAK if source.kind == "log" else _TURN_BREAK)]
     edges = {0, len(text)}

@@ -28,7 +28,7 @@ class Index:
                 self._uses[term].append(position)
         average = sum(lengths) / len(lengths) if any(lengths) else 1
         self._damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / average) for length in lengths]
-        self._counts: dict[str, Counter[int]] = {}
+        self._counts: dict[str, dict[int, int]] = {}
 
     def __len__(self) -> int:
         return len(self._damping)
@@ -36,7 +36,8 @@ class Index:
     def holders(self, term: str) -> Mapping[int, int]:
         """The texts that have a term, and how often."""
         if term not in self._counts:
-            self._counts[term] = Counter(self._uses.get(term, ()))
+            uses = self._uses.get(term, ())
+            self._counts[term] = Counter(uses) if len(uses) > 1 else dict.fromkeys(uses, 1)  # a Counter is slow to make
         return self._counts[term]
 
     def rarity(self, term: str) -> float:
@@ -47,8 +48,8 @@ class Index:
         """The score of each text that shares a term with the query. Stop words count only if it has no others."""
         weights = dict.fromkeys(key_terms(query) or terms(query), 1.0) if isinstance(query, str) else query
         scores: defaultdict[int, float] = defaultdict(float)
-        for term, weight in weights.items():
-            worth = weight * self.rarity(term) * (SATURATION + 1)
+        for term in filter(self._uses.__contains__, weights):
+            worth = weights[term] * self.rarity(term) * (SATURATION + 1)
             for position, count in self.holders(term).items():
                 scores[position] += worth * count / (count + self._damping[position])
         return dict(scores)

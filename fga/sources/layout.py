@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ _CODE_LINE = regex(
     )""",
     re.VERBOSE,
 )
+_REMARK = regex(r"\s*#+( |$)")
 _SUBHEADING = regex(r"#{2,6} +\w.*\n")
 _COMMENTS = regex(r"#(?!#).*(?:\n#(?!#).*)++")
 _MARKED = regex(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
@@ -51,10 +52,10 @@ class Heading(NamedTuple):
     title: str
 
 
-def headings(text: str, *, is_prose: bool = False) -> list[Heading]:
+def headings(text: str, found: Sequence[Block]) -> list[Heading]:
     """The headings that are marked as such or, in a text that marks none, the titles on lines of their own."""
     marked, unmarked = [], []
-    for block in _paragraphs(text, is_prose):
+    for block in found:
         if block.is_code or block.body == block.start:
             continue
         if mark := _MARKED.match(text, block.start, block.end):
@@ -65,12 +66,8 @@ def headings(text: str, *, is_prose: bool = False) -> list[Heading]:
     return marked or unmarked
 
 
-def blocks(text: str, speakers: Collection[str] = (), *, is_prose: bool = False) -> Iterator[Block]:
-    """Paragraphs, each with the heading or the scraps before it. Code stays together.
-
-    `is_prose` says that the text has no code, and no headings but marked ones.
-    """
-    found = list(_paragraphs(text, is_prose))
+def blocks(text: str, found: Sequence[Block], speakers: Collection[str] = ()) -> Iterator[Block]:
+    """The paragraphs that were found, each with the heading or the scraps before it. Code stays together."""
     # "Ann: ..." that opens several paragraphs is a speaker, not a heading.
     uses = Counter(block.heading for block in found if block.body == block.start)
     held: Block | None = None
@@ -100,14 +97,15 @@ def _continues(text: str, held: Block, block: Block) -> bool:
     )
 
 
-def _paragraphs(text: str, is_prose: bool) -> Iterator[Block]:
+def paragraphs(text: str, *, is_prose: bool) -> Iterator[Block]:
+    """`is_prose` says that the text has no code, and no headings but marked ones."""
     is_config = not is_prose and _is_code(text[:20000]) and "```" not in text[:20000]
-    paragraphs = [(*each.span(), bool(each["fence"])) for each in _PARAGRAPH.finditer(text)]
+    spans = [(*each.span(), bool(each["fence"])) for each in _PARAGRAPH.finditer(text)]
     bare_code = [
         not (is_fenced or is_prose) and _is_code(text[start : min(end, start + 4000)])
-        for start, end, is_fenced in paragraphs
+        for start, end, is_fenced in spans
     ]
-    for index, (start, end, is_fenced) in enumerate(paragraphs):
+    for index, (start, end, is_fenced) in enumerate(spans):
         # "# Logging" is a comment, not a heading, in a configuration file and amid pasted settings.
         amid_code = (
             index and bare_code[index - 1 : index + 2 : 2] == [True, True] and text[start + 1 : start + 2] != "#"
@@ -150,5 +148,5 @@ def _unmarked(text: str, start: int, end: int) -> Block:
 
 
 def _is_code(text: str) -> bool:
-    lines = [line for line in text.split("\n") if line and not re.match(r"\s*#+( |$)", line)]
+    lines = [line for line in text.split("\n") if line and not _REMARK.match(line)]
     return sum(bool(_CODE_LINE.match(line)) for line in lines) * 2 > len(lines)

@@ -78,8 +78,8 @@ def cut(source: Source) -> list[Passage]:
     if source.kind == "log":
         return [Passage(source, *line.span(), Gap.LINE) for line in re.finditer(".+", source.text)]
     passages = []
-    speakers = set(structure_of(source).speakers)
-    for block in blocks(source.text, speakers, is_prose=source.kind == "speech" and bool(source.marks)):
+    structure = structure_of(source)
+    for block in blocks(source.text, structure.paragraphs, set(structure.speakers)):
         heading = block.heading
         for start, end, gap in _pieces(source.text, block):
             piece = source.text[start:end]

@@ -6,6 +6,7 @@ One line cannot tell "Mira: it leaks" from "Roof: it leaks", so the labels are j
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -78,6 +79,7 @@ def is_name(label: str) -> bool:
     return _is_label(label) and not any(_FIELD.fullmatch(word) for word in _words(label)[:1] + _words(label)[-1:])
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_label(label: str) -> bool:
     words = _words(label)
     if not 0 < len(words) <= 6:
@@ -103,7 +105,10 @@ def _spoken(labels: Sequence[re.Match[str]], text: str) -> list[re.Match[str]]:
     named = [label for label in labels if label["name"] and _name(label) in names]
     uses = Counter(map(_name, named))
     # The key of a setting never has a sentence after it.
-    talkers = {_name(label) for label in named if _SENTENCE.search(_opening(label, text))}
+    talkers = set()
+    for label in named:
+        if _name(label) not in talkers and _SENTENCE.search(_opening(label, text)):
+            talkers.add(_name(label))
     named = [
         label
         for label in named

@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 _TABLE = regex(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
 # A line that is a date and little else, or an entry of a timeline that opens with its date and time.
 _DATE_LINE = regex(
-    rf"^[-*_|\[ ]{{0,6}}(?:(?:date|datum|fecha|when|sent)[*:]+ +)?"
+    rf"^[-*_|\[ ]{{0,6}}+(?:(?:date|datum|fecha|when|sent)[*:]+ +)?"
     r"(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
     rf"(?P<date>{DATE.pattern})(?:[-*_:.\] ]*$|[-–,T*| ]{{1,5}}(?:at )?\d\d?:\d\d)",
     re.MULTILINE | re.IGNORECASE,
@@ -36,6 +36,10 @@ class Structure:
         self._is_read_speech = source.kind == "speech" and bool(source.marks)
         timed = (row for row, (_, time) in enumerate(source.marks) if time and self._is_read_speech)
         self._first_timed = next((source.line_starts[row] for row in timed), None)
+
+    @cached_property
+    def paragraphs(self) -> list[layout.Block]:
+        return list(layout.paragraphs(self._text, is_prose=self._is_log or self._is_read_speech))
 
     @cached_property
     def turns(self) -> list[speakers.Turn]:
@@ -63,7 +67,7 @@ class Structure:
 
     @cached_property
     def _headings(self) -> list[layout.Heading]:
-        return layout.headings(self._text, is_prose=self._is_log or self._is_read_speech)
+        return layout.headings(self._text, self.paragraphs)
 
     @cached_property
     def _sections(self) -> list[tuple[int, tuple[str, ...]]]:

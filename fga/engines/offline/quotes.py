@@ -26,6 +26,7 @@ _ITEM = regex(
     r"(?:> ?)*(?:(?P<bullet>[-*+•]|\d{1,3}[.)]) +)?(?:(?:\[(?P<box>[ xX])\]|(?P<glyph>[☐☑☒])) +)?(?P<words>.*)"
 )
 _LINK = regex(r" ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
+_LETTER = regex(r"\w")
 _SENDER = regex(r'^From: "?([^<"\n]*[^<"\s])', re.MULTILINE)
 _LOGGED = regex(r".{0,20}\d\d:\d\d:\d\d")
 _TASK_MARK = regex(r"(?:TODO|(?i:to.?do|action(?: item)?):)")
@@ -123,13 +124,13 @@ def quotes_of(passages: Sequence[Passage]) -> list[Quote]:
 
 def _quote(said: str, passage: Passage, number: int, start: int) -> Quote | None:
     if passage.is_code:
-        return Quote(said, passage, number, start) if re.search(r"\w", said) else None
+        return Quote(said, passage, number, start) if _LETTER.search(said) else None
     speaker = structure_of(passage.source).speaker(start)
     item = _ITEM.fullmatch(_without_name(said, speaker))
     assert item  # all its parts are optional
-    written = _LINK.sub(lambda link: link[1] or "", item["words"]).strip("| ")
+    written = _without_markup(item["words"]).strip("| ")
     words = fluent(written) if passage.source.kind == "speech" else written
-    if not re.search(r"\w", words) or words.strip("*.: ") == passage.heading:
+    if not _LETTER.search(words) or words.strip("*.: ") == passage.heading:
         return None
     box = (item["box"] or {"☐": " ", "☑": "x", "☒": "x"}.get(item["glyph"], "")).lower()
     is_item = bool(item["bullet"]) or said[0] == "|"
@@ -169,6 +170,11 @@ def _placed(statements: Iterable[str], text: str, start: int) -> Iterator[tuple[
 
 def _is_short_item(block: str) -> bool:
     return bool(_LIST.match(block)) and (len(block) <= LONGEST or block[0] == "|")
+
+
+def _without_markup(words: str) -> str:
+    has_any = "](" in words or "`" in words or "**" in words
+    return _LINK.sub(lambda link: link[1] or "", words) if has_any else words
 
 
 def _without_name(said: str, speaker: str | None) -> str:
