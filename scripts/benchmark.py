@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -64,9 +65,9 @@ def prompts():
 
 
 def wall():
-    """Wall time at 5 s a call, start-up included, against the longest chain of calls."""
+    """Wall time at 5 s a call, start-up included, against the longest chain of calls, were no call to queue."""
     for text in (NOTE.read_text(), *map(text_of, (5_000, 20_000, 50_000))):
-        with bench(LATENCY) as (machine, _):
+        with bench(LATENCY) as (machine, server):
             seconds = measure(machine, FGA, "analyze", machine.write("input.txt", text)).seconds
             ends = {}
             for step in machine.json("session", "replay")["steps"]:
@@ -75,7 +76,8 @@ def wall():
                 ready = max([start + min(combining, 2), *(ends[name] for name in step["previous_outputs"])])
                 ends[step["agent"]] = ready + 1
             path = max(ends.values()) * LATENCY
-            yield f"{len(text.split()):6,} words: {seconds:.1f} s, {seconds / path:.2f}x the critical path of {path} s"
+            size = f"{len(text.split()):6,} words in {plural(len(server.requests), 'call')}"
+            yield f"{size}: {seconds:.1f} s, {seconds / path:.2f}x the critical path of {path} s"
 
 
 def edit():
@@ -236,14 +238,21 @@ def sessions():
 
 
 def busy():
-    """Calls in flight with --jobs 64 and replies that take 5 s, from the first request to the last reply."""
+    """Calls in flight with --jobs 64 and replies that take 5 s, over 400 documents."""
     with bench(LATENCY) as (machine, server):
         for number in range(400):
             machine.write(f"docs/{number}.txt", f"Document {number}.\n\n{mixed_text(300, number)}")
         machine.run("analyze", "docs", "--jobs=64")
-        span = max(each.ended for each in server.requests) - min(each.started for each in server.requests)
-        in_flight = sum(each.ended - each.started for each in server.requests) / span
-        yield f"{in_flight:.1f} on average, over {len(server.requests):,} calls"
+        calls = server.take()
+
+    def average(start, end):
+        return sum(max(min(each.ended, end) - max(each.started, start), 0) for each in calls) / (end - start)
+
+    starts, ends = [each.started for each in calls], [each.ended for each in calls]
+    most = len(calls) / ceil(len(calls) / 64)  # the last wave is not full
+    whole = average(min(starts), max(ends))
+    yield f"first request to last reply: {whole:.1f}, where {len(calls):,} calls allow {most:.1f} at most"
+    yield f"first reply to last request, while work is waiting: {average(min(ends), max(starts)):.1f}"
 
 
 def main():

@@ -13,7 +13,8 @@ from fga.masking import Found, find_masked_too
 from fga.sources import Passage, Source
 from fga.text import regex
 
-_COMMENT = regex(r"(?:^|(?<=[\s;]))#.*|^[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->", re.MULTILINE)
+# Each branch opens with a fixed character, which makes the search much faster.
+_COMMENT = regex(r"#(?<![^\s;]#).*|\n[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->")
 _STANZA_START = regex(r"^(?=[ \t]*+config[ \t])", re.MULTILINE)
 _NAME = regex(r"""(-{5}BEGIN.*-{5}(?=\s)|\w(?:.*\w)?)[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z""")
 _LONGEST_NAME = 100
@@ -83,7 +84,7 @@ def _find(source: Source) -> Iterator[_Found]:
     secrets = find_masked_too(source.text) if source.kind == "text" else []
     if not secrets and not any(uses.values()):
         return
-    live = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    live = _without_comments(source.text)
     for start, end in _names_of(secrets, live):
         yield start, end, _WRITTEN_SECRET
     for rule, offsets in uses.items():
@@ -91,6 +92,11 @@ def _find(source: Source) -> Iterator[_Found]:
             for match in _compiled(rule.match).finditer(live, start, end):
                 if not rule.within or _compiled(rule.within).match(_stanza(live, match.start())):
                     yield match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()), rule
+
+
+def _without_comments(text: str) -> str:
+    """Spaces stand in for them, so that offsets hold."""
+    return _COMMENT.sub(lambda found: ("\n" if found[0][0] == "\n" else "").ljust(len(found[0])), "\n" + text)[1:]
 
 
 def _uses(words: Iterable[str], lower: str) -> list[int]:

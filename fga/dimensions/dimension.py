@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from fga.sources import Gap, Passage
+from fga.words import terms
 
 GENERAL = "general"
 """The type of a topic that no specialist claims."""
@@ -26,7 +27,12 @@ class Segment:
     """Neighbouring passages on one topic, and the terms in them."""
 
     passages: Sequence[Passage]
-    terms: Counter[str]
+    counted: Counter[str] | None = None
+    """Its terms, where they are known already."""
+
+    @cached_property
+    def terms(self) -> Counter[str]:
+        return terms(" ".join(passage.text for passage in self.passages)) if self.counted is None else self.counted
 
     @cached_property
     def text(self) -> str:

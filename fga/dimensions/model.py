@@ -11,7 +11,7 @@ from fga.dimensions.dimension import GENERAL, Label, Segment
 from fga.search import Index, key_terms
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.words import sentences, terms
+from fga.words import sentences
 
 _SHORT = 12_000
 """Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""
@@ -37,7 +37,7 @@ def samples(segments: Sequence[Segment], *, thorough: bool) -> list[Sample]:
     found = []
     for index, segment in enumerate(segments):
         for passages in _stretches(segment.passages, length):
-            stretch = Segment(passages, terms(" ".join(passage.text for passage in passages)))
+            stretch = Segment(passages)
             found.append(Sample(stretch, stretch.text if in_full else _excerpt(stretch), index))
     return found
 

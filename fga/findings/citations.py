@@ -4,7 +4,7 @@ Numbers are local to a call, so an edit elsewhere in the input does not change i
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from fga.findings.places import BRACKETED, Places
 from fga.sources import Passage, Source
@@ -56,7 +56,7 @@ class Numbering:
             # A stock pattern's own footnote must not pass for a citation.
             return f"{match['space']}({_listed(match['numbers'])})" if match["numbers"] else match[0]
 
-        return _CITATION.sub(renumber, text)
+        return _each_citation(renumber, text)
 
     def to_places(self, reply: str) -> tuple[str, int]:
         """A reply with places for its numbers, and the count of citations removed as never given."""
@@ -88,10 +88,15 @@ class Numbering:
             space = "" if not places or (reply[match.start() - 1] in "*_(" and not match["space"]) else " "
             return space + " ".join(f"[{each}]" for each in places)
 
-        return _CITATION.sub(place, reply).strip(), removed
+        return _each_citation(place, reply).strip(), removed
 
     def _place(self, match: re.Match[str]) -> str | None:
         return self._places.place_in(match["bracketed"][1:-1]) if match["bracketed"] else None
+
+
+def _each_citation(change: Callable[[re.Match[str]], str], text: str) -> str:
+    """The search is slow, and a text without brackets is spared it."""
+    return _CITATION.sub(change, text) if any(bracket in text for bracket in "[【(") else text
 
 
 def _listed(citation: str) -> str:

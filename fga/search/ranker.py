@@ -42,7 +42,7 @@ class Index:
 
     def rarity(self, term: str) -> float:
         count = len(self.holders(term))
-        return log(1 + (len(self) - count + 0.5) / (count + 0.5))
+        return log(1 + (len(self._damping) - count + 0.5) / (count + 0.5))
 
     def matches(self, query: Query) -> dict[int, float]:
         """The score of each text that shares a term with the query. Stop words count only if it has no others."""
