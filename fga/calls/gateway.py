@@ -195,7 +195,8 @@ def _name_destination(call: Call, caller: Caller) -> None:
     if account.is_offline or str(model) in account.destinations:
         return
     account.destinations.add(str(model))
-    count = f"{plural(caller.masker.count, 'value')} masked{' so far' if account.is_batch else ''}"
+    values = plural(caller.masker.count, "value") if caller.masker.count else "nothing"
+    count = f"{values} masked{' so far' if account.is_batch else ''}"
     account.notice(
         f"Sending the text to {str(model) or account.engine.name}, "
         f"with {'masking off' if caller.masker.level == 'off' else count}."

@@ -10,6 +10,7 @@ from fga.errors import InputError, suggestion
 from fga.findings import Finding
 from fga.findings.finding import Kind
 from fga.findings.writing import citation, literal
+from fga.report.changes import own_words
 from fga.text import printable
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -59,13 +60,15 @@ def places(finding: Finding) -> list[str]:
 
 
 def _item(finding: Finding) -> str:
+    words = own_words(finding)
     parts = [
         "-",
         finding.kind == "task" and ("[x]" if finding.status == "done" else "[ ]"),
         finding.severity and f"**{literal(finding.severity)}**",
         finding.owner and f"**{literal(finding.owner)}:**",
-        literal(finding.text),
-        finding.due and finding.due not in finding.text and f"Due: {literal(finding.due)}.",
+        literal(words),
+        finding.due and finding.due not in words and f"Due: {literal(finding.due)}.",
+        literal(finding.text.removeprefix(words).strip()),
         *map(citation, places(finding)),
         finding.problems and f"*(flagged: {literal('; '.join(finding.problems))})*",
     ]
