@@ -1,6 +1,8 @@
 """The docs' examples run, and their links lead somewhere."""
 
 import re
+import shlex
+import shutil
 
 import pytest
 from support.machine import ROOT
@@ -19,12 +21,31 @@ def test_the_python_examples_run(server, capsys):
     assert "[notes.md:" in capsys.readouterr().out
 
 
-def test_the_readme_shows_a_real_run(machine):
-    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+def recorded(request):
+    """What a capable model replied to the prompts of the walk-through."""
+    week = "week2" if "Christmas" in request.prompt else "week1"
+    name = {"ask": "answer", "what_changed": "changes"}.get(request.agent, week)
+    return (ROOT / f"tests/cases/walk-through/{name}.md").read_text()
 
-    report = machine.run("analyze", ROOT / "examples/team-notes.md").stdout
 
-    assert [line for line in shown.splitlines() if line != "…" and line not in report] == []
+@pytest.mark.parametrize("page", ["README.md", "docs/walk-through.md"])
+def test_the_page_shows_what_its_commands_print(machine, server, page):
+    shutil.copytree(ROOT / "examples", machine.project / "examples")
+    server.respond = recorded
+    runs = re.findall(r"(?m)^\$ fga (.*)\n((?:(?!\$|```).*\n)*)", (ROOT / page).read_text())
+
+    for command, shown in runs:
+        printed = machine.run(*shlex.split(command)).stdout
+        assert [lines for lines in shown.split("…\n") if lines.strip() not in printed] == []
+
+    assert runs
+
+
+def test_the_walk_through_shows_a_real_flag(machine, server):
+    [flag] = re.findall(r"\*\(flagged.*", (ROOT / "docs/walk-through.md").read_text())
+    server.respond = lambda request: recorded(request).replace("Tuesday", "Thursday")
+
+    assert flag.partition(")*")[0] in machine.run("analyze", ROOT / "examples/week1.vtt").stdout
 
 
 def test_the_settings_example_is_valid(machine):
