@@ -25,7 +25,8 @@ Page = Annotated[str | None, Option("--scrape_url", "-u", metavar="URL", help="R
 def read_input(name: str | None, settings: Settings) -> "Source":
     from fga import sources
 
-    return sources.from_bytes(*read_bytes(name), settings.encoding, every_line=settings.every_line)
+    path = Path(name) if name and name != "-" else None
+    return sources.from_bytes(*read_bytes(name), settings.encoding, every_line=settings.every_line, path=path)
 
 
 def read_bytes(name: str | None) -> tuple[bytes, str]:

@@ -103,7 +103,7 @@ class Work(Toolset):
             raise InputError("analyze takes either text or path.", "Give exactly one.")
         if not (file := self._inside(path)).is_file():
             raise InputError(f"{path} is not a file inside the project folder.", "ask takes folders too.")
-        return sources.read(file, settings.encoding, every_line=settings.every_line)
+        return sources.read(file, settings.encoding, every_line=settings.every_line, alone=True)
 
     @property
     def _readable(self) -> Path:

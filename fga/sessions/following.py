@@ -59,7 +59,7 @@ class Followed:
     async def read(self, store: Store, confined_to: Path | None, masker: Masker, account: Account) -> list[Item]:
         """Oldest first. A secret that one file gives away is masked in all."""
         found = await aside(partial(self._find, store, confined_to))
-        items, notices = await aside(partial(self._items, found.documents, masker, account))
+        items, notices = await aside(partial(self._items, found.documents, masker, account, alone=bool(confined_to)))
         for notice in filter(None, [found.notice, *notices]):
             account.notice(masker.without_secrets(notice))
         return sorted(items, key=lambda item: (item.date, item.name))
@@ -73,10 +73,12 @@ class Followed:
             raise InputError("Those files are not inside the project folder.", "Ask about them in a terminal.")
         return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
 
-    def _items(self, documents: Sequence[Document], masker: Masker, account: Account) -> tuple[list[Item], list[str]]:
+    def _items(
+        self, documents: Sequence[Document], masker: Masker, account: Account, *, alone: bool
+    ) -> tuple[list[Item], list[str]]:
         def later(document: Document) -> list[Passage]:
             try:
-                return cut(masker.source(self._source(document)))
+                return cut(masker.source(self._source(document, alone=alone)))
             except InputError as error:
                 account.notice(masker.without_secrets(f"Left out: {error.message}"))
                 return []
@@ -88,7 +90,7 @@ class Followed:
         parsed, faults = [], []
         for document in (each for each in documents if each not in raw):
             try:
-                parsed.append(self._source(document))
+                parsed.append(self._source(document, alone=alone))
             except InputError as error:
                 faults.append(error)
         if not parsed and not raw:
@@ -97,8 +99,8 @@ class Followed:
         items = [Item(each.name, text, _date_of(each), partial(later, each)) for each, text in raw.items()]
         return [*items, *map(Item.of, masker.sources(parsed))], notices + [each.notice for each in parsed[:3]]
 
-    def _source(self, document: Document) -> Source:
-        source = sources.read(document.path, self.encoding, document.name, every_line=self.every_line)
+    def _source(self, document: Document, *, alone: bool) -> Source:
+        source = sources.read(document.path, self.encoding, document.name, every_line=self.every_line, alone=alone)
         return replace(source, date=source.date or _date_of(document))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from fga.sources.decoding import decode, tidy
 
@@ -14,6 +14,8 @@ class File:
     encoding: str | None = None
     every_line: bool = False
     """Whether a log is read as it is, with no digest."""
+    path: Path | None = None
+    """Where it lies, if a reader may look for the files that belong with it."""
 
     @property
     def suffix(self) -> str:

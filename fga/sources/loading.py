@@ -18,9 +18,12 @@ class EmptyError(InputError):
     """A file has no text."""
 
 
-def read(path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False) -> Source:
+def read(
+    path: Path, encoding: str | None = None, name: str | None = None, *, every_line: bool = False, alone: bool = False
+) -> Source:
+    """With `alone`, no other file is opened, not even the list of users of a Slack export."""
     data, own_name = read_file(path)
-    return from_bytes(data, name or own_name, encoding, every_line=every_line)
+    return from_bytes(data, name or own_name, encoding, every_line=every_line, path=None if alone else path)
 
 
 def read_file(path: Path) -> tuple[bytes, str]:
@@ -46,12 +49,14 @@ def verbatim(data: bytes, name: str, encoding: str | None = None) -> Source | No
     return None
 
 
-def from_bytes(data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False) -> Source:
+def from_bytes(
+    data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False, path: Path | None = None
+) -> Source:
     from fga.sources import formats  # late, as work on stored or verbatim text needs no reader
 
     name = _citable(name)
     check_size(len(data), name, expanded=False)
-    source = formats.read(File(name, data, encoding, every_line))
+    source = formats.read(File(name, data, encoding, every_line, path))
     check_size(len(source.text), name)
     if not source.text.strip():
         raise EmptyError(f"{name} is empty.", source.notice or "Give fga a file with some text in it.")

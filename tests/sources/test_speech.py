@@ -219,6 +219,22 @@ def test_a_date_that_reads_both_ways_is_left_as_it_is():
     assert (source.date, at(source, "gutter").date) == ("", "04/03/2026")
 
 
+@pytest.mark.parametrize(
+    ("users", "alone", "said"),
+    [
+        ('[{"id": "U1", "profile": {"real_name": "Ann"}}, {"id": "U2", "name": "bo"}]', False, "Ann: Hi @bo"),
+        ('[{"id": "U1", "name": "ann"}]', True, "U1: Hi @U2"),
+        ('{"torn', False, "U1: Hi @U2"),
+    ],
+)
+def test_a_slack_export_has_its_names_beside_the_channels(tmp_path, users, alone, said):
+    (tmp_path / "users.json").write_text(users)
+    (tmp_path / "general").mkdir()
+    (day := tmp_path / "general/1970-01-01.json").write_text('[{"user": "U1", "ts": "60.1", "text": "Hi <@U2>"}]')
+
+    assert read(day, alone=alone).text.endswith(said)
+
+
 def test_slack_ids_become_names_where_the_file_has_them():
     messages = [
         {"user": "U1", "ts": "60.1", "text": "<@U2> &amp; <@U3>, see <https://example.org/a|the plan> in <#C1|shed>"},

@@ -10,9 +10,8 @@ _SAMPLE = 50_000
 
 
 def read(file: File) -> Source | None:
-    for reader in (captions.read, exports.read, transcripts.read):
-        if recording := reader(file.text):
-            return as_source(file, recording)
+    if recording := captions.read(file.text) or exports.read(file.text, file.path) or transcripts.read(file.text):
+        return as_source(file, recording)
     opening = file.text[:_SAMPLE]
     if sum(turn.end - turn.start for turn in speakers.turns(opening)) > 0.6 * len(opening):
         return Source(file.name, file.text, notice=file.notice, kind="speech")

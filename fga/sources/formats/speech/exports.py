@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from html import unescape
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -17,7 +19,7 @@ _LINK = regex(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
 _LONGEST = 10**6
 
 
-def read(text: str) -> Recording | None:
+def read(text: str, path: Path | None) -> Recording | None:
     if text.startswith("start\tend\ttext\n"):
         return _table(text)
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or '"text"' not in text:
@@ -27,7 +29,7 @@ def read(text: str) -> Recording | None:
         whole = data if isinstance(data, dict) else {"segments": data}
         items = next(whole[key] for key in ("segments", "transcription", "chunks", "messages") if key in whole)
         if "ts" in items[0]:
-            return _slack(items, whole.get("users", []), _lines(text, "ts", len(items)))
+            return _slack(items, whole.get("users") or _users_above(path), _lines(text, "ts", len(items)))
         return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
     except (ValueError, LookupError, TypeError, AttributeError, StopIteration, OverflowError, OSError):
         return None  # JSON of some other shape
@@ -82,6 +84,14 @@ def _slack(messages: list[_Item], users: list[_Item], lines: list[int]) -> Recor
         cue = Cue(line, sent.hour * 3600 + sent.minute * 60 + sent.second, words, str(speaker or "Slack"))
         cues.append(replace(cue, day=sent.date().isoformat()))
     return Recording(cues, date=cues[0].day, notice="times are in UTC, and reactions are left out.")
+
+
+def _users_above(path: Path | None) -> list[_Item]:
+    """An export has a folder of days for each channel, and one list of users beside those."""
+    if path and (listed := path.absolute().parent.parent / "users.json").is_file():
+        with suppress(OSError, ValueError, TypeError):
+            return [user for user in orjson.loads(listed.read_bytes()) if isinstance(user, dict) and "id" in user]
+    return []
 
 
 def _name(profile: _Item) -> str:
