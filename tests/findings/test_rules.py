@@ -36,7 +36,17 @@ def hits(text):
         ("  - AWS_SECRET_ACCESS_KEY=hunter2", "  - AWS_SECRET_ACCESS_KEY=your_key_here"),
         ("SECRET_KEY = 'hunter2'", "SECRET_KEY = '<secret>'"),
         ("  - MYSQL_ROOT_PASSWORD=hunter2", "  - MYSQL_RANDOM_ROOT_PASSWORD=yes"),
-        ("  - MYSQL_ALLOW_EMPTY_PASSWORD=yes", "  - MYSQL_ALLOW_EMPTY_PASSWORD=no"),
+        ("  - MYSQL_ALLOW_EMPTY_PASSWORD=yes", "  - MYSQL_ALLOW_EMPTY_PASSWORD="),
+        ("  - MYSQL_ALLOW_EMPTY_PASSWORD=no", "  - ALLOW_EMPTY_PASSWORD=no"),
+        ('  MARIADB_ALLOW_EMPTY_ROOT_PASSWORD: "0"', '  MARIADB_ALLOW_EMPTY_ROOT_PASSWORD: ""'),
+        ("  use_api_socket: true", "  use_api_socket: false"),
+        ("option RootPasswordAuth on", "option PasswordAuth off\n option RootPasswordAuth on"),
+        ("option PasswordAuth on", "option PasswordAuth on\n option enable 0"),
+        ("option wps_pushbutton 1", "option wps_pushbutton 1\n option disabled 1"),
+        ("option enable_upnp 0\n option enable_natpmp 1", "option enabled 0\n option enable_natpmp 1"),
+        ("config forwarding\n option src '*'", "config forwarding\n option src lan\n option dest '*'"),
+        ("config forwarding\n option src wan_b", "config forwarding\n option src wanda"),
+        ("option name wan\n option input ACCEPT", "option name wan\n option input ACCEPT\n option enabled 0"),
         ("  POSTGRES_HOST_AUTH_METHOD: trust", "  POSTGRES_HOST_AUTH_METHOD: scram-sha-256"),
         ("GITHUB=" + "ghp" + "_" + "hunter2" * 6, "GITHUB=octocat"),
         ("-----BEGIN PRIVATE" + " KEY-----" + ("\n" + "hunter2" * 9) * 3, "-----BEGIN PUBLIC KEY-----\n" + "A" * 64),
@@ -71,6 +81,10 @@ def hits(text):
         (
             "config rule\n option src wan\n option dest_port '80 3389'\n option target ACCEPT",
             "config rule\n option src wan\n option dest_port 22\n option src_ip 192.0.2.1\n option target ACCEPT",
+        ),
+        (
+            "config rule\n option src wan\n option dest_port 22\n option target 'ACCEPT'",
+            "config rule\n option src wan\n option dest_port 22",
         ),
         ("option encryption 'psk-mixed'", "option encryption 'sae-mixed'"),
         ("option encryption 'psk2+tkip+ccmp'", "option encryption 'psk2+ccmp'"),
@@ -113,3 +127,20 @@ def test_each_setting_in_a_long_file_is_found_once_on_its_line():
     text = "".join("X11Forwarding yes\n" + "Port 22\n" * gap for gap in (0, 1, 100, 130, 260, 900, 0))
     lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("X11")]
     assert [hit.line.lines[0] for hit in hits(text)] == lines
+
+
+@pytest.mark.parametrize(
+    ("setting", "advice"),
+    [
+        ("PasswordAuthentication yes", "KbdInteractiveAuthentication no"),
+        ("Protocol 1", "later ones ignore the line"),
+        ("proxy_ssl_protocols TLSv1;", "Fix: list only TLSv1.2"),
+        ("option RootPasswordAuth on", "set PasswordAuth to off"),
+        ("option enable_upnp 1", "enabled option to 0"),
+        ("  pid: host", "in place of the host's network"),
+        ("  POSTGRES_HOST_AUTH_METHOD: trust", "an existing database keeps its old access"),
+    ],
+)
+def test_the_advice_fits_what_the_program_does(setting, advice):
+    [hit] = hits(setting)
+    assert advice in str(hit)
