@@ -160,7 +160,7 @@ def _give_input(job: Job) -> None:
     _note_pattern_files(request, session)
     own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
     session.commit(serialization.agents_file(own_agents))
-    serialization.save_sources(session, job.sources)
+    serialization.save_sources(session, job.sources, are_masked=not session.state.may_hold_secrets)
 
 
 def _note_pattern_files(request: Request, session: Session) -> None:

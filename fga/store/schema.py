@@ -28,7 +28,7 @@ class StoredSource(BaseModel):
     date: str = ""
     url: Annotated[str, StringConstraints(pattern=r"^(https://youtu\.be/[\w-]+)?$")] = ""
     heading: str | None = None
-    """The one that its text opens with, so that a list need not read the text. An older session has None."""
+    """The one that its text opens with, masked, so that a list need not read the text. None if it was not noted."""
 
 
 class StoredDimension(BaseModel):

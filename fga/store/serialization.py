@@ -20,7 +20,7 @@ from fga.store.titles import opening_heading
 from fga.text import fenced
 
 
-def save_sources(session: Session, sources: Sequence[Source]) -> None:
+def save_sources(session: Session, sources: Sequence[Source], *, are_masked: bool = False) -> None:
     """The text is stored verbatim, and so are all offsets into it, which therefore hold however it is masked."""
     files = {}
     for number, source in enumerate(sources, 1):
@@ -28,7 +28,7 @@ def save_sources(session: Session, sources: Sequence[Source]) -> None:
         if source.marks:
             files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
     session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
-    for stored, source in zip(session.state.sources, sources, strict=True):
+    for stored, source in zip(session.state.sources, sources, strict=True) if are_masked else ():
         stored.heading = opening_heading(source.text)
     session.state.status = "unfinished"
     session.commit(files)

@@ -8,6 +8,7 @@ from support.machine import FGA
 import fga
 
 TEXT = "Der Kessel fiel am Montag aus."
+DAYS = "Monday", "Friday"
 
 
 @pytest.fixture
@@ -47,3 +48,11 @@ def test_a_list_takes_the_masked_heading_from_the_state_alone():
     [listed] = fga.list_sessions()
 
     assert listed.title.startswith("Rotate DB_PASSWORD=SECRET-")
+
+
+def test_a_merge_copies_no_secret_out_of_a_heading(machine):
+    ids = [fga.analyze(text=f"# DB_PASSWORD=Zq7vLm42xw\n\nIt leaked on {day}.").session.id for day in DAYS]
+
+    machine.run("session", "merge", *ids)
+
+    assert {path.parent.name for path in machine.files_with("Zq7vLm42xw")} == {"input"}
