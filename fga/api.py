@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from fga import sources
 from fga.agents import Agent
-from fga.analysis import lifecycle
+from fga.analysis import lifecycle, preflight
 from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Result, SessionRef
 from fga.concurrency import wait
@@ -80,6 +80,7 @@ def analyze(
     if text is not None and path is None:
         source = sources.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
     elif text is None and (file := path or request.input_file):
+        preflight.spare_inputs(request.settings.report, [Path(file)])
         source = sources.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')

@@ -47,6 +47,7 @@ async def analyze_all(
     """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
     settings = request.settings
     preflight.check(request)
+    preflight.spare_inputs(settings.report, (document.path for document in documents))
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
     if settings.since:

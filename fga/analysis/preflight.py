@@ -1,6 +1,9 @@
 """Find every mistake that can be found before the first call, so that it costs nothing."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from fga.agents import genres
 from fga.agents.prompts import build_pattern
@@ -34,3 +37,11 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
             )
         if settings.strategy == "full" and source and not settings.agents and tokens(source.text) > limit:
             raise InputError(f"{source.name} is too long for the one history of --strategy full.", shared_history.HINT)
+
+
+def spare_inputs(report: Path | None, inputs: Iterable[Path | int]) -> None:
+    """Refuse a --report that would replace an input, whether that is a path or an open file such as stdin."""
+    for each in inputs:
+        with suppress(OSError):  # what is not there cannot be lost
+            if report and os.path.samestat(report.stat(), os.stat(each)):
+                raise InputError(f"{report} is the input, and would be replaced.", "Give --report another name.")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fga.cli.progress import Display
 
 DEFAULT_OUTPUT = Path("analysis-output")
+_STDIN = 0
 
 _ANALYZE = flags("report", "since", "agents", "combine", "no_save", "dry_run") | {
     "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
@@ -35,7 +36,7 @@ def analyze(
 
     The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
     """
-    from fga.analysis import lifecycle
+    from fga.analysis import lifecycle, preflight
     from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
@@ -49,10 +50,9 @@ def analyze(
         raise InputError("-y and -u each stand for the one input.", "Analyze each apart, then `fga session merge`.")
     for name in inputs:
         refuse_address(name)
-        if settings.report and Path(name).resolve() == settings.report.resolve():
-            raise InputError(f"{name} is the input, and would be replaced.", "Give --report another name.")
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
         return _analyze_many(request, inputs, output, display, json=shared.json)
+    preflight.spare_inputs(settings.report, (_STDIN if name == "-" else Path(name) for name in inputs or ["-"]))
     [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
     with display:
         result = wait(lifecycle.analyze(request, request.account(display), source, output))

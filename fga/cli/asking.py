@@ -10,9 +10,10 @@ from typer import Argument, Option
 
 from fga.cli import render
 from fga.cli.app import CALLS, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
-from fga.cli.inputs import read_input
+from fga.cli.inputs import is_address, read_input
 from fga.cli.listing import Everywhere, store_heading
 from fga.cli.terminal import note, say_json, say_markdown, say_prose
+from fga.errors import InputError
 
 
 @command(app, flags("every_line", "encoding", "language"), CALLS, QUIET)
@@ -37,6 +38,8 @@ def ask(
     from fga.settings.loading import load
 
     asked, inputs = Question(question, agent, all), inputs or []
+    if address := next(filter(is_address, inputs), None):
+        raise InputError(f"{address} is an address, not a file.", "Fetch it with `fga analyze -u` or `-y`, then ask.")
     piped = next(filter(_is_piped, inputs), None)
     source = read_input(piped, load(shared.flags).settings) if piped else None
     paths = tuple(Path(each) for each in inputs if each != piped)

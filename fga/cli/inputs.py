@@ -42,9 +42,13 @@ def read_bytes(name: str | None) -> tuple[bytes, str]:
     return sys.stdin.buffer.read(SIZE_LIMIT + 1), "stdin"
 
 
+def is_address(name: str) -> bool:
+    return bool(re.match(r"https?://|www\.", name)) and not os.path.exists(name)
+
+
 def refuse_address(name: str) -> None:
     """Fetching tells an outside service what the user reads, so it happens only when asked for by its flag."""
-    if re.match(r"https?://|www\.", name) and not os.path.exists(name):
+    if is_address(name):
         flag = "-y" if re.match(r"(?:https?://)?(?:\w+\.)?youtu(?:\.be|be\.com)/", name) else "-u"
         raise InputError(f"{name} is an address, not a file.", f"To fetch it, put {flag} before it.")
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fga.store.session import Session
 
 _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
+_FORMATS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
 
 
 @command(session_app, NAME)
@@ -94,9 +95,10 @@ def export(
     from fga.sessions import sharing
     from fga.store.names import SESSION_NAME
 
-    by_suffix = next((each for each, suffix in _SUFFIXES.items() if str(output).endswith(suffix)), "archive")
-    kind = format or by_suffix
-    session, data, secrets = sharing.export(shared.store, ref, kind, shared.flags.get("mask", "secrets"))
+    if (mask := shared.flags.get("mask", "secrets")) == "personal":
+        raise InputError("An export cannot mask personal data, only secrets.", "Leave out --mask personal.")
+    kind = format or _FORMATS.get(output.suffix.lower() if output else "", "archive")
+    session, data, secrets = sharing.export(shared.store, ref, kind, mask)
     if secrets:
         note(
             f"Warning: an archive holds the input verbatim, here with {plural(secrets, 'secret')}. "

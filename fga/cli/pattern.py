@@ -15,6 +15,9 @@ from fga.errors import InputError
 
 def as_command(arguments: list[str]) -> list[str]:
     """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
+    if arguments and arguments[0].partition("=")[0] in ("--debug", "--cache-dir"):  # these may precede any command
+        count = 2 if arguments[0] == "--cache-dir" else 1
+        return [*arguments[:count], *as_command(arguments[count:])]
     names_pattern = any(re.match(r"--pattern(?:=|$)|-[a-zA-Z]{0,3}p", each) for each in arguments)
     if arguments[:1] != ["pattern"]:
         if not names_pattern or not arguments[0].startswith("-"):

@@ -1,0 +1,45 @@
+"""Arguments that could cost a file, or be taken for something else."""
+
+import pytest
+
+import fga
+
+
+def test_a_report_never_replaces_an_input(machine):
+    text = (machine.project / "notes.md").read_text()
+    file = machine.write("docs/one.md", text)
+
+    refusals = [
+        machine.run("analyze", file, "--report", "docs/one.md", code=2),
+        machine.run("analyze", "docs", "--combine", "--report", file, code=2),
+    ]
+    with file.open() as stdin:
+        refusals.append(machine.run("analyze", "--report", file, stdin=stdin, code=2))
+    with pytest.raises(fga.InputError, match="would be replaced"):
+        fga.analyze(file, report=file)
+
+    assert all("would be replaced" in each.stderr for each in refusals)
+    assert file.read_text() == text
+
+
+def test_an_export_is_what_was_asked_for(machine):
+    machine.analyze()
+
+    assert machine.json("session", "export", "-o", "page.HTM")["format"] == "html"
+    refused = machine.run("session", "export", "-o", "out.md", "--mask", "personal", code=2)
+    assert "cannot mask personal data" in refused.stderr
+    assert not (machine.project / "out.md").exists()
+
+
+def test_options_may_stand_before_a_command(machine, server):
+    machine.install_pattern("gist", "Give the gist.\n")
+
+    machine.run("--cache-dir", "one", "pattern", "-p", "gist", "notes.md")
+    machine.run("--cache-dir=two", "--debug", "-p", "gist", "notes.md")
+
+    assert [len(list(machine.project.glob(f"{each}/sessions/fga-*"))) for each in ("one", "two")] == [1, 1]
+    assert "No session has those words" in machine.run("--debug", "search", "--", "-skip").stderr
+
+
+def test_ask_says_how_to_fetch_an_address(machine):
+    assert "fga analyze -u" in machine.run("ask", "Why?", "https://example.invalid/a", code=2).stderr
