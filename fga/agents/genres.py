@@ -11,7 +11,9 @@ from fga.sources.structure import structure_of
 
 MIXED = "notes"
 """The one kind whose subjects go to different specialists."""
-GENRES = ("article", MIXED, "meeting", "incident", "configuration", "log")
+PROSE = ("article", MIXED, "meeting", "incident")
+"""The kinds that a writer chooses among, where the input's form does not tell."""
+GENRES = (*PROSE, "configuration", "log")
 MERGED = ("incident", "log", MIXED, "meeting", "configuration", "article")
 """Which outline leads where documents of several kinds are merged: logs and a post-mortem make one incident."""
 
@@ -46,7 +48,7 @@ def likely(dimensions: Sequence[Dimension]) -> list[str]:
     if len(special) > 1 and _share(dimensions, special) > 1 / 3:
         return [MIXED]
     first = MIXED if len(dimensions) > 1 and special else "article"
-    return list(dict.fromkeys([first, *GENRES[:4]]))
+    return list(dict.fromkeys([first, *PROSE]))
 
 
 def outline(name: str, own: Mapping[str, str]) -> str:

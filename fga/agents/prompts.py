@@ -12,8 +12,6 @@ from fga.text import shorten, tokens
 
 TOPICS = "topics"
 """The title of the note that lists the dimensions for the synthesis."""
-UNSEEN = "not shown"
-"""The title of the note that tells a specialist what it has not been given."""
 QUESTION = "question"
 """The title of the note that holds the user's question."""
 
@@ -65,7 +63,7 @@ def topic_list(dimensions: Iterable[Dimension]) -> Note:
 
 def unseen_topics(dimensions: Iterable[Dimension]) -> Note:
     titles = shorten("; ".join(dict.fromkeys(each.title for each in dimensions)), 500)
-    return Note(UNSEEN, f"Others read these topics: {titles}\nSo never say that the document lacks something.")
+    return Note("not shown", f"Others read these topics: {titles}\nSo never say that the document lacks something.")
 
 
 def report_length(words: int) -> int:

@@ -24,6 +24,8 @@ from fga.sources.folders import Document
 from fga.store import names
 from fga.text import digest, escaped, plural, printable, shorten
 
+INDEX = "INDEX.md"
+
 _Reporter = Callable[[Document | None, Result | InputError], object]
 
 
@@ -122,9 +124,7 @@ async def _conclude(
     """Write the report across all documents, if one is wanted, and the index."""
     settings = request.settings
     sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
-    files = {
-        "INDEX.md": request.masker().without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))
-    }
+    files = {INDEX: request.masker().without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))}
     if sessions:
         request.store.make_current(sessions[-1])
         if settings.combine:

@@ -131,7 +131,7 @@ class Execution:
             return Brief(settings.language, carried=carrying.listed(since, self._job.sources[0]))
         if not (agent.is_writer and is_built_in(agent.pattern)):
             return Brief(settings.language)
-        chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.GENRES[:4]
+        chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.PROSE
         words = report_length(sum(source.text.count(" ") for source in self._job.sources))
         outlines = [genres.outline(name, settings.outlines) for name in chosen]
         if since:

@@ -77,7 +77,7 @@ def reference_to(session: Session) -> SessionRef:
     return SessionRef(session.id, session.name, session.tree.folder or Path())
 
 
-def dimensions_of(session: Session) -> tuple[DimensionResult, ...]:
+def dimension_results(session: Session) -> tuple[DimensionResult, ...]:
     return tuple(
         DimensionResult(each.id, each.title, each.type, tuple(each.keywords), tuple(each.lines), each.source)
         for each in session.state.dimensions
@@ -115,7 +115,7 @@ def finished(job: Job, session: Session, report: str, path: Path | None, finding
         domain_reason=domain.reason,
         strategy=session.info.workflow.strategy,
         extractor=session.state.extractor,
-        dimensions=dimensions_of(session),
+        dimensions=dimension_results(session),
         steps=tuple(steps),
         usage=job.usage,
         warnings=tuple(session.warnings()),

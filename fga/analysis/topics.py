@@ -51,10 +51,8 @@ async def find_topics(job: Job) -> None:
                 ]
             )
 
-    job.dimensions, state.genres = (
-        dimensions,
-        state.genres or (guess if guess == [genres.MIXED] else genres.likely(dimensions)),
-    )
+    job.dimensions = dimensions
+    state.genres = state.genres or (guess if guess == [genres.MIXED] else genres.likely(dimensions))
     summary = f"{plural(len(dimensions), 'topic')}, from the {state.extractor} extractor"
     job.session.log(summary)
     serialization.save_dimensions(job.session, dimensions)

@@ -104,6 +104,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     documents, used = found.documents, Usage()
     masked: list[MaskedValue] = []
     statuses: Counter[str] = Counter()
+    combined: list[str] = []
 
     def report(document: folders.Document | None, result: Result | InputError) -> None:
         if isinstance(result, InputError):
@@ -112,7 +113,10 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
             if json and document:
                 say_json({"session": None, "status": "failed", "input": document.path, "error": str(result)})
             return
-        statuses[result.status] += bool(document) or result.status != "complete"
+        if document:
+            statuses[result.status] += 1
+        else:
+            combined.append(result.status)
         used.add(result.usage)
         if json:
             render.result_json(result, input=document and document.path)
@@ -126,6 +130,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     with display.counting(len(documents)):
         wait(batch.analyze_all(request, request.account(display), documents, output, report))
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
+    counts += "".join(f"; the combined report: {status}" for status in combined if status != "complete")
     if not request.settings.dry_run:
         note(f"\n{plural(len(documents), 'document')}: {counts}; {render.usage(used, request.engine.name)}.")
     elif not json:
@@ -133,7 +138,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
         say(f"{plans.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
         plans.forecast(used, request.engine.name, masked)
     if output and not statuses.keys() <= {"skipped", "planned"}:
-        note(f"Index: {output / 'INDEX.md'}")
+        note(f"Index: {output / batch.INDEX}")
     if statuses.keys() <= {"skipped", "failed"}:
         return 1 if statuses["failed"] else 2
-    return 0 if statuses.keys() <= {"complete", "planned"} else 3
+    return 0 if {*statuses, *combined} <= {"complete", "planned"} else 3

@@ -28,11 +28,11 @@ app.add_typer(session_app, name="session")
 
 
 def _complete_session(incomplete: str) -> list[str]:
+    from fga.store.names import id_of
     from fga.store.store import Store
 
-    return [
-        each for name in Store.nearest().session_names() for each in (name[-7:], name) if each.startswith(incomplete)
-    ]
+    refs = (each for name in Store.nearest().session_names() for each in (id_of(name), name))
+    return [each for each in refs if each.startswith(incomplete)]
 
 
 def _complete_agent(incomplete: str) -> list[str]:

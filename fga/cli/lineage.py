@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from fga.cli import render
+from fga.cli import render, views
 from fga.cli.app import CALLS, MASK, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.terminal import note
 from fga.errors import InputError
@@ -47,7 +47,7 @@ def diff(
     """Show how two sessions differ in settings, topics, outputs and cost."""
     from fga.sessions import viewing
 
-    shared.show(viewing.diff(shared.store.open(a), shared.store.open(b)), render.difference)
+    shared.show(viewing.diff(shared.store.open(a), shared.store.open(b)), views.difference)
 
 
 @command(session_app, CALLS)
@@ -66,14 +66,14 @@ def replay(
     if not live:
         if shared.flags.keys() & CALLS.keys():
             raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, render.replay)
+        shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, views.replay)
         if recorded.state.may_hold_secrets and recorded.state.engine != "offline":
             note("Some of these calls were sent with no masking, whatever placeholders are shown here.")
         return 0
     with Display() as display:
         result, session = wait(lineage.replay_live(shared.flags, recorded, display))
     found = {"session": result.session, "status": result.status, "diff": viewing.diff(recorded, session)}
-    shared.show(found, lambda each: render.difference(each["diff"]))
+    shared.show(found, lambda each: views.difference(each["diff"]))
     note(f"\n{result.status.capitalize()}. Now in {session.name}")
     return render.EXIT_CODES[result.status]
 

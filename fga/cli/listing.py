@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from fga.cli import render
+from fga.cli import render, views
 from fga.cli.terminal import age, columns, fitted, say
 
 if TYPE_CHECKING:
@@ -44,6 +44,6 @@ def _rows(summaries: Sequence["SessionSummary"]) -> list[str]:
 
 
 def _remarks(summary: "SessionSummary") -> str:
-    remarks = ["pinned" * summary.pinned, "unverified" * summary.unverified, *map(render.holder, summary.holders)]
-    said = "; ".join(filter(None, [*remarks, render.ancestry(summary.origin, summary.parents)]))
+    remarks = ["pinned" * summary.pinned, "unverified" * summary.unverified, *map(views.holder, summary.holders)]
+    said = "; ".join(filter(None, [*remarks, views.ancestry(summary.origin, summary.parents)]))
     return said and f"({said})"

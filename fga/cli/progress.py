@@ -1,7 +1,6 @@
 """Show a run on stderr: live in a terminal, and as plain lines anywhere else."""
 
 import sys
-from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from fga.cli.terminal import console, note
@@ -55,7 +54,7 @@ class Display:
             self._live.start()
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._live:
             self._live.stop()
             self._live = None

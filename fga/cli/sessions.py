@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.cli import listing, render
+from fga.cli import listing, render, views
 from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.inputs import read_input
 from fga.cli.listing import Everywhere
@@ -30,10 +30,10 @@ def create(
     with display:
         session = wait(lifecycle.create(request, request.account(display), source))
     if shared.json:
-        say_json({"session": results.reference_to(session), "dimensions": results.dimensions_of(session)})
+        say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
     else:
         say(f"Created {session.name}\n")
-        render.topics(results.dimensions_of(session))
+        render.topics(results.dimension_results(session))
         note("\nNext: fga run")
 
 
@@ -59,7 +59,7 @@ def view(shared: Shared, ref: Ref = None) -> None:
     """Show a session: its topics, who read what, its outputs and its log."""
     from fga.sessions import viewing
 
-    shared.show(viewing.view(shared.store.open(ref)), render.view)
+    shared.show(viewing.view(shared.store.open(ref)), views.view)
 
 
 @command(session_app)
@@ -75,7 +75,7 @@ def status(shared: Shared, ref: Ref = None) -> None:
         return
     say(f"{summary.name}: {summary.status}, last work {age(summary.age_seconds)} ago.")
     say(
-        f"Live: {'; '.join(map(render.holder, summary.holders))}."
+        f"Live: {'; '.join(map(views.holder, summary.holders))}."
         if summary.holders
         else "Not live: no run or client has it."
     )

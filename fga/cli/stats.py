@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from fga.cli import render
+from fga.cli import views
 from fga.cli.app import Ref, Shared, command, session_app
 from fga.cli.terminal import file_size, note, say
 from fga.errors import InputError
@@ -34,7 +34,7 @@ def stats(
 def _show_one(found: dict[str, Any]) -> None:
     counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
     say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
-    render.costs(found["agents"], {"total": found})
+    views.costs(found["agents"], {"total": found})
     say(_ESTIMATES)
 
 
@@ -43,9 +43,9 @@ def _show_all(found: dict[str, Any]) -> None:
     say(plural(len(sessions), "session") + (f", the latest {_LISTED} listed" if len(sessions) > _LISTED else ""))
     if sessions:
         say()
-        render.costs({each["name"]: each for each in sessions[:_LISTED]}, {})
+        views.costs({each["name"]: each for each in sessions[:_LISTED]}, {})
         say()
-        render.costs(found["models"], {"total": found})
+        views.costs(found["models"], {"total": found})
         say(_ESTIMATES)
     for name in found["damaged"]:
         note(f"Left out {name}, which is damaged.")

@@ -12,6 +12,7 @@ from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
 from fga.calls.splitting import in_parts, size
 from fga.calls.usage import Usage
+from fga.engines import fabric
 from fga.engines.base import TooLongError
 from fga.errors import InputError, suggestion
 from fga.events import Event
@@ -66,7 +67,7 @@ class Answer:
 async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     """Ask, check the reply against what was read, and record the turn."""
     session, request = job.session, job.request
-    step = step_of(job, question.agent)
+    step = step_named(job, question.agent)
     thread, text = step.thread if step else None, job.masker.without_secrets(question.text)
     model = request.model_for()
     if step and not step.origin and not request.overrides.model:
@@ -85,7 +86,7 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
         session.log(f"ask{f' {thread}' if thread else ''}: {shorten(text, 80)}")
         session.commit()
     finally:
-        fabric_sessions.derive(session, job.masker, used_fabric=request.engine.name == "fabric")
+        fabric_sessions.derive(session, job.masker, used_fabric=request.engine.name == fabric.NAME)
     job.account.progress(Event("finished", "ask: done", "ask"))
     read = coverage(items, asking.read, asking.gap, thread)
     usage = replace(job.usage, masked=job.masker.count)
@@ -93,7 +94,7 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     return Answer(reference, text, reply, question.agent, request.engine.name, usage, checked.findings, read)
 
 
-def step_of(job: Job, agent: str | None) -> Step | None:
+def step_named(job: Job, agent: str | None) -> Step | None:
     step = job.session.step(agent) if agent else None
     if agent and not step:
         agents = [each.agent for each in job.session.state.steps]

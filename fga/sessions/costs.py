@@ -52,7 +52,7 @@ def total(session: Session) -> dict[str, Any]:
 def stats(session: Session) -> dict[str, Any]:
     items, reference = _items(session, _prices()), results.reference_to(session)
     return vars(reference) | {
-        "dimensions": len(results.dimensions_of(session)),
+        "dimensions": len(results.dimension_results(session)),
         "outputs": len(session.outputs()),
         "size_bytes": size_of(reference.path),
         **_total(items),

@@ -78,7 +78,7 @@ async def _about_session(
         if job.sources:
             if options.get("every_line") and any(source.kind == "log" for source in job.sources):
                 job.account.notice("This session has only the log's digest. To read every line, name the file.")
-            items = material.of_session(job, asking.step_of(job, question.agent))
+            items = material.of_session(job, asking.step_named(job, question.agent))
         elif followed := Followed.by(session):
             followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
             items = await followed.read(store, subject.confined_to, job.masker, job.account)

@@ -68,7 +68,7 @@ def view(stored: Session) -> SessionView:
         strategy=info.workflow.strategy,
         settings=info.workflow.settings,
         sources=tuple(source.name for source in info.state.documents),
-        dimensions=results.dimensions_of(session),
+        dimensions=results.dimension_results(session),
         steps=tuple(map(results.step_of, info.state.steps)),
         outputs=session.outputs(),
         report=reference.path / names.REPORT if text else None,
@@ -80,9 +80,8 @@ def view(stored: Session) -> SessionView:
 
 
 def _findings(session: Session) -> tuple[Finding, ...]:
-    sources = (serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources)(
-        session
-    )
+    load = serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources
+    sources = load(session)
     return report_of(session, sources, serialization.dimensions_of(session.state.dimensions, sources)).findings
 
 
@@ -140,7 +139,7 @@ def _settings(session: Session) -> dict[str, Any]:
 def _topics(session: Session) -> dict[tuple[str, ...], DimensionResult]:
     """Each dimension under what it says, so that one which has merely moved counts as the same."""
     topics = {}
-    for dimension in results.dimensions_of(session):
+    for dimension in results.dimension_results(session):
         page = session.text(names.dimension_path(dimension.id)).split("\n")
         topics[tuple(line for line in page if not line.startswith(f"## {dimension.source}"))] = dimension
     return topics
