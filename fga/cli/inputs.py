@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,6 +41,17 @@ def read_bytes(name: str | None) -> tuple[bytes, str]:
     if not sys.stdin or (name is None and stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)):
         raise InputError("There is no input.", "Name a file, or pipe text in.")
     return sys.stdin.buffer.read(SIZE_LIMIT + 1), "stdin"
+
+
+def read_several(names: Sequence[str]) -> list[tuple[bytes, str]]:
+    """Files of one name get their folders' names too, so that a citation can tell them apart."""
+    from fga.sources import folders
+
+    read = list(map(read_bytes, names))
+    files = [Path(name) for name in names if name != "-" and os.path.isfile(name)]
+    found = folders.find(files, (), lambda _: False).documents if len(files) > 1 else []
+    longer = {str(document.path): document.name for document in found}
+    return [(data, longer.get(os.path.abspath(given), name)) for given, (data, name) in zip(names, read, strict=True)]
 
 
 def is_address(name: str) -> bool:

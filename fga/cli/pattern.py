@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fga.cli import render
 from fga.cli.app import CALLS, Shared, agent_parameter, app, command, flags
-from fga.cli.inputs import Page, Video, fetch, read_bytes
+from fga.cli.inputs import Page, Video, fetch, read_bytes, read_several
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
 
@@ -69,7 +69,7 @@ def pattern(
     options = shared.flags | {"variables": _variables(variable or [])}
     request = single_pattern.request_for(name_or_path, options, fabric.preamble(strategy, context))
     sources = fetch(video, page, request.settings)
-    read = map(read_bytes, files) if files or sources else [read_bytes(None)]
+    read = read_several(files) if files or sources else [read_bytes(None)]
     sources += [single_pattern.source_of(request, *each) for each in read]
     with Display(transient=True) as display:
         result = wait(single_pattern.apply(request, request.account(display), sources, cite=cite))

@@ -18,6 +18,7 @@ from fga.sessions import asking, material
 from fga.sessions.asking import Answer, Question
 from fga.sessions.following import Followed
 from fga.sources import Source
+from fga.store.cache import Cache
 from fga.store.session import Session
 from fga.store.store import Store
 from fga.text import digest
@@ -43,10 +44,11 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
         return await _about_session(question, subject, options, progress)
     if question.agent:
         raise InputError("An agent can be asked only about an analyzed session.", "Leave out the agent or the input.")
-    request = Request.of({**options, "dry_run": False, "since": None})
+    source, paths = subject.source, tuple(map(os.path.abspath, subject.paths))
+    fingerprint = digest("ask", source.name, source.text) if source else digest("ask", sorted(map(ascii, set(paths))))
+    request = _as_private_as_before({**options, "dry_run": False, "since": None}, fingerprint)
     account = request.account(progress)
-    if source := subject.source:
-        fingerprint = digest("ask", source.name, source.text)
+    if source:
         new = lifecycle.storing(lifecycle.drafted(request, account, [source], fingerprint), current=False)
         with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
@@ -56,16 +58,28 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     settings, masker = request.settings, request.masker()
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
         raise InputError(f"There is no {missing}.", "Check the path, and put the question in quotes.")
-    followed = Followed(tuple(map(os.path.abspath, subject.paths)), settings.encoding, settings.every_line)
+    followed = Followed(paths, settings.encoding, settings.every_line)
     items = await followed.read(request.store, subject.confined_to, masker, account)
     label = masker.without_secrets(", ".join(Path(each).name for each in followed.paths[:3]))
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
-    draft.info.workflow.fingerprint = fingerprint = digest("ask", sorted(map(ascii, set(followed.paths))))
+    draft.info.workflow.fingerprint = fingerprint
     new = lifecycle.storing(Job(request, account, draft, masker=masker), current=False)
     with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
         return await asking.answer(job, question, items)
+
+
+def _as_private_as_before(options: Mapping[str, Any], fingerprint: str) -> Request:
+    """A session keeps --mask personal, also when it is found by its files: its earlier turns are sent again."""
+    request = Request.of(options)
+    if options.get("mask") or not (name := Cache(request.store).session(fingerprint)):
+        return request
+    kept = request.store.open(name).info.workflow.settings
+    if kept.get("mask") != "personal":
+        return request
+    terms = dict.fromkeys([*kept.get("mask_terms", ()), *request.settings.mask_terms])
+    return Request.of({**options, "mask": "personal", "mask_terms": list(terms)})
 
 
 async def _about_session(

@@ -43,3 +43,23 @@ def test_options_may_stand_before_a_command(machine, server):
 
 def test_ask_says_how_to_fetch_an_address(machine):
     assert "fga analyze -u" in machine.run("ask", "Why?", "https://example.invalid/a", code=2).stderr
+
+
+@pytest.mark.parametrize("input", ["a.md", "-"])
+def test_naming_an_input_again_keeps_its_personal_masking(machine, server, input):
+    text = "Write to bob.smith@example.com about the boiler.\n"
+    machine.write("a.md", text)
+
+    for options in (["--mask=personal"], [], ["--mask=secrets"]):
+        machine.run("ask", "Who is written to?", input, *options, input=text)
+
+    assert ["bob.smith" in str(request.messages) for request in server.requests] == [False, False, True]
+
+
+def test_a_pattern_tells_files_of_one_name_apart(machine, server):
+    machine.install_pattern("gist", "Give the gist.\n")
+    files = [machine.write(f"{week}/notes.md", f"The boiler failed in {week}.\n") for week in ("week1", "week2")]
+
+    machine.run("-p", "gist", *files)
+
+    assert machine.json("session", "view")["sources"] == ["week1/notes.md", "week2/notes.md"]
