@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.documents import CASES
-from support.machine import NOTE
+from support.machine import NOTE, ROOT
 
 import fga
 from fga.engines.offline.speech import fluent
@@ -86,6 +86,13 @@ def test_a_promise_belongs_to_whoever_made_it(name):
     [task] = [each for each in findings(CASES / name) if "clear the gutter" in each.text]
     assert (task.kind, task.due, task.check) == ("task", "Friday", "ok")
     assert task.owner.startswith("Tomas")
+
+
+def test_a_question_that_a_promise_answers_is_not_open():
+    meeting = ROOT / "examples/week1.vtt"
+
+    assert [each.owner for each in findings(meeting, "task")] == ["Omar", "Priya", "Ines"]
+    assert not [each for each in findings(meeting, "question") if "When can it go in" in each.text]
 
 
 def test_a_promise_at_the_end_of_a_long_turn_keeps_its_speaker():

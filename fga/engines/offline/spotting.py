@@ -17,7 +17,7 @@ from fga.findings.finding import Kind
 from fga.sources import Passage
 from fga.text import escaped, regex
 
-_ANSWER = regex(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh)\b", re.IGNORECASE)
+_ANSWER = regex(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh|i will|i['’]ll)\b", re.IGNORECASE)
 _NOTHING = regex(r"(?:none|n/a|nothing)\W*$|.*:$", re.IGNORECASE)
 _MOST_WORDED = 1000
 """More matches of a cue than any page holds. The rest are only counted."""
