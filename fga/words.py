@@ -43,11 +43,6 @@ def words(text: str) -> list[str]:
     return spaced + _PAIR.findall(text)
 
 
-def topic_words(text: str) -> list[str]:
-    """The words without the names of speakers, who mark a topic but are not what it is about."""
-    return words(SPEAKER.sub("", text))
-
-
 def searchable(text: str) -> str:
     """`text` as cues see it: in lower case, with a space before every word."""
     text = text.lower()

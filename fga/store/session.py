@@ -44,7 +44,7 @@ class Session:
         try:
             info = Info.model_validate(document)
         except ValueError:
-            raise FgaError(f"Session {name} is damaged.", f"Remove it: fga session clean {name[-7:]}") from None
+            raise FgaError(f"Session {name} is damaged.", f"Remove it: fga session clean {names.id_of(name)}") from None
         return cls(tree, signer, info, signer.check(document))
 
     def in_memory(self) -> Self:
