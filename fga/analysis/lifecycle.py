@@ -72,7 +72,7 @@ async def create(request: Request, account: Account, source: Source) -> Session:
 async def run(request: Request, account: Account, session: Session, output: Path | None) -> Result:
     """Carry on in a session that is held for writing."""
     if not session.state.sources:
-        raise InputError(f"Session {session.id} has no input yet.", "Start with `fga analyze FILE`.")
+        raise InputError(f"Session {session.id} holds no document to analyze.", "Start with `fga analyze FILE`.")
     freshness.expire(request, session)
     pending = [step.agent for step in session.state.steps if not step.finished and not step.origin]
     preflight.check(request, [*request.overrides.agents, *pending] or ([SYNTHESIS] if session.state.steps else []))
@@ -156,7 +156,8 @@ def _give_input(job: Job) -> None:
         if source.notice:
             job.account.notice(source.notice)
     if request.settings.since:
-        carrying.carry_over(job, Store.nearest(request.settings.cache_dir).open(request.settings.since))
+        store = Store.nearest(request.settings.cache_dir)
+        carrying.carry_over(job, store.open(store.latest(request.settings.since)))
     _note_pattern_files(request, session)
     own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
     session.commit(serialization.agents_file(own_agents))

@@ -19,10 +19,11 @@ class Item:
     text: str
     date: str
     load: Callable[[], list[Passage]]
+    is_excerpt: bool = False
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        return cls(source.name, source.text, source.date, partial(cut, source))
+        return cls(source.name, source.text, source.date, partial(cut, source), source.kind == "excerpt")
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -69,7 +70,9 @@ def coverage(items: Sequence[Item], read: Collection[Passage], gap: str, agent: 
     )
     length = sum(passage.end - passage.start for passage in read)
     share = 1.0 if is_whole else min(length / sum(len(item.text) for item in items), 0.99)
-    what = plural(len(items), "file") if len(items) > 1 else next(iter(sources)).name
+    whole = [item.name for item in items if not item.is_excerpt]
+    what = plural(len(whole), "file") if len(whole) != 1 else whole[0]
+    what += " and the lines carried over" if len(whole) < len(items) else ""
     what = f"the digest of {what}" if all(source.kind == "log" for source in sources) else what
     what = f"what {agent} read of {what}" if agent else what
     if is_whole:

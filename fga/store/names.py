@@ -47,13 +47,18 @@ def label_of(name: str) -> str:
 
 
 def answers_to(name: str, ref: str) -> bool:
-    """Whether `ref` starts a session's name or its id, or is its label, as given or as stored."""
-    return name.startswith(ref) or id_of(name).startswith(ref) or label_of(name) == _label(ref)
+    """Whether `ref` starts a session's name or its id, or is its label."""
+    return name.startswith(ref) or id_of(name).startswith(ref) or has_label(name, ref)
+
+
+def has_label(name: str, label: str) -> bool:
+    """As it was typed, or as it stands in the name."""
+    return label_of(name) == _slug(label)
 
 
 @lru_cache(maxsize=1)  # one reference is compared with every session
-def _label(ref: str) -> str:
-    return slug(ref)
+def _slug(label: str) -> str:
+    return slug(label)
 
 
 def output_path(agent: str) -> str:

@@ -114,8 +114,15 @@ class Store:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:
             matches.sort(key=lambda name: -last_work(self.root / name))
-            raise InputError(f"'{ref}' matches {len(matches)} sessions.", f"Use a name: {', '.join(matches[:3])}.")
+            ids = ", ".join(map(names.id_of, matches[:3]))
+            raise InputError(f"'{ref}' matches {len(matches)} sessions.", f"Use an id. The latest are {ids}.")
         return matches[0]
+
+    def latest(self, ref: str) -> str:
+        """As `resolve`, but a label that weekly notes or repeated runs share means the newest finished session."""
+        labelled = [name for name in self.session_names() if names.has_label(name, ref)]
+        finished = [each for each in self.summaries(labelled) if each.status == "complete"]
+        return max(finished, key=lambda each: each.created).name if finished else self.resolve(ref)
 
     def open(self, ref: str | None = None) -> "Session":
         from fga.store.session import Session

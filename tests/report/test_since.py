@@ -168,3 +168,15 @@ def test_it_says_when_an_offline_sessions_items_go_to_a_model(machine, was_offli
     analyze(machine, WEEK_2, Scripted("- Fine. [1]"), since=first.session, progress=events.append)
 
     assert any("now go to the model" in event.message for event in events) is was_offline
+
+
+def test_a_shared_label_means_the_newest_finished_session_and_ask_says_what_it_read(machine):
+    analyze(machine, WEEK_1, Scripted(FIRST))
+    newest = analyze(machine, WEEK_1, Scripted(FIRST))
+    assert analyze(machine, WEEK_1 + "Mira Holt: Bye.", Scripted("")).status != "complete"
+
+    second = analyze(machine, WEEK_2, Scripted("None"), since="shed")
+
+    assert f"[shed ({newest.session.id}).txt:" in second.text
+    answer = fga.ask("Who pays?", session=second.session, engine="offline")
+    assert str(answer.read) == "Read all of shed.txt and the lines carried over."
