@@ -26,7 +26,7 @@ from fga.text import shorten, tokens
 
 def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") -> Request:
     """The session goes to a store that exists, else to the user's own: never to a new one in this folder."""
-    request = Request.of({**options, "agents": [pattern], "dry_run": False})
+    request = Request.of({"dry_run": False, **options, "agents": [pattern]})
     if request.is_offline:
         raise InputError(f"{pattern} needs a model, and fga is offline.", "See `fga doctor`, or try `fga analyze`.")
     agent = request.catalogue[request.settings.agents[0]]
@@ -59,6 +59,8 @@ async def apply(request: Request, account: Account, sources: Sequence[Source], *
     await lifecycle.require_affordable(draft)
     with lifecycle.storing(draft, current=True) as job:
         result = await lifecycle.complete(job, None)
+    if result.status == "planned":
+        return result
     text = result.outputs.get(name, "")
     if cite:
         text = linked(write(Checker(job.sources).read(text, name).blocks), job.sources)

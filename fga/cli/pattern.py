@@ -1,16 +1,20 @@
 """fga -p: one fabric pattern in a pipe."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.cli import render
-from fga.cli.app import CALLS, Shared, agent_parameter, app, command, flags
-from fga.cli.inputs import Page, Video, fetch, read_bytes, read_several
+from fga.cli import plans, render
+from fga.cli.app import CALLS, QUIET, Shared, agent_parameter, app, command, flags
+from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
+from fga.text import shorten
+
+_OWN = flags("variables", "language", "parts", "name", "encoding", "no_save", "dry_run")
 
 
 def as_command(arguments: list[str]) -> list[str]:
@@ -23,13 +27,13 @@ def as_command(arguments: list[str]) -> list[str]:
         if not names_pattern or not arguments[0].startswith("-"):
             return arguments
         arguments = ["pattern", *arguments]
-    if "--help" in arguments:
+    if "--help" in arguments or "-h" in arguments:
         return ["pattern", "--help"]
     split = (re.fullmatch(r"(-s?[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
     return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
 
 
-@command(app, flags("language", "parts", "name", "encoding", "no_save"), CALLS, ignore_unknown_options=True)
+@command(app, _OWN, CALLS, QUIET, ignore_unknown_options=True)
 def pattern(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files. By default stdin.")] = None,
@@ -62,18 +66,26 @@ def pattern(
         raise InputError(f"fga -p does not take {flag}.", "If it is one of fabric's flags, use fabric for this call.")
     if not (name_or_path := name_or_path or (files.pop(0) if files else None)):
         raise InputError("No pattern is named.", "Try `fga -p summarize`, or see `fga agents`.")
+    if message := next(filter(_is_message, files), None):
+        raise InputError(
+            f"There is no file '{shorten(message, 60)}', and the arguments of fga -p are files.",
+            f'Pipe text in: echo "..." | fga -p {name_or_path}',
+        )
     if output and (output.exists() or not output.parent.is_dir()):  # fabric never overwrites either
         problem = "is there already" if output.exists() else "is in no folder"
         raise InputError(f"{output} {problem}.", "Give -o another name.")
 
-    options = shared.flags | {"variables": _variables(variable or [])}
+    options = shared.flags | {"variables": [*shared.flags.get("variables", ()), *_variables(variable or [])]}
     request = single_pattern.request_for(name_or_path, options, fabric.preamble(strategy, context))
     sources = fetch(video, page, request.settings)
     read = read_several(files) if files or sources else [read_bytes(None)]
     sources += [single_pattern.source_of(request, *each) for each in read]
-    with Display(transient=True) as display:
+    with Display(shared.quiet, transient=True) as display:
         result = wait(single_pattern.apply(request, request.account(display), sources, cite=cite))
 
+    if result.status == "planned":
+        shared.show(result, plans.show_cost)
+        return 0
     if output and result.text:
         with output.open("x", encoding="utf-8") as file:
             file.write(result.text + "\n")
@@ -86,9 +98,16 @@ def pattern(
     return render.EXIT_CODES[result.status]
 
 
-def _variables(assignments: list[str]) -> dict[str, str]:
-    """Fabric's help writes a name with a # before it, and its patterns mostly without."""
+def _is_message(argument: str) -> bool:
+    """Whether it is meant as text, as fabric would take it, and not as a file's name."""
+    if argument == "-" or os.path.lexists(argument) or is_address(argument):
+        return False
+    return not re.search(r"\.\w+$|^\S*/", argument)
+
+
+def _variables(assignments: list[str]) -> list[str]:
+    """As --var takes them. Fabric's help writes a name with a # before it, and its patterns mostly without."""
     if wrong := next((each for each in assignments if ":" not in each), None):
         raise InputError(f"-v cannot be '{wrong}'.", "Write it as NAME:VALUE.")
     pairs = (each.split(":", 1) for each in assignments)
-    return {spelling: value for name, value in pairs for spelling in (name, name.removeprefix("#"))}
+    return [f"{spelling}={value}" for name, value in pairs for spelling in (name, name.removeprefix("#"))]

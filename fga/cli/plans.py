@@ -33,6 +33,14 @@ def show(plan: "Result") -> None:
     forecast(plan.usage, plan.engine, plan.masked)
 
 
+def show_cost(plan: "Result") -> None:
+    """For one pattern, which has no topics and no order to show."""
+    say_prose(NOTHING_DONE)
+    for problem in filter(None, (step.error for step in plan.steps)):
+        say_prose(problem)
+    forecast(plan.usage, plan.engine, plan.masked)
+
+
 def forecast(used: "Usage", engine: str, masked: Sequence["MaskedValue"]) -> None:
     if masked:
         say_prose(f"\nMasked: {plural(used.masked, 'value')}")

@@ -234,3 +234,25 @@ def test_a_text_of_which_nothing_was_rewritten_is_no_result(machine, server):
     done = machine.run("-p", "translate", input=TEXT, code=1)
 
     assert (done.stdout, "content policy" in done.stderr) == ("", True)
+
+
+def test_a_missing_variable_can_be_given_as_the_error_says(machine, server):
+    machine.write("mine.md", "Act as {{role}} in {{town}}.")
+    assert "--var role=VALUE" in machine.run("-p", "./mine.md", input=TEXT, code=2).stderr
+
+    machine.run("-p", "./mine.md", "--var", "role=a=b:c", "-v", "town:x=y", "-q", input=TEXT)
+
+    assert server.requests[0].prompt.startswith("Act as a=b:c in x=y.")
+
+
+@pytest.mark.parametrize("pattern", ["gist"])
+def test_a_dry_run_counts_the_calls_and_leaves_nothing(machine, server, pattern):
+    server.respond = echo
+    text = mixed_text(3000)
+
+    shown = machine.run("-p", pattern, "--dry-run", "-o", "out.md", input=text).stdout
+    planned = machine.json("-p", pattern, "--dry-run", input=text)["usage"]["planned"]
+
+    assert re.search(rf"Estimated: {planned} calls? .* tokens in", shown)
+    assert (server.requests, machine.json("session", "list"), (machine.project / "out.md").exists()) == ([], [], False)
+    assert machine.json("-p", pattern, input=text)["usage"]["calls"] == planned
