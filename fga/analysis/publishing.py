@@ -1,6 +1,7 @@
 """Put a finished analysis where the user wants it: in an output folder, or in one file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fga.analysis.job import Job
@@ -12,12 +13,30 @@ from fga.report.showing import safe_output
 from fga.settings import Settings
 from fga.store import names
 from fga.store.session import Session
+from fga.text import regex
+
+_OTHER_FORMATS = regex(r"\.(?:pdf|docx?|od[tsp]|rtf|pages|epub|tex|pptx?|xlsx?|[ct]sv|json|xml|ya?ml|png|zip|t?gz)")
+_OPENING = regex(
+    rf"---\ntitle: .*\n(?: .*\n)*session: {names.SESSION_NAME.pattern}\ncreated: "
+    r"""|\s*<!doctype html>\n(?:<.*\n)*?.*content="default-src 'none'; base-uri 'none'; form-action 'none'; """
+    r"""style-src 'unsafe-inline'; script-src 'sha256-[^']*'; img-src data:">\n<link rel="icon" href="data:,">"""
+)
+"""How a report in one file begins, in Markdown and in HTML."""
+
+
+def is_report(path: Path) -> bool:
+    """Whether fga wrote a file, with --report or as an export."""
+    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
+        return bool(_OPENING.match(file.read(2048)))
+    return False
 
 
 def prepare(settings: Settings, output: Path | None) -> None:
     """Fail before anything is paid for."""
     if settings.report and settings.report.is_dir():
         raise InputError(f"{settings.report} is a folder.", "Give --report a file's name, or use -o.")
+    if settings.report and _OTHER_FORMATS.fullmatch(ending := settings.report.suffix.lower()):
+        raise InputError(f"fga does not write {ending} files.", "Give --report a name that ends in .md or .html.")
     for folder in () if settings.dry_run else filter(None, (output, settings.report and settings.report.parent)):
         output_folder.prepare(folder)
 

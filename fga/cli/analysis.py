@@ -16,6 +16,7 @@ from fga.text import plural
 if TYPE_CHECKING:
     from fga.analysis.request import Request
     from fga.cli.progress import Display
+    from fga.sources.folders import Document
 
 DEFAULT_OUTPUT = Path("analysis-output")
 _STDIN = 0
@@ -86,6 +87,22 @@ def run(
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
+def _documents(inputs: list[str], excluded: list[Path]) -> list["Document"]:
+    """fga's own reports are read only if they are named, or are all that there is."""
+    from fga.analysis.publishing import is_report
+    from fga.report import output_folder
+    from fga.sources import folders
+
+    found = folders.find(list(map(Path, inputs)), excluded, output_folder.wrote)
+    if found.notice:
+        note(found.notice)
+    named = {Path(name).resolve() for name in inputs}
+    documents = [each for each in found.documents if each.path.resolve() in named or not is_report(each.path)]
+    if documents and (reports := len(found.documents) - len(documents)):
+        note(f"Passed over {plural(reports, 'report')} that fga wrote.")
+    return documents or found.documents
+
+
 def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
     from collections import Counter
 
@@ -93,20 +110,15 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     from fga.analysis.results import MaskedValue, Result
     from fga.calls.usage import Usage
     from fga.concurrency import wait
-    from fga.report import output_folder
-    from fga.sources import folders
 
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
-    found = folders.find(list(map(Path, inputs)), [request.store.root, output or DEFAULT_OUTPUT], output_folder.wrote)
-    if found.notice:
-        note(found.notice)
-    documents, used = found.documents, Usage()
+    documents, used = _documents(inputs, [request.store.root, output or DEFAULT_OUTPUT]), Usage()
     masked: list[MaskedValue] = []
     statuses: Counter[str] = Counter()
     combined: list[str] = []
 
-    def report(document: folders.Document | None, result: Result | InputError) -> None:
+    def report(document: "Document | None", result: Result | InputError) -> None:
         if isinstance(result, InputError):
             statuses["skipped"] += 1
             note(f"fga: skipped. {result}")
@@ -123,7 +135,8 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
         elif result.status == "planned":
             masked.extend(result.masked)
         elif not document or not (output or request.settings.report):
-            render.report(result)
+            with display.paused():
+                render.report(result)
         elif result.report:
             say(f"{result.status:8}  {render.nearby(result.report)}")
 

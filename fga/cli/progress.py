@@ -1,6 +1,8 @@
 """Show a run on stderr: live in a terminal, and as plain lines anywhere else."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from fga.cli.terminal import console, note
@@ -45,7 +47,7 @@ class Display:
                 *(batch if self._documents else [progress.TimeElapsedColumn()]),
                 console=console(sys.stderr),
                 expand=True,
-                transient=self._transient,
+                transient=self._transient or bool(self._documents),
                 redirect_stdout=sys.stdout.isatty(),
                 speed_estimate_period=600,
             )
@@ -58,6 +60,15 @@ class Display:
         if self._live:
             self._live.stop()
             self._live = None
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Take a batch's bar away while a report is drawn. It comes back if documents remain."""
+        if self._live:
+            self._live.stop()
+        yield
+        if self._live and not self._live.finished:
+            self._live.start()
 
     def __call__(self, event: Event) -> None:
         message = printable(event.message)
