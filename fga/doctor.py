@@ -17,6 +17,8 @@ from fga.settings.loading import load
 from fga.store.store import Store
 from fga.text import plural
 
+_TRY_A_CALL = "To try the server and the key: echo hello | fabric"
+
 
 @dataclass(frozen=True)
 class Check:
@@ -52,6 +54,7 @@ def _fabric(settings: Settings, checks: list[Check]) -> None:
         checks.append(Check("version", "problem", f"{engine.version} is too old", "Upgrade fabric."))
     model = engine.resolve(settings.model, settings.vendor, None)
     checks += [Check("vendor", "ok", model.vendor), Check("model", "ok", model.name)]
+    checks.append(Check("server", "note", "not tried, since doctor makes no call", _TRY_A_CALL))
     checks.append(Check("context", "ok", f"{settings.context_tokens or model.context_tokens:,} tokens"))
     if price := Prices(settings.prices).of(model):
         checks.append(Check("price", "ok", f"${price.input:g} in and ${price.output:g} out, for a million tokens"))

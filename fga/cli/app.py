@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_origin
 import typer
 from typer import Argument, Option
 
-from fga.cli.help import SectionedCommand
+from fga.cli.help import GuidingGroup, SectionedCommand
 from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
 from fga.settings import SETTINGS
@@ -22,7 +22,13 @@ from fga.version import __version__
 if TYPE_CHECKING:
     from fga.store.store import Store
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=GuidingGroup,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 session_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Look at, share, keep and clean sessions.")
 app.add_typer(session_app, name="session")
 
@@ -75,9 +81,8 @@ def flags(*names: str) -> dict[str, Any]:
 NAME = flags("name")
 OUTPUT = flags("output")
 MODEL = flags("model", "vendor")
-MASK = flags("mask")
 _LIMITS = flags("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries", "max_cost", "max_total_tokens")
-CALLS = MODEL | MASK | _LIMITS | flags("engine", "no_cache")
+CALLS = MODEL | flags("mask") | _LIMITS | flags("engine", "no_cache")
 PLAN = flags("full", "outline", "language", "strategy", "variables", "parts")
 INPUT = NAME | flags("every_line", "extractor", "encoding")
 QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}

@@ -23,6 +23,7 @@ def findings(
     """List a session's tasks, decisions and other findings."""
     from fga.report import tables
     from fga.sessions import viewing
+    from fga.store.names import label_of
 
     session = viewing.view(shared.store.open(ref))
     if not session.verified:
@@ -33,7 +34,8 @@ def findings(
     elif format == "csv":
         say(tables.as_csv(chosen).removesuffix("\n"))
     elif not chosen:
-        note("No finding passes those filters." if session.findings else f"Session {session.id} has no findings.")
+        which = " that pass those filters" if session.findings else ""
+        note(f"Session {session.id} ({label_of(session.name)}) has no findings{which}.")
     elif format == "markdown":
         say(tables.as_markdown(chosen).rstrip("\n"))
     else:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from fga.cli import render, views
-from fga.cli.app import CALLS, MASK, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.terminal import note
 from fga.errors import InputError
+from fga.settings import Masking
 from fga.text import plural
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
 _FORMATS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+_MASK_HELP = "Whether a page shows secrets as placeholders. secrets by default."
+_MASK = {"mask": Annotated[Masking | None, Option(metavar="<off|secrets>", help=_MASK_HELP)]}
 
 
 @command(session_app, NAME)
@@ -78,7 +81,7 @@ def replay(
     return render.EXIT_CODES[result.status]
 
 
-@command(session_app, MASK)
+@command(session_app, _MASK)
 def export(
     shared: Shared,
     ref: Ref = None,
@@ -119,6 +122,8 @@ def export(
         path.write_bytes(data)
     else:
         write_atomically(path, data, private=False)
+    if kind == "archive" and not format and path.suffix.lower() not in (".gz", ".tgz"):
+        note(f"{path} is a .tar.gz archive, with the input verbatim. For a page, end the name in .md or .html.")
     shared.show(vars(results.reference_to(session)) | {"file": path.absolute(), "format": kind}, f"Wrote {path}")
 
 

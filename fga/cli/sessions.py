@@ -148,6 +148,7 @@ def clean(
 ) -> int:
     """Remove sessions and their fabric sessions. Running ones are skipped."""
     from fga.sessions import cleaning
+    from fga.store.location import is_store
 
     if days is not None and not 0 <= days < math.inf:
         raise InputError(f"--days cannot be {days:g}.", "Give 0 or more, such as 7 or 0.5.")
@@ -166,8 +167,13 @@ def clean(
     failures = [each for each in skipped if refs or each.skipped != "running"]
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")
-    if was_empty and not everywhere and not quiet and (others := store.others()):
-        note(f"This store is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans them all.")
+    if not removed and not everywhere and not quiet:
+        if was_empty and not is_store(store.root):
+            note(f"There is no store at {store.root}. --everywhere cleans every store that you have used.")
+        elif was_empty and (others := store.others()):
+            note(f"{store.root} is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans all.")
+        else:
+            note(f"Looked in {store.root}.")
     if everywhere and not quiet and (strays := cleaning.strays(store)):
         note(
             f"{plural(len(strays), 'fabric session')} of fga's belong to no known store, such as {strays[0]}. "

@@ -6,11 +6,14 @@ from typer import Option
 
 from fga.cli import views
 from fga.cli.app import Ref, Shared, command, session_app
-from fga.cli.terminal import file_size, note, say
+from fga.cli.terminal import file_size, fitted, note, say
 from fga.errors import InputError
+from fga.store.names import label_of
 from fga.text import plural
 
 _LISTED = 20
+_LONGEST_LABEL = 14
+"""What the figures leave of 80 columns."""
 _ESTIMATES = "\nTokens are estimates from the text, and so are the costs."
 
 
@@ -32,10 +35,14 @@ def stats(
 
 
 def _show_one(found: dict[str, Any]) -> None:
-    counts = f"{plural(found['dimensions'], 'dimension')}, {plural(found['outputs'], 'output')}"
+    counts = f"{plural(found['dimensions'], 'topic')}, {plural(found['outputs'], 'output')}"
     say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
     views.costs(found["agents"], {"total": found})
     say(_ESTIMATES)
+
+
+def _heading(session: dict[str, Any]) -> str:
+    return f"{session['id']} {fitted(label_of(session['name']), _LONGEST_LABEL)}".rstrip()
 
 
 def _show_all(found: dict[str, Any]) -> None:
@@ -43,7 +50,7 @@ def _show_all(found: dict[str, Any]) -> None:
     say(plural(len(sessions), "session") + (f", the latest {_LISTED} listed" if len(sessions) > _LISTED else ""))
     if sessions:
         say()
-        views.costs({each["name"]: each for each in sessions[:_LISTED]}, {})
+        views.costs({_heading(each): each for each in sessions[:_LISTED]}, {})
         say()
         views.costs(found["models"], {"total": found})
         say(_ESTIMATES)

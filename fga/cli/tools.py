@@ -13,7 +13,10 @@ from fga.errors import missing_extra
 
 @command(app, MODEL)
 def doctor(shared: Shared) -> int:
-    """Check fabric, its model and the store, and say how to mend each."""
+    """Check fabric, its model and the store, and say how to mend each.
+
+    It reads the settings and makes no call, so it cannot tell whether the model's server answers.
+    """
     from fga.doctor import examine
 
     checks = examine(shared.flags)

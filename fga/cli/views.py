@@ -79,7 +79,7 @@ def costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -
         (name, *(f"{each[key]:,}" for key in keys), "unknown" if each["cost"] is None else dollars(each["cost"]))
         for name, each in (parts | totals).items()
     )
-    say_table(("", "CALLS", "FAILED", "REUSED", "SECONDS", "TOKENS IN", "TOKENS OUT", "COST"), rows)
+    say_table(("", "CALLS", "FAILED", "REUSED", "SECONDS", "TOKENS IN", "OUT", "COST"), rows)
     for name, cost in totals.items():
         if cost["offline_calls"]:
             say(f"{name}: {cost['offline_calls']:,} of the calls were answered offline, and cost nothing.")
