@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import build_pattern
 from fga.analysis import lifecycle, merging, preflight, publishing
+from fga.analysis.documents import Documents
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
@@ -17,9 +18,10 @@ from fga.concurrency import aside, together
 from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
+from fga.masking import Masker, given_away
 from fga.report import output_folder
 from fga.settings import SHAPING
-from fga.sources import Source, read
+from fga.sources import Source
 from fga.sources.folders import Document
 from fga.store import names
 from fga.text import digest, escaped, plural, printable, shorten
@@ -56,30 +58,22 @@ async def analyze_all(
         raise InputError("--since takes one document.", "Analyze them one at a time, each since the one before.")
     if settings.report and not settings.combine:
         raise InputError("--report takes one report, and several documents have one each.", "Add --combine, or use -o.")
-    piped: dict[Document, Source] = {}
-
-    def source_of(document: Document) -> Source:
-        source = piped.get(document) or read(
-            document.path, settings.encoding, document.name, every_line=settings.every_line
-        )
-        if not document.path.is_file():  # a pipe can be read only once
-            piped[document] = source
-        return source
-
+    sources = Documents(request)
+    request = await sources.survey(documents)
     if account.budget.wants_forecast:
         rehearsal, forecast = request.as_dry_run(), Usage()
 
         def add(_: object, result: Result | InputError) -> None:
             forecast.add(result.usage if isinstance(result, Result) else Usage())
 
-        await _each(rehearsal, rehearsal.account(), documents, source_of, None, add)
+        await _each(rehearsal, rehearsal.account(), documents, sources.source, None, add)
         forecast.add(combining(request, len(documents) if forecast.planned else 0))
         account.budget.approve(forecast)
     output = None if settings.dry_run else output
     publishing.prepare(settings, output)
     account.is_batch = len(documents) > 1
-    outcomes = await _each(request, account, documents, source_of, output, report)
-    await _conclude(request, account, outcomes, output, report)
+    outcomes = await _each(request, account, documents, sources.source, output, report)
+    await _conclude(request, account, sources.masker, outcomes, output, report)
     return outcomes
 
 
@@ -119,12 +113,17 @@ async def _each(
 
 
 async def _conclude(
-    request: Request, account: Account, ordered: Sequence[Outcome], output: Path | None, report: _Reporter
+    request: Request,
+    account: Account,
+    masker: Masker,
+    ordered: Sequence[Outcome],
+    output: Path | None,
+    report: _Reporter,
 ) -> None:
     """Write the report across all documents, if one is wanted, and the index."""
     settings = request.settings
     sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
-    files = {INDEX: request.masker().without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))}
+    files = {INDEX: masker.without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))}
     if sessions:
         request.store.make_current(sessions[-1])
         if settings.combine:
@@ -133,7 +132,7 @@ async def _conclude(
                 for each in ordered
                 if each.status in ("skipped", "failed")
             ]
-            combined = await _combine(request, account, sessions, gaps)
+            combined = await _combine(request, account, sessions, list(map(masker.without_secrets, gaps)))
             files |= {names.REPORT: combined.text}
             report(None, combined)
     if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
@@ -173,6 +172,7 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
         {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", "full", "mask", *SHAPING)},
         request.engine.name,
         [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
+        *map(tuple, given_away(source)),
     )
     is_fresh = settings.no_cache or settings.no_save or settings.dry_run
     if not is_fresh and (name := account.cache.session(fingerprint)):
@@ -184,7 +184,7 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
 
 async def _combine(request: Request, account: Account, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
     """One report across a batch, from each document's synthesis. `gaps` says which documents it lacks."""
-    store, label = request.store, request.masker().without_secrets(request.settings.name or "combined")
+    store, label = request.store, request.settings.name or "combined"
     states = [(session.name, session.info.files.get(names.REPORT)) for session in map(store.open, chosen)]
     fingerprint = digest("combine", label, states, gaps)
     if not request.settings.no_cache and (name := account.cache.session(fingerprint)):

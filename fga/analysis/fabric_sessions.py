@@ -6,7 +6,7 @@ A thread is one agent's fabric session, or, for None, the one that bears the ses
 from dataclasses import replace
 
 from fga.engines import fabric
-from fga.masking import Masker, user_key
+from fga.masking import Masker
 from fga.messages import Message
 from fga.settings.loading import load
 from fga.store import serialization
@@ -53,8 +53,7 @@ def _write(name: str, messages: list[Message], masker: Masker) -> None:
 
 def _masker(session: Session) -> Masker:
     """For when there is no job to lend one. It learns the session's values from its input."""
-    settings = load({}, session.info.workflow.settings).settings
-    masker = Masker(settings.mask, user_key(), settings.mask_terms)
+    masker = Masker.of(load({}, session.info.workflow.settings).settings)
     for source in serialization.load_sources(session, masker):
         masker.places(source)
     return masker

@@ -14,6 +14,7 @@ from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.errors import InputError
 from fga.findings import Places
+from fga.masking import MarkedSource, given_away
 from fga.messages import Message
 from fga.sources import Source
 from fga.store import masked, names, serialization
@@ -132,6 +133,7 @@ class _Merge:
             name = _claim(source.name.removesuffix(suffix), "{} ({})", self._names, suffix)
             self._sources[key] = replace(source, name=name)
             self._keep_dimensions(session, source, name)
+        self._sources[key] = MarkedSource.of(self._sources[key], given_away(source))
         return self._sources[key].name
 
     def _keep_dimensions(self, session: Session, source: Source, name: str) -> None:

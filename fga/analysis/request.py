@@ -14,7 +14,7 @@ from fga.engines.base import Engine, Model
 from fga.engines.offline import OfflineEngine
 from fga.errors import FgaError, InputError
 from fga.events import Progress
-from fga.masking import Masker, user_key
+from fga.masking import Masker
 from fga.settings import Settings
 from fga.settings.loading import agent_name, load
 from fga.store import serialization
@@ -54,6 +54,8 @@ class Request:
     input_file: Path | None = None
     given_variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """As the user gave them. Those in `settings` have no secrets, since a session remembers them."""
+    placeholders: set[str] = field(default_factory=set, repr=False, compare=False)
+    """One for each different value that has been masked so far, in any document."""
 
     @classmethod
     def of(cls, options: Mapping[str, Any], session: Session | None = None, agents: Sequence[str] = ()) -> Self:
@@ -70,7 +72,7 @@ class Request:
         general = {key: value for key, value in flags.items() if not (agents and key in ("model", "vendor"))}
         loaded = load(general, session.info.workflow.settings if session else None, agents)
         given = loaded.settings.variables
-        settings = replace(loaded.settings, variables=_masker(loaded.settings).variables(given) if given else {})
+        settings = replace(loaded.settings, variables=Masker.of(loaded.settings).variables(given) if given else {})
         store = (Store.nearest if session else Store.at)(settings.cache_dir)
         if session:
             _check_continuing(session, settings, overrides, no_save=bool(flags.get("no_save")))
@@ -99,8 +101,8 @@ class Request:
         return replace(self, settings=settings, catalogue=self.catalogue_with(settings))
 
     def masker(self) -> Masker:
-        """A new one for each session, so that a document is masked alike whatever else is in its batch."""
-        masker = _masker(self.settings)
+        """A new one for each session, so that it is masked alike whenever it is opened."""
+        masker = Masker.of(self.settings, self.placeholders)
         masker.variables(self.given_variables)
         return masker
 
@@ -134,10 +136,6 @@ def load_catalogue(flags: Mapping[str, Any]) -> Catalogue:
     """The agents alone, which need no working engine."""
     loaded = load(flags)
     return Catalogue(loaded.definitions, fabric.patterns(), loaded.settings)
-
-
-def _masker(settings: Settings) -> Masker:
-    return Masker(settings.mask, user_key(), settings.mask_terms)
 
 
 def _stored_agents(session: Session, store: Store) -> list[Agent]:

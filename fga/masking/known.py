@@ -26,6 +26,9 @@ class KnownSecrets:
             self._values.setdefault(spelling, (value, kind))
             self._lengths.setdefault(spelling[:_SHORTEST], set()).add(len(spelling))
 
+    def __contains__(self, spelling: str) -> bool:
+        return spelling in self._values
+
     def value_of(self, spelling: str) -> str:
         return self._values[spelling][0] if spelling in self._values else spelling
 

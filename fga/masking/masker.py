@@ -2,22 +2,40 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from threading import RLock
+from typing import Any, Self
 from urllib.parse import unquote
 
 from fga.masking.found import PRIVATE_KEY, Found, joined
 from fga.masking.known import KnownSecrets
 from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, outside_placeholders
+from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, outside_placeholders, user_key
 from fga.masking.secrets import find_secrets
-from fga.settings import Masking
+from fga.settings import Masking, Settings
 from fga.sources import Source
 from fga.sources.structure import structure_of
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MarkedSource(Source):
+    """A verbatim source with secrets that only another document gave away."""
+
+    given_away: tuple[Found, ...]
+    """One place of each in `text`."""
+
+    @classmethod
+    def of(cls, source: Source, more: Iterable[Found]) -> Source:
+        places = tuple(sorted({*given_away(source), *more}))
+        return cls(**_fields(source), given_away=places) if places else source
+
+
+def given_away(source: Source) -> tuple[Found, ...]:
+    return source.given_away if isinstance(source, MarkedSource) else ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,15 +51,23 @@ class MaskedSource(Source):
 class Masker:
     """Masks texts alike, and remembers what it found in each for the next. Threads may share one."""
 
-    def __init__(self, level: Masking, key: bytes, terms: Iterable[str] = ()) -> None:
+    def __init__(
+        self, level: Masking = "secrets", key: bytes = b"", terms: Iterable[str] = (), tally: set[str] | None = None
+    ) -> None:
+        """The key is the user's own, unless one is given. Maskers that share a `tally` add their placeholders to it."""
         self.level = level
-        self._key = key
+        self._key = key or user_key()
         self._secrets = KnownSecrets()
         self._personal = PersonalValues(terms)
         self._originals: dict[tuple[str, str], tuple[str, str]] = {}
         """By group and fingerprint: the value, and how it was first spelled."""
         self._masked: set[str] = set()
+        self._tally = self._masked if tally is None else tally
         self._lock = RLock()
+
+    @classmethod
+    def of(cls, settings: Settings, tally: set[str] | None = None) -> Self:
+        return cls(settings.mask, terms=settings.mask_terms, tally=tally)
 
     @property
     def count(self) -> int:
@@ -57,8 +83,30 @@ class Masker:
         if self.level == "off":
             return list(sources)
         with self._lock:
-            finds = [self._learn(source.text) for source in sources]
+            finds = [self.learn(source) for source in sources]
             return [self._copy(source, found) for source, found in zip(sources, finds, strict=True)]
+
+    def learn(self, source: Source) -> list[Found]:
+        """Remember a source's secrets. Gives those that its own text gives away."""
+        with self._lock:
+            finds = self._learn(source.text)
+            for start, end, kind in given_away(source):
+                self._secrets.add(source.text[start:end], kind)
+            return finds
+
+    def marked(self, source: Source) -> Source:
+        """The source with a note of the secrets in it that this masker knows, and another would miss."""
+        with self._lock:
+            if any(any(self._secrets.find(text)) for text in (source.name, source.title, source.notice)):
+                source = replace(source, **self._labels(source))
+            first: dict[str, Found] = {}
+            for found in outside_placeholders(source.text, self._secrets.find(source.text)):
+                first.setdefault(source.text[found.start : found.end], found)
+        if not first:
+            return source
+        alone = Masker(self.level, self._key)
+        alone.learn(source)
+        return MarkedSource.of(source, (found for spelling, found in first.items() if spelling not in alone._secrets))
 
     def places(self, copy: Source) -> list[tuple[str, str]]:
         """The kind and place of each value that is masked in what `source` returned. They all join `count`."""
@@ -105,15 +153,16 @@ class Masker:
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)
         text, offsets = self._replace(source.text, finds, SECRET)
-        name, title, notice = map(self.without_secrets, (source.name, source.title, source.notice))
-        if finds or (name, title, notice) != (source.name, source.title, source.notice):
+        kept: dict[str, Any] = {**_fields(source), **self._labels(source), "text": text}
+        if finds or kept != _fields(source):
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
-            kept = {each.name: getattr(source, each.name) for each in fields(Source)}
-            kept |= {"text": text, "name": name, "title": title, "notice": notice}
             source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))
         for speaker in structure_of(source).speakers if self.level == "personal" else ():
             self._personal.add_speaker(speaker)
         return source
+
+    def _labels(self, source: Source) -> dict[str, Any]:
+        return {name: self.without_secrets(getattr(source, name)) for name in ("name", "title", "notice")}
 
     def _learn(self, text: str) -> list[Found]:
         finds = find_secrets(text)
@@ -135,7 +184,8 @@ class Masker:
         edits = []
         for found in finds:
             marks = [(*line, self._placeholder(group, found.kind, text[slice(*line)])) for line in _lines(text, found)]
-            self._masked.update(placeholder for _, _, placeholder in marks[:1])
+            for counted in (self._masked, self._tally):
+                counted.update(placeholder for _, _, placeholder in marks[:1])
             edits += marks
         return replaced(text, edits)
 
@@ -145,6 +195,10 @@ class Masker:
         while self._originals.setdefault((group, mark), (value, spelling))[0] != value:
             mark = fingerprint(self._key, mark + value)  # two values with one fingerprint
         return f"{group}-{kind}-{mark}"
+
+
+def _fields(source: Source) -> dict[str, Any]:
+    return {each.name: getattr(source, each.name) for each in fields(Source)}
 
 
 def _lines(text: str, found: Found) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from fga.masking import MaskedSource, Masker, user_key
+from fga.masking import MaskedSource, Masker
 from fga.sources import Source
 from fga.store import names, serialization
 from fga.store.schema import State
@@ -20,7 +20,7 @@ def shown(session: Session, masker: Masker | None = None) -> Session:
     """The session to read outputs, turns and titles from: itself, unless they may hold secrets."""
     if not session.state.may_hold_secrets:
         return session
-    masker = masker or Masker("off" if session.info.workflow.settings.get("mask") == "off" else "secrets", user_key())
+    masker = masker or Masker("off" if session.info.workflow.settings.get("mask") == "off" else "secrets")
     return without_secrets(session, masker)
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
 from fga.agents.agent import SYNTHESIS, Name
 from fga.sources.source import Kind
@@ -12,6 +12,7 @@ from fga.text import shorten
 
 StepName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,159}$")]
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+SecretKind = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,12}(-[a-z]{2,12})?$")]
 Status = Literal["empty", "created", "unfinished", "complete", "partial", "failed", "planned"]
 StepStatus = Literal["planned", "done", "cached", "failed", "skipped"]
 
@@ -29,6 +30,8 @@ class StoredSource(BaseModel):
     url: Annotated[str, StringConstraints(pattern=r"^(https://youtu\.be/[\w-]+)?$")] = ""
     heading: str | None = None
     """The one that its text opens with, masked, so that a list need not read the text. None if it was not noted."""
+    given_away: list[tuple[NonNegativeInt, NonNegativeInt, SecretKind]] = []
+    """Where its text has secrets that only another document of its batch gave away."""
 
 
 class StoredDimension(BaseModel):

@@ -10,7 +10,7 @@ import orjson
 from fga.agents import Agent
 from fga.dimensions import Dimension
 from fga.errors import FgaError
-from fga.masking import MaskedSource, Masker, Offsets, user_key
+from fga.masking import Found, MarkedSource, MaskedSource, Masker, Offsets, given_away
 from fga.sources import Gap, Passage, Source, cut
 from fga.sources.decoding import tidy
 from fga.store import names
@@ -28,15 +28,16 @@ def save_sources(session: Session, sources: Sequence[Source], *, are_masked: boo
         if source.marks:
             files[f"input/{number}.json"] = orjson.dumps(source.marks).decode()
     session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
-    for stored, source in zip(session.state.sources, sources, strict=True) if are_masked else ():
-        stored.heading = opening_heading(source.text)
+    for stored, source in zip(session.state.sources, sources, strict=True):
+        stored.heading = opening_heading(source.text) if are_masked else None
+        stored.given_away = [(start, end, kind) for start, end, kind in given_away(_verbatim(source))]
     session.state.status = "unfinished"
     session.commit(files)
 
 
 def load_sources(session: Session, masker: Masker | None = None) -> list[Source]:
     """The sources as all work sees them: without their secrets."""
-    return (masker or Masker("secrets", user_key())).sources(verbatim_sources(session))
+    return (masker or Masker()).sources(verbatim_sources(session))
 
 
 def verbatim_sources(session: Session) -> list[Source]:
@@ -51,7 +52,8 @@ def verbatim_sources(session: Session) -> list[Source]:
                 f"input/{number}.json in session {session.id} is damaged.", "Analyze the input again."
             ) from None
         text = tidy(session.text(f"input/{number}.txt"))
-        sources.append(Source(text=text, marks=marks, **stored.model_dump(exclude={"heading"})))
+        source = Source(text=text, marks=marks, **stored.model_dump(exclude={"heading", "given_away"}))
+        sources.append(MarkedSource.of(source, map(Found._make, stored.given_away)))
     return sources
 
 

@@ -24,6 +24,8 @@ def title_of(folder: str, state: dict[str, Any]) -> str:
     source = dict(state["sources"][0])
     if (heading := source.get("heading")) is None:
         heading = opening_heading(_input(folder, _OPENING).decode(errors="replace"))
+        if source.get("given_away"):  # the heading may have one of them, and the topics have none
+            heading = ""
     title = str(source.get("title") or heading or next(topics, ""))[:300]
     if is_masked and source.get("heading") is not None:
         return title
@@ -37,12 +39,12 @@ def opening_heading(text: str) -> str:
 
 def _masked(title: str, odd_words: list[str], folder: str) -> str:
     """A word may be known for a secret only from another line that has it."""
-    from fga.masking import Masker, user_key
+    from fga.masking import Masker
 
     words = [word.strip(".,:()'\"`").encode() for word in odd_words]
     text = _input(folder, 1 << 20)
     uses = (use.start() for word in words for use in islice(re.finditer(re.escape(word), text), 10))
-    masker = Masker("secrets", user_key())
+    masker = Masker()
     masker.mask(b"\n".join(text[max(start - 200, 0) : start + 300] for start in uses).decode(errors="replace"))
     return masker.mask(title)
 
