@@ -66,9 +66,10 @@ def prompts():
 
 def wall():
     """Wall time at 5 s a call, start-up included, against the longest chain of calls, were no call to queue."""
-    for text in (NOTE.read_text(), *map(text_of, (5_000, 20_000, 50_000))):
+    for words, *flags in ((0,), (5_000,), (20_000,), (50_000,), (50_000, "--jobs=16")):
+        text = text_of(words) if words else NOTE.read_text()
         with bench(LATENCY) as (machine, server):
-            seconds = measure(machine, FGA, "analyze", machine.write("input.txt", text)).seconds
+            seconds = measure(machine, FGA, "analyze", machine.write("input.txt", text), *flags).seconds
             ends = {}
             for step in machine.json("session", "replay")["steps"]:
                 combining = sum("# THIS STEP" in call["prompt"] for call in step["calls"])
@@ -76,7 +77,7 @@ def wall():
                 ready = max([start + min(combining, 2), *(ends[name] for name in step["previous_outputs"])])
                 ends[step["agent"]] = ready + 1
             path = max(ends.values()) * LATENCY
-            size = f"{len(text.split()):6,} words in {plural(len(server.requests), 'call')}"
+            size = " ".join([f"{len(text.split()):6,} words in {plural(len(server.requests), 'call')}", *flags])
             yield f"{size}: {seconds:.1f} s, {seconds / path:.2f}x the critical path of {path} s"
 
 
