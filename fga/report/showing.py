@@ -23,15 +23,20 @@ def safe_output(markdown: str, source_names: Iterable[str] = ()) -> str:
 
 
 def short_citations(markdown: str, source_names: Iterable[str]) -> str:
-    """`[notes.txt:3] [notes.txt:8-9]` as `[3, 8-9]`. With several sources, each is named once in a row."""
+    """`[notes.txt:3] [notes.txt:8-9]` as `[lines 3, 8-9]`. With several sources, each is named once in a row."""
     names = list(source_names)
     places = _places(names)
 
     def cite(cited: list[str]) -> str:
         groups = []
         for source, parts in groupby(filter(None, map(places.split, cited)), key=lambda part: part[0]):
-            where = ", ".join([rest[1:] for _, rest in parts])
-            groups.append(f"{source.name} {where}" if len(names) > 1 else where)
+            where = ", ".join(rest[1:] if index else rest for index, (_, rest) in enumerate(parts))
+            if len(names) > 1:
+                groups.append(source.name + where)
+            elif where.startswith(":"):  # a bare number would read as a footnote
+                groups.append(f"{'lines' if ',' in where or '-' in where else 'line'} {where[1:]}")
+            else:
+                groups.append(where[1:])
         return citation("; ".join(groups))
 
     return write(parse(markdown, places, keep_verdicts=True), cite=cite) + "\n"

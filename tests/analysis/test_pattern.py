@@ -245,7 +245,7 @@ def test_a_missing_variable_can_be_given_as_the_error_says(machine, server):
     assert server.requests[0].prompt.startswith("Act as a=b:c in x=y.")
 
 
-@pytest.mark.parametrize("pattern", ["gist"])
+@pytest.mark.parametrize("pattern", ["gist", "translate"])
 def test_a_dry_run_counts_the_calls_and_leaves_nothing(machine, server, pattern):
     server.respond = echo
     text = mixed_text(3000)

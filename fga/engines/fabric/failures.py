@@ -76,7 +76,8 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
     if is_rate_limit or status in (503, 529):
         return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)
     if _NO_SERVER.search(lower):
-        return UnreachableError(f"The model server cannot be reached: {said}", "Start it, or check `fga doctor`.")
+        hint = "Start it, or check the network and the address given in `fabric --setup`."
+        return UnreachableError(f"The model server cannot be reached: {said}", hint)
     if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
         return TransientError(said, wait=wait, unexplained=status == 500 and not _BUSY.search(lower))
     if "empty response" in lower:
