@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from fga.masking import values
 from fga.masking.found import PASSWORD, Found
 
-_CUE = r"(?:pass|pw|psk|secret|token|key|credential|auth|salt)[\w.-]{0,40}+"
+_CUE = r"(?:pass|pw|psk|secret|token|key|credential|auth|salt|signing|encryption|pepper|jwt)[\w.-]{0,40}+"
 
 _SECRET_NAME = r"""(?x)(?:
     pass_?(?:word|wd|phrase|code) | secret | api_?token | (?:^|_)(?:psk|requirepass|masterauth) | ._(?:pass|pwd|pw)
@@ -16,6 +16,8 @@ _SECRET_NAME = r"""(?x)(?:
 )(?:_?\d+|_(?:prod|production|staging|dev|test|old|new|value|b64|base64|confirmation))?$"""
 _SECRET_IN_CAPITALS = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$"
 _MAYBE_SECRET_NAME = r"(?:^|_)(?:pass|password|pwd|secrets?|token|key|apikey|credentials?|auth|salt)(?:_|$)"
+_PURPOSE = r"(?:signing|encryption|pepper|jwt)$"
+"""A name that says only what a key is for. Its value may as well be an algorithm or a switch."""
 _HARMLESS_NAME = r"""(?x)
     _(?:file|path|dir|name|id|ids|url|uri|type|ref|arn|length|size|count|limit|ttl|header|prefix|fingerprint|env)$
   | (?:^|_)(?:public|pub|host|cache|primary|foreign|sort|partition|idempotency|object|gpg|page|socket)_(?:key|token)
@@ -66,7 +68,7 @@ def _says_secret(name: str) -> bool | None:
         return None
     if re.search(_SECRET_NAME, words) or re.search(_SECRET_IN_CAPITALS, name) or name in ("Pwd", "pwd", "--token"):
         return True
-    return False if re.search(_MAYBE_SECRET_NAME, words) else None
+    return False if re.search(f"{_MAYBE_SECRET_NAME}|{_PURPOSE}", words) else None
 
 
 def _value(text: str, at: int, lead: str, name: str, is_sure: bool) -> tuple[int, int] | None:
@@ -126,7 +128,9 @@ def _is_odd_enough(value: str, name: str) -> bool:
     is_odd = values.is_no_word(value) and not values.is_code(value)
     if name.endswith(("token", "pass")):
         return is_odd and len(value) >= 8
-    if name.endswith("key") and name != "key" and is_odd and re.fullmatch(r"(?=(?:\D*\d){4})[A-Za-z\d]{12,}", value):
+    if values.is_algorithm(value):
+        return False
+    if re.search(f".key$|{_PURPOSE}", name) and is_odd and re.fullmatch(r"(?=(?:\D*\d){4})[A-Za-z\d]{12,}", value):
         return True
     return values.is_random(value) and not values.is_identifier(value)
 

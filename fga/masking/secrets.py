@@ -12,6 +12,12 @@ from fga.masking.values import is_stand_in
 
 _WORD = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`]{1,200}))"""
 _OPTIONS = r"(?:[^\n|;]|\\\n){0,300}?"
+_PIPED = r"""(?:\\n)?["']?[ ]{0,9}\|[ ]{0,9}"""
+_ACCOUNT = r"""["']?[\w.${}-]{1,40}:"""
+_PRINTED = rf"""(?:-[ne]{{1,2}}[ ]|["']%s(?:\\n)?["'][ ])?(?:
+    {_ACCOUNT}([^\n"']{{1,200}}?){_PIPED}(?:sudo[ ])?(?:/[\w/]{{1,20}}/)?chpasswd
+  | ["']?([^\s"']{{1,200}}?){_PIPED}(?:sudo[ ]-k?s[ ]|[^\n|;]{{0,100}}?(?:passwd[ ](?:\w+[ ])?--|--password-)stdin)
+)"""
 _HAS_MORE_THAN_LETTERS = r"(?=[a-z]{0,200}[\d_=+/])"
 
 # Each is tried on lower-case text, after the words that it opens with. The group that matches is the secret.
@@ -32,6 +38,10 @@ _CONTEXTS = {
     "sshpass -p": f" ?{_WORD}",
     "redis-cli": f"{_OPTIONS} -a {_WORD}",
     "docker login": f"{_OPTIONS} -p {_WORD}",
+    "echo ": f"(?x:{_PRINTED})",
+    "printf ": f"(?x:{_PRINTED})",
+    "chpasswd": rf""" ?<<(?:< ?|-? ?["']?\w{{1,20}}["']?\n){_ACCOUNT}([^\s"']{{1,200}})""",
+    "htpasswd -": rf"(?=[a-z]{{0,5}}b)(?:(?=[a-z]{{0,5}}n)[a-z]+|[a-z]+ [^\s-]\S{{0,200}}) [\w.@]{{1,60}} {_WORD}",
     "identified ": r"(?:with \w+ )?by '([^'\n]{1,200})'(?=[;\"]|\s+(?:with|require|password)|[ ]*(?:\n|$))",
     " password '": r"([^'\s]{1,200})'(?:;| [a-z]+[ ;])",
 }

@@ -21,6 +21,10 @@ _CODE = r"""(?x)
   | [(\[{].* | [*&][a-z_-]+                                             # a collection, a pointer or a YAML alias
   | (?i:str|string|bytes|int|bool|boolean|any|text|object|number|secretstr|await|new|lambda|not|self|this)
 """
+_ALGORITHM = r"""(?ix)(?:
+    hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
+  | with|and|encryption|padding|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+]
+)++"""
 _LOCATION = r"(?:~|\.{1,2})?(?:/[a-z_.][\w.-]*)+/?|[A-Z]:\\.*|\w+://.*|[\w./-]+\.(?:pem|key|crt|json|txt|p12|ya?ml)"
 _PROSE = r"(?i)\b(?:the|an?|to|of|for|is|are|be|not|or|and|in|if|with|no|your|see|pass\w*|secret|token|key)\b|[.:?]$"
 
@@ -32,6 +36,11 @@ def is_stand_in(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     return bool(re.fullmatch(_CODE, value[:200]))
+
+
+def is_algorithm(value: str) -> bool:
+    """Whether it names one, as `RS256` and `SHA256withRSAandMGF1` do."""
+    return bool(re.fullmatch(_ALGORITHM, value))
 
 
 def is_location(value: str) -> bool:

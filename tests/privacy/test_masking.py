@@ -282,3 +282,43 @@ def test_any_text_comes_back_whole():
 def test_the_users_key_is_kept(monkeypatch, tmp_path):
     monkeypatch.setattr("fga.masking.placeholders.state_folder", lambda: tmp_path)
     assert user_key() == user_key() == (tmp_path / "masking.key").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "JWT_SIGNING={}",
+        "cookieEncryption: {}",
+        "WARN echo 'root:{}' | chpasswd",
+        'RUN echo "$USER:{}"|sudo /usr/sbin/chpasswd',
+        "printf 'ann:{}\\n' | chpasswd",
+        "chpasswd <<< 'root:{}'",
+        "chpasswd <<EOF\nroot:{}\nEOF",
+        "echo {} | passwd --stdin ann",
+        "echo -n '{}' | sudo -S reboot",
+        "echo {} | docker login -u ann --password-stdin",
+        "htpasswd -bc /etc/users ann {}",
+        "htpasswd -nb ann {}",
+    ],
+)
+def test_a_secret_is_known_by_its_purpose_or_by_the_command_that_gets_it(line):
+    assert secrets_in(line.format("hs256Wd47KpRtu19")) == ["hs256Wd47KpRtu19"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "JWT_SIGNING=RS256",
+        "SIGNING=true",
+        "signing: SHA256withRSAandMGF1",
+        "ENCRYPTION=aes256gcm128sha384",
+        "JWT_SIGNING=ecdsa-sha2-nistp256",
+        'echo "root:$ROOT_PASSWORD" | chpasswd',
+        "echo $TOKEN | docker login --password-stdin",
+        "echo 'root:admin' | tee owners",
+        "echo done | sudo tee log",
+        "htpasswd -c /etc/users ann and then restart",
+    ],
+)
+def test_an_algorithm_a_switch_or_a_variable_is_no_secret(line):
+    assert not secrets_in(line)
