@@ -16,7 +16,17 @@ from fga.text import regex
 # Each branch opens with a fixed character, which makes the search much faster.
 _COMMENT = regex(r"#(?<![^\s;]#).*|\n[ \t]*+(?:;|//).*|<!--(?:[^<]|<(?!!--))*?-->")
 _STANZA_START = regex(r"^(?=[ \t]*+config[ \t])", re.MULTILINE)
-_NAME = regex(r"""(-{5}BEGIN.*-{5}(?=\s)|\w(?:.*\w)?)[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z""")
+_NAME = regex(
+    r"""(?x)(?:
+        (-{5}BEGIN.*-{5})(?=\s)
+      | \b((?:curl|mysql\w*|sshpass|redis-cli|htpasswd|docker[ ]login)(?=[ ])(?:[ ]-[apu]\b)?)
+        (?:[ ](?:.*[ ])?-[a-zA-Z].*)?
+      | \b([\w.-]*\w)["']?[ \t]*[=:][ \t]*["']?[\w+:]+://\S*                    # the setting that holds an address
+      | \b(\w[\w+]*://[\w.-]*(?=/)|\w[\w+]*(?=://))[^\s?]*                      # or else the address itself
+      | (?<![\w-])((?:option[ \t]+|--?)?\w(?:[\w.-]*\w)?)
+        (?i:\W+(?:is|was|to|now|still|set|changed|reset|by|value|str|string|basic|bearer)\b)*
+    )[^\w\n]*(?:(?<=[-:|>])\n\s*)?\Z"""
+)
 _LONGEST_NAME = 100
 _NEAR = 1000
 """How far from one of its words a rule looks."""
@@ -46,9 +56,7 @@ class Hit:
         return f"**{self.rule.severity}** `{setting}`: {self.rule.risk}. Fix: {self.rule.fix}."
 
 
-_WRITTEN_SECRET = Rule(
-    "high", (), "", "a secret is written in the file", "move it to a secret or an ignored env file, and change it"
-)
+_WRITTEN_SECRET = Rule("high", (), "", "a secret is in plain text", "rotate it, and keep it out of shared files")
 
 _Found = tuple[int, int, Rule]
 _FOUND: WeakKeyDictionary[Source, list[_Found]] = WeakKeyDictionary()
@@ -124,9 +132,9 @@ def _stanza(text: str, offset: int) -> str:
 
 
 def _names_of(secrets: Iterable[Found], live: str) -> Iterator[tuple[int, int]]:
-    """What leads up to each secret, which is all that a finding may quote."""
+    """The setting or command that takes each secret, which is all that a finding may quote."""
     done = 0
     for start, end, _ in secrets:
         reach, done = max(done, start - _LONGEST_NAME), end
         if live[start] != " " and (name := _NAME.search(live, reach, start)):
-            yield name.span(1)
+            yield name.span(name.lastindex or 0)

@@ -142,3 +142,26 @@ def test_each_setting_in_a_long_file_is_found_once_on_its_line():
 def test_the_advice_fits_what_the_program_does(setting, advice):
     [hit] = hits(setting)
     assert advice in str(hit)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("2026-01-02T03:14:01Z WARN redis-cli -a {} FLUSHALL", "redis-cli -a"),
+        ("2026-01-02T03:14:01Z sudo: COMMAND=/usr/bin/sshpass -p {} ssh db1", "sshpass -p"),
+        ("2026-01-02T03:14:01Z INFO GET /api?user=bob&api_key={} 200", "api_key"),
+        ("GET https://example.org/api?user=bob&api_key={}", "api_key"),
+        ("mysql -h db -u root -p{}", "mysql"),
+        ("deploy --token {}", "--token"),
+        ("REDIS_URL=redis://:{}@cache:6379/0", "REDIS_URL"),
+        ('  "url": "postgres://ann:{}@db/x"', "url"),
+        ("Connecting to postgres://ann:{}@db/x", "postgres"),
+        ("Ann reset it, and the new password is now {}.", "password"),
+        ("Authorization: Bearer {}", "Authorization"),
+        ("  option key '{}'", "option key"),
+        ("spring.datasource.password={}", "spring.datasource.password"),
+    ],
+)
+def test_a_written_secret_is_named_by_its_setting_or_command(line, name):
+    [hit] = hits(line.format("Hv62nQe81xLd07Tz"))
+    assert str(hit).startswith(f"**high** `{name}`: a secret is in plain text. Fix: rotate it")
