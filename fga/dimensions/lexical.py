@@ -8,6 +8,7 @@ from heapq import nlargest
 from math import hypot, log
 
 from fga.dimensions.dimension import Claim, Classifier, Label, Segment
+from fga.masking.placeholders import PLACEHOLDER
 from fga.sources.structure import structure_of
 from fga.text import regex, shorten
 from fga.words import SENTENCE_END, rarity, stem, terms, words
@@ -22,6 +23,11 @@ _LOOK_BACK = 40
 _WHOLE_WORD = regex(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _ARTICLE = regex(r"\b(?:the|an?|our|my|their|his|her|this|that|its|of|about|new|first|second|another) (?:\w+ )?$")
 _ENDING = regex("[a-z]{0,5}")
+_NO_SUBJECT = regex(
+    rf"{PLACEHOLDER}|T\d\d:?\d\d[\d:.,]*Z?(?![A-Za-z])|/[A-Z][a-z]{{2}}/\d{{4}}:"
+    r"|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d"
+)
+"""Placeholders, and the parts of timestamps that look like words."""
 _Vector = dict[str, float]
 
 
@@ -87,9 +93,10 @@ def _earlier_topic(topics: Sequence[_Topic], heading: str, kind: str, vector: _V
 
 def _keywords(segment: Segment, weights: Mapping[str, float], names: Set[str]) -> tuple[str, ...]:
     """The five most telling words, each in its most common spelling. Speakers' names are no subject."""
-    lower = segment.text.lower()
+    wording = topic_wording(segment.text)
+    lower, counts = wording.lower(), segment.terms if wording == segment.text else terms(wording) & segment.terms
     names = names | set(terms(" ".join({passage.speaker or "" for passage in segment.passages})))
-    telling = {term: count**0.8 * weights[term] for term, count in segment.terms.items() if term not in names}
+    telling = {term: count**0.8 * weights[term] for term, count in counts.items() if term not in names}
     opening = _opening(segment)
     spelt = {}
     for term in nlargest(12, telling, key=telling.__getitem__):
@@ -101,6 +108,11 @@ def _keywords(segment: Segment, weights: Mapping[str, float], names: Set[str]) -
         opens = any(_ARTICLE.search(opening, 0, start) for _, start in uses if start < len(opening))
         spelt[word] = telling[term] * (0.5 if word.endswith(("ly", "ed")) else 1) * 1.3 ** (is_noun + opens)
     return tuple(nlargest(5, spelt, key=spelt.__getitem__))
+
+
+def topic_wording(text: str) -> str:
+    """The text with blanks for what cannot name a topic, so that offsets hold."""
+    return _NO_SUBJECT.sub(lambda found: " " * len(found[0]), text)
 
 
 def _opening(segment: Segment) -> str:
@@ -120,7 +132,7 @@ def _title(segment: Segment, section: str, keywords: Sequence[str], speakers: Se
     if heading := segment.passages[0].heading or (source.title if source.kind == "log" else ""):
         return shorten(heading, 80)
     names: list[str] = []
-    lower = segment.text.lower()
+    lower = topic_wording(segment.text).lower()
     for keyword in keywords:
         if len(names) < 3 and not any(keyword in re.split("[ -]", name) for name in names):
             phrase = _phrase(keyword, lower, _opening(segment))

@@ -84,6 +84,8 @@ def _named(depths: dict[Path, int]) -> list[Document]:
             break
         depths = {path: depth + (uses[labels[path]] > 1) for path, depth in depths.items()}
     folders = {path: slug(str(PurePath(label).with_suffix("")), 80) for path, label in labels.items()}
+    uses = Counter(folders.values())
+    folders |= {path: slug(labels[path], 80) for path, folder in folders.items() if uses[folder] > 1}  # `app-log`
     uses = Counter(["", "results", *folders.values()])
     return [
         Document(

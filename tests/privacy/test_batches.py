@@ -1,10 +1,12 @@
 """A secret that one document gives away is masked in all. Every secret here is made up."""
 
 import asyncio
+import re
 from pathlib import Path
 
 import pytest
 
+import fga
 from fga.analysis import batch, documents
 from fga.analysis.request import Request
 from fga.masking import given_away
@@ -76,3 +78,13 @@ def test_a_value_counts_once_in_a_batch(docs, options):
     request, _ = analyze(docs, **options)
 
     assert len(request.placeholders) == 2
+
+
+@pytest.mark.parametrize("time", ["2026-01-02T03:14:01Z", "Fri Dec 25 03:14:01", "[25/Dec/2026:03:14:01 +0000]"])
+def test_no_topic_is_named_after_a_placeholder_or_a_timestamp(machine, time):
+    text = f"{time} mailer pwd={MAIL}\n{time} mailer pwd={DATABASE}\n{time} billing sk_live_{'Fake0Made1' * 2}\n"
+
+    [topic] = fga.analyze(text=text, engine="offline", no_save=True, every_line=True).dimensions
+
+    assert set(re.findall(r"\w+", topic.title.lower())) <= {"mailer", "pwd", "billing", "settings"}
+    assert not {"t03", "dec", "fri", "stripe"} & set(topic.keywords)

@@ -45,3 +45,9 @@ def test_a_folder_of_pictures_says_so(machine, vault):
 
     with pytest.raises(InputError, match=r"no files to read in album\. Passed over 1 picture"):
         vault("album")
+
+
+def test_files_with_one_stem_get_folders_named_by_their_endings(tmp_path):
+    found = find([tmp_path / name for name in ("app.log", "app.env", "inc.md")], [], lambda path: False)
+
+    assert [each.folder for each in found.documents] == ["app-log", "app-env", "inc"]
