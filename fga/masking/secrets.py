@@ -57,7 +57,7 @@ def find_secrets(text: str) -> list[Found]:
 def find_masked_too(text: str) -> list[Found]:
     """As `find_secrets`, with each placeholder that stands where the secret itself would have been found."""
     opening = f"{SECRET}-{PASSWORD}-"
-    text = text.replace(opening, "a1B2c3D4e5F6g7H8i9J0"[: len(opening)])
+    text = text.replace(opening, "aB1cD2eF3gH4iJ5kL6"[: len(opening)])
     masked = re.finditer(f"(?={SECRET}){PLACEHOLDER}", text) if f"{SECRET}-" in text else ()
     return joined([*find_secrets(text), *(Found(*each.span(), each[0][len(SECRET) + 1 : -9]) for each in masked)])
 

@@ -165,3 +165,8 @@ def test_the_advice_fits_what_the_program_does(setting, advice):
 def test_a_written_secret_is_named_by_its_setting_or_command(line, name):
     [hit] = hits(line.format("Hv62nQe81xLd07Tz"))
     assert str(hit).startswith(f"**high** `{name}`: a secret is in plain text. Fix: rotate it")
+
+
+@pytest.mark.parametrize("mark", ["e02e0838", "78becd0d", "12345678"])
+def test_a_masked_secret_is_found_whatever_its_hash(mark):
+    assert len(hits(f"ALTER USER app WITH PASSWORD 'SECRET-password-{mark}' failed")) == 1
