@@ -13,7 +13,7 @@ from fga.analysis.results import Result
 from fga.engines.offline import OfflineEngine
 from fga.errors import InputError
 from fga.events import Progress
-from fga.masking import Masker, user_key
+from fga.masking import Masker
 from fga.settings import Masking
 from fga.store.session import Session, resealed
 from fga.store.store import Store
@@ -23,9 +23,7 @@ from fga.store.store import Store
 def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[Session]:
     """An independent copy, made current and held for writing. The parent does not change."""
     with store.edit(ref, "session branch") as parent:
-        draft = Session.draft(
-            Masker("secrets", user_key()).without_secrets(label) if label else parent.info.workflow.label
-        )
+        draft = Session.draft(Masker().without_secrets(label) if label else parent.info.workflow.label)
         for path in parent.tree.paths():
             data = parent.tree.read(path)
             draft.tree.write(path, resealed(data, draft.signer, reused=True) if path.startswith("calls/") else data)

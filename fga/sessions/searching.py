@@ -13,7 +13,7 @@ from unicodedata import normalize
 
 from fga.analysis.results import SessionRef, reference_to
 from fga.errors import FgaError, InputError
-from fga.masking import Masker, user_key
+from fga.masking import Masker
 from fga.search import Index, key_terms, terms
 from fga.store import names, serialization
 from fga.store.listing import last_work, parse_info
@@ -146,7 +146,7 @@ def _hits(lines: Sequence[_Line], words: str, needles: Sequence[str]) -> Iterato
 class _Opened:
     def __init__(self, store: Store, name: str) -> None:
         self._session = store.open(name)
-        self._masker = Masker("secrets", user_key())
+        self._masker = Masker()
         self._sources = serialization.load_sources(self._session, self._masker)
 
     def hit(self, line: _Line, words: str) -> Hit:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from fga.analysis import fabric_sessions, lifecycle
 from fga.engines import fabric
-from fga.masking import Masker, user_key
+from fga.masking import Masker
 from fga.report import html, markdown
 from fga.settings import Masking
 from fga.store import archive, masked, serialization
@@ -23,9 +23,9 @@ def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") 
     fabric_sessions.adopt_all(session)
     if kind == "archive":
         archive.pack(session, packed := BytesIO())
-        serialization.load_sources(session, finder := Masker("secrets", user_key()))
+        serialization.load_sources(session, finder := Masker())
         return stored, packed.getvalue(), finder.count
-    masker = Masker(mask, user_key())
+    masker = Masker(mask)
     session = masked.without_secrets(session, masker)
     sources = serialization.load_sources(session, masker)
     dimensions = serialization.dimensions_of(session.state.dimensions, sources)
