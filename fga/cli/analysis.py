@@ -142,6 +142,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
 
     with display.counting(len(documents)):
         wait(batch.analyze_all(request, request.account(display), documents, output, report))
+    used.masked = len(request.placeholders)  # a value that several documents have counts once
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     counts += "".join(f"; the combined report: {status}" for status in combined if status != "complete")
     if not request.settings.dry_run:

@@ -47,6 +47,7 @@ def test_it_stays_masked_when_the_session_is_opened_later(machine, server, docs)
     shown += [machine.run("search", "VPN"), machine.run("session", "list")]
 
     assert "They tried SECRET-password-" in str(server.requests)
+    assert "reused, 2 values masked" in shown[0].stderr
     assert MAIL not in str(server.requests) + "".join(each.stdout + each.stderr for each in shown)
     files = [path for path in machine.project.rglob("*") if path.is_file()]
     assert {path.parent.name for path in files if MAIL.encode() in path.read_bytes()} == {"docs", "input"}

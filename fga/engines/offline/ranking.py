@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from itertools import pairwise
 
+from fga.dimensions.lexical import topic_wording
 from fga.engines.offline.quotes import LONGEST, Quote
 from fga.search import Index, key_terms
 from fga.text import regex
@@ -81,7 +82,9 @@ class Ranking:
         uses: Counter[str] = Counter()
         unwanted = self._names | _CHATTER
         for quote in self._sample:
-            found = [word for word in words(quote.words[:LONGEST]) if unwanted.isdisjoint(key_terms(word))]
+            found = [
+                word for word in words(topic_wording(quote.words[:LONGEST])) if unwanted.isdisjoint(key_terms(word))
+            ]
             uses.update(found)
             uses.update(2 * [pair for pair in map(" ".join, pairwise(found)) if pair in quote.lower])
         chosen: list[str] = []
