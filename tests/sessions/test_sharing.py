@@ -129,6 +129,24 @@ def test_a_store_of_format_1_still_opens_whole(machine, server):
     assert fga.open_session(imported["id"]).outputs == session.outputs
 
 
+def test_a_store_of_release_0_2_still_opens_whole(machine, server):
+    """It has what 0.2.0 added to format 1: speech, carried items and a pin. Never regenerate it."""
+    fixture = ROOT / "tests/fixtures/release-0.2.0"
+    shutil.copytree(fixture / "sessions", machine.store)
+    machine.write(machine.home / ".local/state/fga/signing.key", b"a public key for the fixtures..!")
+
+    session = fga.open_session()
+
+    assert (session.verified, session.status, len(session.turns)) == (True, "complete", 2)
+    assert [each["pinned"] for each in machine.json("session", "list")] == [True]
+    assert machine.json("run")["usage"]["calls"] == 0
+    imported = machine.json("session", "import", fixture / "session.tar.gz")["session"]
+    for id in (session.id, imported["id"]):
+        tasks = fga.list_findings(id, kind="task", open=True)
+        assert [(each.owner, each.check) for each in tasks] == [("Omar", "ok"), ("Priya", "ok"), ("Ines", "ok")]
+        assert (tasks[2].evidence[0].place, tasks[2].evidence[0].speaker) == ("week1.vtt 00:02:34", "Ines")
+
+
 def test_an_export_replaces_an_earlier_export_but_never_the_input(machine):
     machine.analyze()
     before = (machine.project / "notes.md").read_text()
