@@ -23,6 +23,7 @@ from fga.store import masked, names, serialization
 from fga.store.cache import Cache
 from fga.store.session import Session
 from fga.store.store import Store
+from fga.text import plural
 
 
 async def analyze(
@@ -43,14 +44,14 @@ async def analyze(
         return await complete(job, output)
 
 
-async def complete(job: Job, output: Path | None) -> Result:
-    """Do whatever a session still lacks."""
+async def complete(job: Job, output: Path | None, *, with_report: bool = True) -> Result:
+    """Do whatever a session still lacks. A report that is left out is made when somebody looks at it."""
     with _recording_failure(job):
         if not job.session.state.dimensions:
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
-    return results.planned(job) if job.request.settings.dry_run else _report(job, output)
+    return results.planned(job) if job.request.settings.dry_run else _report(job, output, with_report)
 
 
 async def require_affordable(job: Job) -> None:
@@ -192,15 +193,19 @@ def _conclude(job: Job) -> None:
     for step in state.steps:
         if doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
             step.warning = f"{step.warning} {doubts[0]}".strip()
-    job.session.log(f"{state.status}: {job.usage.calls} calls sent, {job.usage.cached} reused")
+    job.session.log(f"{state.status}: {plural(job.usage.calls, 'call')} sent, {job.usage.cached} reused")
 
 
-def _report(job: Job, output: Path | None) -> Result:
+def _report(job: Job, output: Path | None, is_wanted: bool) -> Result:
     _conclude(job)
     if output or job.session.tree.folder:  # or else the page is the only place for a rewritten text
         for step in (each for each in job.session.state.steps if each.agent in job.worked):
             step.rewrote = job.request.rewrites(step.agent)
     shown = masked.shown(job.session, job.masker)
+    if not is_wanted:
+        job.session.commit()
+        fabric_sessions.derive(job.session, job.masker)
+        return results.finished(job, shown, "", None, ())
     dimensions = (
         job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)
     )

@@ -49,7 +49,9 @@ def source_of(request: Request, data: bytes, name: str) -> Source:
     return from_bytes(data, name, settings.encoding)
 
 
-async def apply(request: Request, account: Account, sources: Sequence[Source], *, cite: bool) -> Result:
+async def apply(
+    request: Request, account: Account, sources: Sequence[Source], *, cite: bool, with_findings: bool
+) -> Result:
     """The result's `text` is the pattern's output, with masked values put back: it is the user's own text."""
     [name] = request.settings.agents
     subject = _title(request.masker().source(sources[0]))
@@ -58,7 +60,7 @@ async def apply(request: Request, account: Account, sources: Sequence[Source], *
     _plan(draft, name)
     await lifecycle.require_affordable(draft)
     with lifecycle.storing(draft, current=True) as job:
-        result = await lifecycle.complete(job, None)
+        result = await lifecycle.complete(job, None, with_report=with_findings)
     if result.status == "planned":
         return result
     text = result.outputs.get(name, "")

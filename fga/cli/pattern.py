@@ -81,7 +81,9 @@ def pattern(
     read = read_several(files) if files or sources else [read_bytes(None)]
     sources += [single_pattern.source_of(request, *each) for each in read]
     with Display(shared.quiet, transient=True) as display:
-        result = wait(single_pattern.apply(request, request.account(display), sources, cite=cite))
+        result = wait(
+            single_pattern.apply(request, request.account(display), sources, cite=cite, with_findings=bool(shared.json))
+        )
 
     if result.status == "planned":
         shared.show(result, plans.show_cost)

@@ -64,7 +64,9 @@ class Lookup(Toolset):
                 "output": {agent: names.output_path(agent) for agent in session.outputs()},
                 "dimension": {each.id: names.dimension_path(each.id) for each in session.state.dimensions},
             }[kind]
-            if name not in paths or not (text := session.text(paths[name])):
+            if name not in paths or not (
+                text := viewing.page(session) if kind == "report" else session.text(paths[name])
+            ):
                 known = f"It has: {', '.join(paths) or 'none yet'}." if kind != "report" else "Call analyze first."
                 raise InputError(f"Session {session.id} has no such {kind}.", known)
             return schemas.Page.of(text, page)

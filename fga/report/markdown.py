@@ -9,7 +9,6 @@ from fga.findings.parsing import parse
 from fga.findings.writing import citation, literal, literal_lines
 from fga.report.contents import CAVEAT, OFFLINE, Report, Topic
 from fga.sources import Source
-from fga.store import names
 from fga.store.session import Session
 from fga.text import fenced, plural, shorten, slug
 
@@ -39,13 +38,11 @@ def linked(markdown: str, sources: Sequence[Source]) -> str:
     return places.replace(markdown, link) if videos else markdown
 
 
-def export(session: Session, dimensions: Sequence[Dimension]) -> str:
+def export(session: Session, report: str, dimensions: Sequence[Dimension]) -> str:
     """The report, the questions asked since, and the source by topic, under YAML front matter."""
     checker = Checker(dict.fromkeys(run.source for dimension in dimensions for run in dimension.stretches))
     parts = [front_matter(session, dimensions)]
-    parts.append(
-        Document(parse(session.text(names.REPORT), checker.places, keep_verdicts=True)).markdown(1) or "# No report yet"
-    )
+    parts.append(Document(parse(report, checker.places, keep_verdicts=True)).markdown(1) or "# No report yet")
     if turns := session.all_turns():
         parts.append("## Conversation")
         for agent, turn in turns:

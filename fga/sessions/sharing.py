@@ -7,6 +7,7 @@ from fga.analysis import fabric_sessions, lifecycle
 from fga.engines import fabric
 from fga.masking import Masker
 from fga.report import html, markdown
+from fga.sessions import viewing
 from fga.settings import Masking
 from fga.store import archive, masked, serialization
 from fga.store.session import Session
@@ -29,8 +30,9 @@ def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") 
     session = masked.without_secrets(session, masker)
     sources = serialization.load_sources(session, masker)
     dimensions = serialization.dimensions_of(session.state.dimensions, sources)
-    page = html.export(session, sources, dimensions) if kind == "html" else markdown.export(session, dimensions)
-    return stored, page.encode(), 0
+    if kind == "html":
+        return stored, html.export(session, sources, dimensions).encode(), 0
+    return stored, markdown.export(session, viewing.page(session), dimensions).encode(), 0
 
 
 def import_archive(store: Store, source: BinaryIO) -> Session:

@@ -12,7 +12,8 @@ from fga.analysis.results import DimensionResult, StepResult
 from fga.errors import FgaError
 from fga.findings import Finding
 from fga.messages import Message
-from fga.report.contents import report_of
+from fga.report import markdown
+from fga.report.contents import Report, report_of
 from fga.sessions import costs
 from fga.store import integrity, masked, names, serialization
 from fga.store.schema import Record
@@ -53,9 +54,9 @@ def view(stored: Session) -> SessionView:
     findings: tuple[Finding, ...] = ()
     with suppress(FgaError):  # `problems` names the file
         session = masked.shown(stored)
-        findings = _findings(session)
+        findings = _report_of(session).findings
         turns = [turn for _, turn in session.all_turns()]
-    info, text = session.info, session.text(names.REPORT)
+    info = session.info
     return SessionView(
         **vars(reference),
         created=info.created,
@@ -71,18 +72,25 @@ def view(stored: Session) -> SessionView:
         dimensions=results.dimension_results(session),
         steps=tuple(map(results.step_of, info.state.steps)),
         outputs=session.outputs(),
-        report=reference.path / names.REPORT if text else None,
-        text=text,
+        report=reference.path / names.REPORT if session.text(names.REPORT) else None,
+        text=session.text(names.REPORT) if problems else page(session),
         turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
         findings=findings,
     )
 
 
-def _findings(session: Session) -> tuple[Finding, ...]:
+def page(session: Session) -> str:
+    """The report. `fga -p` stores none, since it has to be quick."""
+    stored = session.text(names.REPORT)
+    is_left_out = not stored and session.state.status in ("complete", "partial") and session.state.steps
+    return markdown.page(_report_of(session)) if is_left_out else stored
+
+
+def _report_of(session: Session) -> Report:
     load = serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources
     sources = load(session)
-    return report_of(session, sources, serialization.dimensions_of(session.state.dimensions, sources)).findings
+    return report_of(session, sources, serialization.dimensions_of(session.state.dimensions, sources))
 
 
 def replay(session: Session) -> list[dict[str, Any]]:

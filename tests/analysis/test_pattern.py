@@ -7,6 +7,7 @@ import pytest
 from support.machine import NOTE, statuses
 from support.texts import mixed_text
 
+import fga
 from fga.cli.pattern import as_command
 
 TEXT = "The boiler in the boat shed failed on Monday night.\n\nA plumber quoted 480 euros for a new valve.\n"
@@ -55,6 +56,20 @@ def test_a_pipe_prints_the_result_alone_and_can_be_asked_about(machine, server):
 )
 def test_fabrics_spellings(given, read_as):
     assert as_command(given.split()) == read_as.split()
+
+
+def test_a_pipes_session_gets_its_report_when_it_is_looked_at(machine, server):
+    server.respond = lambda request: "- The auth log showed 4,200 failed logins."
+    machine.install_pattern("gist", "Give the gist.")
+    machine.store.mkdir(parents=True)
+    machine.run("-p", "gist", "notes.md")
+
+    session = fga.open_session()
+
+    assert (session.verified, session.report, session.findings[-1].check) == (True, None, "ok")
+    assert "failed logins. [notes.md:" in session.text
+    assert "failed logins. [notes.md:" in machine.run("session", "export", "--format", "markdown").stdout
+    assert len(machine.json("-p", "gist", "notes.md")["findings"]) == len(session.findings)
 
 
 def test_fabrics_flags_mean_what_they_mean_there(machine, server):
