@@ -37,6 +37,7 @@ async def analyze(
 ) -> Result:
     """Analyze one document in a new session."""
     preflight.check(request, source=source)
+    await account.give_way()
     draft = drafted(request, account, [source], fingerprint)
     await require_affordable(draft)
     publishing.prepare(request.settings, output)
@@ -51,6 +52,7 @@ async def complete(job: Job, output: Path | None, *, with_report: bool = True) -
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
+    await job.account.give_way()
     return results.planned(job) if job.request.settings.dry_run else _report(job, output, with_report)
 
 

@@ -17,6 +17,9 @@ from fga.settings import Settings
 from fga.store.cache import Cache
 from fga.store.session import Session
 
+_TURNS_TO_START_A_CALL = 12
+"""Of the event loop, with some to spare."""
+
 
 class Account:
     """Shared by every agent and every document of a command."""
@@ -40,6 +43,13 @@ class Account:
         self.foreseen: set[str] = set()
         """In a dry run, the keys of the calls that would be sent."""
         self._listener = listener
+        self._giving_way = asyncio.Lock()
+
+    async def give_way(self) -> None:
+        """Before work that holds up the loop. When many replies come at once, the next calls must not wait for it."""
+        async with self._giving_way:
+            for _ in range(_TURNS_TO_START_A_CALL):
+                await asyncio.sleep(0)
 
     def progress(self, event: Event) -> None:
         is_real = event.kind == "notice" or not self.settings.dry_run  # a dry run gets nothing "done"
