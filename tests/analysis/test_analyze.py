@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 from support.machine import NOTE, statuses, steps
 
-pytestmark = pytest.mark.quick
-
 AGENTS = {"question_narrowing", "threat_intelligence", "config_validator", "action_items", "key_points"}
 RECIPE = "Beat the eggs with sugar and a pinch of salt. Secure the lid, to avoid the risk of spills. Bake for an hour."
 

@@ -12,8 +12,6 @@ from fga.settings.loading import load
 from fga.store import serialization
 from fga.store.store import Store
 
-pytestmark = pytest.mark.quick
-
 PASSWORD, TOKEN = "Tq7_wharf*Lantern92", "ghp_" + "Zk4Rw9Ub2Xn7" * 3
 INCIDENT = f"""# Outage
 
