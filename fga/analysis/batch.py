@@ -1,5 +1,6 @@
 """Many documents, with one pool of workers and one rate limit."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -106,6 +107,8 @@ async def _each(
                 )
                 report(document, result)
             account.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
+            if len(outcomes) % 50 == 0:
+                gc.collect()  # finished documents are cycles, which the command would otherwise let pile up
 
     # More documents than calls are open, so that a free worker always finds a call that is ready.
     await together(work() for _ in range(request.settings.jobs * 3))
