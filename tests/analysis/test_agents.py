@@ -35,7 +35,6 @@ def test_any_pattern_is_an_agent_with_parts_and_no_numbers(machine, server):
     assert "needs a model" in machine.run("analyze", "long.txt", "--agent=stock", "--engine=offline", code=2).stderr
 
 
-@pytest.mark.quick
 def test_a_projects_agent_is_routed_with_its_dependency_model_and_variables(machine, server):
     machine.install_pattern("stock", "Stock.")
     machine.write("patterns/legal.md", "Review under {{law}} law.")

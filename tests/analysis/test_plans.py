@@ -10,8 +10,6 @@ from support.texts import mixed_text
 
 import fga
 
-pytestmark = pytest.mark.quick
-
 PLAIN_PATTERN = 1900
 """Characters in a stock pattern such as summarize_meeting."""
 GARDEN = [each for each in mixed_text(80_000).split("\n\n") if re.search("tomato|compost|mulch|trellis", each)]

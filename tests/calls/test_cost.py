@@ -15,8 +15,6 @@ from fga.sessions import costs
 from fga.settings import Price, Settings
 from fga.store.store import Store
 
-pytestmark = pytest.mark.quick
-
 ONE_AGENT = {"agents": ["key_points"], "extractor": "lexical"}
 OWN_PRICE = {"prices": {"shop/big": {"input": 1000, "output": 2000}}}
 

@@ -14,8 +14,6 @@ from fga.report import output_folder
 from fga.sources import folders
 from fga.store.store import Store
 
-pytestmark = pytest.mark.quick
-
 MAIL, DATABASE = "postKw5521yy", "Gr4nite-q77w"
 
 

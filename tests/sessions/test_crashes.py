@@ -115,7 +115,6 @@ def test_eight_processes_start_on_a_new_store(machine, server):
     assert not list(machine.output.rglob("*kept*"))
 
 
-@pytest.mark.quick
 def test_a_running_session_is_shown_guarded_and_spared(machine, server, hold):
     release = hold("key_points")
     with machine.start("analyze", "notes.md") as process:

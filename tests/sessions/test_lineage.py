@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import pytest
 from support.machine import NOTE, snapshot, statuses
 
 
-@pytest.mark.quick
 def test_branch_rerun_diff_and_clean(machine, server):
     parent = machine.analyze()["session"]
     machine.fabric(f"--session={parent['name']}", input="A turn of my own")
@@ -86,7 +84,6 @@ def test_an_interrupted_live_replay_is_still_sent_afresh(machine, server):
     assert machine.json("run")["usage"]["calls"] == 6
 
 
-@pytest.mark.quick
 def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server):
     a = machine.analyze()
     machine.run("ask", "Who logged in?")
