@@ -51,12 +51,12 @@ class SessionView:
 def view(stored: Session) -> SessionView:
     session, problems, reference = stored, integrity.problems(stored), results.reference_to(stored)
     turns: list[Message] = []
-    findings: tuple[Finding, ...] = ()
+    report: Report | None = None
     with suppress(FgaError):  # `problems` names the file
         session = masked.shown(stored)
-        findings = _report_of(session).findings
+        report = _report_of(session)
         turns = [turn for _, turn in session.all_turns()]
-    info = session.info
+    info, text = session.info, session.text(names.REPORT)
     return SessionView(
         **vars(reference),
         created=info.created,
@@ -72,19 +72,19 @@ def view(stored: Session) -> SessionView:
         dimensions=results.dimension_results(session),
         steps=tuple(map(results.step_of, info.state.steps)),
         outputs=session.outputs(),
-        report=reference.path / names.REPORT if session.text(names.REPORT) else None,
-        text=session.text(names.REPORT) if problems else page(session),
+        report=reference.path / names.REPORT if text else None,
+        text=text if problems else page(session, report),
         turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
-        findings=findings,
+        findings=report.findings if report else (),
     )
 
 
-def page(session: Session) -> str:
+def page(session: Session, report: Report | None = None) -> str:
     """The report. `fga -p` stores none, since it has to be quick."""
     stored = session.text(names.REPORT)
     is_left_out = not stored and session.state.status in ("complete", "partial") and session.state.steps
-    return markdown.page(_report_of(session)) if is_left_out else stored
+    return markdown.page(report or _report_of(session)) if is_left_out else stored
 
 
 def _report_of(session: Session) -> Report:
