@@ -9,7 +9,7 @@ from fga.analysis.job import Job
 from fga.errors import InputError
 from fga.store import serialization
 from fga.store.schema import Step
-from fga.text import plural, tokens
+from fga.text import plural
 
 READ_WHOLE = 24_000
 """Tokens up to which a model reads a document well in one call."""
@@ -67,7 +67,7 @@ def plan(job: Job) -> None:
 
 def fits_one_call(job: Job) -> bool:
     limit = job.account.limits.configured(job.request.model_for(job.request.catalogue[SYNTHESIS]))
-    return sum(tokens(source.text) for source in job.sources) <= min(limit, READ_WHOLE)
+    return sum(source.tokens for source in job.sources) <= min(limit, READ_WHOLE)
 
 
 def _is_one_subject(job: Job) -> bool:
@@ -144,7 +144,7 @@ def _strategy(job: Job, agents: Sequence[Agent], writer: Step | None, is_merged:
         return "selective", "it is one pattern"
     if job.request.settings.strategy != "hybrid":
         return job.request.settings.strategy, "it was asked for"
-    size = sum(tokens(source.text) for source in job.sources)
+    size = sum(source.tokens for source in job.sources)
     readers = len(agents) - 1
     if writer.dimensions:
         return "selective", f"the writer reads all {size:,} tokens itself, after {plural(readers, 'specialist')}"

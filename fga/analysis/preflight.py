@@ -35,7 +35,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
                 f"The pattern of {agent.name} takes about {tokens(pattern):,} tokens, which leaves no room for input.",
                 "Raise --context-tokens.",
             )
-        if settings.strategy == "full" and source and not settings.agents and tokens(source.text) > limit:
+        if settings.strategy == "full" and source and not settings.agents and source.tokens > limit:
             raise InputError(f"{source.name} is too long for the one history of --strategy full.", shared_history.HINT)
 
 

@@ -44,7 +44,7 @@ def source_of(request: Request, data: bytes, name: str) -> Source:
     agent, settings = request.catalogue[request.settings.agents[0]], request.settings
     room = Limits(settings.tpm).configured(request.model_for(agent)) - tokens(agent.pattern)
     source = verbatim(data, name, settings.encoding)
-    if source and (agent.parts == "join" or tokens(source.text) <= room):
+    if source and (agent.parts == "join" or source.tokens <= room):
         return source
     return from_bytes(data, name, settings.encoding)
 

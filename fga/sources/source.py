@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from fga.text import tokens
+
 Kind = Literal["text", "speech", "log", "excerpt"]
 """The text of speech has one turn a line, as `Name: words`. That of a log is its digest.
 
@@ -32,6 +34,10 @@ class Source:
     """The document's own title and its date, as YYYY-MM-DD, where its format states them."""
     url: str = ""
     """The address of a video."""
+
+    @cached_property
+    def tokens(self) -> int:
+        return tokens(self.text)
 
     @cached_property
     def line_starts(self) -> Sequence[int]:
