@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
     from fga.events import Event
-    from fga.findings import Evidence, Finding
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
+    from fga.replies import Evidence, Finding
     from fga.sessions.asking import Answer
     from fga.sessions.material import Coverage
     from fga.sessions.searching import Hit
@@ -86,7 +86,7 @@ _MODULES = (
     "fga.engines.base",
     "fga.store.trees",
     "fga.analysis.results",
-    "fga.findings",
+    "fga.replies",
     "fga.sessions.asking",
     "fga.api",
 )

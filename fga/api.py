@@ -13,7 +13,7 @@ from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
 from fga.events import Progress
-from fga.findings.finding import Finding, Kind
+from fga.replies.finding import Finding, Kind
 from fga.report import tables
 from fga.sessions import searching, subjects, viewing
 from fga.sessions.asking import Answer, Question

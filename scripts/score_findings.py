@@ -16,8 +16,8 @@ from statistics import median
 
 from score_topics import transcript
 
-from fga.findings import Checker
-from fga.findings.writing import literal
+from fga.checks.checker import Checker
+from fga.replies.writing import literal
 from fga.sources import from_text, read
 from fga.words import sentences
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from fga.agents import Agent, pattern_text, rules
 from fga.dimensions import Dimension
-from fga.findings.citations import Numbering
+from fga.replies.citations import Numbering
 from fga.sources import Gap, Passage
 from fga.text import shorten, tokens
 

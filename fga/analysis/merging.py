@@ -13,9 +13,9 @@ from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.errors import InputError
-from fga.findings import Places
 from fga.masking import MarkedSource, given_away
 from fga.messages import Message
+from fga.replies import Places
 from fga.sources import Source
 from fga.store import masked, names, serialization
 from fga.store.schema import Step, StoredDimension

@@ -12,8 +12,8 @@ from fga.analysis.job import Job
 from fga.analysis.planning import READ_WHOLE
 from fga.calls.splitting import in_parts, size
 from fga.engines.base import Call, Model, TooLongError
-from fga.findings.citations import Numbering
 from fga.messages import Message, Role
+from fga.replies.citations import Numbering
 from fga.sources import Passage, Span
 
 PART = 8000

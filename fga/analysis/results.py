@@ -7,7 +7,7 @@ from typing import Literal
 from fga.agents import router
 from fga.analysis.job import Job
 from fga.calls.usage import Usage
-from fga.findings import Finding
+from fga.replies import Finding
 from fga.store.schema import Step
 from fga.store.session import Session
 

@@ -7,8 +7,8 @@ from fga.agents.prompts import Note, Piece, build_input
 from fga.analysis.job import Job
 from fga.analysis.reading import Reading
 from fga.engines.base import CallError, TooLongError
-from fga.findings.citations import Numbering
 from fga.messages import Message
+from fga.replies.citations import Numbering
 from fga.store.schema import Step
 from fga.text import digest
 

@@ -11,10 +11,10 @@ from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.calls.limits import Limits
+from fga.checks.checker import Checker
 from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError
-from fga.findings import Checker
-from fga.findings.writing import write
+from fga.replies.writing import write
 from fga.report.markdown import linked
 from fga.sources import Source, cut, from_bytes
 from fga.sources.loading import verbatim

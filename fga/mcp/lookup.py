@@ -9,9 +9,9 @@ from pydantic import Field
 
 from fga.concurrency import aside
 from fga.errors import InputError
-from fga.findings.finding import Kind
 from fga.mcp import schemas
 from fga.mcp.toolset import ChatId, Limit, SessionId, Toolset
+from fga.replies.finding import Kind
 from fga.report import tables
 from fga.sessions import searching, viewing
 from fga.store import masked, names

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from fga.analysis.results import DimensionResult, StepResult
 from fga.calls.usage import Usage
 from fga.errors import InputError
-from fga.findings import Finding
+from fga.replies import Finding
 from fga.sessions.material import Coverage
 from fga.store.listing import SessionSummary
 

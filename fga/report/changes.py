@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fga.findings import Finding, Places
-from fga.findings.places import BRACKETED
-from fga.findings.sentences import sentences_of
-from fga.findings.writing import citation, literal
+from fga.checks.sentences import sentences_of
+from fga.replies import Finding, Places
+from fga.replies.places import BRACKETED
+from fga.replies.writing import citation, literal
 from fga.search import Index, key_terms
 from fga.sources import Source, Span
 from fga.store.schema import Carried

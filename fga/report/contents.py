@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
+from fga.checks.checker import Checker
 from fga.dimensions import Dimension
-from fga.findings import Checker, Document, Finding
-from fga.findings.blocks import Paragraph, Run, Statement
-from fga.findings.writing import citation
+from fga.replies import Document, Finding
+from fga.replies.blocks import Paragraph, Run, Statement
+from fga.replies.writing import citation
 from fga.report.changes import changes
 from fga.search import key_terms
 from fga.sources import Source, Span

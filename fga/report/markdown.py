@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from fga.checks.checker import Checker
 from fga.dimensions import Dimension
-from fga.findings import Checker, Document, Places
-from fga.findings.parsing import parse
-from fga.findings.writing import citation, literal, literal_lines
+from fga.replies import Document, Places
+from fga.replies.parsing import parse
+from fga.replies.writing import citation, literal, literal_lines
 from fga.report.contents import CAVEAT, OFFLINE, Report, Topic
 from fga.sources import Source
 from fga.store.session import Session

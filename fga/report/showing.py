@@ -5,9 +5,9 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from fga.findings import Places
-from fga.findings.parsing import DEEPEST, parse, parser
-from fga.findings.writing import citation, write
+from fga.replies import Places
+from fga.replies.parsing import DEEPEST, parse, parser
+from fga.replies.writing import citation, write
 from fga.sources import Source
 from fga.text import printable
 

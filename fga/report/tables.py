@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from fga.errors import InputError, suggestion
-from fga.findings import Finding
-from fga.findings.finding import Kind
-from fga.findings.writing import citation, literal
+from fga.replies import Finding
+from fga.replies.finding import Kind
+from fga.replies.writing import citation, literal
 from fga.report.changes import own_words
 from fga.text import printable
 

@@ -12,13 +12,14 @@ from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
 from fga.calls.splitting import in_parts, size
 from fga.calls.usage import Usage
+from fga.checks.checker import Checker
 from fga.engines import fabric
 from fga.engines.base import TooLongError
 from fga.errors import InputError, suggestion
 from fga.events import Event
-from fga.findings import Checker, Document, Finding
-from fga.findings.places import BRACKETED
 from fga.messages import Message, Role
+from fga.replies import Document, Finding
+from fga.replies.places import BRACKETED
 from fga.sessions.excerpts import Excerpts, query
 from fga.sessions.material import Coverage, Item, coverage
 from fga.sessions.prompting import Prompter

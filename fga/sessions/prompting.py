@@ -12,8 +12,8 @@ from fga.analysis.job import Job
 from fga.calls.usage import Usage
 from fga.engines.base import Call, Model
 from fga.errors import InputError
-from fga.findings import Numbering, Places
 from fga.messages import Message, Role
+from fga.replies import Numbering, Places
 from fga.sources import Passage, Source
 from fga.text import shorten, tokens
 

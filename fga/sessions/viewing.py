@@ -10,8 +10,8 @@ from fga.agents import EXTRACTOR
 from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
 from fga.errors import FgaError
-from fga.findings import Finding
 from fga.messages import Message
+from fga.replies import Finding
 from fga.report import markdown
 from fga.report.contents import Report, report_of
 from fga.sessions import costs

@@ -3,7 +3,7 @@
 import pytest
 from support.documents import CASES
 
-from fga.findings import Checker
+from fga.checks.checker import Checker
 from fga.sources import Span, from_text, read
 
 pytestmark = pytest.mark.quick

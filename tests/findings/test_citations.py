@@ -3,7 +3,7 @@
 import pytest
 from support.documents import CASES
 
-from fga.findings.citations import Numbering
+from fga.replies.citations import Numbering
 from fga.sources import cut, from_text
 
 pytestmark = pytest.mark.quick

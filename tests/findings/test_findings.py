@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import fga
+from fga.checks.checker import Checker
 from fga.errors import InputError
-from fga.findings import Checker, Places
-from fga.findings.writing import literal_lines
+from fga.replies import Places
+from fga.replies.writing import literal_lines
 from fga.report import tables
 from fga.report.showing import safe_output, short_citations
 from fga.sources import Source, from_text

@@ -9,8 +9,8 @@ from support.documents import CASES
 from support.machine import NOTE, ROOT
 
 import fga
+from fga.checks.checker import Checker
 from fga.engines.offline.speech import fluent
-from fga.findings import Checker
 from fga.sources import from_text, read
 
 pytestmark = pytest.mark.quick

@@ -11,7 +11,7 @@ from fga.engines.offline.items import HEADINGS, Item, Part, fitted
 from fga.engines.offline.page import page
 from fga.engines.offline.regrouping import NOTHING_FOUND, regrouped
 from fga.engines.offline.spotting import Text, item
-from fga.findings.fields import Section
+from fga.replies.fields import Section
 from fga.sources import Passage
 
 _SPECIALIST_WORDS = 1500

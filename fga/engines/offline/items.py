@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from fga.findings.finding import Kind
+from fga.replies.finding import Kind
 from fga.text import plural
 
 SUMMARY = "Summary"

@@ -7,7 +7,7 @@ from fga.engines.offline.brief import Outline
 from fga.engines.offline.items import HEADINGS, Item, Part
 from fga.engines.offline.ranking import is_informative
 from fga.engines.offline.spotting import Text, item
-from fga.findings.fields import Section
+from fga.replies.fields import Section
 from fga.text import regex
 
 _GENERAL = regex(r"claims|points|findings|stands out|highlights|details|facts|ideas|notes", re.IGNORECASE)

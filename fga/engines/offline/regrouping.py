@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import groupby, zip_longest
 
 from fga.agents.prompts import Note
+from fga.checks.checker import Checker
 from fga.engines.offline.brief import Outline, Shown, Topics
 from fga.engines.offline.events import WHEN, best_first, is_turning_point
 from fga.engines.offline.items import HEADINGS, SEVERITIES, SUMMARY, Item, Part, fitted, tally
-from fga.findings import Checker
-from fga.findings.blocks import Heading, Paragraph, Statement, Table, plain, walk
-from fga.findings.writing import write
+from fga.replies.blocks import Heading, Paragraph, Statement, Table, plain, walk
+from fga.replies.writing import write
 from fga.sources.dates import day_of
 from fga.sources.timeline import timeline_key
 from fga.text import regex

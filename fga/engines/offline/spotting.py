@@ -12,8 +12,8 @@ from fga.engines.offline.items import SEVERITIES, Item
 from fga.engines.offline.quotes import LONGEST, Quote, quotes_of
 from fga.engines.offline.ranking import Ranking, is_about_the_talk, readability
 from fga.engines.offline.tasks import task_line
-from fga.findings.fields import Section
-from fga.findings.finding import Kind
+from fga.replies.fields import Section
+from fga.replies.finding import Kind
 from fga.sources import Passage
 from fga.text import escaped, regex
 

@@ -3,8 +3,8 @@
 import re
 
 from fga.engines.offline.quotes import Quote
-from fga.findings.blocks import Line, Run
-from fga.findings.fields import Section, described
+from fga.replies.blocks import Line, Run
+from fga.replies.fields import Section, described
 from fga.text import escaped, regex
 from fga.words import STOP_WORDS
 

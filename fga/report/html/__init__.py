@@ -10,8 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from fga.dimensions import Dimension
-from fga.findings import Document
 from fga.messages import Role
+from fga.replies import Document
 from fga.report.contents import CAVEAT, Report, report_of
 from fga.report.html import diagrams
 from fga.report.html.pane import Pane

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from markupsafe import Markup, escape
 
-from fga.findings import Checker, Document, Finding
-from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Statement, Table, cells, walk
+from fga.checks.checker import Checker
+from fga.replies import Document, Finding
+from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Statement, Table, cells, walk
 from fga.report.html.pane import Pane
 
 _EMPHASIS = {"*": "em", "**": "strong", "~~": "s"}

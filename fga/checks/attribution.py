@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fga.findings.claims import QUOTATION, REPORTS
-from fga.findings.finding import Finding
-from fga.findings.sentences import Sentence
+from fga.checks.claims import QUOTATION, REPORTS
+from fga.checks.sentences import Sentence
+from fga.replies.finding import Finding
 from fga.search import key_terms
 from fga.text import regex
 from fga.words import STOP_WORDS

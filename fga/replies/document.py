@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from fga.findings.blocks import Block, Heading, Paragraph, Statement, Table, walk
-from fga.findings.finding import Finding
-from fga.findings.writing import write
+from fga.replies.blocks import Block, Heading, Paragraph, Statement, Table, walk
+from fga.replies.finding import Finding
+from fga.replies.writing import write
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from string import digits
 
-from fga.findings.attribution import Speakers, credits, miscredited_quotation, real_speaker
-from fga.findings.claims import Claim, without_fix
-from fga.findings.corpus import Corpus
-from fga.findings.figures import CURRENCIES
-from fga.findings.finding import Finding
-from fga.findings.matching import match
-from fga.findings.narrowing import narrowed
-from fga.findings.sentences import Sentence
-from fga.findings.support import Support, is_misplaced, rival, support
-from fga.findings.wording import unspelled
+from fga.checks.attribution import Speakers, credits, miscredited_quotation, real_speaker
+from fga.checks.claims import Claim, without_fix
+from fga.checks.corpus import Corpus
+from fga.checks.figures import CURRENCIES
+from fga.checks.matching import match
+from fga.checks.narrowing import narrowed
+from fga.checks.sentences import Sentence
+from fga.checks.support import Support, is_misplaced, rival, support
+from fga.checks.wording import unspelled
+from fga.replies.finding import Finding
 from fga.search import key_terms, terms
 from fga.sources import Span
 from fga.sources.dates import DATE

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from fga.findings.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
-from fga.findings.places import BRACKETED, Places
-from fga.findings.sentences import is_end
+from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
+from fga.replies.places import BRACKETED, Places
+from fga.sources.dates import is_end
 from fga.text import printable, regex
 from fga.words import SENTENCE_END
 

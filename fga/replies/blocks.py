@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from fga.findings.finding import Finding
+from fga.replies.finding import Finding
 from fga.sources import Span
 
 

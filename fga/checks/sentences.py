@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from fga.findings.figures import Figure, figures
-from fga.findings.wording import tokens, unspelled
+from fga.checks.figures import Figure, figures
+from fga.checks.wording import tokens, unspelled
 from fga.search import terms
 from fga.sources import Source, Span
-from fga.sources.dates import DATE
+from fga.sources.dates import DATE, is_end
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
 from fga.text import regex
@@ -106,14 +106,6 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
     # "Hon. Mary Ng: " is one label, whatever its full stops.
     inside = {offset for start, end in labels.items() for offset in range(start, end)}
     return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
-
-
-def is_end(stop: re.Match[str]) -> bool:
-    """Whether a full stop ends its sentence, as those in "am 8. und 9. Mai" do not."""
-    text, at, end = stop.string, stop.start(), stop.end()
-    if stop[0] != ". " or not text[at - 1 : at].isdigit():
-        return True
-    return not text[end : end + 1].islower() and not any(DATE.match(text, max(at - back, 0)) for back in (1, 2))
 
 
 def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:

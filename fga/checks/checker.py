@@ -6,19 +6,19 @@ from dataclasses import replace
 from functools import cache
 from itertools import count
 
-from fga.findings.attribution import Speakers
-from fga.findings.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
-from fga.findings.claims import QUOTATION, Claim, claims_in
-from fga.findings.corpus import Corpus
-from fga.findings.document import Document
-from fga.findings.fields import Section, described, without_english_name
-from fga.findings.finding import Check, Evidence, Finding
-from fga.findings.language import language_of
-from fga.findings.narrowing import places_of, spans_of
-from fga.findings.parsing import joined, parse
-from fga.findings.places import Places
-from fga.findings.sentences import sentences_of
-from fga.findings.verdict import MOST_PROBLEMS, Inquiry, Verdict, is_comparable
+from fga.checks.attribution import Speakers
+from fga.checks.claims import QUOTATION, Claim, claims_in
+from fga.checks.corpus import Corpus
+from fga.checks.language import language_of
+from fga.checks.narrowing import places_of, spans_of
+from fga.checks.sentences import sentences_of
+from fga.checks.verdict import MOST_PROBLEMS, Inquiry, Verdict, is_comparable
+from fga.replies.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
+from fga.replies.document import Document
+from fga.replies.fields import Section, described, without_english_name
+from fga.replies.finding import Check, Evidence, Finding
+from fga.replies.parsing import joined, parse
+from fga.replies.places import Places
 from fga.sources import Source, Span
 
 _Judge = Callable[[Statement, Section, Line], Statement]

@@ -7,10 +7,10 @@ from heapq import nlargest
 from itertools import chain, islice
 from operator import attrgetter
 
-from fga.findings.figures import Figure
-from fga.findings.language import language_of
-from fga.findings.sentences import Sentence
-from fga.findings.wording import unspelled
+from fga.checks.figures import Figure
+from fga.checks.language import language_of
+from fga.checks.sentences import Sentence
+from fga.checks.wording import unspelled
 from fga.search import Index
 from fga.sources import Source, Span
 from fga.sources.structure import structure_of

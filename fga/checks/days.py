@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from fga.findings.sentences import Sentence
+from fga.checks.sentences import Sentence
 from fga.sources.dates import DATE, Day, day_of
 from fga.text import regex
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from fga.findings.blocks import Line
-from fga.findings.days import DAYS, MONTHS
-from fga.findings.fields import Section
-from fga.findings.figures import NUMBER_WORDS, UNITS, Figure, figures
-from fga.findings.finding import Finding
-from fga.findings.wording import unspelled
+from fga.checks.days import DAYS, MONTHS
+from fga.checks.figures import NUMBER_WORDS, UNITS, Figure, figures
+from fga.checks.wording import unspelled
 from fga.masking.placeholders import PLACEHOLDER
+from fga.replies.blocks import Line
+from fga.replies.fields import Section
+from fga.replies.finding import Finding
 from fga.search import key_terms
 from fga.sources.dates import DATE
 from fga.text import regex

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from fga.findings.blocks import Line, Run, cells, plain
-from fga.findings.finding import Finding, Kind
+from fga.replies.blocks import Line, Run, cells, plain
+from fga.replies.finding import Finding, Kind
 from fga.sources.dates import DATE, MONTHS
 from fga.text import regex
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
-from fga.findings.corpus import Corpus
-from fga.findings.sentences import Sentence
+from fga.checks.corpus import Corpus
+from fga.checks.sentences import Sentence
 from fga.search import terms
 
 CLOSE = 150

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from fga.findings import wording
-from fga.findings.claims import Claim, actors, terms_near
-from fga.findings.days import MONTHS, calendar, days_in, is_implied
-from fga.findings.figures import NUMBER_WORDS, Figure, figures
-from fga.findings.sentences import Sentence, runs
+from fga.checks import wording
+from fga.checks.claims import Claim, actors, terms_near
+from fga.checks.days import MONTHS, calendar, days_in, is_implied
+from fga.checks.figures import NUMBER_WORDS, Figure, figures
+from fga.checks.sentences import Sentence, runs
 from fga.search import terms
 from fga.sources.dates import DATE
 

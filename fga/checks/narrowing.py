@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from math import log
 
-from fga.findings.sentences import Sentence, runs
-from fga.findings.support import Support
+from fga.checks.sentences import Sentence, runs
+from fga.checks.support import Support
 from fga.sources import Span
 
 MOST = 3

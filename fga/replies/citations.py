@@ -6,7 +6,7 @@ Numbers are local to a call, so an edit elsewhere in the input does not change i
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from fga.findings.places import BRACKETED, Places
+from fga.replies.places import BRACKETED, Places
 from fga.sources import Passage, Source
 from fga.text import regex
 
