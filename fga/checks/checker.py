@@ -6,36 +6,32 @@ from dataclasses import replace
 from functools import cache
 from itertools import count
 
-from fga.checks.attribution import Speakers
 from fga.checks.claims import QUOTATION, Claim, claims_in
 from fga.checks.corpus import Corpus
+from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
 from fga.checks.language import language_of
 from fga.checks.narrowing import places_of, spans_of
 from fga.checks.sentences import sentences_of
-from fga.checks.verdict import MOST_PROBLEMS, Inquiry, Verdict, is_comparable
 from fga.replies.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
 from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
 from fga.replies.finding import Check, Evidence, Finding
 from fga.replies.parsing import joined, parse
 from fga.replies.places import Places
+from fga.search import key_terms
 from fga.sources import Source, Span
 
 _Judge = Callable[[Statement, Section, Line], Statement]
 
 
 class Checker:
-    """Make one for a set of sources, and read any number of replies with it.
+    """Make one for a set of sources, and read any number of replies with it."""
 
-    The names in `vouched`, such as last week's checked findings, need no support here: a speaker gives a name once.
-    """
-
-    def __init__(self, sources: Iterable[Source], vouched: str = "") -> None:
+    def __init__(self, sources: Iterable[Source]) -> None:
         self.sources = list(sources)
-        self._vouched = {("name", word) for word in re.findall(r"\w+", vouched)}
         self.places = Places(self.sources)
         self._split = cache(sentences_of)
-        self._corpora: dict[tuple[Span, ...], tuple[Corpus, Speakers]] = {}
+        self._corpora: dict[tuple[Span, ...], Corpus] = {}
 
     def spans_at(self, place: str) -> list[Span]:
         return self.places.spans_at(place)
@@ -44,9 +40,8 @@ class Checker:
         """`given` is what the agent's calls were shown, or None for everything. Evidence is sought only there."""
         spans = tuple(Span(source, 0, len(source.text)) for source in self.sources) if given is None else tuple(given)
         if spans not in self._corpora:
-            corpus = Corpus(spans, self._split)
-            self._corpora[spans] = corpus, Speakers(corpus.speakers)
-        corpus, speakers = self._corpora[spans]
+            self._corpora[spans] = Corpus(spans, self._split)
+        corpus = self._corpora[spans]
         language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
         ids = count(first_id)
 
@@ -62,20 +57,29 @@ class Checker:
                 and not QUOTATION.search(finding.text)
             ):
                 claims = [Claim("quotation", finding.text)]  # without a citation, it may be the model's own remark
-            claims = [claim for claim in claims if is_comparable(claim, language, corpus)]
-            claims = [claim for claim in claims if (claim.kind, claim.text) not in self._vouched]
-            cited = [corpus.within(span) for found in places.values() for span in found]
-            verdict = Inquiry(finding, claims, corpus, speakers).verdict(cited)
-            return _with_verdict(statement, finding, verdict, [place for place in places if not places[place]])
+            claims = [claim for claim in claims if _is_comparable(claim, language, corpus)]
+            cited = [corpus.within(span) for spans in places.values() for span in spans]
+            inquiry = Inquiry(finding, claims, cited, corpus)
+            return _with_evidence(statement, finding, inquiry, [place for place in places if not places[place]])
 
         return Document(tuple(_read(parse(markdown, self.places), Section(), judged)))
 
 
-def _with_verdict(statement: Statement, finding: Finding, verdict: Verdict, nowhere: Sequence[str]) -> Statement:
-    spans = spans_of(verdict.sentences)
-    evidence = tuple(Evidence.at(span, "model" if verdict.is_cited(span) else "match") for span in spans)
+def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
+    """In a report in another language, quotations are translated."""
+    if claim.kind != "quotation" or corpus.language in (language, None):
+        return True
+    words = key_terms(claim.text)
+    return sum(bool(corpus.holding(word, 1)) for word in words) * 2 > len(words)
+
+
+def _with_evidence(statement: Statement, finding: Finding, inquiry: Inquiry, nowhere: Sequence[str]) -> Statement:
+    sentences = inquiry.evidence([], shares_citations=False)
+    spans = spans_of(sentences)
+    own = spans_of(inquiry.cited.intersection(sentences))
+    evidence = tuple(Evidence.at(span, "model" if any(map(span.overlaps, own)) else "match") for span in spans)
     problems = (
-        *dict.fromkeys(verdict.problems),
+        *(f"{claim} is not in the {'cited lines' if inquiry.cited else 'source'}" for claim in inquiry.missing),
         *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans),
     )
     check: Check = "flagged" if problems else "ok" if spans else "uncited"

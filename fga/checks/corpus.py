@@ -7,12 +7,12 @@ from heapq import nlargest
 from itertools import chain, islice
 from operator import attrgetter
 
-from fga.checks.figures import Figure
 from fga.checks.language import language_of
 from fga.checks.sentences import Sentence
 from fga.checks.wording import unspelled
-from fga.search import Index
+from fga.search import Index, key_terms
 from fga.sources import Source, Span
+from fga.sources.dates import DATE
 from fga.sources.structure import structure_of
 
 COMMON = 1000
@@ -47,19 +47,27 @@ class Corpus:
         spans = (Span(source, *stretch) for source, stretches in self._given.items() for stretch in stretches)
         return list(dict.fromkeys(chain.from_iterable(map(self.within, spans))))
 
+    def named(self, text: str) -> set[str]:
+        """The speakers of whose names a text has a word."""
+        words = set(key_terms(" ".join(word for word in text.split() if not word.islower())))
+        return {name for name, own in self._speakers.items() if words.intersection(own)}
+
     @cached_property
-    def speakers(self) -> list[str]:
-        return list(dict.fromkeys(name for source in self._given for name in structure_of(source).speakers))
+    def _speakers(self) -> dict[str, list[str]]:
+        return {name: key_terms(name) for source in self._given for name in structure_of(source).speakers}
 
     @cached_property
     def language(self) -> str | None:
         return language_of(" ".join(source.text[:2000] for source in islice(self._given, 4)))
 
     @cached_property
-    def figures(self) -> list[Figure]:
-        """Each different figure, once."""
-        every = (figure for sentence in self.sentences for figure in sentence.figures)
-        return list({(figure.values, figure.unit, figure.sign): figure for figure in every}.values())
+    def with_values(self) -> list[Sentence]:
+        """A sentence for each different figure, and for each heading or date that stands above some."""
+        holders: dict[object, Sentence] = {}
+        for sentence in self.sentences:
+            values = [(each.values, each.unit, each.sign) for each in sentence.figures]
+            holders |= dict.fromkeys([*values, *DATE.findall(sentence.text), sentence.headings], sentence)
+        return list(dict.fromkeys(holders.values()))
 
     @cached_property
     def _index(self) -> Index:

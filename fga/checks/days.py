@@ -1,7 +1,6 @@
 """The days that a sentence speaks of, whether it writes them out or leaves them to the reader."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
@@ -13,21 +12,13 @@ MONTHS = "January February March April May June July August September October No
 DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 
 # A time of day is among these because a timeline runs past midnight without saying so.
-_DAY_APART = regex(r"[Tt]omorrow|[Yy]esterday|night|next (?:day|morning)|\b0?\d:\d\d")
+_DAY_APART = regex(r"[Tt]omorrow|[Yy]esterday|morgen|demain|mañana|night|next (?:day|morning)|\b0?\d:\d\d")
 _WEEKS_APART = regex(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|month)")
 
 
 def days_in(text: str) -> list[Day]:
     readings = (day_of(found[0], month_first=order) for found in DATE.finditer(text) for order in (False, True))
     return [day for day in readings if day]
-
-
-def calendar(text: str) -> Iterator[str]:
-    """The months and weekdays of the dates in a text, however those are written."""
-    for year, month, day in days_in(text):
-        yield from MONTHS[month - 1 : month]
-        with suppress(ValueError):
-            yield DAYS[date(year or 0, month, day).weekday()]
 
 
 def is_implied(day: Day, sentence: Sentence) -> bool:

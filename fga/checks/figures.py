@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isclose
 
+from fga.sources.dates import DATE, day_of
 from fga.text import regex
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
-NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+_NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
+_NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _RANKS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)} | {"twentieth": 20, "thirtieth": 30}
-_RANKS |= {f"{word}th": value for word, value in NUMBER_WORDS.items() if 14 < value < 20}
+_RANKS |= {f"{word}th": value for word, value in _NUMBER_WORDS.items() if 14 < value < 20}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "grand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SUFFIXES = {"k": 1e3, "m": 1e6, "mn": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
 # Words that may stand for a number, and for an amount in some unit.
@@ -31,10 +32,9 @@ UNITS = {
     for name in names.split("/")
     for plural in ("", "s")
 } | {"ms": "ms"}
-CURRENCIES = frozenset("$€£¥₹") | {"chf"}
+_CURRENCIES = frozenset("$€£¥₹") | {"chf"}
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2629800, "year": 31557600}
-_SIGNS = dict.fromkeys(("+", "up", "rose", "grew", "increased", "gained"), "+")
-_SIGNS |= dict.fromkeys(("-", "\u2212", "minus", "negative", "down", "fell", "dropped", "decreased", "shrank"), "-")
+_SIGNS = {"+": "+", "-": "-", "\u2212": "-"}
 _ORDINAL = ("st", "nd", "rd", "th")
 _RANGE_WORDS = ("-", "\u2013", "to", "and", "or")
 
@@ -81,28 +81,6 @@ class Figure:
             factor = _SECONDS[stated.unit] / _SECONDS[self.unit]
         return any(_is_rounding(own, other * factor, roughly) for own in self.values for other in stated.values)
 
-    def follows_from(self, one: "Figure", other: "Figure", *, roughly: bool = False) -> bool:
-        """Whether it is their difference or sum, a share of one in the other, or their ratio."""
-        low, high = sorted((one.values[0], other.values[0]))
-        results: list[float] = []
-        if one.unit == other.unit == "clock":
-            gap = high - low
-            results = {"min": [gap, gap % 60], "hour": [gap / 60, gap // 60]}.get(self.unit, [])
-        elif low > 0 and (one.unit == other.unit or not (one.unit and other.unit)):
-            if self.unit == "%":
-                results = [100 * low / high, 100 - 100 * low / high, 100 * high / low - 100]
-            elif self.noun in ("x", "times", "fold"):
-                results = [high / low]
-            elif self.unit and self.unit in (one.unit, other.unit):  # "from 800 ms to 40"
-                results = [high - low, high + low]
-        return any(_is_rounding(self.values[0], result, roughly) for result in results)
-
-    def restates(self, ratio: "Figure") -> bool:
-        """Whether it is a ratio as a percentage: 0.78 is 78%, or 22% less."""
-        value = ratio.values[0]
-        is_ratio = self.unit == "%" and not ratio.unit and value % 1 > 0 and value < 10
-        return is_ratio and any(_is_rounding(self.values[0], 100 * each, False) for each in (value, abs(value - 1)))
-
     def _times(self) -> set[float]:
         """As times on a twelve-hour dial."""
         if self.unit == "clock":
@@ -131,6 +109,9 @@ def figures(text: str, *, generous: bool = False) -> list[Figure]:
         if generous and (amount := _AMOUNTS.get(words[at])):
             found.append(Figure(words[at], marks[at].start(), amount[:1], amount[1]))
         at = max(end, at + 1)
+    for date in DATE.finditer(text) if generous else ():  # "14.03." is the 14th of March
+        if day := day_of(date[0]):
+            found.append(Figure(date[0], date.start(), tuple(float(f"{day.day}.{day.month:0{n}}") for n in (1, 2))))
     return found
 
 
@@ -143,7 +124,7 @@ def _figure(
         unit = "clock"
     elif (after[0] in ("am", "pm") or after in (["a", ".", "m"], ["p", ".", "m"])) and values[0] < 13:
         unit, values = "clock", [values[0] // 1 * 60 + round(values[0] % 1 * 100)]
-    elif UNITS.get(before[1]) in CURRENCIES and (len(before[1]) == 1 or marks[at - 1][0].isupper()):
+    elif UNITS.get(before[1]) in _CURRENCIES and (len(before[1]) == 1 or marks[at - 1][0].isupper()):
         first, unit = at - 1, UNITS[before[1]]
     elif after[0] in UNITS:
         last, unit = end, UNITS[after[0]]
@@ -153,9 +134,8 @@ def _figure(
         last, unit = end + 1, "%"
     elif after[0] in _RANGE_WORDS[:3] and after[1][:1].isdigit():  # both ends of "46-67%" have its unit
         unit = UNITS.get(after[2], "")
-    lead = [word for word in words[max(first - 2, 0) : first] if word != "by"][-1:]
-    sign = _SIGNS.get(lead[0], "") if lead else ""
-    if sign and len(lead[0]) == 1:  # a dash between two figures is a range
+    sign = _SIGNS.get(words[first - 1], "") if first else ""
+    if sign:  # a dash between two figures is a range
         is_range = first > 1 and words[first - 2][0].isdigit() and marks[first - 2].end() == marks[first - 1].start()
         sign, first = ("", first) if is_range else (sign, first - 1)
     start = marks[first].start()
@@ -172,6 +152,8 @@ def _written(words: Sequence[str], at: int) -> tuple[list[float], int]:
     values = list(dict.fromkeys(_readings(digits)))
     if after in _SCALES:
         return [value * _SCALES[after] for value in values], at + 2
+    if after.startswith(("mil", "mio", "mrd", "bil")) and after not in {*UNITS, *_SUFFIXES}:  # in another language
+        return [value * scale for scale in (1, 1e3, 1e6, 1e9) for value in values], at + 2
     if after in _SUFFIXES:  # "5m" may be metres
         return [*(value * _SUFFIXES[after] for value in values), *values * (after in "mb")], at + 2
     # In "2 to 3 million", the scale is that of both.
@@ -218,7 +200,7 @@ def _whole(words: Sequence[str], at: int, with_ranks: bool) -> tuple[float, int]
     room = 100.0
     end = at
     for index, word in enumerate(words[at : at + 14], at):
-        value = NUMBER_WORDS.get(word, _RANKS.get(word) if with_ranks else None)
+        value = _NUMBER_WORDS.get(word, _RANKS.get(word) if with_ranks else None)
         if value is not None and value < room:
             group += value
             room = 10 if value >= 20 else 0

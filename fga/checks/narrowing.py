@@ -1,71 +1,41 @@
-"""Choose, among the cited sentences, the few that carry a finding."""
+"""Choose, in a long citation, the sentences that carry a finding. Too many are a small fault, the wrong ones not."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import log
 
 from fga.checks.sentences import Sentence, runs
-from fga.checks.support import Support
 from fga.sources import Span
 
-MOST = 3
-"""Sentences chosen for their words alone. Those that hold a quotation, a figure or a name come on top."""
-LONG = 40
-"""Sentences in a citation beyond which a weak lead is more use to the reader than all of them."""
+SHORT = 900
+"""Characters up to which a citation stays whole: a passage of prose, with some to spare."""
+FEW = 8
+"""The same in sentences, for a list or a block of settings. An exchange in speech needs all its short turns."""
+MOST = 4
+"""Sentences chosen for their words alone."""
+
+
+def is_short(citation: Sequence[Sentence]) -> bool:
+    return citation[-1].end - citation[0].start <= SHORT and (len(citation) <= FEW or bool(citation[0].speaker))
 
 
 def narrowed(
-    cited: Sequence[Sequence[Sentence]],
-    wanted: Collection[str],
-    needed: Iterable[Support],
-    speakers: Collection[str],
-    *,
-    is_pinned: bool,
+    citation: Sequence[Sentence], wanted: Collection[str], found: Collection[Sentence], *, is_pinned: bool
 ) -> list[Sentence]:
-    """`cited` has the sentences of each citation. Where words do not show the support, a citation stays whole.
-
-    A finding is pinned if a quotation or an identifier has shown its line.
-    """
-    pool = list(dict.fromkeys(sentence for citation in cited for sentence in citation))
-    wanted = frozenset(wanted)
-    uses = Counter(term for sentence in pool for term in sentence.terms & wanted)
-    weights = {term: 1 + log(1 + len(pool) / count) for term, count in uses.items()}
-    missing = set(weights)
-    chosen: dict[Sentence, None] = {}
-
-    def worth(sentences: Sequence[Sentence]) -> tuple[float, float]:
-        terms = {term for sentence in sentences for term in sentence.terms & wanted}
-        bias = 1.5 if sentences[0].speaker in speakers else 1
-        return bias * sum(weights.get(term, 1) for term in terms & missing), bias * len(terms)
-
-    def choose(sentences: Sequence[Sentence]) -> None:
-        chosen.update(dict.fromkeys(sentences))
-        missing.difference_update(*(sentence.terms for sentence in sentences))
-
-    for options in sorted(needed, key=len):
-        if not any(all(sentence in chosen for sentence in option) for option in options):
-            choose(max(options, key=worth))
-    for _ in range(MOST if pool else 0):
-        best = max(pool, key=lambda sentence: worth([sentence]))
-        gain = len(best.terms & missing)
-        is_beside = any(best.follows(each) or each.follows(best) for each in chosen)
-        if gain < (1 if not chosen or is_beside or (len(wanted) <= 6 and not is_pinned) else 2):
+    """`found` hold the finding's claims. It is pinned if a quotation or an identifier has shown its line."""
+    chosen = [each for each in citation if each in found]
+    missing = set(wanted).difference(*(each.terms for each in chosen))
+    for _ in range(MOST):
+        best = max(citation, key=lambda sentence: len(sentence.terms & missing))
+        if len(best.terms & missing) < (3 if is_pinned and chosen else 1):
             break
-        choose([best])
-    covered = len(wanted.intersection(term for sentence in chosen for term in sentence.terms))
-    is_unclear = covered * 5 <= len(wanted) or (covered < 2 and len(wanted) > 2)
-    for citation in () if is_pinned else cited:
-        best = max(citation, key=lambda sentence: worth([sentence]))
-        if is_unclear:
-            is_long = len(citation) > LONG and best.terms & wanted
-            choose([each for each in citation if not is_long or abs(each.number - best.number) <= MOST])
-        elif covered * 5 < len(wanted) * 2 and not any(sentence in chosen for sentence in citation):
-            choose([best] if best.terms & wanted else citation)
-    # What compares two documents needs a line from each.
-    for source in dict.fromkeys(sentence.source for sentence in pool):
-        if chosen and not any(sentence.source is source for sentence in chosen):
-            choose([max((each for each in pool if each.source is source), key=lambda sentence: worth([sentence]))])
-    return list(chosen)
+        chosen.append(best)
+        missing -= best.terms
+    numbers = {each.number + after for each in chosen for after in range(_reach(each))}
+    return [each for each in citation if each.number in numbers] or list(citation)
+
+
+def _reach(sentence: Sentence) -> int:
+    """A request is answered, and a heading explained, by what follows it."""
+    return 3 if sentence.speaker else 2 if sentence.text.lstrip("# ") in sentence.headings else 1
 
 
 def spans_of(sentences: Iterable[Sentence]) -> list[Span]:

@@ -26,7 +26,6 @@ _PROSE_BREAK = regex(
 _TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
 _LINE_BREAK = regex("\n")
 _PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
-_ITEM_MARK = regex(r" {0,12}(?:[-*+]|\d{1,3}[.)]) ")
 _LABEL_END = regex(r"\**[:：]\**")
 _BULLET_ONLY = regex(r"\d+[.)]|\W*")
 OPENING = 200
@@ -62,12 +61,6 @@ class Sentence(Span):
         return " ; ".join(
             filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
         )
-
-    @property
-    def opens_item(self) -> bool:
-        line_start = self.source.line_starts[self.source.row(self.start)]
-        mark = _ITEM_MARK.match(self.source.text, line_start)
-        return bool(mark and self.start <= mark.end())
 
     def follows(self, other: "Sentence") -> bool:
         return self.source is other.source and self.number == other.number + 1

@@ -90,7 +90,7 @@ class _Output(NamedTuple):
 
 def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> Report:
     steps = session.state.steps
-    checker = Checker(sources, since.vouched if (since := session.state.since) else "")
+    checker = Checker(sources)
     readers: dict[str, list[str]] = {dimension.id: [] for dimension in dimensions}
     for step in steps:
         for id in readers.keys() & step.dimensions if step.finished else ():

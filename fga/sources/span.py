@@ -16,6 +16,9 @@ class Span:
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.source is other.source and self.start < other.end and other.start < self.end
+
     @property
     def place(self) -> str:
         return self.source.place(self.start, self.end)

@@ -132,11 +132,6 @@ class Since(BaseModel):
     label: str
     items: list[Carried]
 
-    @property
-    def vouched(self) -> str:
-        """The words of the items that passed their check."""
-        return " ".join(f"{item.owner or ''} {item.text}" for item in self.items if item.check == "ok")
-
 
 class State(BaseModel):
     status: Status = "empty"

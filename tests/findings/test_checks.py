@@ -44,26 +44,16 @@ def finding(line, text=NOTES, heading="Findings", given=None):
         ('Income changed by "{}". [a:3]', "-5%", "5%"),
         ("Berth income changed by {}. [a:3]", "\u22125 percent", "+5%"),
         ("Berth income {}. [a:3]", "fell 5%", "fell 15%"),
-        ("Berth income {} by 5%. [a:3]", "fell", "rose"),
         ("The crane lifts {}. [a:3]", "twelve kilograms", "12 g"),
-        ("The survey found {} cracks. [a:5]", "3", "five"),
-        ("{} will order the bolts. [a:5]", "Priya", "Jonas"),
-        ("{} will order the pontoon bolts. [a:5]", "Priya Nair", "Henrik"),
-        ("[ ] **{}:** order the pontoon bolts. [a:5]", "Priya Nair", "Jonas Berg"),
-        ("[ ] **{}:** order the pontoon bolts. [a:5]", "Priya", "Henrik"),
-        ("[ ] **Priya:** order the bolts. Due: {}. [a:5]", "Friday", "Monday"),
         ("The gateway is open to {}. [a:7]", "CVE-2024-6387", "CVE-2024-6388"),
         ("The host `{}` is exposed. [a:7]", "db-01.harbour.internal", "db-02.harbour.internal"),
         ("It runs version {}. [a:7]", "9.2.1", "9.2.4"),
         ("**{}** The gateway restarts. [a:7]", "14:29", "14:39"),
         ("The cafe sold {} breakfasts. [a:9]", "about 1,300", "1,300"),
-        ("The cafe sold 1,250 breakfasts in {}. [a:9]", "February", "April"),
         ("The lease runs for {}. [a:9]", "7 years", "7 months"),
         ("The lease was signed on {}. [a:9]", "January 19th", "21 January"),
         ("The trust met on {} about the dredging budget. [a:3]", "2026-03-04", "2026-03-05"),
         ("The dredging budget rose to {}. [a:3]", "40,000", "3"),
-        ("Priya will order {} bolts. [a:5]", "the", "nine"),
-        ("The lease runs for {} years. [a:9]", "seven", "three"),
     ],
 )
 def test_one_changed_value_is_flagged(template, true, false):
@@ -78,10 +68,6 @@ def test_one_changed_value_is_flagged(template, true, false):
         ("The boiler costs {} a day. [a:3]", "€12.50", "€15.20"),
         ("The TV list has {} members. [a:3]", "240", "420"),
         ("“the members would pay more for a {} shower” [a:1]", "warm", "cold"),
-        ("{} said that the slipway needs new rails. [a:1-5]", "Ana", "Ben"),
-        ("{}: “the slipway needs new rails” [a:1-5]", "Ana Ruiz", "Ben Cole"),
-        ("[ ] **{}:** paint the changing room. [a:4-5]", "Ben Cole", "Ana Ruiz"),
-        ("[ ] **{}:** take the raffle tickets. [a:5]", "Ana Ruiz", "Carla"),
     ],
 )
 def test_speech_is_checked_as_it_is_spoken(template, true, false):
@@ -90,13 +76,28 @@ def test_speech_is_checked_as_it_is_spoken(template, true, false):
 
 
 @pytest.mark.parametrize(
-    ("true", "false"), [("95%", "85%"), ("20x", "30x"), ("760 ms", "700 ms"), ("49 minutes", "39 minutes")]
+    "line",
+    [
+        "Jonas will order five bolts by Monday. [a:5]",
+        "Berth income rose by 5% in April. [a:3]",
+        "The gateway may be open over IPv6 too. [a:7]",
+    ],
 )
-def test_a_figure_may_be_worked_out_from_the_cited_ones(true, false):
-    text = "The query went from 800 ms to 40. It was slow from 13:40 until 14:29."
+def test_meaning_is_left_to_the_model(line):
+    assert finding(line).check == "ok"
 
-    assert finding(f"The query's gain was {true}. [a:1]", text).check == "ok"
-    assert finding(f"The query's gain was {false}. [a:1]", text).check == "flagged"
+
+def checked_case(name):
+    source = read(CASES / "checks" / f"{name}.txt")
+    return Checker([source]).read((CASES / "checks" / f"{name}.reply.md").read_text(), "writer").findings
+
+
+def test_wrong_digits_are_flagged_with_or_without_a_citation():
+    assert [each.id for each in checked_case("shop") if each.check == "flagged"] == ["f1", "f2", "f6"]
+
+
+def test_a_figure_or_a_date_in_another_notation_passes():
+    assert [each.id for each in checked_case("figures-de") if each.check == "flagged"] == ["f5"]
 
 
 def test_a_flag_gives_its_reason():
@@ -140,16 +141,6 @@ def test_advice_is_held_to_its_reasons_and_a_translation_to_its_figures():
     assert finding("Das Budget für die Baggerarbeiten ist 90.000 $. [a:3]").problems
 
 
-def test_a_quotation_credited_to_the_wrong_speaker_is_flagged():
-    checker = Checker([read(CASES / "speaker-colon.txt", name="a")])
-    reply = '- {} said "I will clear the gutter by Friday." [a:1-6]'
-
-    (wrong,), (right,) = (checker.read(reply.format(name), "w").findings for name in ("Mira Holt", "Tomas Reyl"))
-
-    assert wrong.problems == ("“I will clear the gutter by Friday.” was said by Tomas Reyl",)
-    assert (right.check, right.evidence[0].speaker, right.evidence[0].place) == ("ok", "Tomas Reyl", "a:2")
-
-
 def test_a_quotation_across_two_cues_is_found():
     source = read(CASES / "teams-wrapped.vtt", name="a")
     reply = f"- “pay the roofer's deposit from the repair fund” [{source.place(0, len(source.text))}]"
@@ -159,19 +150,41 @@ def test_a_quotation_across_two_cues_is_found():
     assert (found.check, found.evidence[0].speaker) == ("ok", "Mira Holt")
 
 
-def test_a_citation_is_narrowed_to_the_sentences_that_carry_the_finding():
-    (evidence,) = finding("The lease lasts seven years. [a:7-9] [a:3]").evidence
+def test_a_short_citation_stays_whole():
+    (evidence,) = finding("The lease lasts seven years. [a:9]").evidence
 
     assert (evidence.place, evidence.lines, evidence.by) == ("a:9", (9, 9), "model")
-    assert evidence.quote == "Its lease runs for seven years."
+    assert evidence.quote == NOTES.split("\n")[8]
 
 
-def test_narrowing_never_drops_the_support():
-    text = "Ana: The rails are fine.\nBen: Yes.\nCy: We should replace the winch cable, it is not fine.\nAna: I see.\n"
+def test_the_evidence_for_a_task_has_its_acceptance():
+    source = read(CASES / "checks" / "sync-2026-03-04.vtt", name="a")
 
-    assert [each.speaker for each in finding('The winch cable is not "fine". [a:1-4]', text).evidence] == ["Cy"]
-    # With no word in common, nothing says which sentence was meant.
-    assert finding("Money is tight. [a:3]").evidence[0].quote == NOTES.split("\n")[2]
+    for place in ("a 00:03:02-00:03:50", "a 00:00:03-00:09:54"):
+        (task,) = Checker([source]).read(f"- Aisha will fix the tax ID failures. [{place}]", "w").findings
+        assert "I can take it" in " ".join(each.quote for each in task.evidence if each.speaker == "Aisha Khan")
+
+
+FILLING = "".join(f"Nothing else changed in bay {number}.\n\n" for number in range(40))
+
+
+def test_a_long_citation_keeps_what_stands_under_a_heading():
+    text = f"{FILLING}### 15:36\n\nWe shipped the repaired reaper.\n\n{FILLING}"
+
+    quote = " ".join(each.quote for each in finding("**15:36** Culler fix deployed. [a:1-163]", text).evidence)
+
+    assert quote == "### 15:36\n\nWe shipped the repaired reaper."
+
+
+def test_a_long_citation_keeps_both_halves_of_a_finding():
+    text = f"The winch cable costs $900.\n\n{FILLING}The slipway is rotten.\n\n{FILLING}"
+
+    evidence = finding("A winch cable is $900, and the slipway needs work. [a:1-163]", text).evidence
+
+    assert [each.quote for each in evidence] == [
+        "The winch cable costs $900.",
+        "The slipway is rotten.",
+    ]
 
 
 def test_citations_are_sorted_merged_and_given_once():
@@ -243,28 +256,17 @@ STACK = 'web:\n  ports:\n    - "80:80"\n    - "22:22"\n'
     ("text", "template", "true", "false"),
     [
         (TRIAL, "Every bed had a trap, catching {} slugs. [a:3]", "48,210", "48,120"),
-        (TRIAL, "Straw had {} fewer slugs. [a:5-8]", "38%", "33%"),
-        (TRIAL, "Bark had {} more slugs. [a:5-8]", "27%", "57%"),
-        (TRIAL, "Straw cut slugs by {}. [a:5-8]", "19\u201355%", "9\u201355%"),
         (TRIAL, "Seedlings took {}. [a:10]", "10\u201314 days", "10\u201314 weeks"),
         (STACK, "It publishes port {}. [a:1-4]", "80", "81"),
         (STACK, "It publishes port {}. [a:1-4]", "22", "23"),
-        (NIGHT, "**22:50** {} locks out. [a:3]", "Ignition", "The Vaillant"),
         (NIGHT, "**{}, 22:50** The burner locks out. [a:3]", "7 October", "8 October"),
         (NIGHT, "**{}, 00:35** The pump is bled. [a:5]", "8 October", "10 October"),
         (NIGHT, "Rosa orders a valve on {}. [a:7]", "8 October", "18 October"),
         (NIGHT, "The flue is swept on {}. [a:7]", "10 October", "11 October"),
         (NIGHT, "The invoice is paid on {}. [a:7]", "28 October", "28 March"),
-        (SITZUNG, "Das Gerüst steht ab dem {}. [a:2]", "21./22. Juli", "21./24. Juli"),
         (SITZUNG, "Das Gerüst kostet {} Euro, im Topf sind 2.000 Euro. [a:2]", "2.350", "2.530"),
         (SITZUNG, "Wir sehen uns am {}, 8 Uhr. [a:3]", "17. Juli", "19. Juli"),
         (SITZUNG, "[ ] **Ute:** die Ziegel bestellen. Fällig: 4. Juli, {}. [a:3]", "8 Uhr", "14.735 Stück"),
-        ("- oil\n- wax\n- rags\n- pins\n- glue\n", "There are {} things to buy. [a:1-5]", "five", "nine"),
-        ("1. Oil it.\n2. Wax it.\n3. Dry it.\n4. Sand it.\n", "It takes {} steps. [a:1-4]", "4", "6"),
-        ("It closes BUG-11, BUG-15, BUG-21 and BUG-40.", "It closes {} bugs. [a:1]", "four", "six"),
-        ("Rents fell by a fifth, for two shops.", "Rents fell 20% for {} shops. [a:1]", "two", "twenty"),
-        ("Some 30% row. Some 45% sail.", "{} row, and as far as we know 45% sail. [a:1]", "30%", "45%"),
-        ("The router offers IPv4 only.", "The router is reached over {}. [a:1]", "IPv4", "IPv6"),
     ],
     ids=lambda value: value[:12],
 )
@@ -273,29 +275,12 @@ def test_what_a_reader_would_work_out_passes(text, template, true, false):
     assert finding(template.format(false), text).check == "flagged"
 
 
-def test_a_term_of_the_trade_is_not_an_identifier():
-    assert finding("The gateway may be open over IPv6 too. [a:7]").check == "ok"
-
-
 def test_a_full_stop_in_a_date_ends_no_sentence():
     reply = "Das Gerüst steht am 21. und 22. Juli. Es kostet 2.350 Euro."
 
     first, _ = Checker([from_text(SITZUNG, "a")]).read(reply, "w").findings
 
-    assert first.evidence[0].quote == "Das Gerüst steht am 21. und 22. Juli, für 2.350 Euro."
-
-
-def test_a_task_that_is_handed_out_keeps_its_owners_and_its_lines():
-    text = (
-        "Ana: I'll leave the agenda in the shared harbour archive folder.\n"
-        + "Ben: Fine.\nCy: Yes.\n" * 40
-        + "Ana: And your slides go there too, both of you.\nAna: I'll need you to sweep the boat shed.\n"
-    )
-
-    slides = finding("[ ] **Ben, Cy:** slides into the shared harbour archive folder. [a:82]", text)
-
-    assert (slides.problems, [each.place for each in slides.evidence]) == ((), ["a:82"])
-    assert finding("[ ] **Ben:** sweep the boat shed. [a:83]", text).problems == ()
+    assert first.text == "Das Gerüst steht am 21. und 22. Juli."
 
 
 @pytest.mark.parametrize(
@@ -305,8 +290,8 @@ def test_a_task_that_is_handed_out_keeps_its_owners_and_its_lines():
             "**high** `PermitRootLogin yes`: public access for the installer. Fix: use key authentication.",
             "a:2",
         ),
-        ('**low** "Left open for the installer": anyone may still walk through, unseen, by day or night.', "a:1"),
-        ("**low** Nothing pins or signs what the banner shows to strangers, guests or robots.", "a:41-44"),
+        ('**low** "Left open for the installer": anyone may still walk through, unseen, by day or night.', "a:1-2"),
+        ("**low** Nothing pins or signs what the banner shows to strangers, guests or robots.", "a:44"),
     ],
 )
 def test_a_long_block_is_narrowed_to_the_line_that_is_meant(line, place):
@@ -314,7 +299,3 @@ def test_a_long_block_is_narrowed_to_the_line_that_is_meant(line, place):
     text = f"# Left open for the installer\nPermitRootLogin yes\nPublicKeyAuthentication no\n{others}Banner none\n"
 
     assert [each.place for each in finding(f"{line} [a:1-44]", text).evidence] == [place]
-
-
-def test_a_suggestion_is_no_person():
-    assert finding("[ ] Suggested: look at the lease of the cafe. [a:1-9]").problems == ()
