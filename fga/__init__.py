@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fga.api import (
         analyze,
         ask,
+        check,
         get_agent,
         list_findings,
         list_sessions,
@@ -70,6 +71,7 @@ __all__ = [
     "__version__",
     "analyze",
     "ask",
+    "check",
     "get_agent",
     "list_findings",
     "list_sessions",

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from fga import sources
 from fga.agents import Agent
-from fga.analysis import lifecycle, preflight
+from fga.analysis import foreign_text, lifecycle, preflight
 from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Result, SessionRef
 from fga.concurrency import wait
@@ -20,7 +20,7 @@ from fga.sessions.asking import Answer, Question
 from fga.sessions.searching import Hit
 from fga.sessions.subjects import Subject
 from fga.sessions.viewing import SessionView
-from fga.settings import EngineName, Extractor, Masking, Parts, Strategy
+from fga.settings import CheckedBy, EngineName, Extractor, Masking, Parts, Strategy
 from fga.store.listing import SessionSummary
 from fga.store.store import Store
 
@@ -29,6 +29,8 @@ class CallOptions(TypedDict, total=False):
     engine: EngineName | Engine
     model: str
     vendor: str
+    check: CheckedBy
+    check_model: str
     jobs: int
     context_tokens: int
     rpm: float
@@ -48,6 +50,15 @@ class AskOptions(CallOptions, total=False):
     language: str
     every_line: bool
     encoding: str
+
+
+class CheckOptions(CallOptions, total=False):
+    every_line: bool
+    encoding: str
+    name: str
+    no_save: bool
+    dry_run: bool
+    report: str | Path
 
 
 class AnalyzeOptions(AskOptions, total=False):
@@ -87,6 +98,28 @@ def analyze(
     return wait(lifecycle.analyze(request, request.account(progress), source, request.settings.output, current=False))
 
 
+def check(
+    summary: str | Path | None = None,
+    inputs: str | Path | Sequence[str | Path] = (),
+    *,
+    text: str | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[CheckOptions],
+) -> Result:
+    """Check a file, or a `text`, that fga did not write against the files and folders that it is about."""
+    request = foreign_text.request_for(options)
+    account, file = request.account(progress), None if summary is None else Path(summary)
+    if not inputs or (text is None) == (file is None):
+        raise InputError("check takes a summary or a text, and its sources.", 'Call check("recap.md", "talk.vtt").')
+    preflight.spare_inputs(request.settings.report, [file] if file else [])
+    if file:
+        checked = sources.read(file, request.settings.encoding, every_line=True)
+    else:
+        checked = sources.from_text(text or "", "summary", every_line=True)
+    read = foreign_text.sources_at(request, account, _paths(inputs), file)
+    return wait(foreign_text.check(request, account, checked, read, current=False))
+
+
 def ask(
     question: str,
     inputs: str | Path | Sequence[str | Path] = (),
@@ -99,9 +132,8 @@ def ask(
     **options: Unpack[AskOptions],
 ) -> Answer:
     """Ask about files and folders, or a text, or else a session: by default the current one. The turn is recorded."""
-    paths = tuple(map(Path, [inputs] if isinstance(inputs, str | Path) else inputs))
     source = None if text is None else sources.from_text(text, "input", every_line=options.get("every_line", False))
-    subject = Subject(_name(session), paths, source)
+    subject = Subject(_name(session), _paths(inputs), source)
     return wait(subjects.ask(Question(question, agent, all), subject, options, progress))
 
 
@@ -146,6 +178,10 @@ def pin_session(
 def get_agent(name: str) -> Agent:
     """A built-in agent, one from fga.toml, or an installed fabric pattern."""
     return load_catalogue({})[name]
+
+
+def _paths(inputs: str | Path | Sequence[str | Path]) -> tuple[Path, ...]:
+    return tuple(map(Path, [inputs] if isinstance(inputs, str | Path) else inputs))
 
 
 def _name(ref: str | SessionRef | None) -> str | None:

@@ -86,11 +86,15 @@ def build_pattern(agent: Agent, stage: Stage = "whole", brief: Brief | None = No
         f"Use at most {brief.words} words in all." if brief.words and stage in ("whole", "last merge") else "",
         pattern_text("combine") if is_merge else pattern_text("part") if stage == "part" else "",
         ground_rules if agent.cites else "",
-        "# INPUT\n\n{{input}}",
-        # Small models lose the task over a long input, and carry on from its last words.
-        after.replace("{{input}}", "the input").strip() or "# END OF INPUT\n\nNow write the output asked for above.",
+        after.replace("{{input}}", "the input").strip(),
+        "Now write the output asked for, from the input at the top.",
     ]
-    return "\n\n".join(filter(None, sections))
+    return input_first("\n\n".join(filter(None, sections)))
+
+
+def input_first(instructions: str) -> str:
+    """Calls on one document then share a prefix, which providers bill at a fraction and local servers keep."""
+    return "# INPUT\n\n{{input}}\n\n# END OF INPUT\n\n" + instructions
 
 
 def build_input(pieces: Iterable[Piece], numbering: Numbering, *, numbered: bool = True) -> str:

@@ -62,7 +62,7 @@ async def analyze_all(
     sources = Documents(request)
     request = await sources.survey(documents)
     if account.budget.wants_forecast:
-        rehearsal, forecast = request.as_dry_run(), Usage()
+        rehearsal, forecast = request.as_rehearsal(), Usage()
 
         def add(_: object, result: Result | InputError) -> None:
             forecast.add(result.usage if isinstance(result, Result) else Usage())

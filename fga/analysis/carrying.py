@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from fga.analysis.job import Job
+from fga.checks.checker import Checker
 from fga.engines.offline import OfflineEngine
 from fga.replies import Finding
 from fga.report.changes import own_words
@@ -27,7 +28,7 @@ def carry_over(job: Job, earlier: Session) -> None:
     masker = job.masker
     sources = serialization.load_sources(earlier, masker)
     shown = masked.shown(earlier, masker)
-    report = report_of(shown, sources, serialization.dimensions_of(shown.state.dimensions, sources))
+    report = report_of(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
     still_open: dict[tuple[str, str | None, str], tuple[Finding, Sequence[Span]]] = {}
     for statement in (each for part in report.parts for each in part.document.statements):  # newest first
         if (finding := statement.finding) and (finding.kind == "decision" or finding.status == "open"):

@@ -63,7 +63,7 @@ class Execution:
     async def _work(self, step: Step) -> str:
         job = self._job
         agent = job.request.catalogue[step.agent]
-        model = job.request.model_for(agent, step.model, step.vendor)
+        model = job.request.model_of(step)
         reading = Reading(job, agent, model, self._brief(agent))
         output, error, step.shared_output = None, "", ""
         if not step.dimensions and not await self._inputs(step):

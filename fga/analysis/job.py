@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from fga.agents import EXTRACTOR
 from fga.analysis import fabric_sessions
@@ -12,14 +12,19 @@ from fga.calls.account import Account, Caller
 from fga.calls.gateway import GATEWAY
 from fga.calls.replies import looks_cut_off
 from fga.calls.usage import Usage
+from fga.checks.verdicts import CHECKER
 from fga.dimensions import Dimension
 from fga.engines import fabric
 from fga.engines.base import Call
 from fga.masking import Masker
 from fga.sources import Passage, Source
-from fga.store import serialization
+from fga.store import masked, serialization
 from fga.store.schema import Record
 from fga.store.session import Session
+
+if TYPE_CHECKING:
+    from fga.checks.checker import Checker
+    from fga.report.contents import Report
 
 
 class Job:
@@ -51,7 +56,7 @@ class Job:
     def rehearsal(self) -> Self:
         """The same job as a silent dry run, on a copy of the session."""
         job = copy(self)
-        job.request, job.session = self.request.as_dry_run(), self.session.in_memory()
+        job.request, job.session = self.request.as_rehearsal(), self.session.in_memory()
         job.account, job.usage, job.worked, job.doubts = job.request.account(), Usage(), set(), {}
         return job
 
@@ -66,10 +71,31 @@ class Job:
         passages = [passage for each in self.dimensions if each.id in wanted for passage in each.passages]
         return sorted(passages, key=lambda passage: (order[passage.source], passage.start))
 
+    @property
+    def wants_check(self) -> bool:
+        """Whether a model is to check the report. For a single pattern, that has to be asked for."""
+        state = self.session.state
+        return self.request.wants_check(by_default=bool(state.writer or state.foreign))
+
+    @cached_property
+    def checker(self) -> "Checker":
+        from fga.checks.checker import Checker
+
+        return Checker(self.sources)
+
+    def report(self) -> "Report":
+        """As it stands now, and as it may be shown."""
+        from fga.report.contents import report_of
+
+        shown = masked.shown(self.session, self.masker)
+        is_same = shown is self.session
+        dimensions = self.dimensions if is_same else serialization.dimensions_of(shown.state.dimensions, self.sources)
+        return report_of(shown, self.checker, dimensions)
+
     async def reply(self, call: Call) -> Record:
         record = await GATEWAY.reply(call, Caller(self.account, self.session, self.masker, self.usage))
         is_written = not self.request.is_offline and record.key not in self.account.foreseen
-        if is_written and call.agent != EXTRACTOR and looks_cut_off(record.reply, call.model):
+        if is_written and call.agent not in (EXTRACTOR, CHECKER) and looks_cut_off(record.reply, call.model):
             self.doubts[record.key] = f"A reply of {call.agent} looks cut off, so its end may be missing."
             self.account.notice(self.doubts[record.key])
         return record

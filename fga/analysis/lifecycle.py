@@ -1,14 +1,16 @@
-"""The main job: store the input, find its topics, plan, run the agents and write the report."""
+"""The main job: store the input, find its topics, plan, run the agents, check and write the report."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
 from fga.analysis import carrying, fabric_sessions, freshness, planning, preflight, publishing, results
 from fga.analysis.execution import Execution
 from fga.analysis.job import Job
+from fga.analysis.report_check import check_report
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.analysis.topics import find_topics
@@ -16,7 +18,6 @@ from fga.calls.account import Account
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.report import markdown
-from fga.report.contents import report_of
 from fga.settings import SHAPING
 from fga.sources import Source
 from fga.store import masked, names, serialization
@@ -52,6 +53,7 @@ async def complete(job: Job, output: Path | None, *, with_report: bool = True) -
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
+        await check_report(job)
     await job.account.give_way()
     return results.planned(job) if job.request.settings.dry_run else _report(job, output, with_report)
 
@@ -73,7 +75,7 @@ async def create(request: Request, account: Account, source: Source) -> Session:
 
 
 async def run(request: Request, account: Account, session: Session, output: Path | None) -> Result:
-    """Carry on in a session that is held for writing."""
+    """Carry on in a session that is held for writing. A finished one that had no check gets one only if asked."""
     if not session.state.sources:
         raise InputError(f"Session {session.id} holds no document to analyze.", "Start with `fga analyze FILE`.")
     freshness.expire(request, session)
@@ -87,6 +89,8 @@ async def run(request: Request, account: Account, session: Session, output: Path
     _note_pattern_files(request, session)
     if request.overrides.anything or pending:
         workflow.fingerprint = None
+    if session.state.steps and not (pending or request.overrides.agents or session.state.review):
+        request = replace(request, settings=replace(request.settings, check=request.settings.check or "rules"))
     job = Job(request, account, session)
     await require_affordable(job)
     publishing.prepare(request.settings, output)
@@ -207,12 +211,10 @@ def _report(job: Job, output: Path | None, is_wanted: bool) -> Result:
     if not is_wanted:
         job.session.commit()
         fabric_sessions.derive(job.session, job.masker)
-        return results.finished(job, shown, "", None, ())
-    dimensions = (
-        job.dimensions if shown is job.session else serialization.dimensions_of(shown.state.dimensions, job.sources)
-    )
-    report = report_of(shown, job.sources, dimensions)
+        return results.finished(job, shown)
+    report = job.report()
     text = markdown.page(report)
     job.session.commit({names.REPORT: text})
     fabric_sessions.derive(job.session, job.masker)
-    return results.finished(job, shown, text, publishing.publish(job, shown, dimensions, text, output), report.findings)
+    path = publishing.publish(job, shown, report, text, output)
+    return replace(results.finished(job, shown), report=path, text=text, **report.checked)

@@ -29,7 +29,7 @@ def merged(store: Store, chosen: Iterable[str], label: str, *, reports_only: boo
     merge = _Merge(Session.draft(label), reports_only)
     for name in chosen:  # one at a time, so that a thousand need no more locks than two
         with store.edit(name, "session merge") as session:
-            if not session.outputs():
+            if not session.outputs() or session.state.foreign:
                 raise InputError(f"Session {session.id} has no outputs to merge.", f"Run `fga run -s {session.id}`.")
             fabric_sessions.adopt_all(session)
             merge.add(session)
@@ -82,6 +82,7 @@ class _Merge:
             wording = places.replace(output, lambda place: "")
             self._keep_output(step, step.origin or session.id, places.replace(output, moved), wording, read)
         turns = [replace(turn, content=places.replace(turn.content, moved)) for _, turn in session.all_turns()]
+        self._draft.state.answer_reviews |= session.state.answer_reviews
         self._exchanges |= dict.fromkeys(tuple(turns[index : index + 2]) for index in range(0, len(turns), 2))
 
     def finish(self) -> Session:

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from fga.agents import FALLBACK, FOLLOW_UP, SYNTHESIS, Agent, Catalogue, genres, router, rules
 from fga.agents.selection import select_context
 from fga.analysis.job import Job
+from fga.checks.verdicts import CHECKER, Review
 from fga.errors import InputError
 from fga.store import serialization
 from fga.store.schema import Step
@@ -33,7 +34,7 @@ def plan(job: Job) -> None:
     if session.state.since and session.state.since.items and not request.is_offline:
         wanted = [*wanted, FOLLOW_UP]
     agents = with_dependencies(request.catalogue, wanted, present=[step.agent for step in merged])
-    if steps and not (session.state.writer or merged or named):  # `fga -p` made it, with no report in mind
+    if steps and not (session.state.writer or named or any(step.is_merged for step in merged)):  # `-p` or `check`
         agents = [agent for agent in agents if not agent.is_writer]
     graph = dependency_graph(agents, merged)
     for agent in agents:
@@ -56,13 +57,15 @@ def plan(job: Job) -> None:
     session.state.status = "unfinished"
     if not all(step.finished for step in session.state.steps):
         session.state.engine = request.engine.name
+    if job.wants_check and (request.settings.no_cache or not session.state.review):
+        session.state.review = Review()  # so that `fga run` knows of it after any interruption
     workflow.fresh |= request.settings.no_cache
     domain = router.domain_of(job.dimensions)
     session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
     session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}: {workflow.strategy_reason}")
     session.commit(serialization.agents_file(agents))
     if request.settings.no_cache:
-        session.retire({step.agent for step in session.state.steps if not step.finished})
+        session.retire({CHECKER, *(step.agent for step in session.state.steps if not step.finished)})
 
 
 def fits_one_call(job: Job) -> bool:

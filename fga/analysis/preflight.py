@@ -23,6 +23,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
     dependency_graph(agents, ())  # raises for a cycle
     if settings.outline:
         genres.outline(settings.outline, settings.outlines)  # raises for an unknown one
+    check_checker(request)
     for agent in agents:
         pattern = build_pattern(agent, "merge")  # raises for a missing variable
         agent.template()  # raises for an unsafe one
@@ -37,6 +38,11 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
             )
         if settings.strategy == "full" and source and not settings.agents and source.tokens > limit:
             raise InputError(f"{source.name} is too long for the one history of --strategy full.", shared_history.HINT)
+
+
+def check_checker(request: Request) -> None:
+    if request.settings.check_model and request.wants_check(by_default=True):
+        request.model_for(None, request.settings.check_model)  # raises for an unknown one
 
 
 def spare_inputs(report: Path | None, inputs: Iterable[Path | int]) -> None:

@@ -1,14 +1,13 @@
 """Put a finished analysis where the user wants it: in an output folder, or in one file."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from fga.analysis.job import Job
-from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.folders import write_atomically
 from fga.report import markdown, output_folder
+from fga.report.contents import Report
 from fga.report.showing import safe_output
 from fga.settings import Settings
 from fga.store import names
@@ -41,7 +40,7 @@ def prepare(settings: Settings, output: Path | None) -> None:
         output_folder.prepare(folder)
 
 
-def publish(job: Job, shown: Session, dimensions: Sequence[Dimension], text: str, output: Path | None) -> Path | None:
+def publish(job: Job, shown: Session, report: Report, text: str, output: Path | None) -> Path | None:
     """Returns where the report is."""
     place = job.session.tree.folder and job.session.tree.folder / names.REPORT
     if output:
@@ -54,9 +53,9 @@ def publish(job: Job, shown: Session, dimensions: Sequence[Dimension], text: str
         if file.suffix.lower() in (".html", ".htm"):
             from fga.report import html
 
-            page = html.export(shown, job.sources, dimensions)
+            page = html.page(shown, report)
         else:
-            page = f"{markdown.front_matter(shown, dimensions)}\n\n{text}"
+            page = f"{markdown.front_matter(shown, [topic.dimension for topic in report.topics])}\n\n{text}"
         write_atomically(file, page.encode(), private=False)
         place = file.absolute()
     return place

@@ -19,10 +19,12 @@ from fga.settings import Settings
 from fga.settings.loading import agent_name, load
 from fga.store import serialization
 from fga.store.cache import Cache
+from fga.store.schema import Step
 from fga.store.session import Session
 from fga.store.store import Store
 
 NO_FABRIC = "No fabric program was found, so fga works offline: it quotes the input and uses no model."
+_INCIDENTAL = {"cache_dir", "output", "max_cost", "max_total_tokens", "check", "check_model"}
 
 
 @dataclass(frozen=True)
@@ -61,13 +63,14 @@ class Request:
     def of(cls, options: Mapping[str, Any], session: Session | None = None, agents: Sequence[str] = ()) -> Self:
         """`options` are settings by name; `engine` may be an `Engine`. A session lends its settings and agents."""
         flags = {key: value for key, value in options.items() if value is not None}
+        flags |= {"check": flags.get("check", "model")} if "check_model" in flags else {}
         own_engine = None if isinstance(flags.get("engine", ""), str) else flags.pop("engine")
         overrides = Overrides(
             tuple(map(agent_name, agents)),
             flags.get("model"),
             flags.get("vendor"),
             own_engine.name if own_engine else flags.get("engine"),
-            bool(agents or flags.keys() - {"cache_dir", "output", "max_cost", "max_total_tokens"}),
+            bool(agents or flags.keys() - _INCIDENTAL),
         )
         general = {key: value for key, value in flags.items() if not (agents and key in ("model", "vendor"))}
         loaded = load(general, session.info.workflow.settings if session else None, agents)
@@ -90,8 +93,18 @@ class Request:
         """Whether an agent gives its input back in another form, as a translation does."""
         return self.catalogue[agent].parts == "join" and not self.is_offline
 
-    def as_dry_run(self) -> Self:
-        return replace(self, settings=replace(self.settings, dry_run=True))
+    def wants_check(self, *, by_default: bool) -> bool:
+        """Whether a model is to check for meaning. A program's own engine gets no call that it did not ask for."""
+        if self.is_offline or self.settings.check == "rules":
+            return False
+        return self.settings.check == "model" or (by_default and self.engine.name == fabric.NAME)
+
+    def checking_model(self, writer: Model) -> Model:
+        return self.model_for(None, self.settings.check_model) if self.settings.check_model else writer
+
+    def as_rehearsal(self) -> Self:
+        """A dry run of what a budget must have room for. The check is not part of that."""
+        return replace(self, settings=replace(self.settings, dry_run=True, check="rules"))
 
     def masked_by(self, masker: Masker) -> Self:
         """Only the input may show that a variable holds a secret."""
@@ -127,6 +140,12 @@ class Request:
         language = self.settings.language or model.language
         is_free = model.is_free or self.is_offline
         return replace(model, language=language, is_free=is_free, context_tokens=limit or model.context_tokens)
+
+    def model_of(self, step: Step | None) -> Model:
+        """That of a step which this session ran, else the one in force."""
+        if not step or step.origin:
+            return self.model_for()
+        return self.model_for(self.catalogue[step.agent], step.model, step.vendor)
 
     def answerer(self, model: Model) -> str:
         return str(model) or self.engine.name

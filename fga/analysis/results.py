@@ -8,6 +8,7 @@ from fga.agents import router
 from fga.analysis.job import Job
 from fga.calls.usage import Usage
 from fga.replies import Finding
+from fga.settings import CheckedBy
 from fga.store.schema import Step
 from fga.store.session import Session
 
@@ -71,6 +72,14 @@ class Result:
     findings: tuple[Finding, ...] = ()
     masked: tuple[MaskedValue, ...] = ()
     """In a dry run, where the input has values that would be masked."""
+    checked_by: CheckedBy = "rules"
+    """What really happened: `model` only if one that passed its controls has judged findings."""
+    tally: str = ""
+    """What was checked and by what, in plain words."""
+    missed: tuple[Finding, ...] = ()
+    """What the model's check found lacking in the report."""
+    check_calls: int = 0
+    """As a step's `calls`."""
 
 
 def reference_to(session: Session) -> SessionRef:
@@ -98,8 +107,8 @@ def step_of(stored: Step) -> StepResult:
     )
 
 
-def finished(job: Job, session: Session, report: str, path: Path | None, findings: tuple[Finding, ...]) -> Result:
-    """`session` is the job's, as it may be shown."""
+def finished(job: Job, session: Session) -> Result:
+    """`session` is the job's, as it may be shown. What comes from the report is left for the caller to add."""
     domain = router.domain_of(job.dimensions)
     steps = [
         step_of(each) if each.agent in job.worked else replace(step_of(each), status="cached")
@@ -109,7 +118,7 @@ def finished(job: Job, session: Session, report: str, path: Path | None, finding
         session=reference_to(job.session) if job.session.tree.folder else None,
         status=session.state.status,
         engine=session.state.engine,
-        report=path,
+        report=None,
         domain=domain.name,
         confidence=domain.confidence,
         domain_reason=domain.reason,
@@ -119,14 +128,15 @@ def finished(job: Job, session: Session, report: str, path: Path | None, finding
         steps=tuple(steps),
         usage=job.usage,
         warnings=tuple(session.warnings()),
-        text=report,
+        text="",
         outputs=session.outputs(),
-        findings=findings,
+        check_calls=len(session.state.review.calls) if session.state.review else 0,
     )
 
 
 def planned(job: Job) -> Result:
-    result = finished(job, job.session, "", None, ())
+    result, review = finished(job, job.session), job.session.state.review
+    check_calls = len(job.account.foreseen.intersection(review.calls if review else ()))
     steps = tuple(
         replace(
             step,
@@ -137,4 +147,6 @@ def planned(job: Job) -> Result:
     )
     places = tuple(MaskedValue(*each) for source in job.sources for each in job.masker.places(source))
     usage = replace(job.usage, calls=0, planned=job.usage.calls, masked=job.masker.count)
-    return replace(result, status="planned", steps=steps, usage=usage, outputs={}, masked=places)
+    return replace(
+        result, status="planned", steps=steps, usage=usage, outputs={}, masked=places, check_calls=check_calls
+    )

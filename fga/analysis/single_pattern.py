@@ -2,26 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
-from fga.analysis import lifecycle, preflight
-from fga.analysis.job import Job
+from fga.analysis import lifecycle, preflight, topics
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.calls.limits import Limits
-from fga.checks.checker import Checker
-from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError
 from fga.replies.writing import write
 from fga.report.markdown import linked
-from fga.sources import Source, cut, from_bytes
+from fga.sources import Source, from_bytes
 from fga.sources.loading import verbatim
-from fga.store import location, serialization
+from fga.store import location
 from fga.store.schema import Step
 from fga.store.store import Store
-from fga.text import shorten, tokens
+from fga.text import tokens
 
 
 def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") -> Request:
@@ -54,35 +50,19 @@ async def apply(
 ) -> Result:
     """The result's `text` is the pattern's output, with masked values put back: it is the user's own text."""
     [name] = request.settings.agents
-    subject = _title(request.masker().source(sources[0]))
-    request = replace(request, settings=replace(request.settings, name=request.settings.name or f"{name} {subject}"))
+    subject = topics.title_of(request.masker().source(sources[0]))
+    label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
+    request = replace(request, settings=replace(request.settings, name=label, check=check))
     draft = lifecycle.drafted(request, account, sources)
-    _plan(draft, name)
+    read = topics.one_for_each_source(draft)
+    draft.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]
+    draft.session.commit()
     await lifecycle.require_affordable(draft)
     with lifecycle.storing(draft, current=True) as job:
-        result = await lifecycle.complete(job, None, with_report=with_findings)
+        result = await lifecycle.complete(job, None, with_report=with_findings or cite)
     if result.status == "planned":
         return result
     text = result.outputs.get(name, "")
     if cite:
-        text = linked(write(Checker(job.sources).read(text, name).blocks), job.sources)
+        text = linked(write(job.checker.read(text, name, review=job.session.state.review).blocks), job.sources)
     return replace(result, report=None, text=job.masker.restore(text, secrets=True))
-
-
-def _plan(job: Job, agent: str) -> None:
-    job.dimensions = [
-        Dimension(f"dim{number}", _title(source), GENERAL, passages=tuple(cut(source)))
-        for number, source in enumerate(job.sources, 1)
-    ]
-    state = job.session.state
-    state.extractor = "lexical"
-    read = [each.id for each in job.dimensions]
-    state.steps = [Step(agent=agent, named=True, dimensions=read, rewrote=job.request.rewrites(agent))]
-    serialization.save_dimensions(job.session, job.dimensions)
-
-
-def _title(source: Source) -> str:
-    """What a person would know it by. Piped text has no name, so its first words stand in."""
-    if source.title or source.name != "stdin":
-        return source.title or PurePath(source.name).stem
-    return shorten(source.text[:500].lstrip("#*->\n "), 50)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 
 from fga.agents import EXTRACTOR, Agent, genres, pattern_text, router
 from fga.agents.catalogue import is_built_in
@@ -18,7 +19,7 @@ from fga.dimensions.model import Sample
 from fga.dimensions.segments import segments
 from fga.engines.base import Call, CallError
 from fga.events import Event
-from fga.sources import cut
+from fga.sources import Source, cut
 from fga.store import names, serialization
 from fga.store.schema import Labels
 from fga.text import plural, shorten
@@ -57,6 +58,24 @@ async def find_topics(job: Job) -> None:
     job.session.log(summary)
     serialization.save_dimensions(job.session, dimensions)
     job.account.progress(Event("finished", summary, EXTRACTOR))
+
+
+def one_for_each_source(job: Job) -> list[str]:
+    """For work that has no use for topics. Gives their ids."""
+    job.dimensions = [
+        Dimension(f"dim{number}", title_of(source), GENERAL, passages=tuple(cut(source)))
+        for number, source in enumerate(job.sources, 1)
+    ]
+    job.session.state.extractor = "lexical"
+    serialization.save_dimensions(job.session, job.dimensions)
+    return [each.id for each in job.dimensions]
+
+
+def title_of(source: Source) -> str:
+    """What a person would know it by. Piped text has no name, so its first words stand in."""
+    if source.title or source.name != "stdin":
+        return source.title or PurePath(source.name).stem
+    return shorten(source.text[:500].lstrip("#*->\n "), 50)
 
 
 def _model_can_help(job: Job, dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> bool:

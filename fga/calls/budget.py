@@ -30,6 +30,8 @@ class Budget:
         self.is_limited = self._max_cost is not None or self._max_tokens is not None
         self.wants_forecast = self.is_limited
         """A command is judged once, as a whole."""
+        self._promised = Usage()
+        """The forecast that was approved, and the optional calls that have been let in beside it."""
 
     def bill(self, model: Model, prompt_tokens: int, completion_tokens: int) -> Usage:
         cost = self._prices.cost(model, prompt_tokens, completion_tokens)
@@ -44,6 +46,7 @@ class Budget:
         self.wants_forecast = False
         if excess := self._excess(forecast):
             raise InputError(f"Nothing was sent: the plan {excess[0]}.", f"{excess[1]} --dry-run shows a plan.")
+        self._promised.add(forecast)
 
     @asynccontextmanager
     async def reserving(self, call: Call) -> AsyncIterator[None]:
@@ -52,6 +55,10 @@ class Budget:
             yield
             return
         expected = self.expected(call)
+        if call.is_optional:
+            if excess := self._excess(self._promised, expected):
+                raise self._stop(*excess)
+            self._promised.add(expected)
         while excess := self._excess(self.spent, expected, *self._reserved.values()):
             if not self._reserved:
                 raise self._stop(*excess)

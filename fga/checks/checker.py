@@ -4,19 +4,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import count
+from itertools import chain, count
 
 from fga.checks.claims import QUOTATION, Claim, claims_in
 from fga.checks.corpus import Corpus
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
+from fga.checks.judgement import with_verdict
 from fga.checks.language import language_of
-from fga.checks.narrowing import places_of, spans_of
-from fga.checks.sentences import sentences_of
-from fga.replies.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
+from fga.checks.narrowing import is_short, places_of, spans_of
+from fga.checks.sentences import Sentence, sentences_of
+from fga.checks.support import quoted
+from fga.checks.verdicts import CHECKER, Review, Verdict
+from fga.replies.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, cells, plain
 from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
-from fga.replies.finding import Check, Evidence, Finding
-from fga.replies.parsing import joined, parse
+from fga.replies.finding import Check, Evidence
+from fga.replies.parsing import Grain, joined, parse
 from fga.replies.places import Places
 from fga.search import key_terms
 from fga.sources import Source, Span
@@ -31,38 +34,77 @@ class Checker:
         self.sources = list(sources)
         self.places = Places(self.sources)
         self._split = cache(sentences_of)
-        self._corpora: dict[tuple[Span, ...], Corpus] = {}
+        self._corpora: dict[tuple[Span, ...] | None, Corpus] = {}
 
     def spans_at(self, place: str) -> list[Span]:
         return self.places.spans_at(place)
 
-    def read(self, markdown: str, agent: str, given: Sequence[Span] | None = None, *, first_id: int = 1) -> Document:
-        """`given` is what the agent's calls were shown, or None for everything. Evidence is sought only there."""
-        spans = tuple(Span(source, 0, len(source.text)) for source in self.sources) if given is None else tuple(given)
-        if spans not in self._corpora:
-            self._corpora[spans] = Corpus(spans, self._split)
-        corpus = self._corpora[spans]
+    def sentences_in(self, spans: Iterable[Span]) -> list[Sentence]:
+        corpus = self._corpus(None)
+        return list(dict.fromkeys(sentence for span in spans for sentence in corpus.within(span)))
+
+    def pointed_at(self, verdict: Verdict) -> list[Sentence]:
+        """The sentences that a verdict quotes. If it quotes none rightly, its passages, unless they are long."""
+        corpus = self._corpus(None)
+        passages = [self.sentences_in(self.spans_at(place)) for place in verdict.places]
+        found: list[Sentence] = []
+        for quote in verdict.quotes:
+            options = quoted(quote, list(chain(*passages))) or quoted(quote, corpus.leads(key_terms(quote)))
+            found += options[0] if options else ()
+        return found or list(chain(*(each for each in passages if each and is_short(each))))
+
+    def read(
+        self,
+        markdown: str,
+        agent: str,
+        given: Sequence[Span] | None = None,
+        *,
+        first_id: int = 1,
+        review: Review | None = None,
+        is_foreign: bool = False,
+    ) -> Document:
+        """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there."""
+        corpus = self._corpus(given)
         language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
-        ids = count(first_id)
+        verdicts = review.verdicts if review else {}
+        ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in count(first_id))
 
         def judged(statement: Statement, section: Section, header: Line) -> Statement:
             line = _cited(statement.line, [])
-            finding = replace(described(line, section, header), id=f"f{next(ids)}", agent=agent)
-            places = {run.text: self.spans_at(run.text) for run in statement.line if run.kind == "citation"}
+            finding = replace(described(line, section, header), id=next(ids), agent=agent)
+            cited = statement.shared_citations or [run.text for run in statement.line if run.kind == "citation"]
+            places = {place: self.spans_at(place) for place in cited}
             claims = claims_in(line, finding, section)
-            if (
-                section.is_quoted
-                and places
-                and [run.kind for run in line] == ["text"]
-                and not QUOTATION.search(finding.text)
-            ):
-                claims = [Claim("quotation", finding.text)]  # without a citation, it may be the model's own remark
+            is_bare = [run.kind for run in line] == ["text"] and not QUOTATION.search(finding.text)
+            if section.is_quoted and places and is_bare:  # without a citation, it may be the model's own remark
+                claims = [Claim("quotation", finding.text)]
             claims = [claim for claim in claims if _is_comparable(claim, language, corpus)]
-            cited = [corpus.within(span) for spans in places.values() for span in spans]
-            inquiry = Inquiry(finding, claims, cited, corpus)
-            return _with_evidence(statement, finding, inquiry, [place for place in places if not places[place]])
+            inquiry = Inquiry(finding, claims, [corpus.within(span) for span in chain(*places.values())], corpus)
+            statement = replace(statement, heading=" > ".join(section.titles), words=_words(line, header))
+            verdict = verdicts.get(statement.key)
+            pointed = self.pointed_at(verdict) if verdict else []
+            nowhere = [place for place in places if not places[place]]
+            statement = _with_evidence(replace(statement, finding=finding), inquiry, pointed, nowhere)
+            return with_verdict(statement, verdict, inquiry.missing, pointed) if verdicts else statement
 
-        return Document(tuple(_read(parse(markdown, self.places), Section(), judged)))
+        grain: Grain = "claims" if is_foreign else "sentences" if review else "citations"
+        return Document(tuple(_read(parse(markdown, self.places, grain), Section(), judged)))
+
+    def _corpus(self, given: Sequence[Span] | None) -> Corpus:
+        spans = None if given is None else tuple(given)
+        if spans not in self._corpora:
+            whole = (Span(source, 0, len(source.text)) for source in self.sources)
+            self._corpora[spans] = Corpus(whole if spans is None else spans, self._split)
+        return self._corpora[spans]
+
+
+def _words(line: Line, header: Line) -> str:
+    """With a task's box, and in a table with the name of each column."""
+    if header:
+        return "; ".join(
+            f"{plain(name)}: {plain(cell)}" for name, cell in zip(cells(header), cells(line), strict=False)
+        )
+    return f"[{line[0].text}] {plain(line)}" if line[0].kind == "box" else plain(line)
 
 
 def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
@@ -73,18 +115,27 @@ def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
     return sum(bool(corpus.holding(word, 1)) for word in words) * 2 > len(words)
 
 
-def _with_evidence(statement: Statement, finding: Finding, inquiry: Inquiry, nowhere: Sequence[str]) -> Statement:
-    sentences = inquiry.evidence([], shares_citations=False)
+def _with_evidence(
+    statement: Statement, inquiry: Inquiry, pointed: Sequence[Sentence], nowhere: Sequence[str]
+) -> Statement:
+    """As the rules alone see it."""
+    assert statement.finding
+    sentences = inquiry.evidence(pointed, shares_citations=bool(statement.shared_citations))
     spans = spans_of(sentences)
-    own = spans_of(inquiry.cited.intersection(sentences))
-    evidence = tuple(Evidence.at(span, "model" if any(map(span.overlaps, own)) else "match") for span in spans)
+    chosen = spans_of(inquiry.cited.union(pointed).intersection(sentences))
+    evidence = tuple(Evidence.at(span, "model" if any(map(span.overlaps, chosen)) else "match") for span in spans)
     problems = (
         *(f"{claim} is not in the {'cited lines' if inquiry.cited else 'source'}" for claim in inquiry.missing),
         *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans),
     )
     check: Check = "flagged" if problems else "ok" if spans else "uncited"
-    finding = replace(finding, evidence=evidence, check=check, problems=problems)
-    return Statement(_cited(statement.line, places_of(spans)), finding, tuple(spans))
+    return replace(
+        statement,
+        line=_cited(statement.line, places_of(spans)),
+        finding=replace(statement.finding, evidence=evidence, check=check, problems=problems),
+        spans=tuple(spans),
+        standing="flagged" if problems else "compared",
+    )
 
 
 def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: bool = False) -> Iterator[Block]:

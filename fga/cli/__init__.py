@@ -15,7 +15,18 @@ if TYPE_CHECKING:
 
 def load_app() -> "Typer":
     """Each module registers its commands as it is imported, and --help lists them in that order."""
-    for module in ("analysis", "pattern", "asking", "findings", "sessions", "stats", "lineage", "agents", "tools"):
+    for module in (
+        "analysis",
+        "checking",
+        "pattern",
+        "asking",
+        "findings",
+        "sessions",
+        "stats",
+        "lineage",
+        "agents",
+        "tools",
+    ):
         import_module(f"fga.cli.{module}")
     from fga.cli.app import app
 

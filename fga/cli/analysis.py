@@ -7,8 +7,21 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fga.cli import plans, render
-from fga.cli.app import CALLS, INPUT, OUTPUT, PLAN, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
-from fga.cli.inputs import Page, Video, fetch, read_input, refuse_address
+from fga.cli.app import (
+    CALLS,
+    CHECK,
+    INPUT,
+    OUTPUT,
+    PLAN,
+    QUIET,
+    SessionOption,
+    Shared,
+    agent_parameter,
+    app,
+    command,
+    flags,
+)
+from fga.cli.inputs import STDIN, Page, Video, fetch, read_input, refuse_address
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
 from fga.text import plural
@@ -19,14 +32,13 @@ if TYPE_CHECKING:
     from fga.sources.folders import Document
 
 DEFAULT_OUTPUT = Path("analysis-output")
-_STDIN = 0
 
 _ANALYZE = flags("report", "since", "agents", "combine", "no_save", "dry_run") | {
     "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
 }
 
 
-@command(app, _ANALYZE, OUTPUT, INPUT, PLAN, CALLS, QUIET)
+@command(app, _ANALYZE, OUTPUT, INPUT, PLAN, CHECK, CALLS, QUIET)
 def analyze(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files, folders, or - for stdin.")] = None,
@@ -53,7 +65,7 @@ def analyze(
         refuse_address(name)
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
         return _analyze_many(request, inputs, output, display, json=shared.json)
-    preflight.spare_inputs(settings.report, (_STDIN if name == "-" else Path(name) for name in inputs or ["-"]))
+    preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in inputs or ["-"]))
     [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
     with display:
         result = wait(lifecycle.analyze(request, request.account(display), source, output))
@@ -63,7 +75,7 @@ def analyze(
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
-@command(app, OUTPUT, PLAN, CALLS, QUIET)
+@command(app, OUTPUT, PLAN, CHECK, CALLS, QUIET)
 def run(
     shared: Shared,
     agents: Annotated[

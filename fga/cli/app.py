@@ -83,6 +83,7 @@ OUTPUT = flags("output")
 MODEL = flags("model", "vendor")
 _LIMITS = flags("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries", "max_cost", "max_total_tokens")
 CALLS = MODEL | flags("mask") | _LIMITS | flags("engine", "no_cache")
+CHECK = flags("check", "check_model")
 PLAN = flags("full", "outline", "language", "strategy", "variables", "parts")
 INPUT = NAME | flags("every_line", "extractor", "encoding")
 QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}
@@ -185,6 +186,7 @@ def root(
 
     \b
       fga analyze meeting.vtt           a short report, every finding checked
+      fga check recap.md meeting.vtt    what someone else's summary gets wrong
       fga ask "Who pays?"               a follow-up question
       fga -p summarize < notes.txt      any fabric pattern, at any length
     """

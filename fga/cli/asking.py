@@ -9,14 +9,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.app import CALLS, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.app import CALLS, CHECK, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
 from fga.cli.inputs import is_address, read_input
 from fga.cli.listing import Everywhere, store_heading
 from fga.cli.terminal import note, say_json, say_markdown, say_prose
 from fga.errors import InputError
 
 
-@command(app, flags("every_line", "encoding", "language"), CALLS, QUIET)
+@command(app, flags("every_line", "encoding", "language"), CHECK, CALLS, QUIET)
 def ask(
     shared: Shared,
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
@@ -54,6 +54,7 @@ def ask(
         say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
         say_prose(f"\n{answer.read}")
         if not shared.quiet:
+            note(answer.tally)
             note(f"Session {answer.session.id}: {render.usage(answer.usage, answer.engine)}.")
 
 

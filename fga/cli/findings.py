@@ -21,6 +21,7 @@ def findings(
     format: Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")] = "table",
 ) -> None:
     """List a session's tasks, decisions and other findings."""
+    from fga.replies.writing import flag
     from fga.report import tables
     from fga.sessions import viewing
     from fga.store.names import label_of
@@ -29,6 +30,8 @@ def findings(
     if not session.verified:
         note(f"Session {session.id} fails its check ({session.problems[0]}).")
     chosen = tables.select(session.findings, kind=kind, owner=owner, open=open, flagged=flagged)
+    if session.findings and not shared.json:
+        note(session.tally)
     if shared.json:
         say_json(chosen)
     elif format == "csv":
@@ -46,7 +49,8 @@ def findings(
             "OWNER": [each.owner or "" for each in chosen],
             "DUE": [each.due or "" for each in chosen],
             "PLACE": [next(iter(tables.places(each)), "") for each in chosen],
-            "FINDING": [each.text + "".join(f" (flagged: {why})" for why in each.problems) for each in chosen],
+            "VERDICT": [each.verdict or "" for each in chosen],
+            "FINDING": [f"{each.text} (flagged: {flag(each)})" if each.problems else each.text for each in chosen],
         }
         used = {name: cells for name, cells in columns.items() if any(cells)}
         say_table(list(used), zip(*used.values(), strict=True))

@@ -11,6 +11,7 @@ from fga.text import printable
 _SECTIONS = {
     "Reading the input": ("every_line", "encoding", "extractor"),
     "Agents and the report": ("agents", "workflow", "variables", "outline", "full", "strategy", "parts"),
+    "The check": ("check", "check_model"),
     "Privacy and cost": ("mask", "max_cost", "max_total_tokens", "no_save", "no_cache"),
     "The model's limits": ("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries"),
     "Less often needed": ("vendor", "engine", "name", "cache_dir", "debug", "help"),

@@ -19,6 +19,7 @@ from fga.text import slug
 if TYPE_CHECKING:
     from fga.sources import Source
 
+STDIN = 0
 Video = Annotated[str | None, Option("--youtube", "-y", metavar="URL", help="Read a YouTube video's transcript.")]
 Page = Annotated[str | None, Option("--scrape_url", "-u", metavar="URL", help="Read a web page, through r.jina.ai.")]
 

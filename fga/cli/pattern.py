@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fga.cli import plans, render
-from fga.cli.app import CALLS, QUIET, Shared, agent_parameter, app, command, flags
+from fga.cli.app import CALLS, CHECK, QUIET, Shared, agent_parameter, app, command, flags
 from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
@@ -33,7 +33,7 @@ def as_command(arguments: list[str]) -> list[str]:
     return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
 
 
-@command(app, _OWN, CALLS, QUIET, ignore_unknown_options=True)
+@command(app, _OWN, CHECK, CALLS, QUIET, ignore_unknown_options=True)
 def pattern(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files. By default stdin.")] = None,
@@ -75,6 +75,8 @@ def pattern(
         problem = "is there already" if output.exists() else "is in no folder"
         raise InputError(f"{output} {problem}.", "Give -o another name.")
 
+    if not cite and (shared.flags.get("check") == "model" or "check_model" in shared.flags):
+        raise InputError("A pattern's result is checked only with --cite.", "Add --cite.")
     options = shared.flags | {"variables": [*shared.flags.get("variables", ()), *_variables(variable or [])]}
     request = single_pattern.request_for(name_or_path, options, fabric.preamble(strategy, context))
     sources = fetch(video, page, request.settings)
@@ -95,6 +97,8 @@ def pattern(
         say_json(result)
     elif result.text:
         say(result.text)
+        if cite and not shared.quiet:
+            note(result.tally)
     for problem in filter(None, (step.error for step in result.steps)):
         note(f"fga: {problem}")
     return render.EXIT_CODES[result.status]

@@ -28,7 +28,9 @@ def show(plan: "Result") -> None:
         branch = ("└" if index == len(plan.steps) else "├") + "──" * depth[step.agent]
         work = step.error or (plural(step.calls, "call") if step.calls else "reused")
         say_prose(f"{branch} {step.agent} ({work}) <- {', '.join(filter(None, feeds))}")
-    if (others := plan.usage.planned - sum(step.calls for step in plan.steps)) > 0:
+    if plan.check_calls:
+        say_prose(f"The check for meaning then takes {plural(plan.check_calls, 'call')}. --check rules leaves it out.")
+    if (others := plan.usage.planned - plan.check_calls - sum(step.calls for step in plan.steps)) > 0:
         say_prose(f"The extractor takes {plural(others, 'call')} first, and its topics may change the plan.")
     forecast(plan.usage, plan.engine, plan.masked)
 
@@ -36,6 +38,8 @@ def show(plan: "Result") -> None:
 def show_cost(plan: "Result") -> None:
     """For one pattern, which has no topics and no order to show."""
     say_prose(NOTHING_DONE)
+    if plan.check_calls:
+        say_prose(f"The check for meaning takes {plural(plan.check_calls, 'call')}.")
     for problem in filter(None, (step.error for step in plan.steps)):
         say_prose(problem)
     forecast(plan.usage, plan.engine, plan.masked)

@@ -52,6 +52,8 @@ class Call:
     """What `input` was built from, in order."""
     can_wait: bool = False
     """No other call needs its reply, so others may go first."""
+    is_optional: bool = False
+    """The run is whole without it, so it gets only what a budget has to spare."""
 
     @cached_property
     def prompt(self) -> str:

@@ -87,7 +87,8 @@ class Lookup(Toolset):
         with self._looking(ctx, session, "findings", kind=kind):
             view = await aside(partial(viewing.view, session))
             found = tables.select(view.findings, kind=kind, owner=owner, open=open, flagged=flagged)
-            return schemas.Findings(findings=found[offset : offset + max(limit, 0)], total=len(found))
+            shown = found[offset : offset + max(limit, 0)]
+            return schemas.Findings(findings=shown, total=len(found), checked_by=view.checked_by, tally=view.tally)
 
     async def pin(
         self,

@@ -1,17 +1,21 @@
 """What the tools return. The SDK publishes these as their output schemas."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from fga.analysis.results import DimensionResult, StepResult
+from fga.analysis.results import DimensionResult, Result, StepResult
 from fga.calls.usage import Usage
 from fga.errors import InputError
 from fga.replies import Finding
 from fga.sessions.material import Coverage
+from fga.settings import CheckedBy
 from fga.store.listing import SessionSummary
 
 PAGE_LENGTH = 12_000
+Tally = Annotated[
+    str, Field(description="What was checked, and by what. Only a `confirmed` verdict vouches for meaning.")
+]
 
 
 class Listed(BaseModel):
@@ -106,6 +110,13 @@ class Analysis(BaseModel):
     warnings: list[str]
     report: Page
     findings: list[Finding]
+    checked_by: CheckedBy
+    tally: Tally
+    missed: list[Finding]
+
+    @classmethod
+    def of(cls, result: Result, session_id: str) -> Self:
+        return cls.model_validate(vars(result) | {"session_id": session_id, "report": Page.of(result.text, 1)})
 
 
 class Answered(BaseModel):
@@ -114,11 +125,15 @@ class Answered(BaseModel):
     usage: Usage
     findings: list[Finding]
     read: Coverage
+    checked_by: CheckedBy
+    tally: Tally
 
 
 class Findings(BaseModel):
     findings: list[Finding]
     total: int
+    checked_by: CheckedBy
+    tally: Tally
 
 
 class Hit(BaseModel):

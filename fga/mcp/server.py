@@ -39,6 +39,7 @@ def serve(flags: Mapping[str, Any]) -> None:
             (presence.who_am_i, "Describe this chat", _LOOKS),
             (presence.list_online, "List live clients and runs", _LOOKS),
             (work.analyze, "Analyze a document", _CALLS),
+            (work.check, "Check a text against its sources", _CALLS),
             (work.ask, "Ask about documents", _CALLS),
             (lookup.list_sessions, "List sessions", _LOOKS),
             (lookup.read, "Read a report", _LOOKS),

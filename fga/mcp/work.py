@@ -1,6 +1,7 @@
 """The tools that read documents and call a model."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from fga import sources
-from fga.analysis import lifecycle
+from fga.analysis import foreign_text, lifecycle
 from fga.analysis.request import Request
 from fga.concurrency import aside
 from fga.errors import InputError
@@ -19,7 +20,10 @@ from fga.mcp.progress import reporting
 from fga.mcp.toolset import ChatId, SessionId, Toolset, client_of
 from fga.sessions import subjects
 from fga.sessions.asking import Question
-from fga.settings import EngineName, Extractor, Strategy
+from fga.settings import CheckedBy, EngineName, Extractor, Strategy
+from fga.sources import folders
+
+Check = Annotated[CheckedBy | None, Field(description="model reads for meaning, in a call of its own. rules does not.")]
 
 
 class Work(Toolset):
@@ -39,6 +43,7 @@ class Work(Toolset):
             str | None,
             Field(description="An earlier session's id. The report then says what became of its open items."),
         ] = None,
+        check: Check = None,
     ) -> schemas.Analysis:
         """Analyze a text or a file into a report, whose findings are cited and checked against the source.
 
@@ -46,6 +51,7 @@ class Work(Toolset):
         """
         earlier = since and self._chats.require(since).name
         options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine, "since": earlier}
+        options |= {"check": check} if check else {}
 
         async def work(progress: Progress) -> schemas.Analysis:
             request = Request.of(self._flags | options)
@@ -59,9 +65,34 @@ class Work(Toolset):
             ):
                 result = await lifecycle.analyze_into(request, request.account(progress), session.name, source)
                 filled = self._attended(ctx, result.session.id if result.session else session.id)
-                return schemas.Analysis.model_validate(
-                    vars(result) | {"session_id": filled, "report": schemas.Page.of(result.text, 1)}
-                )
+                return schemas.Analysis.of(result, filled)
+
+        return await reporting(ctx, work)
+
+    async def check(
+        self,
+        ctx: Context,
+        paths: Annotated[list[str], Field(description="The sources: files inside the project folder.", min_length=1)],
+        text: Annotated[str | None, Field(description="The summary to check. Give this or path.")] = None,
+        path: Annotated[str | None, Field(description="The summary, as a file inside the project folder.")] = None,
+        session_id: ChatId = None,
+        check: Check = None,
+    ) -> schemas.Analysis:
+        """Check a summary that fga did not write against its sources: what in it is wrong, and what is missing.
+
+        The check gets a session of its own, whose id comes back.
+        """
+
+        async def work(progress: Progress) -> schemas.Analysis:
+            options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
+            request = foreign_text.request_for(options)
+            whole = replace(request, settings=replace(request.settings, every_line=True))
+            summary = await aside(partial(self._source, text, path, whole))
+            found = folders.find([self._file(each) for each in paths], (), lambda _: False).documents
+            read = await aside(lambda: [self._read(each.path, request, each.name) for each in found])
+            with self._action(ctx, self._chat(session_id), "check", paths=len(paths), characters=len(summary.text)):
+                result = await foreign_text.check(request, request.account(progress), summary, read, current=False)
+                return schemas.Analysis.of(result, self._attended(ctx, result.session.id if result.session else ""))
 
         return await reporting(ctx, work)
 
@@ -75,6 +106,7 @@ class Work(Toolset):
             list[str] | None, Field(description="Files and folders in the project, in place of the session's document.")
         ] = None,
         all: Annotated[bool, Field(description="Read everything, in as many calls as it takes.")] = False,
+        check: Check = None,
     ) -> schemas.Answered:
         """Ask about a session's document, or about files that need no analysis first. The answer is cited and checked.
 
@@ -85,7 +117,7 @@ class Work(Toolset):
         with self._action(ctx, known, "ask", agent=agent, paths=paths and len(paths), all=all or None):
             inside = tuple(map(self._inside, paths or ()))
             subject = subjects.Subject(None if inside else known.name, inside, confined_to=self._readable)
-            options = self._flags | {"cache_dir": self._store.root.parent}
+            options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
             answer = await reporting(ctx, partial(subjects.ask, Question(question, agent, all), subject, options))
             return schemas.Answered.model_validate(
                 vars(answer) | {"session_id": self._attended(ctx, answer.session.id)}
@@ -100,10 +132,16 @@ class Work(Toolset):
         if text is not None and path is None:
             return sources.from_text(text, "input", every_line=settings.every_line)
         if text is not None or path is None:
-            raise InputError("analyze takes either text or path.", "Give exactly one.")
+            raise InputError("The tool takes either text or path.", "Give exactly one.")
+        return self._read(self._file(path), request)
+
+    def _read(self, file: Path, request: Request, name: str | None = None) -> sources.Source:
+        return sources.read(file, request.settings.encoding, name, every_line=request.settings.every_line, alone=True)
+
+    def _file(self, path: str) -> Path:
         if not (file := self._inside(path)).is_file():
             raise InputError(f"{path} is not a file inside the project folder.", "ask takes folders too.")
-        return sources.read(file, settings.encoding, every_line=settings.every_line, alone=True)
+        return file
 
     @property
     def _readable(self) -> Path:

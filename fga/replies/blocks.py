@@ -6,6 +6,7 @@ from typing import Literal
 
 from fga.replies.finding import Finding
 from fga.sources import Span
+from fga.text import digest
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,36 @@ class Run:
 
 
 Line = tuple[Run, ...]
+Standing = Literal["confirmed", "flagged", "advice", "unjudged", "compared"]
+"""Only rules saw one that is `compared`. So too one that is `unjudged`, though a model judged those around it."""
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A list item's text, a table's row, or the sentences of a paragraph that share their citations."""
+    """A list item's text, a table's row, or one or more sentences of a paragraph."""
 
     line: Line
     finding: Finding | None = None
     """None for what claims nothing, such as the words that lead into a list."""
     spans: tuple[Span, ...] = ()
     """Where each piece of the finding's evidence is."""
+    shared_citations: tuple[str, ...] = ()
+    """The places that were cited for it together with the sentences beside it."""
+    heading: str = ""
+    words: str = ""
+    """These two are all that it asserts, as a model's check is shown it."""
+    standing: Standing = "compared"
+    objection: tuple[Span, ...] = ()
+    """The lines by which the check has flagged it."""
+
+    @property
+    def is_carried(self) -> bool:
+        """Whether all its evidence came from an earlier session."""
+        return bool(self.spans) and all(span.source.kind == "excerpt" for span in self.spans)
+
+    @property
+    def key(self) -> str:
+        return digest(self.heading, self.words)[:16]
 
 
 @dataclass(frozen=True)

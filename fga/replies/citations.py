@@ -47,6 +47,10 @@ class Numbering:
     def number(self, target: Passage | str) -> int:
         return self._numbers.setdefault(target, len(self._numbers) + 1)
 
+    def place_of(self, number: int) -> str | None:
+        target = next((target for target, own in self._numbers.items() if own == number), None)
+        return target.place if isinstance(target, Passage) else target
+
     def to_numbers(self, text: str) -> str:
         """An earlier output, ready for a prompt."""
 
@@ -62,8 +66,7 @@ class Numbering:
         """A reply with places for its numbers, and the count of citations removed as never given."""
         targets = dict(enumerate(self._numbers, 1))
         removed = 0
-        if wrapped := _WRAPPED.fullmatch(reply + "\n"):
-            reply = "".join(wrapped.groups(""))
+        reply = unwrapped(reply)
         texts = [target.text for target in targets.values() if isinstance(target, Passage)]
         brackets = [found for text in texts for found in _ANY_BRACKETS.finditer(text)]
         copied = {found[0] for found in brackets}
@@ -92,6 +95,11 @@ class Numbering:
 
     def _place(self, match: re.Match[str]) -> str | None:
         return self._places.place_in(match["bracketed"][1:-1]) if match["bracketed"] else None
+
+
+def unwrapped(reply: str) -> str:
+    wrapped = _WRAPPED.fullmatch(reply + "\n")
+    return "".join(wrapped.groups("")) if wrapped else reply
 
 
 def _each_citation(change: Callable[[re.Match[str]], str], text: str) -> str:

@@ -55,18 +55,22 @@ class Section:
     is_done: bool = False
     is_quoted: bool = False
     """Inside a block quotation."""
+    titles: tuple[str, ...] = ()
 
     def under(self, title: str) -> "Section":
-        """The section that a heading opens inside this one. A topic's name changes nothing."""
+        """The section that a heading opens inside this one. A topic's name changes no kind."""
         english = _english_name(title)
+        titles = (*self.titles[-1:], title[: english.start()] if english else title)
         name = (english[1] if english else title).lower().strip(" :.0123456789")
         # "Risk of frost in the shed" is a topic, and "Tasks and owners" is not.
         head = re.split(r" (?:and|&|for|of|to|in|from|by|made|taken)\b|[,:(]", name)[0].strip()
         if re.search(rf"\b(?:{_ADVICE})$", head):
-            return Section(is_advice=True)
+            return Section(is_advice=True, titles=titles)
         kind = next((kind for kind, names in _KINDS.items() if re.search(rf"\b(?:{names})$", head)), None)
         is_topic = len(head.split()) > 3 or (name != head and not head.endswith("s"))
-        return Section(kind, is_done=name == "done") if kind and not is_topic else self
+        if kind and not is_topic:
+            return Section(kind, is_done=name == "done", titles=titles)
+        return replace(self, titles=titles)
 
 
 def without_english_name(heading: Line) -> Line:

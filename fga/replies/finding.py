@@ -8,6 +8,7 @@ from fga.sources import Span
 Kind = Literal["task", "decision", "question", "risk", "event", "point"]
 Status = Literal["open", "done"]
 Check = Literal["ok", "flagged", "uncited"]
+Judgement = Literal["confirmed", "contradicted", "unsupported"]
 CitedBy = Literal["model", "match"]
 
 
@@ -42,3 +43,6 @@ class Finding:
     evidence: tuple[Evidence, ...] = ()
     check: Check = "uncited"
     problems: tuple[str, ...] = ()
+    verdict: Judgement | None = None
+    """None if no model that passed its controls has judged it."""
+    correction: str | None = None

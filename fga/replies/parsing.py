@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table
+from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, plain
 from fga.replies.places import BRACKETED, Places
 from fga.sources.dates import is_end
 from fga.text import printable, regex
@@ -21,24 +22,32 @@ DEEPEST = 40
 """Levels of nesting that are read. A list inside a list takes two."""
 
 # A verdict on a page, of this release or an earlier one, is not part of the finding. It is worked out afresh.
-_VERDICT = regex(r"\*\((?:not found in the source|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
+_VERDICT = regex(r"\*\((?:not found in the source|not checked|flagged: (?:\\.|[^*\\\n]){1,2000}?)\)\*")
 _BOX = regex(r"\[([ xX])\]\s+")
 _CLOSING = regex(r"[.!?。！？]*(?:\s+|$)|[。！？]")
 _ENDS_SENTENCE = regex(r"[.!?。！？][\"'”’)]*$")
+_AFTERTHOUGHT = regex(r"\s*(?:\(|[\w ]{1,12}[:：].{0,40}$)")
+
+Grain = Literal["citations", "sentences", "claims"]
+"""A statement is the sentences that share their citations, or one sentence, or that in a list's items too."""
 
 
-def parse(markdown: str, places: Places, *, keep_verdicts: bool = False) -> tuple[Block, ...]:
-    tokens = parser().parse(printable(markdown), {"places": places, "keep_verdicts": keep_verdicts})
-    return _blocks(iter(tokens))
+def parse(
+    markdown: str, places: Places, grain: Grain = "citations", *, keep_verdicts: bool = False
+) -> tuple[Block, ...]:
+    """In the text of others, which is cut into claims, an indented line is never code."""
+    reader = parser(has_indented_code=grain != "claims")
+    tokens = reader.parse(printable(markdown), {"places": places, "keep_verdicts": keep_verdicts})
+    return _blocks(iter(tokens), grain)
 
 
 @cache
-def parser() -> "MarkdownIt":
+def parser(*, has_indented_code: bool = True) -> "MarkdownIt":
     """It takes HTML, images, entities and link definitions for text, and a citation for one token."""
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": DEEPEST}).enable(["table", "strikethrough"])
-    markdown.disable(["image", "reference", "entity"])
+    markdown.disable(["image", "reference", "entity", *([] if has_indented_code else ["code"])])
     markdown.inline.ruler.before("strikethrough", "citation", _citation)
     return markdown
 
@@ -64,7 +73,7 @@ def _citation(state: "StateInline", silent: bool) -> bool:
     return True
 
 
-def _blocks(tokens: Iterator["Token"], *, in_item: bool = False) -> tuple[Block, ...]:
+def _blocks(tokens: Iterator["Token"], grain: Grain, *, in_item: bool = False) -> tuple[Block, ...]:
     """The blocks up to the token that closes their container."""
     blocks: list[Block] = []
     for token in tokens:
@@ -73,15 +82,16 @@ def _blocks(tokens: Iterator["Token"], *, in_item: bool = False) -> tuple[Block,
                 blocks.append(Heading(int(token.tag[1]), _line_until(tokens, "heading_close")))
             case "paragraph_open":
                 line = _line_until(tokens, "paragraph_close")
-                lines = [line if blocks else _with_box(line)] if in_item else _statements(line)
-                blocks.append(Paragraph(tuple(map(Statement, lines))))
+                line = _with_box(line) if in_item and not blocks else line
+                is_one = in_item and grain != "claims"
+                blocks.append(Paragraph((Statement(line),) if is_one else _statements(line, grain)))
             case "bullet_list_open" | "ordered_list_open":
                 items = []
                 while next(tokens).type == "list_item_open":
-                    items.append(_blocks(tokens, in_item=True))
+                    items.append(_blocks(tokens, grain, in_item=True))
                 blocks.append(Items(tuple(items), int(token.attrs.get("start", 1)) if token.tag == "ol" else None))
             case "blockquote_open":
-                blocks.append(Quote(_blocks(tokens, in_item=True)))
+                blocks.append(Quote(_blocks(tokens, grain, in_item=True)))
             case "table_open":
                 rows = []
                 while (inner := next(tokens)).type != "table_close":
@@ -142,8 +152,21 @@ def _with_box(line: Line) -> Line:
     return line
 
 
-def _statements(line: Line) -> list[Line]:
-    """A paragraph cut after each sentence that has citations, and after every sentence beyond the last of those."""
+def _statements(line: Line, grain: Grain) -> tuple[Statement, ...]:
+    statements: list[Statement] = []
+    for group in _cut(line, every_sentence=False):
+        sentences = [group] if grain == "citations" else _cut(group, every_sentence=True)
+        shared = [run for run in group if run.kind == "citation"] if len(sentences) > 1 else []
+        for own in sentences:
+            if grain == "claims" and statements and _AFTERTHOUGHT.match(plain(own)):  # such as `(Marco)`
+                statements[-1] = replace(statements[-1], line=joined([*statements[-1].line, *own]))
+            else:
+                statements.append(Statement(own, shared_citations=tuple(run.text for run in shared)))
+    return tuple(statements)
+
+
+def _cut(line: Line, *, every_sentence: bool) -> list[Line]:
+    """After each sentence that has citations, and after every sentence beyond the last of those."""
     last_citation = max((index for index, run in enumerate(line) if run.kind == "citation"), default=-1)
     parts: list[list[Run]] = [[]]
     depth = quotes = 0
@@ -158,8 +181,10 @@ def _statements(line: Line) -> list[Line]:
         closing = _CLOSING.match(run.text) if index and line[index - 1].kind == "citation" else None
         if closing and (closing[0].strip() or "\n" in closing[0] or _ENDS_SENTENCE.search(words[-8:])):
             cuts.append(closing.end())
-        if index > last_citation:
+        if every_sentence or index > last_citation:
             cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0) if is_end(end)]
+        if cuts[-1:] == [len(run.text)] and line[index + 1 : index + 2] and line[index + 1].kind == "citation":
+            cuts.pop()  # a citation belongs to the sentence before it
         start = seen = 0
         for cut in cuts:
             quotes += sum(map(run.text[seen:cut].count, '"“”'))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, cells
+from fga.replies.finding import Finding
 from fga.text import fenced, printable, regex
 
 _MARKUP = regex(
@@ -68,12 +69,19 @@ def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Cite) -> str:
     return (mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text)).rstrip()
 
 
+def flag(finding: Finding) -> str:
+    """Why it is flagged, and what would be right."""
+    reasons = "; ".join(finding.problems)
+    return f"{reasons.rstrip('.')}. Correction: {finding.correction}" if finding.correction else reasons
+
+
 def _with_verdict(statement: Statement) -> Line:
-    if not statement.finding or not statement.finding.problems:
+    if not statement.finding or statement.standing not in ("flagged", "unjudged"):
         return statement.line
+    remark = f"(flagged: {flag(statement.finding)})" if statement.standing == "flagged" else "(not checked)"
     *line, last = statement.line
     words = last.text.rstrip() if last.kind == "text" else last.text
-    verdict = Run("open", "*"), Run("text", f"(flagged: {'; '.join(statement.finding.problems)})"), Run("close", "*")
+    verdict = Run("open", "*"), Run("text", remark), Run("close", "*")
     return *line, Run(last.kind, words), Run("text", " "), *verdict, Run("text", last.text[len(words) :])
 
 

@@ -3,21 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
+from fga.checks.tally import checked_by, tally
+from fga.checks.verdicts import CHECKER, Review
 from fga.dimensions import Dimension
 from fga.replies import Document, Finding
 from fga.replies.blocks import Paragraph, Run, Statement
 from fga.replies.writing import citation
 from fga.report.changes import changes
 from fga.search import key_terms
+from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
 from fga.store.schema import Step
 from fga.store.session import Session
-from fga.text import plural, shorten
+from fga.text import digest, shorten
 
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""
@@ -27,9 +30,12 @@ OFFLINE = (
     "Connect fabric for an analysis (`fga doctor`)."
 )
 CAVEAT = (
-    "A check compares a finding's quotations, figures, dates and names with the lines that it cites. "
-    "Passing does not prove the claim, or that nothing was missed."
+    "Rules compare a finding's figures, dates and quotations with the lines that it cites. "
+    "Only a model's check reads for meaning, and it can be wrong too."
 )
+NO_OMISSIONS = "The source is too long to read at once, so omissions were not looked for."
+MOST_FLAGS = 20
+"""Listed in the first lines of a report. Every flag also stands beside its finding."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,20 @@ class Topic:
     """The agents that read it and finished."""
 
 
+class CheckedAnswer(NamedTuple):
+    document: Document
+    review: Review | None
+
+
+class Checked(TypedDict):
+    """What a result, and a view of a session, say of the check."""
+
+    findings: tuple[Finding, ...]
+    checked_by: CheckedBy
+    tally: str
+    missed: tuple[Finding, ...]
+
+
 @dataclass(frozen=True)
 class Report:
     title: str
@@ -67,17 +87,40 @@ class Report:
     removed_citations: int
     checker: Checker
     """For reading more against the same sources, such as the answers to questions."""
+    review: Review | None
+    missed: Document
+    is_foreign: bool
+    """Whether it is the check of somebody else's text, which then comes last."""
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return [each for part in self.parts for each in part.document.statements if each.finding]
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         return tuple(finding for part in self.parts for finding in part.document.findings)
 
     @property
-    def tally(self) -> str:
-        """Such as `12 findings, 1 flagged, 2 without a citation.`"""
-        checks = [finding.check for finding in self.findings]
-        uncited = f", {checks.count('uncited'):,} without a citation" if "uncited" in checks else ""
-        return f"{plural(len(checks), 'finding')}, {checks.count('flagged') or 'none'} flagged{uncited}."
+    def checkable(self) -> list[Statement]:
+        """What a model's check has to judge: neither a rule's own hit, nor an item that is only carried over."""
+        written = (each for part in self.parts if part.agent != RULES for each in part.document.statements)
+        return [each for each in written if each.finding and not each.is_carried]
+
+    def tally(self, *answers: CheckedAnswer) -> str:
+        """What was checked and by what, with any answers that stand on the same page."""
+        statements = [*self.statements, *(each for answer in answers for each in answer.document.statements)]
+        said = tally(statements, self.review, *(answer.review for answer in answers))
+        is_partial = self.review and self.review.verdicts and self.review.missed is None and not self.review.problem
+        return f"{said} {NO_OMISSIONS}" if is_partial else said
+
+    @property
+    def checked(self) -> Checked:
+        return Checked(
+            findings=self.findings,
+            checked_by=checked_by(self.statements),
+            tally=self.tally(),
+            missed=self.missed.findings,
+        )
 
 
 class _Output(NamedTuple):
@@ -86,24 +129,34 @@ class _Output(NamedTuple):
     markdown: str | None
     """None for a rewritten text, which the page only points to."""
     given: Sequence[Span] | None
+    review: Review | None = None
+    is_foreign: bool = False
 
 
-def report_of(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> Report:
-    steps = session.state.steps
-    checker = Checker(sources)
+def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> Report:
+    steps, review, foreign = session.state.steps, session.state.review, session.state.foreign
+    documents = shorten(", ".join(source.name for source in session.state.documents), 120)
     readers: dict[str, list[str]] = {dimension.id: [] for dimension in dimensions}
     for step in steps:
         for id in readers.keys() & step.dimensions if step.finished else ():
             readers[id].append(step.agent)
     return Report(
-        title=f"Report on {shorten(', '.join(source.name for source in session.state.documents), 120)}",
+        title=f"Check of {foreign.origin} against {documents}" if foreign else f"Report on {documents}",
         notices=tuple(_notices(session)),
         parts=_parts(session, checker, dimensions),
         topics=tuple(Topic(dimension, tuple(readers[dimension.id])) for dimension in dimensions),
         failed=tuple(step.agent for step in steps if not step.finished),
         removed_citations=sum(step.removed_citations for step in steps),
         checker=checker,
+        review=review,
+        missed=checker.read(review.missed, CHECKER) if review and review.missed else Document(),
+        is_foreign=bool(foreign),
     )
+
+
+def stored_answer(session: Session, checker: Checker, markdown: str, first_id: int = 1) -> CheckedAnswer:
+    review = session.state.answer_reviews.get(digest(markdown))
+    return CheckedAnswer(checker.read(markdown, "ask", first_id=first_id, review=review), review)
 
 
 def _notices(session: Session) -> Iterator[Notice]:
@@ -128,6 +181,8 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
             titles[step.agent],
             None if step.rewrote else session.output(step.agent),
             _given(step, dimensions),
+            session.state.review,
+            step.is_foreign,
         )
         for step in _shown(session)
     ]
@@ -135,9 +190,11 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
         verdicts = session.outputs().get(FOLLOW_UP)
         later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
         outputs = [each._replace(given=each.given or later) for each in outputs if each.agent != FOLLOW_UP]
-        outputs.insert(1, _Output(FOLLOW_UP, since.label, changes(since.items, verdicts, later[0].source), None))
+        changed = changes(since.items, verdicts, later[0].source)
+        outputs.insert(1, _Output(FOLLOW_UP, since.label, changed, None, session.state.review))
     parts = _read(outputs, checker)
-    if hits := _uncovered_hits(dimensions, [each for part in parts for each in part.document.statements]):
+    statements = [each for part in parts for each in part.document.statements]
+    if hits := not session.state.foreign and _uncovered_hits(dimensions, statements):
         lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
         lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
         lead = sum(part.agent == SYNTHESIS for part in parts)
@@ -147,11 +204,14 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
 
 
 def _read(outputs: Sequence[_Output], checker: Checker, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
-    for agent, name, markdown, given in outputs:
+    for agent, name, markdown, given, review, is_foreign in outputs:
         first_id = 1 + sum(len(part.document.findings) for part in parts)
         title = {SYNTHESIS: "", RULES: "Risky settings", FOLLOW_UP: f"Since {name}"}.get(agent, f"Agent: {name}")
-        document = _pointer(agent) if markdown is None else checker.read(markdown, agent, given, first_id=first_id)
-        parts += (Part(agent, title, document),)
+        if markdown is None:
+            document = _pointer(agent)
+        else:
+            document = checker.read(markdown, agent, given, first_id=first_id, review=review, is_foreign=is_foreign)
+        parts += (Part(agent, "The text" if is_foreign else title, document),)
     return parts
 
 
@@ -173,7 +233,7 @@ def _shown(session: Session) -> list[Step]:
     if settings.get("full") or not any(step.agent == SYNTHESIS for step in finished):
         return finished
     named = {SYNTHESIS, *(settings.get("agents") or ())}
-    return [step for step in finished if step.agent in named or step.named]
+    return [step for step in finished if step.agent in named or step.named or step.is_foreign]
 
 
 def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:

@@ -6,9 +6,11 @@ from datetime import date
 from fga.checks.checker import Checker
 from fga.dimensions import Dimension
 from fga.replies import Document, Places
+from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
 from fga.replies.writing import citation, literal, literal_lines
-from fga.report.contents import CAVEAT, OFFLINE, Report, Topic
+from fga.report import flags
+from fga.report.contents import CAVEAT, MOST_FLAGS, OFFLINE, Report, Topic, stored_answer
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import fenced, plural, shorten, slug
@@ -18,14 +20,30 @@ LISTED = 8
 
 
 def page(report: Report) -> str:
-    parts = [f"# {literal(report.title)}"]
+    parts = [f"# {literal(report.title)}", literal(report.tally())]
     for notice in report.notices:
         parts.append(f"> **{notice.label}.** {OFFLINE if notice.text == OFFLINE else literal(notice.text)}")
-    parts.append(report.tally)
+    wrong = _flags([each for each in report.statements if each.standing == "flagged"])
+    missed = ["## What is missing", report.missed.markdown()] if report.missed.findings else []
+    body: list[str] = []
     for part in report.parts:
-        parts += [f"## {literal(part.title)}", part.document.markdown(3)] if part.title else [part.document.markdown(2)]
-    parts += ["## Coverage", "\n".join(f"- {line}" for line in _coverage(report)), CAVEAT]
-    return linked("\n\n".join(filter(None, parts)), report.checker.sources) + "\n"
+        body += [f"## {literal(part.title)}", part.document.markdown(3)] if part.title else [part.document.markdown(2)]
+    if report.is_foreign:
+        parts += [wrong and "## What is wrong", wrong, *missed, *body, "***"]
+    else:
+        parts += [wrong, *body, *missed, "## Coverage", "\n".join(f"- {line}" for line in _coverage(report))]
+    return linked("\n\n".join(filter(None, [*parts, CAVEAT])), report.checker.sources) + "\n"
+
+
+def _flags(flagged: Sequence[Statement]) -> str:
+    lines = []
+    for statement in flagged[:MOST_FLAGS]:
+        lines.append(f"- **Flagged:** {literal(flags.claim(statement))}")
+        for label, text, span in flags.details(statement):
+            lines.append(f"  - {label} {literal(text)} {citation(span.place) if span else ''}".rstrip())
+    if more := flagged[MOST_FLAGS:]:
+        lines.append(f"- And {len(more):,} more, each marked below.")
+    return "\n".join(lines)
 
 
 def linked(markdown: str, sources: Sequence[Source]) -> str:
@@ -49,7 +67,7 @@ def export(session: Session, report: str, dimensions: Sequence[Dimension]) -> st
         for agent, turn in turns:
             of_agent = f" ({literal(agent)})" if agent else ""
             if turn.role == "assistant":
-                parts += [f"### Answer{of_agent}", checker.read(turn.content, "ask").markdown(4)]
+                parts += [f"### Answer{of_agent}", stored_answer(session, checker, turn.content).document.markdown(4)]
             else:
                 parts += [f"### Question{of_agent}", literal_lines(turn.content)]
     parts.append("## Source")

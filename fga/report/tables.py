@@ -9,12 +9,26 @@ from typing import get_args
 from fga.errors import InputError, suggestion
 from fga.replies import Finding
 from fga.replies.finding import Kind
-from fga.replies.writing import citation, literal
+from fga.replies.writing import citation, flag, literal
 from fga.report.changes import own_words
 from fga.text import printable
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-COLUMNS = ("id", "kind", "text", "owner", "due", "status", "severity", "check", "problems", "places", "quote", "agent")
+COLUMNS: tuple[str, ...] = (
+    "id",
+    "kind",
+    "text",
+    "owner",
+    "due",
+    "status",
+    "severity",
+    "check",
+    "problems",
+    "places",
+    "quote",
+    "agent",
+)
+COLUMNS += ("verdict", "correction")
 
 _TITLES = dict(zip(KINDS, ("Tasks", "Decisions", "Open questions", "Risks", "Timeline", "Points"), strict=True))
 
@@ -70,7 +84,7 @@ def _item(finding: Finding) -> str:
         finding.due and finding.due not in words and f"Due: {literal(finding.due)}.",
         literal(finding.text.removeprefix(words).strip()),
         *map(citation, places(finding)),
-        finding.problems and f"*(flagged: {literal('; '.join(finding.problems))})*",
+        finding.problems and f"*(flagged: {literal(flag(finding))})*",
     ]
     return " ".join(str(part) for part in parts if part)
 

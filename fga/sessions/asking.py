@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import Note, Piece
-from fga.analysis import fabric_sessions, results
+from fga.analysis import checking, fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
 from fga.calls.splitting import in_parts, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
+from fga.checks.tally import checked_by, tally
+from fga.checks.verdicts import Review
 from fga.engines import fabric
 from fga.engines.base import TooLongError
 from fga.errors import InputError, suggestion
@@ -23,10 +25,11 @@ from fga.replies.places import BRACKETED
 from fga.sessions.excerpts import Excerpts, query
 from fga.sessions.material import Coverage, Item, coverage
 from fga.sessions.prompting import Prompter
-from fga.sources import Passage
+from fga.settings import CheckedBy
+from fga.sources import Passage, cut
 from fga.store import masked
 from fga.store.schema import Step
-from fga.text import printable, shorten
+from fga.text import digest, printable, shorten
 
 ROOMY = 24_000
 """The most tokens of excerpts, and of a part. More would cost more than it helps."""
@@ -63,6 +66,8 @@ class Answer:
     usage: Usage
     findings: tuple[Finding, ...] = ()
     read: Coverage | None = None
+    checked_by: CheckedBy = "rules"
+    tally: str = ""
 
 
 async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
@@ -70,9 +75,8 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     session, request = job.session, job.request
     step = step_named(job, question.agent)
     thread, text = step.thread if step else None, job.masker.without_secrets(question.text)
-    model = request.model_for()
-    if step and not step.origin and not request.overrides.model:
-        model = request.model_for(request.catalogue[step.agent], step.model, step.vendor)
+    model = request.model_of(None if request.overrides.model else step)
+    preflight.check_checker(request)
     fabric_session = job.fabric_session(thread)
     shown = masked.shown(session, job.masker)
     outputs = shown.outputs()
@@ -81,8 +85,9 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     asking = _Asking(Prompter(job, model, text, shown.turns(thread).messages(), report, fabric_session), items)
     job.account.progress(Event("started", "ask: waiting for the answer", "ask"))
     try:
-        checked = asking.checked(await asking.reply(everything=question.all))
+        checked, review = await asking.checked(await asking.reply(everything=question.all))
         reply = checked.markdown()
+        session.state.answer_reviews |= {digest(reply): review} if review else {}
         session.turns(thread).add(Message(Role.USER, text), Message(Role.ASSISTANT, reply))
         session.log(f"ask{f' {thread}' if thread else ''}: {shorten(text, 80)}")
         session.commit()
@@ -92,7 +97,8 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     read = coverage(items, asking.read, asking.gap, thread)
     usage = replace(job.usage, masked=job.masker.count)
     reference = results.reference_to(session)
-    return Answer(reference, text, reply, question.agent, request.engine.name, usage, checked.findings, read)
+    answered = Answer(reference, text, reply, question.agent, request.engine.name, usage, checked.findings, read)
+    return replace(answered, checked_by=checked_by(checked.statements), tally=tally(checked.statements, review))
 
 
 def step_named(job: Job, agent: str | None) -> Step | None:
@@ -125,12 +131,31 @@ class _Asking:
                 return reply
         return await (self._in_parts() if everything else self._from_excerpts())
 
-    def checked(self, reply: str) -> Document:
+    async def checked(self, reply: str) -> tuple[Document, Review | None]:
         """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
         checker = Checker(self._prompter.sources)
         places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
         cited = [span for place in places for span in checker.spans_at(place)]
-        return checker.read(reply, "ask", [*sorted(self.read, key=lambda passage: passage.source.name), *cited])
+        read = sorted(self.read, key=lambda passage: (passage.source.name, passage.start))
+        job, review = self._prompter.job, None
+        if job.request.wants_check(by_default=False):
+            found = checker.read(reply, "ask", [*read, *cited], review=Review()).statements
+            statements, model = (
+                [each for each in found if each.finding],
+                job.request.checking_model(self._prompter.model),
+            )
+            beyond = [
+                each
+                for source in {span.source for span in cited}
+                for each in cut(source)
+                if any(map(each.overlaps, cited))
+            ]
+            passages = sorted({*read, *beyond}, key=lambda passage: (passage.source.name, passage.start))
+            if statements and passages:
+                review = await checking.review(
+                    job, checker, statements, passages, model, question=self._prompter.question
+                )
+        return checker.read(reply, "ask", [*read, *cited], review=review), review
 
     async def _from_excerpts(self) -> str:
         # A follow-up such as "and who does that?" is about what came just before.

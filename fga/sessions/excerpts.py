@@ -1,6 +1,6 @@
 """Choose the passages for a question, when they cannot all be sent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
@@ -29,7 +29,7 @@ class Excerpts:
     def ranked(self, weights: dict[str, float], largest: int) -> list[Passage]:
         """Best first, and none of more than `largest` tokens. Without any match, they come evenly from all over."""
         found = (passage for item in self._shortlist(weights) for passage in item.passages)
-        passages = [small for passage in found for small in _cut(passage, largest)]
+        passages = [small for passage in found for small in passage.pieces(max(largest, 100))]
         scores = Index(map(_searched, passages)).scores(weights)
         smoothed: list[float] = []
         for _, pairs in groupby(zip(passages, scores, strict=True), key=lambda pair: pair[0].source):
@@ -49,14 +49,6 @@ class Excerpts:
     @cached_property
     def _index(self) -> Index:
         return Index(f"{item.name} {item.date} {item.text}" for item in self._items)
-
-
-def _cut(passage: Passage, largest: int) -> Iterator[Passage]:
-    if passage.tokens <= max(largest, 100):
-        yield passage
-    else:
-        for half in passage.halves():
-            yield from _cut(half, largest)
 
 
 def _searched(passage: Passage) -> str:

@@ -1,7 +1,7 @@
 """Look at stored sessions. Nothing here writes or makes a call."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 from fga.agents import EXTRACTOR
 from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
+from fga.checks.checker import Checker
+from fga.checks.verdicts import CHECKER
 from fga.errors import FgaError
 from fga.messages import Message
 from fga.replies import Finding
 from fga.report import markdown
 from fga.report.contents import Report, report_of
 from fga.sessions import costs
+from fga.settings import CheckedBy
 from fga.store import integrity, masked, names, serialization
 from fga.store.schema import Record
 from fga.store.session import Session, unseal
@@ -46,6 +49,9 @@ class SessionView:
     turns: tuple[Message, ...]
     log: tuple[str, ...]
     findings: tuple[Finding, ...] = ()
+    checked_by: CheckedBy = "rules"
+    tally: str = ""
+    missed: tuple[Finding, ...] = ()
 
 
 def view(stored: Session) -> SessionView:
@@ -57,7 +63,7 @@ def view(stored: Session) -> SessionView:
         report = _report_of(session)
         turns = [turn for _, turn in session.all_turns()]
     info, text = session.info, session.text(names.REPORT)
-    return SessionView(
+    seen = SessionView(
         **vars(reference),
         created=info.created,
         status=info.state.status,
@@ -76,8 +82,8 @@ def view(stored: Session) -> SessionView:
         text=text if problems else page(session, report),
         turns=tuple(turns),
         log=tuple(session.text(names.LOG).splitlines()),
-        findings=report.findings if report else (),
     )
+    return replace(seen, **report.checked) if report else seen
 
 
 def page(session: Session, report: Report | None = None) -> str:
@@ -90,7 +96,7 @@ def page(session: Session, report: Report | None = None) -> str:
 def _report_of(session: Session) -> Report:
     load = serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources
     sources = load(session)
-    return report_of(session, sources, serialization.dimensions_of(session.state.dimensions, sources))
+    return report_of(session, Checker(sources), serialization.dimensions_of(session.state.dimensions, sources))
 
 
 def replay(session: Session) -> list[dict[str, Any]]:
@@ -102,10 +108,17 @@ def replay(session: Session) -> list[dict[str, Any]]:
         return [record.model_dump(exclude={"foreign"}) for record in records if record]
 
     state = session.state
-    extraction = {"agent": EXTRACTOR, "status": "done", "dimensions": (), "previous_outputs": (), "error": ""}
+    aside = {"status": "done", "dimensions": (), "previous_outputs": (), "error": ""}
     steps = [vars(results.step_of(step)) | {"calls": calls(step.calls)} for step in state.steps]
     if state.extractor_calls:
-        steps.insert(0, extraction | {"reasoning": "the numbered passages", "calls": calls(state.extractor_calls)})
+        steps.insert(
+            0,
+            {"agent": EXTRACTOR, **aside, "reasoning": "the numbered passages", "calls": calls(state.extractor_calls)},
+        )
+    if state.review and state.review.calls:
+        steps.append(
+            {"agent": CHECKER, **aside, "reasoning": "the findings and the source", "calls": calls(state.review.calls)}
+        )
     return steps
 
 

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal
 Strategy = Literal["hybrid", "selective", "full"]
 Extractor = Literal["auto", "model", "lexical"]
 EngineName = Literal["auto", "fabric", "offline"]
+CheckedBy = Literal["model", "rules"]
 Parts = Literal["merge", "join"]
 Masking = Literal["off", "secrets", "personal"]
 """From the weakest to the strictest."""
@@ -79,6 +80,8 @@ class Settings:
     vendor: str | None = setting(
         None, "The model's vendor, as fabric names it.", "VENDOR", flags=["--vendor", "-V"], kept=True
     )
+    check: CheckedBy | None = setting(None, "What checks the findings. rules makes no call for it.", kept=True)
+    check_model: str | None = setting(None, "The model that checks. By default the writer's.", "MODEL", kept=True)
     context_tokens: int | None = setting(
         None, "The model's context. 32000, or 8192 for Ollama.", "N", kept=True, ge=1000
     )
@@ -100,7 +103,7 @@ class Settings:
 
     def remembered(self) -> dict[str, Any]:
         """The choices that a session keeps for its later runs, as JSON values."""
-        defaults = vars(Settings())
+        defaults = vars(Settings(check="model" if self.check else None))  # or every later question would be checked
         chosen = {key: value for key, value in vars(self).items() if key in REMEMBERED and value != defaults[key]}
         return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
 

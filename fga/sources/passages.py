@@ -67,6 +67,14 @@ class Passage(Span):
         near = other.source is self.source and 0 <= other.start - self.end < 100
         return near and not self.source.text[self.end : other.start].strip()
 
+    def pieces(self, largest: int) -> Iterator["Passage"]:
+        """It, or its parts of at most so many tokens."""
+        if self.tokens <= largest:
+            yield self
+        else:
+            for half in self.halves():
+                yield from half.pieces(largest)
+
     def halves(self) -> tuple["Passage", "Passage"]:
         third = (self.end - self.start) // 3
         middle, _ = _best_break(self.source.text, self.start + third, self.end - third)

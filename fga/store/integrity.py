@@ -35,8 +35,9 @@ def accept(session: Session) -> None:
         raise FgaError(f"{unreadable[0]} in session {session.id} is not a list of messages.", "Mend or remove it.")
     altered = _altered(session, paths)
     if any(path.startswith("input/") for path in altered):
-        if state.extractor == "merge" or not session.text("input/1.txt").strip():
+        if state.extractor == "merge" or state.foreign or not session.text("input/1.txt").strip():
             raise FgaError(f"Session {session.id} cannot do without its input as it was.", "Restore it, or clean.")
+        state.review, state.answer_reviews = None, {}
         state.dimensions, state.steps = [], []  # their lines and citations would be wrong
     if altered and state.sources:
         state.status = "unfinished"

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
 from fga.agents.agent import SYNTHESIS, Name
+from fga.checks.verdicts import Review
 from fga.sources.source import Kind
 from fga.store.names import FORMAT, SESSION_NAME
 from fga.text import shorten
@@ -77,12 +78,18 @@ class Step(BaseModel):
     warning: str = ""
     origin: str | None = None
     """The session that it was merged from."""
+    is_foreign: bool = False
+    """Whether its output is a text that `fga check` was given. `origin` is then the name of that."""
     rewrote: bool = False
     """Whether its output is the input in another form, such as a translation, which the report only points to."""
 
     @property
     def is_writer(self) -> bool:
         return self.agent == SYNTHESIS
+
+    @property
+    def is_merged(self) -> bool:
+        return bool(self.origin) and not self.is_foreign
 
     @property
     def thread(self) -> str | None:
@@ -146,6 +153,10 @@ class State(BaseModel):
     steps: list[Step] = []
     failures: list[Failure] = []
     since: Since | None = None
+    review: Review | None = None
+    """The check of the report for meaning, if one was wanted."""
+    answer_reviews: dict[Hash, Review] = {}
+    """Those of answers, by a hash of the answer."""
     may_hold_secrets: bool = True
     """In files other than the input: some of its work was done with masking off, or by a release without it."""
 
@@ -162,6 +173,10 @@ class State(BaseModel):
     def writer(self) -> Step | None:
         return next((step for step in self.steps if step.is_writer), None)
 
+    @property
+    def foreign(self) -> Step | None:
+        return next((step for step in self.steps if step.is_foreign), None)
+
     def titles(self) -> dict[str, str]:
         """Each step's agent, and in a merged session the documents and the session that its output came from."""
         source_of = {each.id: each.source for each in self.dimensions} if len(self.documents) > 1 else {}
@@ -169,12 +184,12 @@ class State(BaseModel):
         def title(step: Step) -> str:
             documents = ", ".join(dict.fromkeys(source_of[id] for id in step.dimensions if id in source_of))
             on = f" on {shorten(documents, 80)}" if documents else ""
-            return step.agent.partition("@")[0] + on + (f", from session {step.origin}" if step.origin else "")
+            return step.agent.partition("@")[0] + on + (f", from session {step.origin}" if step.is_merged else "")
 
         return {step.agent: title(step) for step in self.steps}
 
     def call_lists(self) -> list[list[str]]:
-        return [self.extractor_calls, *(step.calls for step in self.steps)]
+        return [self.extractor_calls, *(step.calls for step in self.steps), self.review.calls if self.review else []]
 
 
 class Info(BaseModel):

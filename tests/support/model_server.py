@@ -19,6 +19,7 @@ SIGNS = {
     "wisdom_synthesis": "You write the one page",
     "what_changed": "You follow up on an earlier document",
     "ask": "You answer a question about a document",
+    "meaning_check": "You check statements against the input",
 }
 TYPES = {
     "security": "login|breach|phishing",
@@ -53,11 +54,35 @@ class Request:
 
     @property
     def passages(self):
-        return {int(number): text for number, text in re.findall(r"(?ms)^\[(\d+)\] (.*?)(?=^\[\d+\] |\Z)", self.prompt)}
+        material = self.prompt.partition("# END OF INPUT")[0]
+        return {int(number): text for number, text in re.findall(r"(?ms)^\[(\d+)\] (.*?)(?=^\[\d+\] |\Z)", material)}
+
+    @property
+    def statements(self):
+        """Those that a check is to judge, by their ids."""
+        return dict(re.findall(r"(?m)^(S\d+): (.*)", self.prompt.rpartition("# STATEMENTS")[2]))
+
+
+def judging(request, wrong=None, missed=()):
+    """A check that passes its controls, and confirms all but the statements that have a key of `wrong` in them."""
+    lines = list(missed)
+    for id, words in request.statements.items():
+        is_false = re.match(r"The words “.*” do not occur|Right after “|The input says that .* said “", words)
+        answer = next((each for sign, each in (wrong or {}).items() if sign in words and not is_control(words)), {})
+        lines.append({"id": id, "verdict": "unsupported" if is_false else "confirmed"} | answer)
+    return "\n".join(map(json.dumps, lines))
+
+
+def is_control(words):
+    return bool(
+        re.match(r"(?:The input contains the words|The words|Right after|The input says that .* said) “", words)
+    )
 
 
 def sensible(request, words=0):
     """What a well-behaved model would say. A different request gets a different reply."""
+    if request.agent == "meaning_check":
+        return judging(request)
     if request.agent == "dimension_extractor_ultra":
         groups = {}
         for number, text in request.passages.items():

@@ -15,6 +15,7 @@ from typing import Any
 import orjson
 
 from fga.agents import EXTRACTOR
+from fga.checks.verdicts import CHECKER
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply
 from fga.engines.fabric import failures, processes, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
@@ -107,8 +108,8 @@ class FabricEngine(Engine):
             said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
             raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
         text = without_thinking(output)
-        # The extractor's reply is only searched for JSON, which some models leave inside their thinking.
-        reply = Reply(output if call.agent == EXTRACTOR and "{" in output and "{" not in text else text)
+        # Two replies are only searched for JSON, which some models leave inside their thinking.
+        reply = Reply(output if call.agent in (EXTRACTOR, CHECKER) and "{" in output and "{" not in text else text)
         reply.thinking_tokens = tokens(output) - tokens(reply) or call.model.thinking_tokens
         return reply
 

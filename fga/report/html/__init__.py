@@ -9,10 +9,11 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from fga.checks.checker import Checker
 from fga.dimensions import Dimension
 from fga.messages import Role
-from fga.replies import Document
-from fga.report.contents import CAVEAT, Report, report_of
+from fga.report import flags
+from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, report_of, stored_answer
 from fga.report.html import diagrams
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
@@ -26,12 +27,17 @@ _FOLDER = Path(__file__).parent
 class _Turn(NamedTuple):
     agent: str | None
     question: str = ""
-    answer: Document | None = None
+    answer: CheckedAnswer | None = None
 
 
 def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
-    report = report_of(session, sources, dimensions)
-    pane = Pane(sources)
+    return page(session, report_of(session, Checker(sources), dimensions))
+
+
+def page(session: Session, report: Report) -> str:
+    pane, turns = Pane(report.checker.sources), list(_turns(session, report))
+    answers = [turn.answer for turn in turns if turn.answer]
+    statements = [*report.statements, *(each for answer in answers for each in answer.document.statements)]
     script = (_FOLDER / "page.js").read_text(encoding="utf-8")
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_clean
@@ -41,10 +47,15 @@ def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dim
         session=session,
         report=report,
         caveat=CAVEAT,
-        turns=list(_turns(session, report)),
+        tally=report.tally(*answers),
+        flagged=[each for each in statements if each.standing == "flagged"],
+        tasks=sum(bool(each.finding and each.finding.kind == "task") for each in statements),
+        flags=flags,
+        most_flags=MOST_FLAGS,
+        turns=turns,
         pane=pane,
         prose=Prose(pane, report.checker),
-        graph=diagrams.graph(session.state.steps, dimensions),
+        graph=diagrams.graph(session.state.steps, [topic.dimension for topic in report.topics]),
         bars=diagrams.timeline(session.records()),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -61,8 +72,8 @@ def _turns(session: Session, report: Report) -> Iterator[_Turn]:
     found = len(report.findings)
     for agent, message in session.all_turns():
         if message.role == Role.ASSISTANT:
-            answer = report.checker.read(message.content, "ask", first_id=found + 1)
-            found += len(answer.findings)
+            answer = stored_answer(session, report.checker, message.content, found + 1)
+            found += len(answer.document.findings)
             yield _Turn(agent, answer=answer)
         else:
             yield _Turn(agent, question=message.content)

@@ -119,10 +119,10 @@ function leave() {
   history.back();
 }
 
-/** Hide each part of the report that neither is nor holds one of the wanted findings. */
+/** Hide each part of the report and the answers that neither is nor holds one of the wanted findings. */
 function filter(wanted) {
   const parts = "section, p, ul, ol, li, blockquote, pre, hr, .wide, tbody tr, p > span";
-  for (const part of document.querySelector("article").querySelectorAll(parts)) {
+  for (const part of document.querySelectorAll(`:is(article, .answer) :is(${parts})`)) {
     part.hidden = Boolean(wanted) && !part.closest(wanted) && !part.querySelector(wanted);
   }
 }
@@ -143,6 +143,10 @@ addEventListener("popstate", followHistory);
 
 const choices = document.getElementById("filter");
 choices?.addEventListener("change", (event) => filter(event.target.value));
+// A flag's link must find its finding, which the filter for tasks may have hidden.
+document.getElementById("flags")?.addEventListener("click", (event) => {
+  if (document.getElementById(event.target.hash?.slice(1))?.closest("[hidden]")) choices.querySelector("input").click();
+});
 choices?.removeAttribute("hidden");
 document.body.classList.add("scripted");
 followHistory();

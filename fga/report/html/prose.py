@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 from markupsafe import Markup, escape
 
 from fga.checks.checker import Checker
-from fga.replies import Document, Finding
+from fga.replies import Document
 from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Statement, Table, cells, walk
+from fga.replies.writing import flag
 from fga.report.html.pane import Pane
 
 _EMPHASIS = {"*": "em", "**": "strong", "~~": "s"}
+_MARKS = {"confirmed": "confirmed", "unjudged": "not checked", "advice": "no claim"}
+"""Words, since a tick after a task would read as "done"."""
 _joined = Markup().join
 
 
@@ -41,7 +44,7 @@ class Prose:
             case Heading(level, line):
                 return _element(f"h{min(level + shift, 6)}", self._line(line), dir="auto")
             case Paragraph(statements):
-                claims = (_element("span", self._claim(each), **_marks(each.finding)) for each in statements)
+                claims = (_element("span", self._claim(each), **_marks(each)) for each in statements)
                 return _element("p", Markup(" ").join(claims))
             case Table(header, rows):
                 names = _element("tr", _joined(_element("th", self._line(cell)) for cell in cells(header)))
@@ -63,7 +66,7 @@ class Prose:
     def _row(self, row: Statement) -> Markup:
         *first, last = cells(_without_citations(row))
         contents = [*map(self._line, first), self._line(last) + self._evidence(row)]
-        return _element("tr", _joined(_element("td", each) for each in contents), **_marks(row.finding))
+        return _element("tr", _joined(_element("td", each) for each in contents), **_marks(row))
 
     def _claim(self, statement: Statement) -> Markup:
         return self._line(_without_citations(statement)).rstrip() + self._evidence(statement)
@@ -75,13 +78,10 @@ class Prose:
         cited = zip(statement.spans, finding.evidence, strict=True)
         matched = {span for span, evidence in cited if evidence.by == "match"}
         links = self._pane.citations(statement.spans, matched)
-        if finding.check == "ok" and links:
-            tick = _element("span", "✓", class_="check", role="img", title="Passed its check")
-            links[-1] = _element("span", links[-1] + tick, class_="unbroken")
-        elif finding.check == "flagged":
-            links.append(_element("span", _element("b", "Flagged: ") + "; ".join(finding.problems), class_="check"))
-        else:
-            links.append(_element("span", "no citation", class_="check"))
+        if statement.standing == "flagged":
+            links.append(_element("span", _element("b", "Flagged: ") + flag(finding), class_="check"))
+        elif mark := _MARKS.get(statement.standing) or ("" if links else "no citation"):
+            links.append(_element("span", mark, class_="check"))
         return _joined(" " + link for link in links)
 
     def _line(self, line: Line) -> Markup:
@@ -116,8 +116,11 @@ def _without_citations(statement: Statement) -> Line:
     return tuple(run for run in statement.line if run.kind != "citation" or not statement.spans)
 
 
-def _marks(finding: Finding | None) -> dict[str, str]:
-    return {"id": finding.id, "class_": f"finding {finding.kind} {finding.check}"} if finding else {}
+def _marks(statement: Statement) -> dict[str, str]:
+    if not (finding := statement.finding):
+        return {}
+    classes = dict.fromkeys(["finding", finding.kind, finding.check, statement.standing])
+    return {"id": finding.id, "class_": " ".join(classes)}
 
 
 def _element(tag: str, content: str, **attributes: object) -> Markup:

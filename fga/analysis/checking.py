@@ -1,0 +1,144 @@
+"""The check for meaning: calls of its own, in which a model judges statements against their sources."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fga.agents import pattern_text
+from fga.agents.prompts import Note, Piece, build_input, input_first
+from fga.analysis.job import Job
+from fga.calls.budget import BudgetError
+from fga.calls.splitting import in_parts, size
+from fga.checks import sheet
+from fga.checks.checker import Checker
+from fga.checks.narrowing import places_of, spans_of
+from fga.checks.sheet import Sheet, UntrustedError
+from fga.checks.surroundings import Surroundings
+from fga.checks.verdicts import CHECKER, Review
+from fga.concurrency import together
+from fga.engines.base import Call, CallError, Model, TooLongError
+from fga.errors import FgaError
+from fga.events import Event
+from fga.replies import Numbering
+from fga.replies.blocks import Statement
+from fga.replies.writing import citation, literal
+from fga.sources import Passage
+from fga.text import digest, plural
+
+MOST = 60
+"""Statements in one call, so that the reply stays under the 4,096 tokens at which fabric cuts Anthropic's."""
+_BATCH = 5000
+"""Tokens of excerpts in one call. After an edit, the calls whose statements and excerpts are the same cost nothing."""
+
+
+def basis_of(statements: Sequence[Statement]) -> str:
+    return digest([each.key for each in statements])
+
+
+async def review(
+    job: Job,
+    checker: Checker,
+    statements: Sequence[Statement],
+    passages: Sequence[Passage],
+    model: Model,
+    *,
+    question: str = "",
+) -> Review:
+    """It never fails: the review says why meaning was not checked. The answer to a `question` has no omissions."""
+    check = _Check(job, checker, model, question)
+    found = check.review
+    job.account.progress(Event("started", f"Checking {plural(len(statements), 'finding')}", CHECKER))
+    try:
+        await check.run(statements, passages)
+    except UntrustedError as error:
+        found.verdicts, found.missed, found.basis = {}, None, basis_of(statements)
+        found.problem = f"Meaning was not checked: {found.model} {error}. Try a stronger model with --check-model."
+    except FgaError as error:
+        reason = "the budget had no room for it." if isinstance(error, BudgetError) else str(error)
+        found.missed = None
+        found.problem = f"{'Some meaning' if found.verdicts else 'Meaning'} was not checked: {reason}"
+    else:
+        found.basis = basis_of(statements)
+    if found.problem and not job.request.settings.dry_run:
+        job.account.notice(found.problem)
+    job.session.log(f"{CHECKER}: {found.problem or plural(len(found.verdicts), 'verdict')}")
+    job.account.progress(Event("finished", f"The check: {'done' if found.verdicts else 'no verdicts'}", CHECKER))
+    return found
+
+
+@dataclass(frozen=True)
+class _Case(Note):
+    """A statement with its excerpts, as a piece that `in_parts` can group with others."""
+
+    statement: Statement = Statement(())  # noqa: RUF009
+    excerpts: tuple[Passage, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        return max(super().tokens + size(self.excerpts), _BATCH // MOST)
+
+    def halves(self) -> tuple[Note, Note]:
+        raise CallError("A finding and its evidence do not fit the model's context.", "Raise --context-tokens.")
+
+
+class _Check:
+    def __init__(self, job: Job, checker: Checker, model: Model, question: str) -> None:
+        self._question = question
+        self._job = job
+        self._checker = checker
+        # In English whatever the user's reply language, which would translate the JSON's keys.
+        self._model = replace(model, language="en")
+        self.review = Review(model=job.request.answerer(model))
+
+    async def run(self, statements: Sequence[Statement], passages: Sequence[Passage]) -> None:
+        limit = self._job.account.limits.configured(self._model)
+        if size(passages) < limit:
+            with suppress(TooLongError):
+                await self._against_all(statements, passages)
+                return
+        self.review.missed, surroundings = None, Surroundings(passages)
+
+        async def judge(pieces: Sequence[Piece]) -> None:
+            cases = [each for each in pieces if isinstance(each, _Case)]
+            excerpts = surroundings.in_order({excerpt for each in cases for excerpt in each.excerpts})
+            await self._ask([each.statement for each in cases], excerpts, pattern_text("check_excerpts"))
+
+        cases = [
+            _Case("", each.words, int(each.key[:8], 16), statement=each, excerpts=tuple(surroundings.of(each)))
+            for each in statements
+        ]
+        _, gap = await in_parts(cases, judge, min(limit, _BATCH))
+        if gap:
+            raise gap
+
+    async def _against_all(self, statements: Sequence[Statement], passages: Sequence[Passage]) -> None:
+        """The first call also looks for omissions, so it is told what the other calls' statements say."""
+        first, *others = (statements[start : start + MOST] for start in range(0, len(statements), MOST))
+        rest = "".join(f"\n- {each.words}" for each in statements[MOST:])
+        rest = rest and f"\n\nThese statements count for that too, but need no verdict:{rest}"
+        missing = pattern_text("check_missed") + rest if not self._question else ""
+        reply, numbering = await self._ask(first, passages, missing)  # alone, so that the others find its prefix cached
+        await together(self._ask(batch, passages, "") for batch in others)
+        if missing:
+            lines = []
+            for each in sheet.missed(reply, numbering.place_of):
+                places = places_of(spans_of(self._checker.pointed_at(each)))
+                lines.append(f"- {literal(each.reason)} {' '.join(map(citation, places))}")
+            self.review.missed = "\n".join(lines)
+
+    async def _ask(
+        self, statements: Sequence[Statement], passages: Sequence[Passage], more: str
+    ) -> tuple[str, Numbering]:
+        """The passages are laid out as for the writer, so that the two calls share their prefix."""
+        numbering = Numbering(self._checker.sources)
+        listed = Sheet(statements, self._checker.sentences_in(passages))
+        more += f"\nThe statements answer this question: {self._question}" if self._question else ""
+        # Only the one in `input_first` is a slot for the input.
+        task = f"{pattern_text(CHECKER)}\n{more}\n\n# STATEMENTS\n\n{listed}".replace("{{input}}", "{input}")
+        text = build_input(passages, numbering)
+        call = Call(CHECKER, input_first(task), text, self._model, pieces=tuple(passages), is_optional=True)
+        record = await self._job.reply(call)
+        self.review.calls.append(record.key)
+        if record.key not in self._job.account.foreseen:  # a dry run's reply is made up
+            self.review.verdicts |= listed.verdicts(record.reply, numbering.place_of)
+        return record.reply, numbering

@@ -1,0 +1,60 @@
+"""Check a text that fga did not write, in a session whose one output is that text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from fga.analysis import lifecycle, preflight, publishing, topics
+from fga.analysis.request import Request
+from fga.analysis.results import Result
+from fga.calls.account import Account
+from fga.errors import InputError
+from fga.replies.foreign import as_markdown
+from fga.report import output_folder
+from fga.sources import Source, folders, read
+from fga.store import location, names
+from fga.store.schema import Step
+from fga.store.store import Store
+
+AGENT = "checked_text"
+
+
+def request_for(options: Mapping[str, Any]) -> Request:
+    """The session goes to a store that exists, else to the user's own: never to a new one in this folder."""
+    request = Request.of({**options, "agents": []})
+    request = replace(request, settings=replace(request.settings, since=None))
+    preflight.check_checker(request)
+    return replace(request, store=Store(location.nearest(request.settings.cache_dir)))
+
+
+def sources_at(request: Request, account: Account, paths: Sequence[Path], summary: Path | None) -> list[Source]:
+    """The files named, and those in the folders named. The summary is no source for itself."""
+    if not paths:
+        return []
+    settings, own = request.settings, summary and summary.resolve()
+    found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_folder.wrote(path))
+    preflight.spare_inputs(settings.report, (each.path for each in found.documents))
+    if found.notice:
+        account.notice(found.notice)
+    return [read(each.path, settings.encoding, each.name, every_line=settings.every_line) for each in found.documents]
+
+
+async def check(
+    request: Request, account: Account, summary: Source, sources: Sequence[Source], *, current: bool
+) -> Result:
+    label = request.settings.name or f"check {PurePath(summary.name).stem}"
+    request = replace(request, settings=replace(request.settings, name=label))
+    draft = lifecycle.drafted(request, account, sources)
+    summary, state = draft.masker.source(summary), draft.session.state
+    topic_ids = topics.one_for_each_source(draft)
+    state.steps = [Step(agent=AGENT, status="done", dimensions=topic_ids, origin=summary.name, is_foreign=True)]
+    state.engine = request.engine.name
+    draft.session.commit({names.output_path(AGENT): as_markdown(summary.text, draft.sources) + "\n"})
+    if not draft.report().findings:
+        raise InputError(f"{summary.name} has no statement to check.", "Headings and code are not claims.")
+    if summary.notice:
+        draft.warn(summary.notice)
+    publishing.prepare(request.settings, None)
+    with lifecycle.storing(draft, current=current) as job:
+        return await lifecycle.complete(job, None)

@@ -1,0 +1,46 @@
+"""Have a session's report checked for meaning, unless that is done or unwanted."""
+
+from collections.abc import Sequence
+
+from fga.agents import SYNTHESIS
+from fga.analysis.job import Job
+from fga.checks.verdicts import Review
+from fga.replies.blocks import Statement
+from fga.sources import Passage, cut
+from fga.text import shorten
+
+OFFLINE = "Meaning was not checked: that takes a model, and fga is offline."
+_TYPICAL_FINDINGS = 20
+
+
+async def check_report(job: Job) -> None:
+    state, settings = job.session.state, job.request.settings
+    if not job.wants_check:
+        if job.worked:
+            state.review = None
+        if job.request.is_offline and not state.review and (settings.check == "model" or state.foreign):
+            state.review = Review(problem=OFFLINE)
+        return
+    from fga.analysis import checking  # late, as a plain pipe needs none of it
+
+    lead = job.session.step(SYNTHESIS) or next(iter(state.steps))
+    earlier, state.review = state.review or Review(), Review()
+    report = job.report()
+    statements = report.checkable if lead.finished else []
+    model = job.request.checking_model(job.request.model_of(lead))
+    is_asked_anew = (settings.check or settings.check_model) and earlier.model != job.request.answerer(model)
+    if earlier.basis == checking.basis_of(statements) and not is_asked_anew:
+        state.review = earlier
+        job.usage.cached += len(earlier.calls)
+    elif statements:
+        passages = [passage for source in job.sources if source.kind != "excerpt" for passage in cut(source)]
+        if job.account.foreseen.intersection(lead.calls):
+            statements = _typical(passages)
+        passages += [passage for source in job.sources if source.kind == "excerpt" for passage in cut(source)]
+        state.review = await checking.review(job, report.checker, statements, passages, model)
+
+
+def _typical(passages: Sequence[Passage]) -> list[Statement]:
+    """For a dry run, which has no report yet: findings from all over the source."""
+    spread = passages[:: -(-len(passages) // _TYPICAL_FINDINGS)]
+    return [Statement((), spans=(each,), words=shorten(each.text, 100)) for each in spread]
