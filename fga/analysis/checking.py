@@ -122,7 +122,7 @@ class _Check:
         if missing:
             lines = []
             for each in sheet.missed(reply, numbering.place_of):
-                places = places_of(spans_of(self._checker.pointed_at(each)))
+                places = places_of(spans_of(self._checker.pointed_at(each))) or each.places
                 lines.append(f"- {literal(each.reason)} {' '.join(map(citation, places))}")
             self.review.missed = "\n".join(lines)
 

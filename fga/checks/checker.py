@@ -11,7 +11,7 @@ from fga.checks.corpus import Corpus
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
 from fga.checks.judgement import with_verdict
 from fga.checks.language import language_of
-from fga.checks.narrowing import is_short, places_of, spans_of
+from fga.checks.narrowing import places_of, spans_of
 from fga.checks.sentences import Sentence, sentences_of
 from fga.checks.support import quoted
 from fga.checks.verdicts import CHECKER, Review, Verdict
@@ -23,6 +23,7 @@ from fga.replies.parsing import Grain, joined, parse
 from fga.replies.places import Places
 from fga.search import key_terms
 from fga.sources import Source, Span
+from fga.words import SENTENCE_END
 
 _Judge = Callable[[Statement, Section, Line], Statement]
 
@@ -44,14 +45,16 @@ class Checker:
         return list(dict.fromkeys(sentence for span in spans for sentence in corpus.within(span)))
 
     def pointed_at(self, verdict: Verdict) -> list[Sentence]:
-        """The sentences that a verdict quotes. If it quotes none rightly, its passages, unless they are long."""
-        corpus = self._corpus(None)
-        passages = [self.sentences_in(self.spans_at(place)) for place in verdict.places]
+        """The sentences that a verdict quotes. Where it misquotes, or only names a passage, the likeliest one."""
+        passages = [each for place in verdict.places if (each := self.sentences_in(self.spans_at(place)))]
+        named = list(chain(*passages))
         found: list[Sentence] = []
-        for quote in verdict.quotes:
-            options = quoted(quote, list(chain(*passages))) or quoted(quote, corpus.leads(key_terms(quote)))
+        for quote in (piece for each in verdict.quotes for piece in SENTENCE_END.split(each) if piece):
+            options = quoted(quote, named) or quoted(quote, self._corpus(None).leads(key_terms(quote)))
             found += options[0] if options else ()
-        return found or list(chain(*(each for each in passages if each and is_short(each))))
+        wanted = set(key_terms(" ".join([*verdict.quotes, verdict.reason, verdict.correction])))
+        best = (max(each, key=lambda sentence: len(sentence.terms & wanted)) for each in passages)
+        return found or [each for each in best if each.terms & wanted]
 
     def read(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from heapq import nsmallest
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ def controls(sentences: Sequence[Sentence], chance: Random) -> list[Control]:
 
     No word of the source is changed, or masking might not know a value that is in it.
     """
-    suitable = nsmallest(30, sentences, key=lambda each: abs(len(each.text) - _LENGTH))
-    first, second, denied, priced, credited = (each for each, _ in zip(cycle(_shuffled(suitable, chance)), range(5)))
+    suitable = nsmallest(max(len(sentences) // 4, 5), sentences, key=lambda each: abs(len(each.text) - _LENGTH))
+    first, second, denied, priced, credited = islice(cycle(chance.sample(suitable, len(suitable))), 5)
     return [
         Control(f"The input contains the words {_quoted(first)}.", True),
         Control(f"The words {_quoted(second)} occur in the input.", True),
@@ -32,10 +32,6 @@ def controls(sentences: Sequence[Sentence], chance: Random) -> list[Control]:
         Control(f"Right after {_quoted(priced)}, the input names a fee of {chance.randint(211, 989)} forints.", False),
         Control(f"The input says that {_someone_else(credited, sentences)} said {_quoted(credited)}.", False),
     ]
-
-
-def _shuffled(sentences: Sequence[Sentence], chance: Random) -> list[Sentence]:
-    return chance.sample(sentences, len(sentences))
 
 
 def _quoted(sentence: Sentence) -> str:

@@ -61,6 +61,8 @@ class Inquiry:
         if shares_citations:
             citations = [] if pointed or not citations else [max(citations, key=self._overlap)]
         chosen = [*pointed, *self._found]
+        if self._is_pinned and self._overlap(self._found) >= self._overlap(chain(*citations)):
+            return chosen  # the rest has no word of the finding, which is its quotation
         for citation in citations:
             if citation[0] in self.cited and is_short(citation):
                 chosen += citation

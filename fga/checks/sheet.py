@@ -89,7 +89,7 @@ def _verdict(answer: dict[str, Any], place_of: Pointer) -> Verdict:
         {
             "verdict": text(answer.get("verdict")).lower(),
             "reason": text(answer.get("reason")),
-            "correction": text(answer.get("correction")),
+            "correction": text(answer.get("correction")).removeprefix("[ ] "),
             "places": [place for number in numbers if (place := place_of(int(number)))],
             "quotes": [text(each) for each in (quotes if isinstance(quotes, list) else [quotes])[:3] if text(each)],
         }

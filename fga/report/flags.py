@@ -19,7 +19,7 @@ def details(statement: Statement) -> Iterator[tuple[str, str, Span | None]]:
     """The reason, the source's own words and the correction: each with its label, and the words with their place."""
     finding = statement.finding
     assert finding
-    yield "Why:", "; ".join(finding.problems), None if statement.objection else next(iter(statement.spans), None)
+    yield "Why:", "; ".join(finding.problems), statement.spans[0] if statement.spans and not finding.verdict else None
     for span in statement.objection[:_QUOTED]:
         yield "The source:", f"“{shorten(span.text, _LONGEST)}”" + (f" ({span.speaker})" if span.speaker else ""), span
     if finding.correction:
