@@ -48,7 +48,8 @@ def test_every_prompt_arrives_and_every_output_is_the_reply(machine, server, ven
     recorded = [call for step in machine.json("session", "replay")["steps"] for call in step["calls"]]
     assert sorted(request.prompt for request in server.requests) == sorted(call["prompt"] for call in recorded)
     assert {request.messages[-1][0] for request in server.requests} == {"user"}
-    assert len(server.requests[-1].messages) == (11 if strategy == "full" else 1)
+    assert [len(each.messages) for each in server.requests[-2:]] == [11 if strategy == "full" else 1, 1]
+    assert result["checked_by"] == "model"
     assert set(statuses(result).values()) == {"done"}
     assert all(path.read_text().startswith("## Findings") for path in (machine.output / "results").iterdir())
 
@@ -134,16 +135,16 @@ def test_the_name_fabric_ai(machine, server):
     (machine.bin / "fabric").rename(machine.bin / "fabric-ai")
 
     assert machine.analyze(*ONE_AGENT)["engine"] == "fabric"
-    assert len(server.requests) == 2
+    assert len(server.requests) == 3
 
 
-def test_the_reply_language_goes_to_agents_but_not_to_the_extractor(machine, server):
+def test_the_reply_language_goes_to_agents_but_not_to_the_extractor_or_the_check(machine, server):
     machine.configure_fabric(server.url, LANGUAGE_OUTPUT="de")
 
     machine.analyze("--agent=key_points", "--extractor=model")
 
     recorded = [call["prompt"] for step in machine.json("session", "replay")["steps"] for call in step["calls"]]
-    assert [request.prompt in recorded for request in server.requests] == [True, False, False]
+    assert [request.prompt in recorded for request in server.requests] == [True, False, False, True]
     assert " de " in server.requests[1].prompt
 
 
@@ -170,7 +171,7 @@ def test_only_installed_patterns_are_expanded(machine, server):
     received = "\n".join(request.text for request in server.requests)
     assert f"Installed {machine.home} for us: all." in received
     assert "Cloned {{plugin:sys:env:HOME}} for us: all." in received
-    assert received.count("Typed {{plugin:sys:env:HOME}} and {{unknown}}.") == 2
+    assert received.count("Typed {{plugin:sys:env:HOME}} and {{unknown}}.") == received.count("Typed") > 2
 
 
 @pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio"])
@@ -188,7 +189,7 @@ def test_a_rate_limit_is_outlasted(machine, server, monkeypatch):
     server.respond = lambda request: (429, "Please try again in 50ms") if len(server.requests) <= 3 else None
 
     assert fga.analyze("notes.md", agents=["key_points"], extractor="lexical").status == "complete"
-    assert [request.status for request in server.requests] == [429, 429, 429, 200, 200]
+    assert [request.status for request in server.requests] == [429, 429, 429, 200, 200, 200]
 
 
 @pytest.mark.parametrize("vendor", ["Groq", "LM Studio"])

@@ -29,10 +29,12 @@ def request_for(options: Mapping[str, Any]) -> Request:
 
 
 def sources_at(request: Request, account: Account, paths: Sequence[Path], summary: Path | None) -> list[Source]:
-    """The files named, and those in the folders named. The summary is no source for itself."""
+    """The files named, and those in the folders named other than the summary."""
     if not paths:
         return []
     settings, own = request.settings, summary and summary.resolve()
+    if own in (path.resolve() for path in paths):
+        raise InputError(f"{summary} is no source for itself.", "Name the summary first, and then what it is about.")
     found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_folder.wrote(path))
     preflight.spare_inputs(settings.report, (each.path for each in found.documents))
     if found.notice:

@@ -67,7 +67,7 @@ class Inquiry:
             if citation[0] in self.cited and is_short(citation):
                 chosen += citation
             elif not pointed:
-                chosen += narrowed(citation, self._wanted, self._found, is_pinned=self._is_pinned)
+                chosen += narrowed(citation, self._wanted, self._found, self._speakers, is_pinned=self._is_pinned)
         return chosen
 
     def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:

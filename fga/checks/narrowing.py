@@ -18,9 +18,17 @@ def is_short(citation: Sequence[Sentence]) -> bool:
 
 
 def narrowed(
-    citation: Sequence[Sentence], wanted: Collection[str], found: Collection[Sentence], *, is_pinned: bool
+    citation: Sequence[Sentence],
+    wanted: Collection[str],
+    found: Collection[Sentence],
+    named: set[str],
+    *,
+    is_pinned: bool,
 ) -> list[Sentence]:
-    """`found` hold the finding's claims. It is pinned if a quotation or an identifier has shown its line."""
+    """`found` hold the finding's claims. It is pinned if a quotation or an identifier has shown its line.
+
+    A request is accepted by what follows it, so that is kept if the speaker whom the finding has `named` has no line.
+    """
     chosen = [each for each in citation if each in found]
     missing = set(wanted).difference(*(each.terms for each in chosen))
     for _ in range(MOST):
@@ -29,13 +37,13 @@ def narrowed(
             break
         chosen.append(best)
         missing -= best.terms
-    numbers = {each.number + after for each in chosen for after in range(_reach(each))}
+    is_unanswered = bool(named) and named.isdisjoint(each.speaker for each in chosen)
+    numbers = {each.number + after for each in chosen for after in range(4 if is_unanswered else 1 + _is_heading(each))}
     return [each for each in citation if each.number in numbers] or list(citation)
 
 
-def _reach(sentence: Sentence) -> int:
-    """A request is answered, and a heading explained, by what follows it."""
-    return 3 if sentence.speaker else 2 if sentence.text.lstrip("# ") in sentence.headings else 1
+def _is_heading(sentence: Sentence) -> bool:
+    return sentence.text.lstrip("# ") in sentence.headings
 
 
 def spans_of(sentences: Iterable[Sentence]) -> list[Span]:

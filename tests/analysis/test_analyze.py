@@ -20,7 +20,7 @@ def test_the_lifecycle_leaves_a_report_and_a_session(machine, server):
     assert re.fullmatch(r"fga-notes-\d{8}-\d{6}-[0-9a-f]{7}", session.name)
     assert (machine.store / "current-session").read_text() == result["session"]["id"] == session.name[-7:]
     assert statuses(result) == dict.fromkeys([*AGENTS, "wisdom_synthesis"], "done")
-    assert (result["status"], result["engine"], result["usage"]["calls"]) == ("complete", "fabric", 7)
+    assert (result["status"], result["engine"], result["usage"]["calls"]) == ("complete", "fabric", 8)
     assert len(server.of("dimension_extractor_ultra")) == 1
     assert Path(result["report"]).read_text() == (session / "FINAL-REPORT.md").read_text()
     for folder in (machine.output / "results", session / "agent-outputs"):
@@ -59,7 +59,7 @@ def test_independent_agents_run_in_parallel(machine, server):
 
 
 def test_the_full_strategy_shares_one_history_and_repeats_no_text(machine, server):
-    result = machine.analyze("--strategy", "full", "--extractor", "lexical")
+    result = machine.analyze("--strategy", "full", "--extractor", "lexical", "--check", "rules")
 
     assert [len(request.messages) for request in server.requests] == [1, 3, 5, 7, 9, 11]
     last = server.requests[-1].text
@@ -74,7 +74,7 @@ def test_hybrid_is_full_for_one_agent_on_a_small_input(machine, server):
     assert result["strategy"] == "full"
     assert "strategy full: 1 agent before" in Path(result["session"]["path"], "logs/execution.log").read_text()
     assert re.search(r"No agent read\*\*: .*Team lunch", machine.report())
-    assert "lentil" not in server.requests[-1].text
+    assert "lentil" not in server.of("wisdom_synthesis")[0].text
 
 
 def test_a_recipe_gets_no_threat_analysis(machine):
@@ -129,7 +129,7 @@ def test_offline_quotes_with_lines_and_says_that_it_is_offline(machine):
 
     assert "offline" in done.stderr
     assert done.stdout == machine.report()
-    assert done.stdout.splitlines()[2].startswith("> **Offline report.**")
+    assert done.stdout.splitlines()[4].startswith("> **Offline report.**")
     for finding in (
         "CVE-2024-6387.” [notes.md:14-15]",
         "from 203.0.113.45",
@@ -192,7 +192,7 @@ def test_create_then_run(machine, server):
 
     result = machine.json("run")
 
-    assert (result["session"], result["status"], len(server.requests)) == (created["session"], "complete", 6)
+    assert (result["session"], result["status"], len(server.requests)) == (created["session"], "complete", 7)
     assert not machine.output.exists()
 
 

@@ -45,7 +45,7 @@ def test_a_folder_with_twins_a_bad_file_and_a_rerun(machine, server):
     (machine.project / "b/notes.txt").unlink()
     machine.write("a/notes.md", "The garden is now a pond.")
     analyze()
-    assert [request.agent for request in server.requests] == ["wisdom_synthesis", "wisdom_synthesis"]
+    assert [request.agent for request in server.requests] == ["wisdom_synthesis", "meaning_check"] * 2
     assert len(list(machine.output.glob("*/FINAL-REPORT.md"))) == 2
 
 

@@ -26,9 +26,9 @@ def test_the_same_analysis_makes_no_call_even_after_the_first_session_or_the_ind
 
     assert not server.requests
     assert set(statuses(second).values()) == {"cached"}
-    assert "0 calls sent, 7 reused" in done.stderr
+    assert "0 calls sent, 8 reused" in done.stderr
     assert machine.report() == report
-    assert machine.analyze("--no-cache")["usage"]["calls"] == len(server.requests) == 7
+    assert machine.analyze("--no-cache")["usage"]["calls"] == len(server.requests) == 8
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_after_an_edit_only_what_it_touches_runs_and_citations_move(machine, ser
         "dimension_extractor_ultra",
         "key_points",
         "wisdom_synthesis",
+        "meaning_check",
     ]
     assert len(server.requests[0].passages) == 1
     assert "[notes.md:11-16]" in (machine.output / "results/threat_intelligence.md").read_text()
@@ -115,7 +116,8 @@ def test_a_changed_file_is_named_and_a_deliberate_edit_can_be_accepted(machine, 
     machine.run("run")
 
     assert [(request.agent, "My own words" in request.text) for request in server.requests] == [
-        ("wisdom_synthesis", True)
+        ("wisdom_synthesis", True),
+        ("meaning_check", False),
     ]
 
 
@@ -164,7 +166,7 @@ def test_twin_documents_in_one_batch_are_paid_for_once(machine, server):
 
     machine.run("analyze", "docs", "--extractor=lexical")
 
-    assert len(server.requests) == 6
+    assert len(server.requests) == 7
 
 
 def test_a_pattern_with_a_plugin_is_never_answered_from_the_cache(machine, server):

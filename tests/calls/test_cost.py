@@ -105,7 +105,7 @@ def test_a_dry_run_counts_the_extractor_and_the_cache(server):
     fga.analyze("notes.md", **options)
     after = fga.analyze("notes.md", dry_run=True, **options)
 
-    assert before.usage.planned == len(server.requests) == sum(step.calls for step in before.steps) + 1
+    assert before.usage.planned == len(server.requests) == sum(step.calls for step in before.steps) + 2
     assert (after.usage.planned, after.usage.prompt_tokens, sum(step.calls for step in after.steps)) == (0, 0, 0)
 
 

@@ -31,6 +31,7 @@ def test_a_failed_agent_is_a_gap_that_run_fills(machine, server):
         "question_narrowing",
         "threat_intelligence",
         "wisdom_synthesis",
+        "meaning_check",
     ]
 
 

@@ -20,7 +20,7 @@ def test_false_citations_are_removed_and_false_quotations_flagged(machine, serve
     assert "*(flagged: “the attacker was caught” is not in the cited lines)*\n- Wild\n" in report
     assert "1 flagged" in report
     assert "Removed: 2 citations" in report
-    assert "does not prove the claim" in report
+    assert "Only figures and quotations were checked" in report
 
 
 @pytest.mark.parametrize(

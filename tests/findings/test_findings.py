@@ -46,6 +46,8 @@ def test_a_finding_is_its_json():
         "evidence": [evidence],
         "check": "ok",
         "problems": [],
+        "verdict": None,
+        "correction": None,
     }
 
 

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 from support.machine import FGA, age, processes_of, until
+from support.model_server import judging
 
 import fga
 
@@ -172,7 +173,8 @@ async def test_a_chat_asks_about_files_and_finds_things_again(machine, server, h
 
         analysis = await call("analyze", session_id=id, path="wiki/boat.md")
         found = await call("findings", session_id=id, limit=1)
-        assert found == {"findings": analysis["findings"][:1], "total": len(analysis["findings"])}
+        assert (found["findings"], found["total"]) == (analysis["findings"][:1], len(analysis["findings"]))
+        assert (found["checked_by"], found["tally"]) == ("model", analysis["tally"])
         assert (await call("search", words="flare"))["hits"][0] == {
             "session_id": id,
             "place": "boat.md:3",
@@ -191,9 +193,9 @@ async def test_tools_are_described_and_failure_and_slowness_are_told(machine, se
     async with connect(machine) as call:
         tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
         assert all(each["description"] for tool in tools.values() for each in tool.input_schema["properties"].values())
-        assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {"analyze", "ask"}
+        assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {"analyze", "ask", "check"}
         writers = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
-        assert writers == {"init", "analyze", "ask", "pin"}
+        assert writers == {"init", "analyze", "ask", "check", "pin"}
 
         server.respond = lambda request: (400, "no")
         failed = await call.client.call_tool("analyze", {"text": "We agreed to sell kites.", "extractor": "lexical"})
@@ -208,3 +210,15 @@ async def test_tools_are_described_and_failure_and_slowness_are_told(machine, se
         id = (await call("init"))["session_id"]
         await call("ask", on_progress, session_id=id, question="Who logged in?", paths=["notes.md"])
         assert release.is_set()
+
+
+@story
+async def test_a_chat_has_a_text_checked(machine, server, hold):
+    wrong = {"verdict": "contradicted", "reason": "Nobody was working."}
+    server.respond = lambda request: judging(request, {"whole team": wrong})
+    async with connect(machine) as call:
+        checked = await call("check", text="The whole team was working. Checkout is slow.", paths=["notes.md"])
+        assert [each["verdict"] for each in checked["findings"]] == ["contradicted", "confirmed"]
+        assert checked["tally"] == "2 findings: 1 confirmed by Groq/test-model, 1 flagged."
+        assert (await call("findings", session_id=checked["session_id"], flagged=True))["total"] == 1
+        assert "inside the project" in (await call("check", text="It is.", paths=["../home"]))["error"]

@@ -12,6 +12,7 @@ from fpdf import FPDF
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 from support.machine import ROOT
+from support.model_server import judging
 
 import fga
 from fga.report import html
@@ -118,7 +119,7 @@ def test_each_finding_shows_its_check_and_the_filter_picks_flags_or_tasks(show):
     findings, headings = page.locator("article .finding:visible"), page.locator("article h2:visible")
     everything = findings.all_inner_texts()
 
-    assert "✓" in everything[1]
+    assert not re.search("✓|confirmed", " ".join(everything))
     assert re.search("Flagged: .*950", everything[2])
     assert everything[3] == "Morale seems fine. no citation"
     assert "1 flagged" in page.locator("header").inner_text()
@@ -127,6 +128,25 @@ def test_each_finding_shows_its_check_and_the_filter_picks_flags_or_tasks(show):
         assert (findings.all_inner_texts(), headings.all_inner_texts()) == ([kept], [heading])
     page.get_by_role("radio", name="All").check()
     assert findings.all_inner_texts() == everything
+
+
+def test_approval_is_a_word_and_flags_in_answers_count(machine, server, show):
+    wrong = {"verdict": "contradicted", "reason": "It was 800 ms.", "in": [1], "quotes": ["800 ms"]}
+    replies = {"wisdom_synthesis": REPLY, "ask": "There were 9,900 failed logins. [3]"}
+    server.respond = lambda request: replies.get(request.agent) or judging(request, {"950": wrong})
+    session = machine.analyze("--extractor=lexical")["session"]["name"]
+    machine.run("ask", "How many?")
+    page = show(exported(session))
+
+    assert page.locator("article .task").inner_text().endswith(" confirmed")
+    assert "✓" not in page.locator("main").inner_text()
+    assert re.search(r"3 confirmed by Groq/test-model, 2 flagged", page.locator(".tally p").inner_text())
+    assert re.search(r"(?s)950 ms.*It was 800 ms.*The source: .*800 ms.*9,900", page.locator("#flags").inner_text())
+    page.get_by_role("radio", name="Flagged 2").check()
+    assert page.locator(".finding:visible").count() == page.locator(".flagged").count() == 2
+    page.get_by_role("radio", name="Tasks").check()
+    page.locator("#flags a", has_text="9,900").click()
+    expect(page.locator(".answer .flagged")).to_be_in_viewport()
 
 
 def test_a_citation_names_speaker_and_time_and_marks_the_very_sentence(machine, show):

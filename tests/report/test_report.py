@@ -3,6 +3,7 @@
 import pytest
 
 from fga.agents import SYNTHESIS
+from fga.checks.checker import Checker
 from fga.dimensions import Dimension
 from fga.report import markdown
 from fga.report.contents import report_of
@@ -27,7 +28,7 @@ def report(outputs=OUTPUTS, failed=(), text=TEXT, **settings):
     session.state.steps = [Step(agent=agent, status="done", dimensions=read) for agent in outputs]
     session.state.steps += [Step(agent=agent, status="failed", error="<b> timed out") for agent in failed]
     session.commit({names.output_path(agent): output for agent, output in outputs.items()})
-    return report_of(session, [source], topics)
+    return report_of(session, Checker([source]), topics)
 
 
 def headings(report):
@@ -35,7 +36,12 @@ def headings(report):
 
 
 def test_the_page_counts_its_flags_and_opens_with_the_summary():
-    assert markdown.page(report()).startswith("# Report on a\n\n3 findings, 1 flagged.\n\n## Summary\n\nThe roof")
+    assert markdown.page(report()).split("\n\n")[:4] == [
+        "# Report on a",
+        "3 findings: 1 flagged. Only figures and quotations were checked. Meaning was not checked.",
+        "- **Flagged:** The roof budget is $900.\n  - Why: $900 is not in the cited lines [a:1]",
+        "## Summary",
+    ]
     assert headings(report()) == ["# Report on a", "## Summary", "## Risky settings", "## Coverage"]
 
 
@@ -49,7 +55,7 @@ def test_a_risky_setting_stands_once():
     findings = report({SYNTHESIS: "- **high** Root login is permitted. [a:3-6]"}).findings
 
     assert [(each.agent, each.severity, each.evidence[0].place) for each in findings] == [
-        (SYNTHESIS, "high", "a:4"),
+        (SYNTHESIS, "high", "a:4-5"),
         ("rules", "medium", "a:5"),
     ]
 

@@ -119,7 +119,7 @@ def test_a_long_document_gives_its_best_passages_and_the_summary(machine):
     assert "=== from the report on it ===" in engine.sent
     assert 3000 < engine.calls[0].tokens <= 3750
     assert [(each.check, each.evidence[0].quote) for each in answer.findings] == [
-        ("ok", "POSTGRES_TIMEOUT is 45 here.")
+        ("ok", "POSTGRES_TIMEOUT is 45 here.\n\nThat was raised in May.")
     ]
     assert re.fullmatch(r"Read \d\d% of input: \d+ passages. To read all, add --all.", answer.read.text)
 
@@ -143,9 +143,12 @@ def test_a_miss_is_searched_again_in_the_models_words(machine, miss):
     answer = fga.ask("Did anyone get in?", "auth.log", engine=engine, every_line=True, context_tokens=4000)
 
     assert ["Accepted" in call.input for call in engine.calls] == [False, True]
-    assert answer.answer == "Yes, marek. [auth.log:1334]"
+    assert answer.answer == "Yes, marek. [auth.log:1334-1339]"
     digested = fga.ask("Did anyone get in?", "auth.log", engine=Scripted("Yes, marek. {Accepted}"))
-    assert (digested.answer, digested.read.text) == (answer.answer, "Read all of the digest of auth.log.")
+    assert (digested.answer, digested.read.text) == (
+        "Yes, marek. [auth.log:1334]",
+        "Read all of the digest of auth.log.",
+    )
 
 
 def test_all_reads_every_part_and_keeps_the_citations(machine):

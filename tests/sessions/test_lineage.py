@@ -18,6 +18,7 @@ def test_branch_rerun_diff_and_clean(machine, server):
     assert [(each.agent, each.model) for each in server.take()] == [
         ("threat_intelligence", "other"),
         ("wisdom_synthesis", "test-model"),
+        ("meaning_check", "test-model"),
     ]
     assert statuses(result)["key_points"] == "cached"
     assert before.items() <= (snapshot(parent["path"]) | snapshot(machine.fabric_home)).items()
@@ -25,7 +26,7 @@ def test_branch_rerun_diff_and_clean(machine, server):
     diff = machine.json("session", "diff", parent["id"], child["id"])
     assert diff["settings"] == {"model of threat_intelligence": ["Groq/test-model", "Groq/other"]}
     assert set(diff["outputs"]) == {"threat_intelligence", "wisdom_synthesis"}
-    assert (diff["cost"]["a"]["calls"], diff["cost"]["b"]["calls"]) == (7, 2)
+    assert (diff["cost"]["a"]["calls"], diff["cost"]["b"]["calls"]) == (8, 3)
     assert "+- Point 1 of threat_intelligence" in machine.run("session", "diff", parent["id"], child["id"]).stdout
 
     machine.run("session", "clean", parent["id"])
@@ -42,7 +43,7 @@ def test_a_failed_rerun_keeps_the_earlier_file_and_another_model_mends_it(machin
     assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "other", code=3).stderr
 
     assert output.read_text() == before
-    assert machine.json("run", "--model", "test-model")["usage"]["calls"] == 0
+    assert machine.json("run", "--model", "test-model", "--check=rules")["usage"]["calls"] == 0
 
 
 def test_flags_on_a_finished_session_apply_to_all_and_every_call_is_counted(machine, server):
@@ -51,9 +52,9 @@ def test_flags_on_a_finished_session_apply_to_all_and_every_call_is_counted(mach
 
     for flags in (["--engine=fabric"], ["--model=other"], ["--no-cache"]):
         assert "Offline report" not in machine.run("run", *flags).stdout
-        assert len(server.take()) == 6
+        assert len(server.take()) == 7
 
-    assert machine.json("session", "stats")["calls"] == 4 * 6
+    assert machine.json("session", "stats")["calls"] == 6 + 3 * 7
     assert "6 of the calls were answered offline" in machine.run("session", "stats").stdout
     assert "Partly offline" in machine.run("run", "key_points", "--engine=offline").stdout
 
@@ -64,7 +65,7 @@ def test_a_model_that_has_gone_is_undone_at_no_cost(machine, server):
 
     assert "`fga run key_points`" in machine.run("run", "key_points", "--model", "other", code=1).stderr
 
-    again = machine.json("run", "key_points")
+    again = machine.json("run", "key_points", "--check=rules")
     assert (again["status"], again["usage"]["calls"]) == ("complete", 0)
 
 
@@ -81,7 +82,7 @@ def test_an_interrupted_live_replay_is_still_sent_afresh(machine, server):
     machine.run("session", "replay", "--live", code=1)
     server.respond = lambda request: None
 
-    assert machine.json("run")["usage"]["calls"] == 6
+    assert machine.json("run")["usage"]["calls"] == 7
 
 
 def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server):
@@ -93,7 +94,7 @@ def test_merging_branches_keeps_both_versions_and_the_rest_once(machine, server)
 
     merged = machine.json("session", "merge", a["session"]["id"], b, "--name", "both")
 
-    [synthesis] = server.requests
+    synthesis, _check = server.requests
     assert synthesis.text.count("output of key_points") == 2
     assert synthesis.text.count("output of action_items") == 1
     assert {f"key_points@{a['session']['id']}", f"key_points@{b}", "action_items"} < statuses(merged).keys()
@@ -131,7 +132,7 @@ def test_replay_shows_the_record_and_live_sends_it_again(machine, server):
     assert not server.requests
 
     live = machine.json("session", "replay", "--live", "--model", "other")
-    assert [request.model for request in server.requests] == ["other"] * 6
+    assert [request.model for request in server.requests] == ["other"] * 7
     assert server.of("key_points")[0].prompt in [request.prompt for request in sent]
     assert live["diff"]["a"] == original != live["session"]
     assert len(live["diff"]["outputs"]) == 6

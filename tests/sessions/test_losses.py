@@ -71,7 +71,7 @@ def test_run_notices_an_edited_pattern_and_a_new_variable(machine, server, flags
     def sent(*arguments):
         server.take()
         machine.run("run", *arguments)
-        return [request.prompt.partition(".")[0] for request in server.of(None)]
+        return [request.prompt.partition("# END OF INPUT\n\n")[2].partition(".")[0] for request in server.of(None)]
 
     machine.write("mine.md", "Read for {{who}}.")
     machine.write("flow.toml" if "flow" in flags[0] else "fga.toml", MINE)

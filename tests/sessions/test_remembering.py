@@ -147,7 +147,7 @@ def test_findings_are_listed_filtered_and_exported(machine, server):
 - =Close the south slipway for $90,000 [3]"""
     server.respond = lambda request: reply if request.agent == "wisdom_synthesis" else None
     machine.write("club.md", MINUTES)
-    result = machine.analyze(file="club.md")
+    result = machine.analyze("--check=rules", file="club.md")
     id = result["session"]["id"]
 
     assert machine.json("findings") == result["findings"]

@@ -20,7 +20,7 @@ def test_list_view_stats_status_and_use(machine, server):
     assert re.search(r"On security +security +10-15 +threat_intelligence", view)
     assert "wisdom_synthesis: done" in view
     stats = machine.json("session", "stats", first["id"][:5])
-    assert (stats["dimensions"], stats["outputs"], stats["calls"], stats["estimated"]) == (5, 6, 7, True)
+    assert (stats["dimensions"], stats["outputs"], stats["calls"], stats["estimated"]) == (5, 6, 8, True)
     assert stats["size_bytes"] == sum(map(len, snapshot(first["path"]).values()))
     assert "estimates" in machine.run("session", "stats").stdout
     machine.env["FGA_SESSION"] = second["id"]

@@ -290,7 +290,7 @@ def test_a_full_stop_in_a_date_ends_no_sentence():
             "**high** `PermitRootLogin yes`: public access for the installer. Fix: use key authentication.",
             "a:2",
         ),
-        ('**low** "Left open for the installer": anyone may still walk through, unseen, by day or night.', "a:1-2"),
+        ('**low** "Left open for the installer": anyone may still walk through, unseen, by day or night.', "a:1"),
         ("**low** Nothing pins or signs what the banner shows to strangers, guests or robots.", "a:44"),
     ],
 )
