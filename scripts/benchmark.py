@@ -27,6 +27,7 @@ from benchmark_rig import (
     measure,
     prose_of,
     sent,
+    shared_prefix,
     side_by_side,
     speech_of,
     text_of,
@@ -57,11 +58,11 @@ def prompts():
             machine.install_pattern("plain", PATTERN)
             machine.fabric("--pattern=plain", input=text).check_returncode()
             plain = sent(server)
-            for command in (("analyze",), ("-p", "plain")):
+            for command in (("analyze",), ("analyze", "--check=rules", "--no-cache"), ("-p", "plain")):
                 machine.run(*command, "input.txt")
-                calls, ours = len(server.requests), sent(server)
+                calls, shared, ours = len(server.requests), shared_prefix(server), sent(server)
                 ratios = f"{ours / plain:.2f}x the plain call, {ours / len(text):.2f}x the input"
-                yield f"{words:6,} words, {command[0]:7}: {ratios}, in {plural(calls, 'call')}"
+                yield f"{words:6,} words, {' '.join(command[:2]):21}: {ratios}, in {plural(calls, 'call')}{shared}"
 
 
 def wall():
@@ -75,7 +76,7 @@ def wall():
                 combining = sum("# THIS STEP" in call["prompt"] for call in step["calls"])
                 start = ends.get("dimension_extractor_ultra", 0)
                 ready = max([start + min(combining, 2), *(ends[name] for name in step["previous_outputs"])])
-                ends[step["agent"]] = ready + 1
+                ends[step["agent"]] = (max(ends.values()) if step["agent"] == "meaning_check" else ready) + 1
             path = max(ends.values()) * LATENCY
             size = " ".join([f"{len(text.split()):6,} words in {plural(len(server.requests), 'call')}", *flags])
             yield f"{size}: {seconds:.1f} s, {seconds / path:.2f}x the critical path of {path} s"

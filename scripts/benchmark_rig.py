@@ -80,6 +80,14 @@ def sent(server):
     return sum(len(request.text) for request in server.take())
 
 
+def shared_prefix(server):
+    if len(checks := server.of("meaning_check")) != 1:
+        return ""
+    check, writer = checks[0].prompt, server.of("wisdom_synthesis")[-1].prompt
+    same = next(index for index, (one, other) in enumerate(zip(check, writer, strict=False)) if one != other)
+    return f"; {same / len(check):.0%} of the check's prompt is the writer's prefix"
+
+
 def with_fabric(machine, script):
     """The `fga` command, with a shell script for its fabric."""
     program = machine.write("script", f'#!/bin/sh\n[ "$1" = --version ] && echo v1.4.470 && exit\n{script}\n')

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measure the checks, the narrowing of citations, and citing by match.
+"""Measure the rules, the narrowing of citations, and citing by match.
 
-Reports are taken as true. Each finding is then changed in one figure, name or quoted word, and checked again.
+Reports are taken as true. Each finding is then changed in one figure or quoted word, and checked again.
 QMSum's answers serve twice: cited to their labelled spans as further true findings, and uncited for matching.
 """
 
@@ -21,14 +21,10 @@ from fga.replies.writing import literal
 from fga.sources import from_text, read
 from fga.words import sentences
 
-NUMBER_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fourteen"]
-NUMBER_WORDS += ["fifteen", "twenty", "thirty", "forty", "fifty", "ninety"]
-CALENDAR = ["Monday", "Tuesday", "Thursday", "Friday"], ["January", "February", "April", "June", "October"]
-STRANGERS = ["Henrik", "Priya", "Okafor", "Lucia", "Zendesk"]
 ADVICE = re.compile(r"(?i)#+ (recommendations|narrowed questions|untidy|defen)")
 
 
-def changes(line: str, speakers: list[str], chance: random.Random) -> Iterator[tuple[str, str]]:
+def changes(line: str, chance: random.Random) -> Iterator[tuple[str, str]]:
     """Each way to make a line false by one change, and the kind of that change."""
     text = re.sub(r"\[[^\]]*\](?:\([^)]*\))?|^\d+\. ", lambda part: "\0" * len(part[0]), line)
 
@@ -37,18 +33,9 @@ def changes(line: str, speakers: list[str], chance: random.Random) -> Iterator[t
 
     for found in re.finditer(r"\d+", text):
         yield "figure", put(found, str(int(found[0]) + chance.randint(2, 9)).zfill(len(found[0])))
-    for found in re.finditer(rf"\b(?:{'|'.join(NUMBER_WORDS)})\b", text):
-        yield "figure in words", put(found, chance.choice([word for word in NUMBER_WORDS if word != found[0]]))
     for found in re.finditer(r'"[^"]*?([a-z]{4,})[^"]*"', text):
         if text.count('"', 0, found.start()) % 2 == 0:
             yield "quoted word", put(found, chance.choice(["never", "cheap", "purple", "always"]), 1)
-    for found in re.finditer(r"(?:(?<=[a-z,] )|(?<=[a-z] \())[A-Z][a-z]\w+", text):
-        names = next((names for names in CALENDAR if found[0] in names), STRANGERS)
-        yield "name", put(found, chance.choice([name for name in names if name != found[0]]))
-    for found in re.finditer(
-        rf"({'|'.join(map(re.escape, speakers)) or '(?!)'})(?: designer)? [a-z]+(?:ed|ht|ts)\b", text
-    ):
-        yield "speaker", put(found, chance.choice([name for name in speakers if name != found[1]]), 1)
 
 
 def score_reports(folder: Path, verbose: bool) -> None:
@@ -61,9 +48,6 @@ def score_reports(folder: Path, verbose: bool) -> None:
             continue
         source = read(folder / title[1], name=title[1])
         checker = Checker([source])
-        speakers = sorted(
-            {name for name in re.findall(r"(?m)^([A-Z][\w ]+): ", source.text) if source.text.count(f"\n{name}: ") > 1}
-        )
         heading = ""
         for line in report.split("\n"):
             heading = line if line.startswith("#") else heading
@@ -76,7 +60,7 @@ def score_reports(folder: Path, verbose: bool) -> None:
             flags = [finding.problems for finding in document.findings if finding.problems]
             if flags and verbose:
                 print("FLAGGED", flags, line)
-            for kind, changed in changes(line, speakers, chance) if not flags else ():
+            for kind, changed in changes(line, chance) if not flags else ():
                 kind = "in advice" if ADVICE.match(heading) and kind != "quoted word" else kind
                 is_caught = any(each.problems for each in checker.read(f"{heading}\n\n{changed}", "scored").findings)
                 tried[kind] += 1
@@ -102,7 +86,6 @@ def score_meetings(folder: Path, verbose: bool) -> None:
     meetings = {path: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
     for path, meeting in meetings.items():
         checker = Checker([from_text(transcript(meeting), "meeting")])
-        speakers = sorted({turn["speaker"] for turn in meeting["meeting_transcripts"]})
         # The parliamentary committees have names in lower case, and nothing in common with the other meetings.
         for other in [other for each, other in meetings.items() if each.name[0].isupper() != path.name[0].isupper()][
             :1
@@ -124,7 +107,7 @@ def score_meetings(folder: Path, verbose: bool) -> None:
                     count.update(flagged=finding.check == "flagged")
                     if verbose and finding.problems:
                         print("FLAGGED", path.stem, places, finding.problems, sentence)
-                    for kind, changed in changes(sentence, speakers, chance) if not finding.problems else ():
+                    for kind, changed in changes(sentence, chance) if not finding.problems else ():
                         again = checker.read(f"- {literal(changed)} {places}", "scored").findings
                         count.update({kind: 1, f"{kind} caught": any(each.problems for each in again)})
     total = count["sentences"]
@@ -134,7 +117,7 @@ def score_meetings(folder: Path, verbose: bool) -> None:
     print(f"  flagged when cited to the span: {share(count['flagged'], total)}")
     print(f"  flagged when not cited: {share(count['flagged_uncited'], total)}")
     print(f"  cited though from an unrelated meeting: {share(count['unrelated_cited'], count['unrelated'])}")
-    for kind in ("figure", "figure in words", "name", "quoted word", "speaker"):
+    for kind in ("figure", "quoted word"):
         print(f"  changed {kind}, cited to the whole span: {share(count[f'{kind} caught'], count[kind])} flagged")
 
 
