@@ -30,11 +30,15 @@ _PREFIXES: dict[str, Kind] = {
 _PREFIX = regex(rf"({'|'.join(_PREFIXES)}) ?[:：] ?", re.IGNORECASE)
 _SEVERITY = regex(r"[(\[]?(critical|high|medium|low)(?: risk| severity)?[)\]]?[:.]?", re.IGNORECASE)
 _TIME = regex(r"~?(?:\d{4}-\d\d-\d\d|\d\d?:\d\d)")
-_VALUE = rf"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{{2}})\.(?= \d)|(?<=\d)\.(?= (?:{'|'.join(MONTHS)})\b)){{1,80}})"
+_VALUE = rf"((?:[^.;()|。]|\.(?=\S)|(?<=\b[A-Z][a-z]{{2}})\.(?= \d)|(?<=\d)\.(?= (?:{'|'.join(MONTHS)})\b))+)"
 _DUE_LABELS = "due(?: date)?|deadline|fällig|frist|termin|échéance|fecha límite|plazo|scadenza|prazo|срок|截止|期限"
 _DUE = rf"(?i)[,;]? ?\(?\b(?:{_DUE_LABELS}) ?[:：] ?{_VALUE}\)?[.。]?"
 _LAST_LABEL = regex(r"(?<=[.。]) ?[^\W\d][\w ]{1,20}[:：] ?([^:：]{1,40}?)[.。]?$")
-_OWNER = regex(r"[,;]? ?\(?\b(?:owner|assignee|assigned to)[:：] ?([^.,;()|]{1,60})\)?\.?", re.IGNORECASE)
+_OWNER = regex(
+    r"[,;]? ?\(?\b(?i:owner|assignee|assigned to)[:：] ?"
+    r"((?:\b(?:[A-Z]|Dr|Mrs?|Ms|Prof)\.(?= ?\w)|\.(?=\w)|[^.,;()|])+)\)?\.?"
+)
+_LABEL = regex(rf"(?i)\b(?:owner|assignee|{_DUE_LABELS}):")
 _DUE_IN_WORDS = regex(
     r"\b(?:by|before|until|due(?: on| by)?) ((?:(?:the )?end of |next |this |the )*"
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|tonight|noon|lunch|week|month|year|\d{4}-\d\d-\d\d"
@@ -42,7 +46,11 @@ _DUE_IN_WORDS = regex(
     r"(?:january|february|march|april|may|june|july|august|september|october|november|december)(?: \d\d?\b)?))\b",
     re.IGNORECASE,
 )
-_UNKNOWN = regex(r"no(?:ne|body| .*)?|not .*|un(?:known|assigned|specified)|tb[dc]|n/a|\W*", re.IGNORECASE)
+_UNKNOWN = regex(
+    r"(?i)(?:no (?:owner|one|(?:due )?date|deadline)|not|none|nobody|no date)"
+    r"(?: yet)?(?: (?:given|stated|specified|set|named|mentioned|assigned|known))?"
+    r"|un(?:known|assigned|specified)|tb[dc]|n/a|\W*"
+)
 _COLUMNS = {"owner": "owner|who|assignee|responsible", "due": "due|deadline|by when", "severity": "severity"}
 
 
@@ -115,8 +123,8 @@ def _from_opening(finding: Finding, line: Line) -> Finding:
     if finding.kind == "point" and bold and _TIME.match(bold):
         return replace(finding, kind="event")
     is_label = bool(re.match(r" ?[:：]| [\u2013\u2014-] ", text[len(lead.rstrip(":：")) :]))
-    is_name = len(lead.split()) <= 8 if bold else lead.istitle() and lead.isprintable() and lead[0].isalpha()
-    if finding.kind == "task" and is_label and is_name and not (_OWNER.match(text) and not bold):
+    is_name = len(lead.split()) <= 8 if bold else lead.istitle() and lead[0].isalpha() and not _LABEL.search(f"{lead}:")
+    if finding.kind == "task" and is_label and is_name:
         if lead.lower().rstrip(":") == "owner":
             return finding
         return replace(finding, owner=_known(lead.rstrip(":： ")), text=rest)
@@ -129,9 +137,11 @@ def _from_columns(finding: Finding, line: Line, header: Line) -> Finding:
     for title, value in zip(map(plain, cells(header)), map(plain, cells(line)), strict=False):
         title = title.lower()
         if field := next((name for name, titles in _COLUMNS.items() if re.match(rf"(?:{titles})\b", title)), None):
-            fields[field] = _known(value)
+            rest += [value] if field in fields else []
+            fields.setdefault(field, _known(value))
         elif title == "status":
             is_done = value.lower() in ("done", "closed", "complete", "completed")
+            rest += [] if value.lower() == "open" or (is_done and kind == "task") else [value]
         else:
             kind = Section(kind).under(title.replace("action", "task")).kind if kind == "point" else kind
             rest.append(value)
@@ -148,16 +158,22 @@ def _from_columns(finding: Finding, line: Line, header: Line) -> Finding:
 
 
 def _with_owner_and_date(finding: Finding) -> Finding:
+    """A label goes from the text only together with a value that a field takes."""
     text, owner, due = finding.text, finding.owner, finding.due
-    if stated := _OWNER.search(text):
-        text, owner = text.replace(stated[0], "", 1), owner or _known(stated[1])
-    # In any language, a label that ends a task with a date is its deadline.
-    last = _LAST_LABEL.search(text)
-    if stated := re.search(_DUE, text) or (last if last and DATE.search(last[1]) else None):
-        text, due = text.replace(stated[0], "", 1), due or _known(stated[1])
-    elif not due and (in_words := _DUE_IN_WORDS.search(text)):
+    if not due and (stated := re.search(_DUE, text)):
+        text, due = _without(stated), _known(stated[1])
+    elif not due and (last := _LAST_LABEL.search(text)) and DATE.search(last[1]):
+        due = last[1]  # in any language, a label that ends a task with a date is its deadline
+    if not owner and (stated := _OWNER.search(text)):
+        text, owner = _without(stated), _known(stated[1])
+    if not due and (in_words := _DUE_IN_WORDS.search(text)):
         due = in_words[1]
     return replace(finding, text=text.strip() or finding.text, owner=owner, due=due)
+
+
+def _without(label: re.Match[str]) -> str:
+    before, after = label.string[: label.start()], label.string[label.end() :]
+    return f"{before} {after}" if after[:1].isalnum() else before + after
 
 
 def _known(value: str) -> str | None:

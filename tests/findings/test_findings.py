@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections import Counter
 from pathlib import Path
 
 import orjson
@@ -51,9 +53,32 @@ def test_a_finding_is_its_json():
     }
 
 
+LABELS = ("Due:", "Owner:", "**Ann Lee:**", "Deadline:", "Reminder:", "**high**", "(", ")", ".", ";", ",", "|")
+WORDS = ("no later than Friday", "not before May", "Dr. Kowal", "J. R. Okoro", "3 March", "pay", "blocked", "x" * 90)
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(
+        ["- [ ] {}", "## Tasks\n- {}", "## Risks\n- {}", "| Task | Owner | Who | Status |\n|-|-|-|-|\n| {}"]
+    ),
+    st.lists(st.sampled_from(LABELS + WORDS), min_size=1, max_size=7).filter(lambda parts: parts.count("|") < 4),
+)
+def test_fields_never_lose_words(form, parts):
+    findings = read(form.format(" ".join(["Go", *parts, "on"]))).findings
+
+    kept = "".join(f"{each.text} {each.owner} {each.due} {each.severity} " for each in findings)
+    labels = {"Due", "Owner", "Deadline"}
+    assert not Counter(word for word in re.findall(r"\w+", " ".join(parts)) if word not in labels) - Counter(
+        re.findall(r"\w+", kept)
+    )
+
+
 @pytest.mark.parametrize(
     ("reply", "fields"),
     [
+        ("- [ ] Call. Due: no later than Friday.", {"text": "Call.", "due": "no later than Friday"}),
+        ("- [ ] Sign. Owner: Dr. Kowal. Due: not given.", {"text": "Sign.", "owner": "Dr. Kowal", "due": None}),
         ("- [x] Call the roofer", {"kind": "task", "status": "done", "owner": None, "due": None}),
         ("## Action items\n- **Tomas**: clear it by Friday", {"kind": "task", "owner": "Tomas", "due": "Friday"}),
         ("## Next steps\n1. **No owner**: clear it", {"kind": "task", "owner": None, "text": "clear it"}),
@@ -270,4 +295,4 @@ def test_a_translated_label_gives_the_due_date(ending, due):
     (task,) = Checker([]).read(f"- [ ] **Ute:** Ziegel bestellen. {ending}", "w").findings
 
     assert task.due == due
-    assert (task.text == "Ziegel bestellen.") == bool(due)
+    assert task.text == ("Ziegel bestellen." if ending[0] in "FDÉ" else f"Ziegel bestellen. {ending}")
