@@ -67,7 +67,7 @@ class Claim:
     @property
     def is_exact(self) -> bool:
         """Whether it is a figure that nobody would spell out, such as 11,840."""
-        return bool(self.figure) and len(re.sub(r"\D", "", self.text).strip("0")) > 2
+        return bool(self.figure) and ":" not in self.text and len(re.sub(r"\D", "", self.text).strip("0")) > 2
 
 
 def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:

@@ -13,7 +13,7 @@ DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noq
 
 # A time of day is among these because a timeline runs past midnight without saying so.
 _DAY_APART = regex(r"[Tt]omorrow|[Yy]esterday|morgen|demain|mañana|night|next (?:day|morning)|\b0?\d:\d\d")
-_WEEKS_APART = regex(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|month)")
+_WEEKS_APART = regex(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|(month))")
 
 
 def days_in(text: str) -> list[Day]:
@@ -34,8 +34,9 @@ def is_implied(day: Day, sentence: Sentence) -> bool:
             meant = date(day.year or year or 2000, day.month, day.day)
             gap = abs(meant - date(year or 2000, start.month, start.day)).days
             weekdays = [DAYS[meant.weekday()]] if year else DAYS
-            if gap <= 14 and any(re.search(rf"\b(?:{name}|{name[:3]}s?)\b", text) for name in weekdays):
+            reach = 31 if (apart := _WEEKS_APART.search(text)) and apart[1] else 14 if apart or "next" in text else 7
+            if gap <= reach and any(re.search(rf"\b(?:{name}|{name[:3]}s?)\b", text) for name in weekdays):
                 return True
-            if (gap <= 1 and _DAY_APART.search(text)) or (gap <= 31 and _WEEKS_APART.search(text)):
+            if (gap <= 1 and _DAY_APART.search(text)) or (gap <= reach and apart):
                 return True
     return False

@@ -52,7 +52,7 @@ class Figure:
     values: tuple[float, ...]
     """Its possible readings, the likeliest first. A time is in minutes past midnight."""
     unit: str = ""
-    """A key of `UNITS`, "clock", or nothing."""
+    """A key of `UNITS`, "clock", "date" or nothing."""
     sign: str = ""
     noun: str = ""
     """The word after it, which may be what it counts."""
@@ -69,6 +69,8 @@ class Figure:
         """Whether `stated`, in a source, bears this one out. Speech often leaves the unit out."""
         if {self.sign, stated.sign} == {"+", "-"}:
             return False
+        if stated.unit == "date":
+            return self.values[0] in stated.values
         if "clock" in (self.unit, stated.unit):
             seconds = {each.text[-2:] for each in (self, stated) if each.text.count(":") == 2}
             return len(seconds) < 2 and bool(self._times() & stated._times())
@@ -99,7 +101,7 @@ def figures(text: str, *, generous: bool = False) -> list[Figure]:
     found = []
     at = 0
     while at < len(words):
-        values, end = _written(words, at) if words[at][0].isdigit() else _spoken(words, at, generous)
+        values, end = _written(words, at, generous) if words[at][0].isdigit() else _spoken(words, at, generous)
         if values:
             found.append(_figure(text, marks, words, at, end, values))
         if generous and words[at] in _IMPLIED and (len(words[at]) > 2 or "".join(words[at + 1 : at + 2]) in UNITS):
@@ -111,7 +113,9 @@ def figures(text: str, *, generous: bool = False) -> list[Figure]:
         at = max(end, at + 1)
     for date in DATE.finditer(text) if generous else ():  # "14.03." is the 14th of March
         if day := day_of(date[0]):
-            found.append(Figure(date[0], date.start(), tuple(float(f"{day.day}.{day.month:0{n}}") for n in (1, 2))))
+            found.append(
+                Figure(date[0], date.start(), tuple(float(f"{day.day}.{day.month:0{n}}") for n in (1, 2)), "date")
+            )
     return found
 
 
@@ -144,14 +148,15 @@ def _figure(
     )
 
 
-def _written(words: Sequence[str], at: int) -> tuple[list[float], int]:
+def _written(words: Sequence[str], at: int, generous: bool) -> tuple[list[float], int]:
     digits, after = re.sub("[\u202f\u00a0']", "", words[at]), "".join(words[at + 1 : at + 2])
     if ":" in digits:
         hours, minutes = digits.split(":")[:2]
         return [int(hours) * 60 + int(minutes)], at + 1
     values = list(dict.fromkeys(_readings(digits)))
-    if after in _SCALES:
-        return [value * _SCALES[after] for value in values], at + 2
+    if after in _SCALES:  # a table may have a finding's "4.6 million" as 4.6, with the scale in its head
+        bare = [value for value in values if value % 1 and not generous]
+        return [*(value * _SCALES[after] for value in values), *bare], at + 2
     if after.startswith(("mil", "mio", "mrd", "bil")) and after not in {*UNITS, *_SUFFIXES}:  # in another language
         return [value * scale for scale in (1, 1e3, 1e6, 1e9) for value in values], at + 2
     if after in _SUFFIXES:  # "5m" may be metres

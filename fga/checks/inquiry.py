@@ -9,7 +9,7 @@ from fga.checks.figures import figures
 from fga.checks.matching import match
 from fga.checks.narrowing import is_short, narrowed
 from fga.checks.sentences import Sentence
-from fga.checks.support import Support, support
+from fga.checks.support import Support, stating, support
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
 from fga.search import key_terms, terms
@@ -98,9 +98,8 @@ class Inquiry:
 
     def _nearby(self, claim: Claim) -> Support:
         edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-        options = support(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
-        is_evident = claim.is_distinct and claim.kind != "date"  # the "tomorrow" of another matter is no support
-        return [each for each in options if is_evident or self._overlap(each, key_terms(claim.text))]
+        options = stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+        return [each for each in options if claim.is_distinct or self._overlap(each, key_terms(claim.text))]
 
     def _far_off(self, claim: Claim) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
@@ -108,7 +107,7 @@ class Inquiry:
         least = 0 if claim.is_telling else 1 if claim.is_distinct or len(self._wanted) < 5 else 2
         leads = dict.fromkeys(self._corpus.leads(own)[:10] + self._corpus.leads(self._wanted)[:10])
         reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
-        options = (option for lead in leads for option in support(claim, self._corpus.around(lead, reach)))
+        options = (option for lead in leads for option in stating(claim, self._corpus.around(lead, reach)))
         return [each for each in options if self._overlap(each, own) >= least]
 
     def _is_sure(self, claim: Claim, pool: Sequence[Sentence]) -> bool:
@@ -116,7 +115,9 @@ class Inquiry:
         if claim.kind == "quotation":  # a word or two in quotation marks may be the writer's own term
             return bool(self.cited) or claim.is_telling or not claim.text.isascii()
         if claim.kind != "identifier" and self._corpus.language not in ("en", None):  # "zweitausend" is not read
-            return claim.is_exact or any(self._has_another(claim, each) for each in pool)
+            return claim.is_exact or (
+                bool(pool) and self._has_another(claim, max(pool, key=lambda each: self._overlap([each])))
+            )
         return bool(self.cited) or not support(claim, self._corpus.with_values)
 
     def _has_another(self, claim: Claim, sentence: Sentence) -> bool:

@@ -14,6 +14,15 @@ Support = list[list[Sentence]]
 """Alternatives, each of which is enough. An empty one means that there was nothing to find."""
 
 
+def stating(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    """Stricter, for sentences that were not cited: a figure must have its unit there, and a date be written out."""
+    if claim.kind in ("quotation", "identifier"):
+        return quoted(claim.text, sentences)
+    unit = claim.figure and claim.figure.unit
+    alike = ((each, [figure for figure in each.figures if figure.unit or not unit]) for each in sentences)
+    return [[each] for each, stated in alike if _states(claim, each.text, stated)]
+
+
 def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
     if claim.kind in ("quotation", "identifier"):
         found = quoted(claim.text, sentences)

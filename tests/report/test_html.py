@@ -133,7 +133,7 @@ def test_each_finding_shows_its_check_and_the_filter_picks_flags_or_tasks(show):
 def test_approval_is_a_word_and_flags_in_answers_count(machine, server, show):
     wrong = {"verdict": "contradicted", "reason": "It was 800 ms.", "in": [1], "quotes": ["800 ms"]}
     replies = {"wisdom_synthesis": REPLY, "ask": "There were 9,900 failed logins. [3]"}
-    server.respond = lambda request: replies.get(request.agent) or judging(request, {"950": wrong})
+    server.respond = lambda request: judging(request, {"950": wrong}) or replies.get(request.agent)
     session = machine.analyze("--extractor=lexical")["session"]["name"]
     machine.run("ask", "How many?")
     page = show(exported(session))
