@@ -24,6 +24,9 @@ def test_the_python_examples_run(server, capsys):
 def recorded(request):
     """What a capable model replied to the prompts of the walk-through."""
     week = "week2" if "Christmas" in request.prompt else "week1"
+    if request.agent == "meaning_check":
+        name = "recap" if "Priya confirmed" in request.prompt else week
+        return (ROOT / f"tests/cases/walk-through/{name}-check.jsonl").read_text()
     name = {"ask": "answer", "what_changed": "changes"}.get(request.agent, week)
     return (ROOT / f"tests/cases/walk-through/{name}.md").read_text()
 
@@ -35,17 +38,11 @@ def test_the_page_shows_what_its_commands_print(machine, server, page):
     runs = re.findall(r"(?m)^\$ fga (.*)\n((?:(?!\$|```).*\n)*)", (ROOT / page).read_text())
 
     for command, shown in runs:
-        printed = machine.run(*shlex.split(command)).stdout
+        printed = machine.run(*shlex.split(command), code=4 if command.startswith("check") else 0).stdout
+        printed = printed.replace("Groq/test-model", "VENDOR/MODEL")
         assert [lines for lines in shown.split("…\n") if lines.strip() not in printed] == []
 
     assert runs
-
-
-def test_the_walk_through_shows_a_real_flag(machine, server):
-    [flag] = re.findall(r"\*\(flagged.*", (ROOT / "docs/walk-through.md").read_text())
-    server.respond = lambda request: recorded(request).replace("Tuesday", "Thursday")
-
-    assert flag.partition(")*")[0] in machine.run("analyze", ROOT / "examples/week1.vtt").stdout
 
 
 def test_the_settings_example_is_valid(machine):

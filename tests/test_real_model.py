@@ -19,6 +19,7 @@ def test_a_real_model_through_real_fabric(machine):
         each["id"] for each in result["dimensions"]
     }
     assert all((machine.output / f"results/{step['agent']}.md").read_text().strip() for step in result["steps"])
+    assert (result["checked_by"] == "model") != ("Meaning was not checked" in machine.report())
     assert "## Coverage" in machine.report()
     assert result["session"]["name"] in machine.fabric_sessions()
     assert machine.json("ask", "Which account was used?")["answer"]

@@ -33,7 +33,7 @@ def sources_at(request: Request, account: Account, paths: Sequence[Path], summar
     if not paths:
         return []
     settings, own = request.settings, summary and summary.resolve()
-    if own in (path.resolve() for path in paths):
+    if any(path.resolve() == own for path in paths):
         raise InputError(f"{summary} is no source for itself.", "Name the summary first, and then what it is about.")
     found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_folder.wrote(path))
     preflight.spare_inputs(settings.report, (each.path for each in found.documents))

@@ -131,11 +131,12 @@ def _with_evidence(
         *(f"{claim} is not in the {'cited lines' if inquiry.cited else 'source'}" for claim in inquiry.missing),
         *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans),
     )
+    places = tuple(places_of(spans))
     check: Check = "flagged" if problems else "ok" if spans else "uncited"
     return replace(
         statement,
-        line=_cited(statement.line, places_of(spans)),
-        finding=replace(statement.finding, evidence=evidence, check=check, problems=problems),
+        line=_cited(statement.line, places),
+        finding=replace(statement.finding, evidence=evidence, check=check, problems=problems, places=places),
         spans=tuple(spans),
         standing="flagged" if problems else "compared",
     )

@@ -111,7 +111,12 @@ def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
 
 
 def _values(text: str) -> Iterator[Claim]:
-    yield from (Claim("date", day[0]) for day in DATE.finditer(text))
+    for day in DATE.findall(text):
+        yield Claim("date", day.rstrip("."))
+        for year in re.findall(
+            r"\d{4}", day
+        ):  # a source that names no year for a day may imply the one next to its own
+            yield Claim("figure", year, Figure(year, 0, tuple(int(year) + step for step in (0, -1, 1))))
     text = DATE.sub("\0", text)
     chunks = [chunk for chunk in _CHUNK.findall(text) if _is_identifier(chunk)]
     yield from (Claim("identifier", each) for each in chunks if not _NAME.fullmatch(each))

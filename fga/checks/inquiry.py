@@ -56,7 +56,7 @@ class Inquiry:
                 self._look_for(claim)
 
     def evidence(self, pointed: Sequence[Sentence], *, shares_citations: bool) -> list[Sentence]:
-        """A short citation stays whole. The lines that a model's check has `pointed` at spare all guessing."""
+        """A short citation stays whole, unless a model's check has `pointed` at the lines in it that matter."""
         citations = self._citations
         if shares_citations:
             citations = [] if pointed or not citations else [max(citations, key=self._overlap)]
@@ -64,10 +64,12 @@ class Inquiry:
         if self._is_pinned and self._overlap(self._found) >= self._overlap(chain(*citations)):
             return chosen  # the rest has no word of the finding, which is its quotation
         for citation in citations:
-            if citation[0] in self.cited and is_short(citation):
+            if not set(pointed).isdisjoint(citation):
+                chosen += narrowed(citation, self._wanted, chosen, self._speakers, least=3)
+            elif citation[0] in self.cited and is_short(citation):
                 chosen += citation
             elif not pointed:
-                chosen += narrowed(citation, self._wanted, self._found, self._speakers, is_pinned=self._is_pinned)
+                chosen += narrowed(citation, self._wanted, chosen, self._speakers, least=3 if self._is_pinned else 1)
         return chosen
 
     def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:

@@ -23,9 +23,9 @@ def narrowed(
     found: Collection[Sentence],
     named: set[str],
     *,
-    is_pinned: bool,
+    least: int,
 ) -> list[Sentence]:
-    """`found` hold the finding's claims. It is pinned if a quotation or an identifier has shown its line.
+    """`found` hold the finding's claims. Any further sentence must add at `least` so many of its words.
 
     A request is accepted by what follows it, so that is kept if the speaker whom the finding has `named` has no line.
     """
@@ -33,7 +33,7 @@ def narrowed(
     missing = set(wanted).difference(*(each.terms for each in chosen))
     for _ in range(MOST):
         best = max(citation, key=lambda sentence: len(sentence.terms & missing))
-        if len(best.terms & missing) < (3 if is_pinned and chosen else 1):
+        if len(best.terms & missing) < (least if chosen else 1):
             break
         chosen.append(best)
         missing -= best.terms

@@ -48,7 +48,7 @@ def findings(
             "STATUS": [each.status or each.severity or "" for each in chosen],
             "OWNER": [each.owner or "" for each in chosen],
             "DUE": [each.due or "" for each in chosen],
-            "PLACE": [next(iter(tables.places(each)), "") for each in chosen],
+            "PLACE": [each.evidence[0].place if each.evidence else "" for each in chosen],
             "VERDICT": [each.verdict or "" for each in chosen],
             "FINDING": [f"{each.text} (flagged: {flag(each)})" if each.problems else each.text for each in chosen],
         }

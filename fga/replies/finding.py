@@ -46,3 +46,5 @@ class Finding:
     verdict: Judgement | None = None
     """None if no model that passed its controls has judged it."""
     correction: str | None = None
+    places: tuple[str, ...] = ()
+    """Those of its evidence as a report cites them, with neighbours as one."""

@@ -69,10 +69,6 @@ def as_csv(findings: Iterable[Finding]) -> str:
     return out.getvalue()
 
 
-def places(finding: Finding) -> list[str]:
-    return list(dict.fromkeys(evidence.place for evidence in finding.evidence))
-
-
 def _item(finding: Finding) -> str:
     words = own_words(finding)
     parts = [
@@ -83,7 +79,7 @@ def _item(finding: Finding) -> str:
         literal(words),
         finding.due and finding.due not in words and f"Due: {literal(finding.due)}.",
         literal(finding.text.removeprefix(words).strip()),
-        *map(citation, places(finding)),
+        *map(citation, finding.places),
         finding.problems and f"*(flagged: {literal(flag(finding))})*",
     ]
     return " ".join(str(part) for part in parts if part)
@@ -92,7 +88,7 @@ def _item(finding: Finding) -> str:
 def _row(finding: Finding) -> list[str]:
     lists = {
         "problems": "; ".join(finding.problems),
-        "places": "; ".join(places(finding)),
+        "places": "; ".join(finding.places),
         "quote": " … ".join(evidence.quote for evidence in finding.evidence),
     }
     return [lists[column] if column in lists else getattr(finding, column) or "" for column in COLUMNS]

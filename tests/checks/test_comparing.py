@@ -261,6 +261,7 @@ STACK = 'web:\n  ports:\n    - "80:80"\n    - "22:22"\n'
         (STACK, "It publishes port {}. [a:1-4]", "22", "23"),
         (NIGHT, "**{}, 22:50** The burner locks out. [a:3]", "7 October", "8 October"),
         (NIGHT, "**{}, 00:35** The pump is bled. [a:5]", "8 October", "10 October"),
+        (NIGHT, "The invoice is paid on 28 October {}. [a:7]", "2025", "2028"),
         (NIGHT, "Rosa orders a valve on {}. [a:7]", "8 October", "18 October"),
         (NIGHT, "The flue is swept on {}. [a:7]", "10 October", "11 October"),
         (NIGHT, "The invoice is paid on {}. [a:7]", "28 October", "28 March"),

@@ -50,6 +50,7 @@ def test_a_finding_is_its_json():
         "problems": [],
         "verdict": None,
         "correction": None,
+        "places": ["a:1"],
     }
 
 
