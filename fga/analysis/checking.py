@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fga.agents import pattern_text
 from fga.agents.prompts import Note, Piece, build_input, input_first
@@ -35,21 +36,22 @@ def basis_of(statements: Sequence[Statement]) -> str:
     return digest([each.key for each in statements])
 
 
-async def review(
-    job: Job,
-    checker: Checker,
-    statements: Sequence[Statement],
-    passages: Sequence[Passage],
-    model: Model,
-    *,
-    question: str = "",
-) -> Review:
-    """It never fails: the review says why meaning was not checked. The answer to a `question` has no omissions."""
-    check = _Check(job, checker, model, question)
+class Task(NamedTuple):
+    statements: Sequence[Statement]
+    passages: Sequence[Passage]
+    background: str = ""
+    """What else the model must know to understand the statements."""
+    is_report: bool = True
+    """Only a report is searched for omissions."""
+
+
+async def review(job: Job, checker: Checker, task: Task, model: Model) -> Review:
+    """It never fails: the review says why meaning was not checked."""
+    statements, check = task.statements, _Check(job, checker, task, model)
     found = check.review
     job.account.progress(Event("started", f"Checking {plural(len(statements), 'finding')}", CHECKER))
     try:
-        await check.run(statements, passages)
+        await check.run()
     except UntrustedError as error:
         found.verdicts, found.missed, found.basis = {}, None, basis_of(statements)
         found.problem = f"Meaning was not checked: {found.model} {error}. Try a stronger model with --check-model."
@@ -82,15 +84,16 @@ class _Case(Note):
 
 
 class _Check:
-    def __init__(self, job: Job, checker: Checker, model: Model, question: str) -> None:
-        self._question = question
+    def __init__(self, job: Job, checker: Checker, task: Task, model: Model) -> None:
+        self._task = task
         self._job = job
         self._checker = checker
         # In English whatever the user's reply language, which would translate the JSON's keys.
         self._model = replace(model, language="en")
         self.review = Review(model=job.request.answerer(model))
 
-    async def run(self, statements: Sequence[Statement], passages: Sequence[Passage]) -> None:
+    async def run(self) -> None:
+        statements, passages = self._task.statements, self._task.passages
         limit = self._job.account.limits.configured(self._model)
         if size(passages) < limit:
             with suppress(TooLongError):
@@ -116,7 +119,7 @@ class _Check:
         first, *others = (statements[start : start + MOST] for start in range(0, len(statements), MOST))
         rest = "".join(f"\n- {each.words}" for each in statements[MOST:])
         rest = rest and f"\n\nThese statements count for that too, but need no verdict:{rest}"
-        missing = pattern_text("check_missed") + rest if not self._question else ""
+        missing = pattern_text("check_missed") + rest if self._task.is_report else ""
         reply, numbering = await self._ask(first, passages, missing)  # alone, so that the others find its prefix cached
         await together(self._ask(batch, passages, "") for batch in others)
         if missing:
@@ -132,9 +135,9 @@ class _Check:
         """The passages are laid out as for the writer, so that the two calls share their prefix."""
         numbering = Numbering(self._checker.sources)
         listed = Sheet(statements, self._checker.sentences_in(passages))
-        more += f"\nThe statements answer this question: {self._question}" if self._question else ""
         # Only the one in `input_first` is a slot for the input.
-        task = f"{pattern_text(CHECKER)}\n{more}\n\n# STATEMENTS\n\n{listed}".replace("{{input}}", "{input}")
+        parts = f"{pattern_text(CHECKER)}\n{more}", self._task.background, "# STATEMENTS", str(listed)
+        task = "\n\n".join(filter(None, parts)).replace("{{input}}", "{input}")
         text = build_input(passages, numbering)
         call = Call(CHECKER, input_first(task), text, self._model, pieces=tuple(passages), is_optional=True)
         record = await self._job.reply(call)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from fga.agents import SYNTHESIS
+from fga.agents import SYNTHESIS, pattern_text
+from fga.analysis import carrying
 from fga.analysis.job import Job
 from fga.checks.verdicts import Review
 from fga.replies.blocks import Statement
@@ -36,8 +37,12 @@ async def check_report(job: Job) -> None:
         passages = [passage for source in job.sources if source.kind != "excerpt" for passage in cut(source)]
         if job.account.foreseen.intersection(lead.calls):
             statements = _typical(passages)
-        passages += [passage for source in job.sources if source.kind == "excerpt" for passage in cut(source)]
-        state.review = await checking.review(job, report.checker, statements, passages, model)
+        background = ""
+        if state.since and state.since.items:
+            background = f"{pattern_text('check_carried')}\n\n{carrying.listed(state.since, job.sources[0])}"
+        state.review = await checking.review(
+            job, report.checker, checking.Task(statements, passages, background), model
+        )
 
 
 def _typical(passages: Sequence[Passage]) -> list[Statement]:

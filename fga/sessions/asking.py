@@ -152,9 +152,8 @@ class _Asking:
             ]
             passages = sorted({*read, *beyond}, key=lambda passage: (passage.source.name, passage.start))
             if statements and passages:
-                review = await checking.review(
-                    job, checker, statements, passages, model, question=self._prompter.question
-                )
+                asked = f"The statements answer this question: {self._prompter.question}"
+                review = await checking.review(job, checker, checking.Task(statements, passages, asked, False), model)
         return checker.read(reply, "ask", [*read, *cited], review=review), review
 
     async def _from_excerpts(self) -> str:
