@@ -41,6 +41,10 @@ class Outcome:
     note: str
     session: str | None = None
 
+    @property
+    def has_result(self) -> bool:
+        return self.status not in ("skipped", "failed")
+
 
 async def analyze_all(
     request: Request,
@@ -125,7 +129,7 @@ async def _conclude(
 ) -> None:
     """Write the report across all documents, if one is wanted, and the index."""
     settings = request.settings
-    sessions = [outcome.session for outcome in ordered if outcome.session and outcome.status != "failed"]
+    sessions = [outcome.session for outcome in ordered if outcome.session and outcome.has_result]
     files = {INDEX: masker.without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))}
     if sessions:
         request.store.make_current(sessions[-1])
@@ -133,12 +137,12 @@ async def _conclude(
             gaps = [
                 f"{each.document.name} is left out: {each.note if each.status == 'skipped' else 'its analysis failed.'}"
                 for each in ordered
-                if each.status in ("skipped", "failed")
+                if not each.has_result
             ]
             combined = await _combine(request, account, sessions, list(map(masker.without_secrets, gaps)))
             files |= {names.REPORT: combined.text}
             report(None, combined)
-    if output and any(outcome.status != "skipped" for outcome in ordered):  # a typo must not cost the last results
+    if output and any(outcome.has_result for outcome in ordered):  # a typo or an outage must not cost the last results
         output_folder.publish(
             output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
         )
@@ -205,7 +209,7 @@ def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:
     lines += ["| Document | Status | Session | Topics |", "|---|---|---|---|"]
     for outcome in outcomes:
         name = escaped(shorten(outcome.document.name.encode(errors="replace").decode(), 200))
-        if outcome.status != "skipped":
+        if outcome.has_result:
             name = f"[{name.replace('[', '(').replace(']', ')')}]({outcome.document.folder}/{names.REPORT})"
         lines.append(f"| {name} | {outcome.status} | {names.id_of(outcome.session or '')} | {escaped(outcome.note)} |")
     return "\n".join(lines) + "\n"

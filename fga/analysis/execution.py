@@ -8,7 +8,7 @@ from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
 from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
 from fga.agents.selection import select_context
-from fga.analysis import carrying, freshness, shared_history
+from fga.analysis import carrying, edits, freshness, shared_history
 from fga.analysis.job import Job
 from fga.analysis.reading import Reading
 from fga.calls.splitting import size
@@ -49,6 +49,12 @@ class Execution:
             if step.finished and freshness.is_up_to_date(step, await self._inputs(step)):
                 self._job.usage.cached += len(step.calls)
                 outcome = "up to date"
+            elif step.finished and names.output_path(step.agent) in self._session.state.edited:
+                outcome = "left as you edited it"
+                self._job.account.notice(
+                    f"What {step.agent} read has changed, but your edit of its output stays. "
+                    f"`fga run {step.agent}` writes it anew."
+                )
             else:
                 outcome = await self._work(step)
             self._progress(Event("finished", f"{step.agent}: {outcome}", step.agent))
@@ -96,7 +102,7 @@ class Execution:
         job.worked.add(step.agent)
         self._session.log_selection(step)
         # After a failure, the file of an earlier output stays: it may hold the user's own edits.
-        self._session.commit({} if output is None else {names.output_path(step.agent): output + "\n"})
+        edits.commit(job, {} if output is None else {names.output_path(step.agent): output + "\n"})
 
         parts = f" in {plural(len(step.calls), 'call')}" if len(step.calls) > 1 else ""
         outcome = f"{step.status}. {error}" if error else f"{'done' if reading.paid else 'reused'}{parts}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
-from fga.analysis import carrying, fabric_sessions, freshness, planning, preflight, publishing, results
+from fga.analysis import carrying, edits, fabric_sessions, freshness, planning, preflight, publishing, results
 from fga.analysis.execution import Execution
 from fga.analysis.job import Job
 from fga.analysis.report_check import check_report
@@ -214,7 +214,8 @@ def _report(job: Job, output: Path | None, is_wanted: bool) -> Result:
         return results.finished(job, shown)
     report = job.report()
     text = markdown.page(report)
-    job.session.commit({names.REPORT: text})
+    has_result = job.session.state.status != "failed"  # or else every earlier report stays as it is
+    edits.commit(job, {names.REPORT: text} if has_result or names.REPORT not in job.session.info.files else {})
     fabric_sessions.derive(job.session, job.masker)
-    path = publishing.publish(job, shown, report, text, output)
+    path = publishing.publish(job, shown, report, text, output) if has_result else None
     return replace(results.finished(job, shown), report=path, text=text, **report.checked)

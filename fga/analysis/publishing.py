@@ -1,12 +1,10 @@
 """Put a finished analysis where the user wants it: in an output folder, or in one file."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from fga.analysis.job import Job
 from fga.errors import InputError
-from fga.folders import write_atomically
-from fga.report import markdown, output_folder
+from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
 from fga.report.showing import safe_output
 from fga.settings import Settings
@@ -15,19 +13,6 @@ from fga.store.session import Session
 from fga.text import regex
 
 _OTHER_FORMATS = regex(r"\.(?:pdf|docx?|od[tsp]|rtf|pages|epub|tex|pptx?|xlsx?|[ct]sv|json|xml|ya?ml|png|zip|t?gz)")
-_OPENING = regex(
-    rf"---\ntitle: .*\n(?: .*\n)*session: {names.SESSION_NAME.pattern}\ncreated: "
-    r"""|\s*<!doctype html>\n(?:<.*\n)*?.*content="default-src 'none'; base-uri 'none'; form-action 'none'; """
-    r"""style-src 'unsafe-inline'; script-src 'sha256-[^']*'; img-src data:">\n<link rel="icon" href="data:,">"""
-)
-"""How a report in one file begins, in Markdown and in HTML."""
-
-
-def is_report(path: Path) -> bool:
-    """Whether fga wrote a file, with --report or as an export."""
-    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
-        return bool(_OPENING.match(file.read(2048)))
-    return False
 
 
 def prepare(settings: Settings, output: Path | None) -> None:
@@ -56,6 +41,7 @@ def publish(job: Job, shown: Session, report: Report, text: str, output: Path | 
             page = html.page(shown, report)
         else:
             page = f"{markdown.front_matter(shown, [topic.dimension for topic in report.topics])}\n\n{text}"
-        write_atomically(file, page.encode(), private=False)
+        if notice := one_file.write(file, page):
+            job.account.notice(notice)
         place = file.absolute()
     return place

@@ -101,8 +101,8 @@ def run(
 
 def _documents(inputs: list[str], excluded: list[Path]) -> list["Document"]:
     """fga's own reports are read only if they are named, or are all that there is."""
-    from fga.analysis.publishing import is_report
     from fga.report import output_folder
+    from fga.report.one_file import is_report
     from fga.sources import folders
 
     found = folders.find(list(map(Path, inputs)), excluded, output_folder.wrote)
@@ -149,7 +149,9 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
         elif not document or not (output or request.settings.report):
             with display.paused():
                 render.report(result)
-        elif result.report:
+        elif not result.report:
+            say(f"{result.status:8}  {document.name}")
+        else:
             say(f"{result.status:8}  {render.nearby(result.report)}")
 
     with display.counting(len(documents)):

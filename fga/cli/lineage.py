@@ -95,6 +95,7 @@ def export(
     """Write a session as an archive, a Markdown file or a web page."""
     from fga.analysis import results
     from fga.folders import write_atomically
+    from fga.report import one_file
     from fga.sessions import sharing
     from fga.store.names import SESSION_NAME
 
@@ -120,8 +121,10 @@ def export(
         raise InputError(f"{path} looks like the session's input, and would be replaced.", "Give -o another name.")
     if path.exists() and not path.is_file():  # a device or a pipe, which a rename would replace
         path.write_bytes(data)
-    else:
+    elif kind == "archive":
         write_atomically(path, data, private=False)
+    elif notice := one_file.write(path, data.decode()):
+        note(notice)
     if kind == "archive" and not format and path.suffix.lower() not in (".gz", ".tgz"):
         note(f"{path} is a .tar.gz archive, with the input verbatim. For a page, end the name in .md or .html.")
     shared.show(vars(results.reference_to(session)) | {"file": path.absolute(), "format": kind}, f"Wrote {path}")

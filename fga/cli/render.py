@@ -21,7 +21,7 @@ def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
     """A plan is `plans.show`'s to draw."""
     if json:
         result_json(outcome)
-    else:
+    elif outcome.status != "failed":
         report(outcome)
     for step in outcome.steps:
         if step.status == "failed" and outcome.status != "planned":

@@ -53,8 +53,7 @@ def _publish(folder: Path, files: Mapping[str, bytes], subfolders: Collection[st
         is_ours = file.is_file() and (path, sha256(file.read_bytes()).hexdigest()) in written | hashes
         if path in files:
             if file.exists() and not is_ours:
-                spare = (file.with_suffix(f".kept-{number}.md") for number in count(1))
-                moved.append(file.rename(next(each for each in spare if not each.exists())))
+                moved.append(set_aside(file))
             write_atomically(file, files[path], private=False)
         elif is_ours and not file.parent.is_symlink():
             file.unlink()
@@ -66,6 +65,11 @@ def _publish(folder: Path, files: Mapping[str, bytes], subfolders: Collection[st
         with suppress(OSError):
             emptied.rmdir()
     return moved
+
+
+def set_aside(file: Path) -> Path:
+    spare = (file.with_suffix(f".kept-{number}{file.suffix}") for number in count(1))
+    return file.rename(next(each for each in spare if not each.exists()))
 
 
 def _manifest(folder: Path) -> tuple[set[tuple[str, str]], set[str]]:

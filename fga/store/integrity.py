@@ -39,6 +39,7 @@ def accept(session: Session) -> None:
             raise FgaError(f"Session {session.id} cannot do without its input as it was.", "Restore it, or clean.")
         state.review, state.answer_reviews = None, {}
         state.dimensions, state.steps = [], []  # their lines and citations would be wrong
+    state.edited = sorted({*state.edited, *altered}.intersection(paths))
     if altered and state.sources:
         state.status = "unfinished"
 

@@ -120,6 +120,8 @@ class Workflow(BaseModel):
     """Fresh calls were asked for. That holds until the run is complete, through any interruption."""
     fingerprint: Hash | None = None
     """Lets a batch find the session of a document that has not changed."""
+    is_imported: bool = False
+    """Whether it, or a session that it was branched from, came in an archive whose choice of models has been undone."""
     pattern_files: dict[str, str] = {}
     """Where the patterns of agents that no fga.toml defines are, relative to the store, so that edits are seen."""
 
@@ -153,6 +155,8 @@ class State(BaseModel):
     steps: list[Step] = []
     failures: list[Failure] = []
     since: Since | None = None
+    edited: list[str] = []
+    """The files whose edits the user has accepted, until fga writes them again."""
     review: Review | None = None
     """The check of the report for meaning, if one was wanted."""
     answer_reviews: dict[Hash, Review] = {}
