@@ -7,7 +7,7 @@ from functools import partial
 
 from fga.analysis.request import Request
 from fga.concurrency import aside
-from fga.sources import Source, read
+from fga.sources import Source
 from fga.sources.folders import Document
 
 _KEPT = 2_000_000
@@ -46,7 +46,7 @@ class Documents:
 
     def _read(self, document: Document) -> Source:
         settings = self._request.settings
-        reading = partial(read, document.path, settings.encoding, document.name, every_line=settings.every_line)
+        reading = partial(document.read, settings.encoding, every_line=settings.every_line)
         if document not in self._piped:
             if document.path.is_file():
                 return reading()

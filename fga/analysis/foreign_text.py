@@ -12,7 +12,7 @@ from fga.calls.account import Account
 from fga.errors import InputError
 from fga.replies.foreign import as_markdown
 from fga.report import output_folder
-from fga.sources import Source, folders, read
+from fga.sources import Source, folders
 from fga.store import location, names
 from fga.store.schema import Step
 from fga.store.store import Store
@@ -37,9 +37,15 @@ def sources_at(request: Request, account: Account, paths: Sequence[Path], summar
         raise InputError(f"{summary} is no source for itself.", "Name the summary first, and then what it is about.")
     found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_folder.wrote(path))
     preflight.spare_inputs(settings.report, (each.path for each in found.documents))
-    if found.notice:
-        account.notice(found.notice)
-    return [read(each.path, settings.encoding, each.name, every_line=settings.every_line) for each in found.documents]
+    outside = [
+        f"Left out {each.path}, a link to something outside the folder."
+        for each in found.documents
+        if each.leads_outside
+    ]
+    for notice in filter(None, [found.notice, *outside]):
+        account.notice(notice)
+    inside = [each for each in found.documents if not each.leads_outside] or found.documents
+    return [each.read(settings.encoding, every_line=settings.every_line) for each in inside]
 
 
 async def check(

@@ -86,10 +86,13 @@ class Work(Toolset):
         async def work(progress: Progress) -> schemas.Analysis:
             options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
             request = foreign_text.request_for(options)
-            whole = replace(request, settings=replace(request.settings, every_line=True))
+            settings = request.settings
+            whole = replace(request, settings=replace(settings, every_line=True))
             summary = await aside(partial(self._source, text, path, whole))
             found = folders.find([self._file(each) for each in paths], (), lambda _: False).documents
-            read = await aside(lambda: [self._read(each.path, request, each.name) for each in found])
+            read = await aside(
+                lambda: [each.read(settings.encoding, every_line=settings.every_line, alone=True) for each in found]
+            )
             with self._action(ctx, self._chat(session_id), "check", paths=len(paths), characters=len(summary.text)):
                 result = await foreign_text.check(request, request.account(progress), summary, read, current=False)
                 return schemas.Analysis.of(result, self._attended(ctx, result.session.id if result.session else ""))
@@ -133,10 +136,7 @@ class Work(Toolset):
             return sources.from_text(text, "input", every_line=settings.every_line)
         if text is not None or path is None:
             raise InputError("The tool takes either text or path.", "Give exactly one.")
-        return self._read(self._file(path), request)
-
-    def _read(self, file: Path, request: Request, name: str | None = None) -> sources.Source:
-        return sources.read(file, request.settings.encoding, name, every_line=request.settings.every_line, alone=True)
+        return sources.read(self._file(path), settings.encoding, every_line=settings.every_line, alone=True)
 
     def _file(self, path: str) -> Path:
         if not (file := self._inside(path)).is_file():

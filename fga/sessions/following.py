@@ -13,7 +13,6 @@ from urllib.parse import quote, unquote_to_bytes
 
 import orjson
 
-from fga import sources
 from fga.calls.account import Account
 from fga.concurrency import aside
 from fga.errors import InputError
@@ -95,19 +94,24 @@ class Followed:
                 faults.append(error)
         if not parsed and not raw:
             raise faults[0]
-        notices = [f"Left out {plural(len(faults), 'file')}. {shorten(faults[0].message, 200)}"] if faults else []
+        notices = (
+            [f"Left out {plural(len(faults), 'file')}. {shorten(' '.join(each.message for each in faults), 600)}"]
+            if faults
+            else []
+        )
         items = [Item(each.name, text, _date_of(each), partial(later, each)) for each, text in raw.items()]
         return [*items, *map(Item.of, masker.sources(parsed))], notices + [each.notice for each in parsed[:3]]
 
     def _source(self, document: Document, *, alone: bool) -> Source:
-        source = sources.read(document.path, self.encoding, document.name, every_line=self.every_line, alone=alone)
+        source = document.read(self.encoding, every_line=self.every_line, alone=alone)
         return replace(source, date=source.date or _date_of(document))
 
 
 def _note(document: Document) -> str:
     """The text of a small file that is sure to be readable as it is."""
     with suppress(OSError, ValueError):
-        if document.path.suffix.lower() in _NOTES and document.path.stat().st_size < _PARSED_AT_ONCE:
+        is_note = document.path.suffix.lower() in _NOTES and not document.leads_outside
+        if is_note and document.path.stat().st_size < _PARSED_AT_ONCE:
             text = document.path.read_bytes().decode()
             return "" if "\0" in text else text
     return ""

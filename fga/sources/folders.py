@@ -3,11 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from fga.errors import InputError
 from fga.sources.loading import EmptyError, read
+from fga.sources.source import Source
 from fga.text import digest, plural, slug
 
 _PICTURES = {".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp"}
@@ -21,6 +22,13 @@ class Document:
     name: str
     """Unique in its batch, and what its citations say."""
     folder: str
+    leads_outside: bool = False
+    """Whether it is a link that was found in a folder, and whose target is in none that the user named."""
+
+    def read(self, encoding: str | None, *, every_line: bool, alone: bool = False) -> Source:
+        if self.leads_outside:
+            raise InputError(f"{self.path} is a link to something outside the folder.", "To have it read, name it.")
+        return read(self.path, encoding, self.name, every_line=every_line, alone=alone)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,10 @@ def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[
     notice = f"Passed over {', '.join(plural(kinds[kind], kind) for kind in sorted(kinds))}." if kinds else ""
     if not found:
         raise InputError(f"There are no files to read in {', '.join(map(str, inputs))}.", notice)
-    return Found(_named({Path(os.path.abspath(path)): depth for path, depth in found.values()}), notice)
+    roots = {given.resolve() for given in inputs}
+    documents = _named({Path(os.path.abspath(path)): depth for path, depth in found.values()})
+    outside = (roots.isdisjoint([target, *target.parents]) for target in found)
+    return Found([replace(each, leads_outside=leads) for each, leads in zip(documents, outside, strict=True)], notice)
 
 
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
@@ -68,7 +79,7 @@ def _no_document(path: Path) -> str | None:
     if path.suffix.lower() in _PICTURES:
         return "picture"
     try:
-        if path.stat().st_size <= _LONGEST_EMPTY_NOTE:
+        if not path.is_symlink() and path.stat().st_size <= _LONGEST_EMPTY_NOTE:
             read(path)
     except (InputError, OSError) as error:  # any other fault is reported when the file's turn comes
         return "empty note" if isinstance(error, EmptyError) else None
