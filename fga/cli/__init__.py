@@ -50,7 +50,8 @@ def main() -> None:
     app = load_app()
     from fga.cli.pattern import as_command
 
-    app(as_command(sys.argv[1:]), prog_name="fga")
+    sys.argv[1:] = as_command(sys.argv[1:])  # on Windows, Typer expands `*.md` only in arguments that it fetches itself
+    app(prog_name="fga")
 
 
 def _allow_open_files(count: int) -> None:

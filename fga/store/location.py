@@ -1,6 +1,7 @@
 """Where the store is, and which other stores this user has."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,7 +69,8 @@ def _users_own() -> Path:
 
 def _registries() -> set[Path]:
     # Cron does not have the shell's XDG_STATE_HOME, so the list is also kept where cron will look.
-    default = [Path.home() / ".local" / "state" / "fga"] if os.environ.get("XDG_STATE_HOME") else []
+    usual = "Library/Application Support" if sys.platform == "darwin" else ".local/state"
+    default = [Path.home() / usual / "fga"] if os.environ.get("XDG_STATE_HOME") else []
     return {folder / "stores" for folder in (state_folder(), *default)}
 
 

@@ -1,8 +1,11 @@
 """Arguments that could cost a file, or be taken for something else."""
 
+import sys
+
 import pytest
 
 import fga
+from fga import cli
 
 
 def test_a_report_never_replaces_an_input(machine):
@@ -63,3 +66,15 @@ def test_a_pattern_tells_files_of_one_name_apart(machine, server):
     machine.run("-p", "gist", *files)
 
     assert machine.json("session", "view")["sources"] == ["week1/notes.md", "week2/notes.md"]
+
+
+def test_typer_fetches_the_arguments_itself_so_that_it_expands_patterns_on_windows(monkeypatch):
+    seen = []
+    monkeypatch.setattr(sys, "argv", ["fga", "-p", "summarize", "more/*.md"])
+    monkeypatch.setattr(cli, "load_app", lambda: lambda *given, **_: seen.append((given, sys.argv[1:])))
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
+
+    cli.main()
+
+    assert seen == [((), ["pattern", "-p", "summarize", "more/*.md"])]

@@ -47,3 +47,16 @@ def test_the_main_job_runs_and_a_missing_extra_is_named(machine, server, tmp_pat
         assert words in machine.run("analyze", ROOT / "tests/cases" / name, "--engine", "offline").stdout
     assert "'mcp' extra" in machine.run("mcp", code=2).stderr
     assert list(tmp_path.glob("venv/lib/*/site-packages/fga/py.typed"))
+
+
+def test_setup_passes_over_a_python_that_may_have_no_wheels(machine):
+    shutil.copytree(ROOT / "scripts", machine.project / "scripts")
+    for name, minor in (("python3", 15), ("python3.15", 15), ("python3.12", 12)):
+        pretend = f'[ "$1" = -c ] && exec {sys.executable} -c "import sys; sys.version_info = (3, {minor}); $2"'
+        machine.write(machine.bin / name, f"#!/bin/sh\n{pretend}\necho chose {name}; exit 1").chmod(0o755)
+    for tool in ("bash", "cmp", "dirname"):
+        (machine.bin / tool).symlink_to(shutil.which(tool, path=os.defpath))
+
+    done = subprocess.run(["scripts/setup"], env=machine.env, capture_output=True, text=True)
+
+    assert done.stderr == "chose python3.12\n"

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support.machine import FGA, ROOT, age, snapshot
 
+from fga.store import location
+
 
 @pytest.mark.quick
 def test_list_view_stats_status_and_use(machine, server):
@@ -156,3 +158,13 @@ def test_the_fabric_sessions_of_a_deleted_project_are_pointed_out(machine, serve
     shutil.rmtree(machine.store)
 
     assert name in machine.run("session", "clean", "--everywhere", cwd=machine.home).stderr
+
+
+def test_on_macos_a_store_is_also_listed_where_cron_looks(machine, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(machine.home / "state"))
+    monkeypatch.setattr(location.sys, "platform", "darwin")
+
+    location.register(machine.store)
+
+    [entry] = (machine.home / "Library/Application Support/fga/stores").iterdir()
+    assert entry.read_text() == str(machine.store)
