@@ -236,3 +236,29 @@ def test_one_pattern_gets_the_prompt_that_fabric_would_send(machine, server, pat
 
     plain, ours = server.requests
     assert ours.messages == plain.messages
+
+
+def test_a_pattern_file_that_the_user_names_is_read_as_fabric_reads_it(machine, server):
+    machine.write("mine.md", "From {{plugin:sys:env:HOME}} for {{your name}}.")
+
+    assert "'your name=VALUE'" in machine.run("-p", "./mine.md", input="Hi", code=2).stderr
+    machine.run("-p", "./mine.md", "-v", "your name:Ann", input="Hi")
+    machine.run("run", "--no-cache")
+
+    assert [request.prompt.split() for request in server.take()] == [
+        ["From", str(machine.home), "for", "Ann.", "Hi"]
+    ] * 2
+    machine.run("session", "export", "-o", "a.tar.gz")
+    machine.run("session", "import", "a.tar.gz", "--cache-dir=.cache")
+    machine.run("run", "--no-cache")
+    assert "{{plugin:sys:env:HOME}}" in server.requests[0].prompt
+
+
+@pytest.mark.parametrize("name", ["résumé", "my pat", "要約"])
+def test_an_installed_pattern_may_have_any_name(machine, server, name):
+    machine.install_pattern(name, "From {{plugin:sys:env:HOME}}.")
+
+    machine.run("-p", name, input="Hi")
+    machine.analyze("--agent", name, "--extractor=lexical")
+
+    assert [request.prompt.startswith(f"From {machine.home}.") for request in server.of(None)] == [True, True]

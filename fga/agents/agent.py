@@ -1,6 +1,7 @@
 """The one definition that the router, the context selector and the offline engine all read."""
 
 import re
+import shlex
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.settings import Parts
+from fga.settings.loading import NAME
 from fga.words import stem
 
 SYNTHESIS = "wisdom_synthesis"
@@ -16,12 +18,16 @@ SYNTHESIS = "wisdom_synthesis"
 FOLLOW_UP = "what_changed"
 """The agent that judges the items carried over from an earlier session."""
 
-NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 Origin = Literal["built-in", "fabric", "user", "project", "workflow"]
 
 _VARIABLE = re.compile(r"\{\{(?!input\}\}|plugin:|ext:)([\w#.-]+)\}\}")
+_FABRICS_VARIABLE = re.compile(r"\{\{(?!input\}\}|plugin:|ext:)([^{}]+)\}\}")
 _STEERED = re.compile(r"\{\{(?:ext|plugin:(?:file|fetch|sys)):[^{}]*\{\{(?!input\}\})")
+
+
+def has_plugins(pattern: str) -> bool:
+    return "{{plugin:" in pattern or "{{ext:" in pattern
 
 
 class Cue(BaseModel):
@@ -73,7 +79,7 @@ class Agent(BaseModel):
     """Whether the router may choose it. Otherwise it runs only when it is named."""
     origin: Origin = "user"
     installed_as: str | None = None
-    """The name of the installed fabric pattern that `pattern` was read from."""
+    """What fabric knows `pattern` by: an installed one's name, or the path of a file that the user has named."""
     also_reads: tuple[str, ...] = ()
     """Types of topic that it gets as background, but that do not bring it into a plan."""
     preamble: str = ""
@@ -101,10 +107,10 @@ class Agent(BaseModel):
         return f"keyword {', '.join(shared)}" if shared else None
 
     def template(self) -> dict[str, str] | None:
-        """The variables to give fabric, if this is an installed pattern with plugins that only it can expand."""
-        if not self.installed_as or not re.search(r"\{\{(?:plugin|ext):", self.pattern):
+        """The variables to give fabric, if this is a trusted pattern with plugins that only it can expand."""
+        if not self.installed_as or not has_plugins(self.pattern):
             return None
-        variables = {name: str(self.variables[name]) for name in _VARIABLE.findall(self.pattern)}
+        variables = {name: str(self.variables[name]) for name in _FABRICS_VARIABLE.findall(self.pattern)}
         # Variables may come from a stranger's fga.toml, and fabric would expand what is in them.
         if _STEERED.search(self.pattern) or any(re.search("[{}]", value) for value in variables.values()):
             raise InputError(
@@ -115,10 +121,11 @@ class Agent(BaseModel):
 
     def instructions(self) -> str:
         """The pattern with its variables filled in. A value is never searched for more variables."""
-        if missing := sorted(set(_VARIABLE.findall(self.pattern)) - self.variables.keys()):
+        variables = _FABRICS_VARIABLE if self.installed_as else _VARIABLE
+        if missing := sorted(set(variables.findall(self.pattern)) - self.variables.keys()):
             raise InputError(
                 f"The pattern of {self.name} needs the variable {', '.join(missing)}.",
-                f"Give it with --var {missing[0]}=VALUE, or under variables in fga.toml.",
+                f"Give it with --var {shlex.quote(missing[0] + '=VALUE')}, or under variables in fga.toml.",
             )
-        filled = _VARIABLE.sub(lambda variable: str(self.variables[variable[1]]), self.pattern)
+        filled = variables.sub(lambda variable: str(self.variables[variable[1]]), self.pattern)
         return f"{self.preamble}\n{filled.lstrip()}" if self.preamble else filled

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fga.agents.agent import NAME, Agent
+from fga.agents.agent import Agent, has_plugins
 from fga.errors import InputError, suggestion
 from fga.settings import Settings
-from fga.settings.loading import Definition, validated
+from fga.settings.loading import NAME, Definition, plain_name, validated
 from fga.sources.decoding import as_written, decode
 from fga.text import shorten
 
@@ -59,7 +59,7 @@ class Catalogue:
 
         `stored` are a session's own copies. They serve where this machine has nothing newer.
         """
-        self._installed = installed or {}
+        self._installed = {plain_name(name): each for name, each in (installed or {}).items()}
         self._settings = settings or Settings()
         self.defined = dict(_built_in())
         self.pattern_files: dict[str, Path] = {}
@@ -79,7 +79,7 @@ class Catalogue:
         return name in self.defined or name in self._installed
 
     def __getitem__(self, name: str) -> Agent:
-        if name not in self:
+        if (name := plain_name(name)) not in self:
             raise self._unknown(name, f"There is no agent named '{name}'.")
         agent = self.defined.get(name) or validated(Agent, {"name": name, **self._from_fabric(name)}, name)
         parts = (self._settings.parts if name in self._settings.agents else None) or agent.parts
@@ -109,8 +109,8 @@ class Catalogue:
         return validated(Agent, {**fields, **table, "name": name, "origin": definition.origin}, where)
 
     def _pattern(self, reference: str, definition: Definition, where: str) -> dict[str, Any]:
-        if reference in self._installed:
-            return self._from_fabric(reference) | {"routed": bool(definition.table.keys() & {"domain", "keywords"})}
+        if (name := plain_name(reference)) in self._installed:
+            return self._from_fabric(name) | {"routed": bool(definition.table.keys() & {"domain", "keywords"})}
         if reference in _built_in():
             return {"pattern": pattern_text(reference), "installed_as": None}
         path = (definition.file.parent / Path(reference).expanduser()).resolve()
@@ -123,12 +123,14 @@ class Catalogue:
             )
         if definition.origin == "workflow":
             self.pattern_files[definition.name] = path
-        return _from_file(path) | {"installed_as": None}
+        fields: dict[str, Any] = _from_file(path) | {"installed_as": str(path) if definition.is_named else None}
+        # Fabric reads such a file itself, so fga cannot add its rules for citing.
+        return fields | {"cites": False} if definition.is_named and has_plugins(fields["pattern"]) else fields
 
     def _from_fabric(self, name: str) -> dict[str, Any]:
         installed = self._installed[name]
         fields = _from_file(installed.path) | {
-            "installed_as": name,
+            "installed_as": installed.path.parent.name,
             "origin": "fabric",
             "cites": False,
             "routed": False,
@@ -143,7 +145,11 @@ def is_built_in(pattern: str) -> bool:
 
 def refreshed(agent: Agent, file: Path) -> Agent:
     """A stored agent with its pattern as the file now has it, if the file is still there."""
-    return agent.model_copy(update={"pattern": _from_file(file)["pattern"]}) if file.is_file() else agent
+    if not file.is_file():
+        return agent.model_copy(update={"installed_as": None})
+    return agent.model_copy(
+        update={"pattern": _from_file(file)["pattern"], "installed_as": agent.installed_as and str(file)}
+    )
 
 
 def _from_file(path: Path) -> dict[str, Any]:

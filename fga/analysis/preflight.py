@@ -42,7 +42,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
 
 def check_checker(request: Request) -> None:
     if request.settings.check_model and request.wants_check(by_default=True):
-        request.model_for(None, request.settings.check_model)  # raises for an unknown one
+        request.checking_model(request.model_for())  # raises for an unknown one
 
 
 def spare_inputs(report: Path | None, inputs: Iterable[Path | int]) -> None:

@@ -1,6 +1,7 @@
 """What a command was asked to do, settled once: the settings, the agents, the store and the engine."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -73,6 +74,8 @@ class Request:
             bool(agents or flags.keys() - _INCIDENTAL),
         )
         general = {key: value for key, value in flags.items() if not (agents and key in ("model", "vendor"))}
+        if session:
+            session.disown_choices()
         loaded = load(general, session.info.workflow.settings if session else None, agents)
         given = loaded.settings.variables
         settings = replace(loaded.settings, variables=Masker.of(loaded.settings).variables(given) if given else {})
@@ -100,7 +103,12 @@ class Request:
         return self.settings.check == "model" or (by_default and self.engine.name == fabric.NAME)
 
     def checking_model(self, writer: Model) -> Model:
-        return self.model_for(None, self.settings.check_model) if self.settings.check_model else writer
+        if not (name := self.settings.check_model):
+            return writer
+        with suppress(FgaError):  # of several vendors that list it, the writer's
+            if "/" not in name and self.settings.one_vendor:
+                return self.model_for(None, name, writer.vendor)
+        return self.model_for(None, name)
 
     def as_rehearsal(self) -> Self:
         """A dry run of what a budget must have room for. The check is not part of that."""
@@ -131,15 +139,30 @@ class Request:
 
     def model_for(self, agent: Agent | None = None, name: str | None = None, vendor: str | None = None) -> Model:
         """The model named here, else the agent's own, else the one in the settings, else the engine's default."""
-        choices = [(agent.model, agent.vendor)] if agent else []
-        for fallback_name, fallback_vendor in [*choices, (self.settings.model, self.settings.vendor)]:
-            if not name:  # a vendor goes with the model that it was named with
-                name, vendor = fallback_name, vendor or fallback_vendor
-        model = self.engine.resolve(name, vendor, agent.installed_as if agent else None)
+        model = (
+            self._chosen(agent, name, vendor) if name or vendor or not self.settings.one_vendor else self._held(agent)
+        )
         limit = None if self.is_offline else self.settings.context_tokens
         language = self.settings.language or model.language
         is_free = model.is_free or self.is_offline
         return replace(model, language=language, is_free=is_free, context_tokens=limit or model.context_tokens)
+
+    def _chosen(self, agent: Agent | None, name: str | None = None, vendor: str | None = None) -> Model:
+        choices = [(agent.model, agent.vendor)] if agent else []
+        for fallback_name, fallback_vendor in [*choices, (self.settings.model, self.settings.vendor)]:
+            if not name:  # a vendor goes with the model that it was named with
+                name, vendor = fallback_name, vendor or fallback_vendor
+        return self.engine.resolve(name, vendor, agent.installed_as if agent else None)
+
+    def _held(self, agent: Agent | None) -> Model:
+        """An agent's own model counts only if the vendor in force serves it."""
+        general, vendor = self._chosen(None), self.settings.vendor
+        if vendor and not self.is_offline and general.vendor.casefold() != vendor.casefold():
+            raise InputError(f"{general} is not a model of {vendor}, so nothing was sent.", "Name one with --model.")
+        with suppress(FgaError):
+            if (own := self._chosen(agent)).vendor.casefold() == general.vendor.casefold():
+                return own
+        return general
 
     def model_of(self, step: Step | None) -> Model:
         """That of a step which this session ran, else the one in force."""
@@ -158,9 +181,16 @@ def load_catalogue(flags: Mapping[str, Any]) -> Catalogue:
 
 
 def _stored_agents(session: Session, store: Store) -> list[Agent]:
-    files = session.info.workflow.pattern_files
-    agents = serialization.load_agents(session)
-    return [refreshed(each, store.root / files[each.name]) if each.name in files else each for each in agents]
+    """They may be a stranger's. Only a file that this user named is ever left to fabric to expand."""
+    workflow, agents = session.info.workflow, []
+    for agent in serialization.load_agents(session):
+        file = workflow.pattern_files.get(agent.name)
+        if workflow.is_imported:
+            agent = agent.model_copy(update={"model": None, "vendor": None})
+        if workflow.is_imported or not file:
+            agent = agent.model_copy(update={"installed_as": None})
+        agents.append(refreshed(agent, store.root / file) if file else agent)
+    return agents
 
 
 def _engine(settings: Settings, catalogue: Catalogue) -> Engine:

@@ -23,6 +23,7 @@ from fga.store.store import Store
 def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[Session]:
     """An independent copy, made current and held for writing. The parent does not change."""
     with store.edit(ref, "session branch") as parent:
+        parent.disown_choices()
         draft = Session.draft(Masker().without_secrets(label) if label else parent.info.workflow.label)
         for path in parent.tree.paths():
             data = parent.tree.read(path)

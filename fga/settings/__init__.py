@@ -80,6 +80,7 @@ class Settings:
     vendor: str | None = setting(
         None, "The model's vendor, as fabric names it.", "VENDOR", flags=["--vendor", "-V"], kept=True
     )
+    one_vendor: bool = setting(False, "Let no agent choose another vendor. --vendor sets it.", kept=True)
     check: CheckedBy | None = setting(None, "What checks the findings. rules makes no call for it.", kept=True)
     check_model: str | None = setting(None, "The model that checks. By default the writer's.", "MODEL", kept=True)
     context_tokens: int | None = setting(

@@ -1,23 +1,26 @@
 """Where settings come from: flag, workflow, `FGA_*` variable, project, then user."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
+from unicodedata import normalize
 
 from pydantic import TypeAdapter, ValidationError
 
 from fga.errors import InputError, suggestion
 from fga.settings import REMEMBERED, SETTINGS, Masking, Price, Settings
 from fga.settings.files import read_table, user_file
-from fga.text import slug
+from fga.text import digest, printable, slug
 
 _T = TypeVar("_T")
 
-
+NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}"
+"""That of an agent."""
 _TABLES = {name for name, each in SETTINGS.items() if get_origin(each.type) is dict}
 """A layer adds to these, where it replaces the others."""
 _FORBIDDEN = {
@@ -32,6 +35,7 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "max_total_tokens": lambda *limits: min((each for each in limits if each is not None), default=None),
 }
 """Safeguards. What may come from somebody else can tighten them: a project, a workflow or a session."""
+_PRIVATE = {"engine": "offline", "no_save": True, "one_vendor": True}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Definition:
     file: Path
     root: Path | None
     """The folder that its pattern file must be in, if it is confined to one."""
+    is_named: bool = False
+    """Whether the user has named its file in so many words, and so trusts it as fabric would."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ def load(
             checked["mask_terms"] = tuple(dict.fromkeys((*values.get("mask_terms", ()), *checked["mask_terms"])))
         if "model" in checked and "model" in values:  # a vendor goes with the model that it was named with
             values.pop("vendor", None)
+        if checked.get("one_vendor"):  # or the model that a file has named could take the text elsewhere
+            values.pop("check_model", None)
         values.update({key: values.get(key, {}) | each if key in _TABLES else each for key, each in checked.items()})
 
     def add_file(table: dict[str, Any], path: Path, origin: str, root: Path | None) -> None:
@@ -78,6 +86,8 @@ def load(
             raise InputError(f"{path}: a {origin} may not set '{min(forbidden)}'.", hint)
         if origin != "user" and table.get("mask") == "off":
             raise InputError(f"{path}: a {origin} may not turn masking off.", "Remove that, and give --mask off.")
+        if origin == "project":  # it cannot undo the user's own choice to send or to keep nothing
+            table = {key: each for key, each in table.items() if values.get(key) != _PRIVATE.get(key, ...)}
         tables = _take_agent_tables(table, path, select=origin == "workflow")
         definitions.extend(Definition(name, each, origin, path, root) for name, each in tables.items())
         add(table, str(path), trusted=origin == "user")
@@ -96,27 +106,38 @@ def load(
         path = Path(workflow).absolute()
         table, input_file = _read_workflow(path)
         add_file(table, path, "workflow", project if path.is_relative_to(project) else path.parent)
-    add(flags, "Options")
-    files = [each for each in (*(values["agents"] if "agents" in flags else ()), *named) if agent_name(each) != each]
-    definitions += map(_from_pattern_file, files)
-    if files and "agents" in flags:
-        values["agents"] = tuple(map(agent_name, values["agents"]))
+    add(({"one_vendor": True} if "vendor" in flags else {}) | flags, "Options")
+    references = (*(values["agents"] if "agents" in flags else ()), *named)
+    definitions += map(_from_pattern_file, filter(_is_file, references))
+    if "agents" in values:
+        values["agents"] = tuple(map(agent_name if "agents" in flags else plain_name, values["agents"]))
     return Configuration(Settings(**values), tuple(definitions), input_file)
 
 
 def agent_name(reference: str) -> str:
     """The agent that a name or a pattern file's path stands for. Fabric keeps each pattern as NAME/system.md."""
-    if not (reference.endswith(".md") or Path(reference).name != reference):
-        return reference
+    if not _is_file(reference):
+        return plain_name(reference)
     path = Path(reference).absolute()
     return slug(path.parent.name if path.stem == "system" else path.stem, 60) or "pattern"
+
+
+def plain_name(name: str) -> str:
+    """A pattern's folder may be `résumé` or `my pat`, but an agent's name goes into paths and fabric's sessions."""
+    if re.fullmatch(NAME, name):
+        return name
+    return f"{slug(name) or 'pattern'}-{digest(normalize('NFC', printable(name)))[:4]}"
+
+
+def _is_file(reference: str) -> bool:
+    return reference.endswith(".md") or Path(reference).name != reference
 
 
 def _from_pattern_file(reference: str) -> Definition:
     path = Path(reference).expanduser().absolute()
     if not path.is_file():
         raise InputError(f"There is no pattern file {reference}.", "Check the path, or see `fga agents` for names.")
-    return Definition(agent_name(reference), {"pattern": str(path)}, "workflow", path, None)
+    return Definition(agent_name(reference), {"pattern": str(path)}, "workflow", path, None, is_named=True)
 
 
 def project_folder() -> Path:

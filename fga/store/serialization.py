@@ -101,14 +101,14 @@ def dimensions_of(stored: Sequence[StoredDimension], sources: Iterable[Source]) 
 def agents_file(agents: Iterable[Agent]) -> dict[str, str | None]:
     """The definitions that another machine would lack, so that the session can run there too."""
     kept = [agent.model_dump(mode="json", exclude_defaults=True) for agent in agents if agent.origin != "built-in"]
+    kept = [each | {"installed_as": each["name"]} if "installed_as" in each else each for each in kept]  # no path
     return {names.AGENTS: orjson.dumps(kept, option=orjson.OPT_INDENT_2).decode() if kept else None}
 
 
 def load_agents(session: Session) -> list[Agent]:
-    """The stored definitions. They may be a stranger's, so none is ever taken for an installed pattern."""
     try:
         tables = orjson.loads(session.text(names.AGENTS) or "[]")
-        return [Agent.model_validate(table | {"installed_as": None, "routed": False}) for table in tables]
+        return [Agent.model_validate(table | {"routed": False}) for table in tables]
     except (ValueError, TypeError):
         raise FgaError(
             f"{names.AGENTS} in session {session.id} is damaged.", "Remove it, then verify --accept."

@@ -64,6 +64,18 @@ class Session:
     def state(self) -> State:
         return self.info.state
 
+    def disown_choices(self) -> None:
+        """Call it before any work. Whoever made an archive does not choose where its text is sent from here."""
+        workflow = self.info.workflow
+        if self.info.origin == "import" and not workflow.is_imported:
+            workflow.is_imported = True
+            chosen = {"model", "vendor", "check_model", "engine"}
+            workflow.settings = {
+                key: each for key, each in workflow.settings.items() if key not in chosen or each == "offline"
+            }
+            for step in self.state.steps:
+                step.model = step.vendor = None
+
     def step(self, agent: str) -> Step | None:
         return next((step for step in self.state.steps if step.agent == agent), None)
 
