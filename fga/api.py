@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from fga import sources
+from fga import readers
 from fga.agents import Agent
 from fga.analysis import foreign_text, lifecycle, preflight
 from fga.analysis.request import Request, load_catalogue
@@ -89,10 +89,10 @@ def analyze(
     """Analyze a file or a text in a new session. An output folder is written only if one is set."""
     request = Request.of({**options, "since": _name(options.get("since"))})
     if text is not None and path is None:
-        source = sources.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
+        source = readers.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
     elif text is None and (file := path or request.input_file):
         preflight.spare_inputs(request.settings.report, [Path(file)])
-        source = sources.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
+        source = readers.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
     return wait(lifecycle.analyze(request, request.account(progress), source, request.settings.output, current=False))
@@ -113,9 +113,9 @@ def check(
         raise InputError("check takes a summary or a text, and its sources.", 'Call check("recap.md", "talk.vtt").')
     preflight.spare_inputs(request.settings.report, [file] if file else [])
     if file:
-        checked = sources.read(file, request.settings.encoding, every_line=True)
+        checked = readers.read(file, request.settings.encoding, every_line=True)
     else:
-        checked = sources.from_text(text or "", "summary", every_line=True)
+        checked = readers.from_text(text or "", "summary", every_line=True)
     read = foreign_text.sources_at(request, account, _paths(inputs), file)
     return wait(foreign_text.check(request, account, checked, read, current=False))
 
@@ -132,7 +132,7 @@ def ask(
     **options: Unpack[AskOptions],
 ) -> Answer:
     """Ask about files and folders, or a text, or else a session: by default the current one. The turn is recorded."""
-    source = None if text is None else sources.from_text(text, "input", every_line=options.get("every_line", False))
+    source = None if text is None else readers.from_text(text, "input", every_line=options.get("every_line", False))
     subject = Subject(_name(session), _paths(inputs), source)
     return wait(subjects.ask(Question(question, agent, all), subject, options, progress))
 

@@ -17,8 +17,8 @@ from statistics import median
 from score_topics import transcript
 
 from fga.checks.checker import Checker
+from fga.readers import from_text, read
 from fga.replies.writing import literal
-from fga.sources import from_text, read
 from fga.words import sentences
 
 ADVICE = re.compile(r"(?i)#+ (recommendations|narrowed questions|untidy|defen)")

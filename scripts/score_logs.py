@@ -7,7 +7,8 @@ A kind is present if the digest's list of events cites a line of that kind.
 import argparse
 from pathlib import Path
 
-from fga.sources import cut, read
+from fga.readers import read
+from fga.sources import cut
 
 
 def main() -> None:

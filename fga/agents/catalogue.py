@@ -10,9 +10,9 @@ from typing import Any
 
 from fga.agents.agent import Agent, has_plugins
 from fga.errors import InputError, suggestion
+from fga.readers.decoding import as_written, decode
 from fga.settings import Settings
 from fga.settings.loading import NAME, Definition, plain_name, validated
-from fga.sources.decoding import as_written, decode
 from fga.text import shorten
 
 EXTRACTOR = "dimension_extractor_ultra"

@@ -20,10 +20,10 @@ from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.masking import Masker, given_away
+from fga.readers.folders import Document
 from fga.report import output_folder
 from fga.settings import SHAPING
 from fga.sources import Source
-from fga.sources.folders import Document
 from fga.store import names
 from fga.text import digest, escaped, plural, printable, shorten
 

@@ -7,8 +7,8 @@ from functools import partial
 
 from fga.analysis.request import Request
 from fga.concurrency import aside
+from fga.readers.folders import Document
 from fga.sources import Source
-from fga.sources.folders import Document
 
 _KEPT = 2_000_000
 """Characters of text that wait for their turn. The rest is read again, so that memory stays flat."""

@@ -10,9 +10,10 @@ from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.errors import InputError
+from fga.readers import folders
 from fga.replies.foreign import as_markdown
 from fga.report import output_folder
-from fga.sources import Source, folders
+from fga.sources import Source
 from fga.store import location, names
 from fga.store.schema import Step
 from fga.store.store import Store

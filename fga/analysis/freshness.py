@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fga.agents import Agent
 from fga.agents.catalogue import is_built_in
 from fga.analysis.request import Request
+from fga.readers.decoding import tidy
 from fga.settings import SHAPING, Settings
-from fga.sources.decoding import tidy
 from fga.store import serialization
 from fga.store.schema import Step
 from fga.store.session import Session

@@ -10,10 +10,11 @@ from fga.analysis.results import Result
 from fga.calls.account import Account
 from fga.calls.limits import Limits
 from fga.errors import InputError
+from fga.readers import from_bytes
+from fga.readers.loading import verbatim
 from fga.replies.writing import write
 from fga.report.markdown import linked
-from fga.sources import Source, from_bytes
-from fga.sources.loading import verbatim
+from fga.sources import Source
 from fga.store import location
 from fga.store.schema import Step
 from fga.store.store import Store

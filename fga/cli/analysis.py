@@ -29,7 +29,7 @@ from fga.text import plural
 if TYPE_CHECKING:
     from fga.analysis.request import Request
     from fga.cli.progress import Display
-    from fga.sources.folders import Document
+    from fga.readers.folders import Document
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
@@ -101,9 +101,9 @@ def run(
 
 def _documents(inputs: list[str], excluded: list[Path]) -> list["Document"]:
     """fga's own reports are read only if they are named, or are all that there is."""
+    from fga.readers import folders
     from fga.report import output_folder
     from fga.report.one_file import is_report
-    from fga.sources import folders
 
     found = folders.find(list(map(Path, inputs)), excluded, output_folder.wrote)
     if found.notice:

@@ -23,7 +23,7 @@ def check(
 
     It says what is wrong and what is missing. The exit code is 4 if anything is flagged.
     """
-    from fga import sources
+    from fga import readers
     from fga.analysis import foreign_text, preflight
     from fga.cli.progress import Display
     from fga.concurrency import wait
@@ -35,7 +35,7 @@ def check(
     for name in inputs:
         refuse_address(name)
     preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in names))
-    text = sources.from_bytes(*read_bytes(summary), settings.encoding, every_line=True)
+    text = readers.from_bytes(*read_bytes(summary), settings.encoding, every_line=True)
     with Display(shared.quiet) as display:
         account = request.account(display)
         read = foreign_text.sources_at(request, account, [Path(name) for name in inputs if name != "-"], Path(summary))

@@ -25,16 +25,16 @@ Page = Annotated[str | None, Option("--scrape_url", "-u", metavar="URL", help="R
 
 
 def read_input(name: str | None, settings: Settings) -> "Source":
-    from fga import sources
+    from fga import readers
 
     path = Path(name) if name and name != "-" else None
-    return sources.from_bytes(*read_bytes(name), settings.encoding, every_line=settings.every_line, path=path)
+    return readers.from_bytes(*read_bytes(name), settings.encoding, every_line=settings.every_line, path=path)
 
 
 def read_bytes(name: str | None) -> tuple[bytes, str]:
     """An input's content, and the name that its citations will have."""
-    from fga.sources.loading import read_file
-    from fga.sources.reading import SIZE_LIMIT
+    from fga.readers.limits import SIZE_LIMIT
+    from fga.readers.loading import read_file
 
     if name and name != "-":
         refuse_address(name)
@@ -46,7 +46,7 @@ def read_bytes(name: str | None) -> tuple[bytes, str]:
 
 def read_several(names: Sequence[str]) -> list[tuple[bytes, str]]:
     """Files of one name get their folders' names too, so that a citation can tell them apart."""
-    from fga.sources import folders
+    from fga.readers import folders
 
     read = list(map(read_bytes, names))
     files = [Path(name) for name in names if name != "-" and os.path.isfile(name)]
@@ -67,16 +67,16 @@ def refuse_address(name: str) -> None:
 
 
 def fetch(video: str | None, page: str | None, settings: Settings) -> list["Source"]:
-    from fga import sources
+    from fga import readers
     from fga.engines import fabric
 
     fetched = []
     if video:
         note(f"Fetching the transcript from {fabric.VIDEO_SERVICE}.")
         id, text = fabric.fetch_video(settings.fabric, video, settings.language, settings.timeout)
-        fetched.append(replace(sources.from_text(text, f"video {id}"), url=f"https://youtu.be/{id}"))
+        fetched.append(replace(readers.from_text(text, f"video {id}"), url=f"https://youtu.be/{id}"))
     if page:
         note(f"Fetching the page from {fabric.PAGE_SERVICE}.")
         name = slug(page.partition("://")[2].partition("?")[0] or page, 60)
-        fetched.append(sources.from_text(fabric.fetch_page(settings.fabric, page, settings.timeout), f"{name}.md"))
+        fetched.append(readers.from_text(fabric.fetch_page(settings.fabric, page, settings.timeout), f"{name}.md"))
     return fetched

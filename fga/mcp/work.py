@@ -9,7 +9,7 @@ from typing import Annotated
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from fga import sources
+from fga import readers
 from fga.analysis import foreign_text, lifecycle
 from fga.analysis.request import Request
 from fga.concurrency import aside
@@ -18,10 +18,11 @@ from fga.events import Progress
 from fga.mcp import schemas
 from fga.mcp.progress import reporting
 from fga.mcp.toolset import ChatId, SessionId, Toolset, client_of
+from fga.readers import folders
 from fga.sessions import subjects
 from fga.sessions.asking import Question
 from fga.settings import CheckedBy, EngineName, Extractor, Strategy
-from fga.sources import folders
+from fga.sources import Source
 
 Check = Annotated[CheckedBy | None, Field(description="model reads for meaning, in a call of its own. rules does not.")]
 
@@ -130,13 +131,13 @@ class Work(Toolset):
         self._chats.attend(self._chats.require(session_id), " ".join(client_of(ctx)))
         return session_id
 
-    def _source(self, text: str | None, path: str | None, request: Request) -> sources.Source:
+    def _source(self, text: str | None, path: str | None, request: Request) -> Source:
         settings = request.settings
         if text is not None and path is None:
-            return sources.from_text(text, "input", every_line=settings.every_line)
+            return readers.from_text(text, "input", every_line=settings.every_line)
         if text is not None or path is None:
             raise InputError("The tool takes either text or path.", "Give exactly one.")
-        return sources.read(self._file(path), settings.encoding, every_line=settings.every_line, alone=True)
+        return readers.read(self._file(path), settings.encoding, every_line=settings.every_line, alone=True)
 
     def _file(self, path: str) -> Path:
         if not (file := self._inside(path)).is_file():

@@ -18,11 +18,12 @@ from fga.concurrency import aside
 from fga.errors import InputError
 from fga.folders import write_atomically
 from fga.masking import Masker
+from fga.readers import folders
+from fga.readers.folders import Document
 from fga.report import output_folder
 from fga.sessions.material import Item
-from fga.sources import Passage, Source, cut, folders
+from fga.sources import Passage, Source, cut
 from fga.sources.dates import day_of
-from fga.sources.folders import Document
 from fga.store import names
 from fga.store.session import Session
 from fga.store.store import Store

@@ -11,8 +11,8 @@ from fga.agents import Agent
 from fga.dimensions import Dimension
 from fga.errors import FgaError
 from fga.masking import Found, MarkedSource, MaskedSource, Masker, Offsets, given_away
+from fga.readers.decoding import tidy
 from fga.sources import Gap, Passage, Source, cut
-from fga.sources.decoding import tidy
 from fga.store import names
 from fga.store.schema import StoredDimension, StoredSource
 from fga.store.session import Session

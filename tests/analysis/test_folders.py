@@ -11,8 +11,8 @@ import fga
 from fga.analysis import batch
 from fga.analysis.request import Request
 from fga.calls.workers import Workers
+from fga.readers import folders
 from fga.report import output_folder
-from fga.sources import folders
 
 
 def documents_in(folder):

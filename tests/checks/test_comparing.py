@@ -4,7 +4,8 @@ import pytest
 from support.documents import CASES
 
 from fga.checks.checker import Checker
-from fga.sources import Span, from_text, read
+from fga.readers import from_text, read
+from fga.sources import Span
 
 pytestmark = pytest.mark.quick
 

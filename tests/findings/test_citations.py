@@ -3,8 +3,9 @@
 import pytest
 from support.documents import CASES
 
+from fga.readers import from_text
 from fga.replies.citations import Numbering
-from fga.sources import cut, from_text
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 

@@ -15,11 +15,12 @@ from markdown_it import MarkdownIt
 import fga
 from fga.checks.checker import Checker
 from fga.errors import InputError
+from fga.readers import from_text
 from fga.replies import Places
 from fga.replies.writing import literal_lines
 from fga.report import tables
 from fga.report.showing import safe_output, short_citations
-from fga.sources import Source, from_text
+from fga.sources import Source
 
 pytestmark = pytest.mark.quick
 

@@ -11,7 +11,7 @@ from support.machine import NOTE, ROOT
 import fga
 from fga.checks.checker import Checker
 from fga.engines.offline.speech import fluent
-from fga.sources import from_text, read
+from fga.readers import from_text, read
 
 pytestmark = pytest.mark.quick
 

@@ -5,7 +5,8 @@ from support.documents import CASES
 
 from fga.agents import rules
 from fga.masking import Masker
-from fga.sources import cut, from_text
+from fga.readers import from_text
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 

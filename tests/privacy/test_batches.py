@@ -10,8 +10,8 @@ import fga
 from fga.analysis import batch, documents
 from fga.analysis.request import Request
 from fga.masking import given_away
+from fga.readers import folders
 from fga.report import output_folder
-from fga.sources import folders
 from fga.store.store import Store
 
 MAIL, DATABASE = "postKw5521yy", "Gr4nite-q77w"

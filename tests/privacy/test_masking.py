@@ -8,7 +8,8 @@ from urllib.parse import quote
 import pytest
 
 from fga.masking import Masker, find_secrets, user_key
-from fga.sources import Source, from_text
+from fga.readers import from_text
+from fga.sources import Source
 from fga.sources.structure import structure_of
 
 pytestmark = pytest.mark.quick

@@ -5,9 +5,10 @@ import pytest
 from fga.agents import SYNTHESIS
 from fga.checks.checker import Checker
 from fga.dimensions import Dimension
+from fga.readers import from_text
 from fga.report import markdown
 from fga.report.contents import report_of
-from fga.sources import Gap, Passage, cut, from_text
+from fga.sources import Gap, Passage, cut
 from fga.store import names
 from fga.store.schema import Step, StoredSource
 from fga.store.session import Session

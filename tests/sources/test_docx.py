@@ -3,7 +3,7 @@
 import pytest
 from support.documents import case, paragraph, run, word
 
-from fga.sources import from_bytes
+from fga.readers import from_bytes
 
 pytestmark = pytest.mark.quick
 

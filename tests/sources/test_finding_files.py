@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from fga import InputError
-from fga.sources.folders import find
+from fga.readers.folders import find
 
 pytestmark = pytest.mark.quick
 

@@ -12,7 +12,8 @@ from support.logs import RARE, log
 from support.texts import mixed_text
 
 import fga
-from fga.sources import cut, from_text
+from fga.readers import from_text
+from fga.sources import cut
 from fga.sources.timeline import timeline, timeline_key
 
 pytestmark = pytest.mark.quick

@@ -8,7 +8,7 @@ from pypdf import PdfWriter
 from support.documents import CASES, case
 
 from fga import InputError
-from fga.sources import from_bytes
+from fga.readers import from_bytes
 
 pytestmark = pytest.mark.quick
 

@@ -12,7 +12,8 @@ from pypdf.generic import DecodedStreamObject
 from support.documents import CASES, book, paragraph, word, zipped
 
 from fga import InputError
-from fga.sources import cut, from_bytes, reading
+from fga.readers import from_bytes, limits
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 
@@ -40,7 +41,7 @@ def swollen_pdf():
     ids=["DOCX", "EPUB", "merged cell", "PDF"],
 )
 def test_the_limit_holds_for_what_a_file_expands_to(make, monkeypatch):
-    monkeypatch.setattr(reading, "SIZE_LIMIT", 100_000)
+    monkeypatch.setattr(limits, "SIZE_LIMIT", 100_000)
 
     with pytest.raises(InputError, match="expands to more than the limit"):
         from_bytes(make(), "stdin")

@@ -9,7 +9,8 @@ from fpdf import FPDF
 from support.machine import FGA, NOTE
 
 from fga import InputError
-from fga.sources import cut, from_bytes, from_text, read
+from fga.readers import from_bytes, from_text, read
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 

@@ -9,7 +9,8 @@ from support.documents import CASES
 
 import fga
 from fga.errors import InputError
-from fga.sources import Span, cut, from_text, read
+from fga.readers import from_text, read
+from fga.sources import Span, cut
 from fga.sources.structure import structure_of
 
 pytestmark = pytest.mark.quick

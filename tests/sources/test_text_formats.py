@@ -9,7 +9,8 @@ import pytest
 from support.documents import CASES, case, zipped
 
 from fga import InputError
-from fga.sources import cut, from_bytes, from_text
+from fga.readers import from_bytes, from_text
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 

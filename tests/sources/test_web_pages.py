@@ -6,7 +6,7 @@ import pytest
 from support.documents import CASES, book, case
 
 from fga import InputError
-from fga.sources import from_bytes, from_text
+from fga.readers import from_bytes, from_text
 
 pytestmark = pytest.mark.quick
 

@@ -3,7 +3,7 @@
 import zipfile
 from io import BytesIO
 
-from fga.sources import read
+from fga.readers import read
 from support.machine import ROOT
 
 CASES = ROOT / "tests/cases"

@@ -74,7 +74,7 @@ def _import_fga():
 
     fga.cli.load_app()  # first, since the order of imports is the order of --help
     for module in pkgutil.walk_packages(fga.__path__, "fga."):
-        if not module.name.startswith(("fga.__main__", "fga.mcp.", "fga.sources.formats.")):
+        if not module.name.startswith(("fga.__main__", "fga.mcp.", "fga.readers.formats.")):
             import_module(module.name)
     for name in LIBRARIES:
         import_module(name)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from support.texts import mixed_text
 
 import fga
-from fga.sources import cut, from_text
+from fga.readers import from_text
+from fga.sources import cut
 from fga.store import serialization
 from fga.store.store import Store
 from fga.text import printable

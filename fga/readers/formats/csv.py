@@ -1,0 +1,76 @@
+"""CSV and TSV as a Markdown table, so that every part of it can be given the column names."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+from io import StringIO
+
+from fga.readers.file import File
+from fga.readers.formats.writing import pipe_rows
+from fga.readers.limits import SIZE_LIMIT
+from fga.sources.source import Source
+from fga.text import regex
+
+_SUFFIXES = (".csv", ".tsv", ".tab")
+_SAMPLE = 64_000
+_EXCEL_HINT = regex(r"sep=(.)\n")
+_COLUMN_NAME = regex(r"(?:[^\W\d][^\s=:{}]*(?: [^\s=:{}]+){0,3})?(?<![.!?])")
+
+Row = tuple[int, list[str]]
+"""Its first line in the file, and its cells."""
+
+
+def read(file: File) -> Source | None:
+    is_named = file.suffix in _SUFFIXES
+    if not is_named and file.suffix not in ("", ".txt"):
+        return None
+    csv.field_size_limit(SIZE_LIMIT)
+    hint = _EXCEL_HINT.match(file.text)
+    text = file.text[hint.end() - 1 :] if hint else file.text
+    samples = {each: list(_rows(text[:_SAMPLE], each, strict=False)) for each in (hint[1] if hint else "\t;,|")}
+    delimiter = max(samples, key=lambda each: _regularity(samples[each]))
+    if not _regularity(samples[delimiter])[0] or not (is_named or _is_evident(samples[delimiter], delimiter)):
+        return None
+    try:
+        rows = list(_rows(text, delimiter, strict=True))
+    except csv.Error:  # a stray quotation mark would swallow the rows after it
+        rows = [(number, line.split(delimiter)) for number, line in enumerate(text.split("\n"), 1) if line]
+        if '"' in "".join(rows[0][1]) or _regularity(rows)[0] < len(rows) - 1:
+            notice = f"{file.name} has a stray quotation mark, so it was read as plain text. {file.notice}"
+            return Source(file.name, file.text, notice=notice.strip()) if is_named else None
+    header = _header_row(rows)
+    titles = [(number, " ".join(" ".join(cells).split())) for number, cells in rows[:header]]
+    numbers = [number for number, _ in (*titles, *titles[-1:], rows[header], *rows[header:])]
+    lines = [*(title for _, title in titles), *[""] * bool(titles), *pipe_rows([cells for _, cells in rows[header:]])]
+    return Source(file.name, "\n".join(lines), tuple((number, "") for number in numbers), file.notice)
+
+
+def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    for cells in reader:
+        if any(cells):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _regularity(rows: list[Row]) -> tuple[int, int]:
+    """How many rows have the most common number of columns, and that number."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _is_evident(rows: list[Row], delimiter: str) -> bool:
+    """Without a name to go by: prose has commas too, and settings have tabs."""
+    count, width = _regularity(rows)
+    names = rows[0][1]
+    is_header = len(names) == width and all(names[1:]) and all(_COLUMN_NAME.fullmatch(name[:200]) for name in names)
+    is_regular = count >= max(3 if width > 2 else 8, len(rows) - 1)
+    return is_header and is_regular and delimiter != "|" and (width > 2 or delimiter != "\t")
+
+
+def _header_row(rows: list[Row]) -> int:
+    """A title or a note above the column names fills fewer columns than the table does."""
+    filled = [max(index for index, cell in enumerate([" ", *cells]) if cell) for _, cells in rows[:100]]
+    [(usual, _)] = Counter(reversed(filled)).most_common(1)
+    return next((index for index, count in enumerate(filled) if count >= max(2, 0.7 * usual)), 0)

@@ -1,0 +1,181 @@
+"""A Word document as Markdown, with its tracked changes accepted.
+
+The DOCX libraries drop check boxes, equations, headers or list numbers in silence, so this walks the XML.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from fga.readers.file import File
+from fga.readers.formats import speech
+from fga.readers.formats.docx.equations import equation
+from fga.readers.formats.docx.styles import Numbering, Styles, is_on, value
+from fga.readers.formats.package import ZIP_START, Package
+from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
+from fga.readers.limits import LeftOut, check_size, reading
+from fga.sources.source import Source
+from fga.text import regex
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_MAIN = regex(r"word/document\d*\.xml")
+_MARGIN = regex(r"word/(header|footer)\d*\.xml")
+_PAGE_NUMBER = regex(r"(?i)\W*(page\W*)?\d*(\W*of\W*\d*)?\W*")
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_UNREAD = {"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram", "altChunk": "embedded file"}
+_WINGDINGS = {"A8": "☐", "6F": "☐", "71": "☐", "FE": "☑", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "E0": "→"}
+_SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "×", "2D": "-", "44": "Δ", "57": "Ω"}
+
+
+def read(file: File) -> Source | None:
+    if not file.data.startswith(ZIP_START) or not (b"word/document" in file.data or file.suffix == ".docx"):
+        return None
+    with reading(file.name, "DOCX"):
+        package = Package(file)
+        main = min(filter(_MAIN.fullmatch, package.parts), default=None)
+        if not main:
+            return None
+        document = _Document(package, file.name)
+        text = finished("\n\n".join(document.whole(main)))
+        title = package.optional_xml("docProps/core.xml").findtext("title", "")
+    source = speech.read(File(file.name, text.encode(), "utf-8")) or Source(file.name, text)
+    return replace(source, title=source.title or title, notice=document.left_out.notice(file.name, source.notice))
+
+
+class _Document:
+    def __init__(self, package: Package, name: str) -> None:
+        self.left_out = LeftOut()
+        self._package, self._name = package, name
+        self._styles = Styles(package.optional_xml("word/styles.xml"))
+        self._numbering = Numbering(package.optional_xml("word/numbering.xml"))
+        self._notes = {
+            (f"{kind}Reference", note.get("id")): note
+            for kind in ("footnote", "endnote", "comment")
+            for note in package.optional_xml(f"word/{kind}s.xml")
+        }
+        self._footnotes: list[Element] = []
+        self._asides: list[str] = []
+        """The comments and text boxes of the block being read. They follow it, so that no sentence is split."""
+        self._size = 0
+
+    def whole(self, main: str) -> Iterator[str]:
+        yield from self._margins("header")
+        yield from self._blocks(self._package.xml(main))
+        for number, note in enumerate(self._footnotes, 1):
+            yield f"[^{number}]: {self._line(note)}"
+        yield from self._margins("footer")
+
+    def _margins(self, kind: str) -> Iterable[str]:
+        """Each different header or footer, once."""
+        parts = sorted(part for part in self._package.parts if (match := _MARGIN.fullmatch(part)) and match[1] == kind)
+        lines = (self._line(self._package.xml(part)) for part in parts)
+        return dict.fromkeys(f"(Page {kind}: {line})" for line in lines if not _PAGE_NUMBER.fullmatch(line[:40]))
+
+    def _line(self, element: Element) -> str:
+        return " ".join(" ".join(self._blocks(element)).split())
+
+    def _blocks(self, parent: Element) -> Iterator[str]:
+        for child in self._shown(parent):
+            if child.tag in ("p", "tbl"):
+                outer, self._asides = self._asides, []
+                text = self._paragraph(child) if child.tag == "p" else table(list(self._rows(child)), self._name)
+                asides, self._asides = self._asides, outer
+                yield from filter(str.strip, [text, *asides])
+            else:
+                yield from self._blocks(child)
+
+    def _shown(self, parent: Element) -> Iterator[Element]:
+        """The children that Word shows."""
+        for child in parent:
+            if child.tag in _UNREAD:
+                self.left_out[_UNREAD[child.tag]] += 1
+            elif child.tag in ("del", "moveFrom") or (child.tag == "tr" and child.find("trPr/del") is not None):
+                self.left_out.add("deleted text")
+            elif child.tag == "AlternateContent":  # the same thing, for several versions of Word
+                yield from child[:1]
+            elif not child.tag.endswith("Pr"):
+                yield child
+
+    def _within(self, parent: Element, tag: str) -> Iterator[Element]:
+        """Rows or cells, which may be wrapped in content controls."""
+        for child in self._shown(parent):
+            yield from [child] if child.tag == tag else self._within(child, tag)
+
+    def _rows(self, element: Element) -> Iterator[list[str]]:
+        above: list[str] = []
+        for row in self._within(element, "tr"):
+            cells = [""] * min(int(value(row, "trPr/gridBefore") or 0), WIDEST_CELL)
+            for cell in self._within(row, "tc"):
+                is_merged = cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
+                cells += [
+                    above[len(cells)] if is_merged and len(cells) < len(above) else "\n\n".join(self._blocks(cell))
+                ]
+                cells += [""] * (min(int(value(cell, "tcPr/gridSpan") or 1), WIDEST_CELL) - 1)
+            yield (above := cells)
+
+    def _paragraph(self, paragraph: Element) -> str:
+        pieces = groupby(self._pieces(paragraph, paragraph), key=lambda piece: piece[1])
+        text = "".join(_looking("".join(text for text, _ in same), look) for look, same in pieces).strip()
+        if not text:
+            return ""
+        style = self._styles.of_paragraph(paragraph)
+        label = self._numbering.next(style.list_id, style.list_level)
+        self._size += len(label) + len(text)
+        check_size(self._size, self._name)
+        if style.heading:
+            return f"{'#' * style.heading} {' '.join(f'{label} {text}'.split())}"
+        return f"{'  ' * style.list_level}{label} {text}" if label else text
+
+    def _pieces(self, parent: Element, paragraph: Element, look: str = "") -> Iterator[tuple[str, str]]:
+        """Text, and how it looks. Word splits even a word into runs, so marks are added once they are joined."""
+        for child in self._shown(parent):
+            if child.tag == "r":
+                if (run_look := self._styles.look(child, paragraph)) != "hidden":
+                    yield from self._pieces(child, paragraph, run_look)
+                elif child.find("t") is not None:
+                    self.left_out.add("hidden text")
+            elif (text := self._inline(child)) is not None:
+                yield text, look if child.tag == "t" else ""
+            else:
+                yield from self._pieces(child, paragraph, look)
+
+    def _inline(self, element: Element) -> str | None:
+        """The text of one thing in a paragraph, or None if it only holds other things."""
+        match element.tag:
+            case "t":
+                return element.text or ""
+            case "oMath":
+                return equation(element)
+            case "sdt" if element.find("sdtPr/checkbox") is not None:
+                return box(is_on(element.find("sdtPr/checkbox/checked")))
+            case "checkBox":
+                return box(is_on(next(element.iter("checked"), element.find("default"))))
+            case "ddList":
+                entries = [entry.get("val", "") for entry in element.iter("listEntry")]
+                return "".join(entries[int(value(element, "result") or 0) :][:1])
+            case "sym":
+                signs = {"Wingdings": _WINGDINGS, "Symbol": _SYMBOL}.get(element.get("font", ""), {})
+                if not (sign := signs.get(element.get("char", "")[-2:].upper(), "")):
+                    self.left_out["symbol"] += 1
+                return sign
+            case "txbxContent":
+                blocks = list(self._blocks(element))
+                self._asides += blocks
+                return ""
+        if (note := self._notes.pop((element.tag, element.get("id")), None)) is None:
+            return _SIGNS.get(element.tag)
+        if note.tag == "comment":
+            comment = f"(Comment by {note.get('author') or 'a reader'}: {self._line(note)})"
+            self._asides.append(comment)
+            return ""
+        self._footnotes.append(note)
+        return f"[^{len(self._footnotes)}]"
+
+
+def _looking(text: str, look: str) -> str:
+    return struck(text) if look == "struck" else raised(text) if look == "raised" else text

@@ -1,0 +1,120 @@
+"""A web page as a browser shows it, without the site's furniture."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from fga.errors import InputError
+from fga.readers.decoding import decode
+from fga.readers.file import File
+from fga.readers.formats.html import article
+from fga.readers.formats.html.conversion import markdown, remove
+from fga.readers.formats.writing import iso_date
+from fga.readers.limits import LeftOut, reading
+from fga.sources.source import Source
+from fga.text import regex
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+HIDING_STYLE = regex(
+    r"""(?<![\w-])(?:display\s*:\s*none | visibility\s*:\s*hidden | opacity\s*:\s*0(?![.\d]*[1-9])
+      | color\s*:\s*transparent | (?:left|top|text-indent)\s*:\s*-\d{4})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A layout sets these on a container and sets them back inside, so they hide only an element's own text.
+_NO_SIZE = regex(r"(?i)font-size\s*:\s*(?:0(?![.\d]*[1-9])|1px)")
+_OPENING = regex(
+    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|(?:html|head|body)[\s>])",
+    re.IGNORECASE | re.DOTALL,
+)
+_DECLARED = regex(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_SELF_CLOSED = regex(r"<(script|style|title|textarea|iframe|a|span|div)\b([^<>]*)/>")
+_TAG = regex(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+(?<!/)>")
+_END_TAG_OPTIONAL = regex(r"p|li|d[dt]|t[rdh]|[bh]r|wbr|img|input|option|meta|link|col|area|source")
+_DEEPEST = 10_000
+"""A browser's way of parsing takes quadratic time in the depth of nesting."""
+_NO_TEXT = "script, style, template, noscript, svg, iframe, object, canvas, audio, video, datalist, annotation, rp"
+_PLAIN_SELECTOR = regex(r"[a-z]*[.#][A-Za-z_][\w-]*")
+_DATES = 'meta[property="article:published_time"], meta[itemprop="datePublished"], meta[name="date" i]'
+
+
+def read(file: File) -> Source | None:
+    if file.suffix not in (".html", ".htm", ".xhtml") and not _OPENING.match(file.data[:4096].replace(b"\0", b"")):
+        return None
+    left_out = LeftOut()
+    with reading(file.name, "HTML"):
+        markup, notice = decoded(file)
+        page = _shown(markup, left_out)
+        title = node.text() if (node := page.css_first("head > title")) else ""
+        date = iso_date(node.attributes.get("content")) if (node := page.css_first(_DATES)) else ""
+        text = article.article(page, file.name, left_out)
+    return Source(file.name, text, notice=left_out.notice(file.name, notice), title=title, date=date)
+
+
+def as_markdown(markup: str, name: str, left_out: LeftOut) -> str:
+    """All that is shown of the HTML in a mail or a book, which has no furniture."""
+    return markdown(_shown(markup, left_out), name, left_out)
+
+
+def decoded(file: File) -> tuple[str, str]:
+    try:
+        return decode(file.data, file.name, file.encoding)
+    except InputError:
+        # Pages often keep an old declaration after being saved as UTF-8, so it is the last resort.
+        if file.encoding or not (declared := _DECLARED.search(file.data[:4096])):
+            raise
+        return decode(file.data, file.name, declared[1].decode())
+
+
+def _shown(markup: str, left_out: LeftOut) -> LexborHTMLParser:
+    from selectolax.lexbor import LexborHTMLParser
+
+    _check_depth(markup)
+    if "www.w3.org/1999/xhtml" in markup[:4096]:  # as HTML, <title/> would swallow the page
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    page = LexborHTMLParser(markup)
+    hiding = ", ".join(['[hidden]:not([hidden="until-found"])', "dialog:not([open])", *_hiding_selectors(page)])
+    remove(page.css(_NO_TEXT))
+    hidden = page.css(hiding)
+    for node in page.css("[style]"):
+        style = node.attributes["style"] or ""
+        if HIDING_STYLE.search(style):
+            hidden.append(node)
+        elif _NO_SIZE.search(style):
+            hidden += [child for child in node.iter(include_text=True) if child.is_text_node]
+    # A page may hide itself whole until its scripts have run.
+    if remove([node for node in hidden if node.tag not in ("html", "body")]):
+        left_out.add("hidden text")
+    return page
+
+
+def _check_depth(markup: str) -> None:
+    open_tags, depth = Counter[str](), 0
+    for slash, tag in _TAG.findall(markup.lower()):
+        if not _END_TAG_OPTIONAL.fullmatch(tag) and (not slash or open_tags[tag]):
+            open_tags[tag] += (step := -1 if slash else 1)
+            if (depth := depth + step) > _DEEPEST:
+                raise ValueError(f"over {_DEEPEST:,} of its tags are open at once")
+
+
+def _hiding_selectors(page: LexborHTMLParser) -> list[str]:
+    """The classes and ids that the page's own style sheets hide on every screen, and never show again."""
+    hiding: dict[str, None] = {}
+    showing: set[str] = set()
+    for sheet in page.css('style:not([media*="print"])'):
+        open_rules: list[str] = []
+        for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", sheet.text())):
+            if brace == "{":
+                open_rules.append(text.rpartition(";")[2])
+            elif open_rules:
+                selectors = open_rules.pop()
+                if not HIDING_STYLE.search(text):
+                    is_showing = re.search("display|visibility|opacity|animation", text)
+                    showing.update(re.findall(r"[.#][\w-]+", selectors) if is_showing else ())
+                elif not open_rules:
+                    hiding |= dict.fromkeys(filter(_PLAIN_SELECTOR.fullmatch, map(str.strip, selectors.split(","))))
+    # Each selector costs a pass over the page.
+    return [each for each in hiding if each.lstrip("abcdefghijklmnopqrstuvwxyz") not in showing][:200]

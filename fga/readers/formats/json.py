@@ -1,0 +1,51 @@
+"""JSON with its escapes decoded, so that its words can be read and quoted."""
+
+import re
+
+from fga.readers.decoding import tidy
+from fga.readers.file import File
+from fga.sources.source import Source
+from fga.text import regex
+
+_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
+"""These are decoded even if a comment or a comma too many makes them invalid."""
+_STRING = regex(r'"(?:[^"\\]++|\\.)*+"?')
+
+
+def read(file: File) -> Source | None:
+    """None also for JSON without escapes, since that is plain text."""
+    text = file.text
+    if "\\" not in text or not (file.suffix in _SUFFIXES or (re.match(r"\s*[{\[]", text) and _is_json(text))):
+        return None
+    lines = [
+        (number, tidy(piece))
+        for number, line in enumerate(text.split("\n"), 1)
+        for piece in (_STRING.sub(_decoded, line) if "\\" in line else line).split("\n")
+    ]
+    marks = tuple((number, "") for number, _ in lines) if lines[-1][0] != len(lines) else ()
+    return Source(file.name, "\n".join(line for _, line in lines), marks, file.notice)
+
+
+def _is_json(text: str) -> bool:
+    """One value, or one on each line."""
+    return _parses(text) or all(_parses(line) for line in text.split("\n") if line)
+
+
+def _parses(text: str) -> bool:
+    import json
+
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _decoded(string: re.Match[str]) -> str:
+    import json
+
+    if "\\" not in string[0] or not _parses(string[0]):
+        return string[0]
+    text: str = json.loads(string[0]).replace("\r\n", "\n").replace("\r", "\n")
+    # One word may be a password, whose end masking finds by the closing quotation mark.
+    return '"{}"'.format(text if " " in text else text.replace('"', r"\""))

@@ -1,0 +1,117 @@
+"""Mail, as one message or a mailbox: who wrote what and when, without the attachments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, cast
+
+from fga.errors import InputError
+from fga.readers.decoding import decode
+from fga.readers.file import File
+from fga.readers.formats import html
+from fga.readers.formats.writing import finished
+from fga.readers.limits import LeftOut, reading
+from fga.sources.source import Source
+from fga.text import regex
+
+if TYPE_CHECKING:
+    from email.message import EmailMessage
+
+_HEADERS = regex(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*+)++")
+_FROM = regex(rb"(?im)^from:")
+_FROM_A_PROGRAM = regex(rb"(?im)^(?:mime-version|message-id|received|content-type):")
+_NEXT_MESSAGE = regex(rb"(?m)^From \S+ +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
+_PADDING = regex(rb"(?m)(?:^|(?<==))[ \t]++(?=\r?$)")
+"""Spaces that would hide the end of the headers, or a soft line break."""
+_LONGEST_HEADER = 4000
+
+
+def read(file: File) -> Source | None:
+    """Mail that was pasted from a screen has none of a program's headers, and stays plain text."""
+    data = file.data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if file.suffix == ".eml" and (b"\0" in data[:8] or b"\n" not in data):  # as UTF-16, or with bare carriage returns
+        data = file.text.encode()
+    headers = _HEADERS.match(data[:200_000])
+    if not headers or not _FROM.search(headers[0]) or not (file.suffix == ".eml" or _FROM_A_PROGRAM.search(headers[0])):
+        return None
+    from email import message_from_bytes
+    from email.policy import default
+
+    # The standard library parses a header each time that it is used, and takes quadratic time over some.
+    parsed = cache(lambda name, text: default.header_factory(name, text[:_LONGEST_HEADER].rstrip()))
+    policy = default.clone(header_factory=parsed)
+    with reading(file.name, "mail"):
+        data = _PADDING.sub(b"", data)
+        pieces = filter(None, _NEXT_MESSAGE.split(data)) if data.startswith(b"From ") else [data]
+        messages = [message_from_bytes(piece, policy=policy) for piece in pieces]
+        mail = _Mail(file)
+        text = finished("\n\n".join(block for message in messages for block in mail.message(message)))
+        title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
+    return Source(file.name, text, notice=mail.left_out.notice(file.name, *mail.guesses), title=title, date=date)
+
+
+class _Mail:
+    def __init__(self, file: File) -> None:
+        self.left_out = LeftOut()
+        self.guesses: dict[str, None] = {}
+        self._file = file
+
+    def message(self, message: EmailMessage) -> Iterator[str]:
+        if subject := _header(message, "Subject"):
+            yield f"# {subject}"
+        yield "\n".join(f"{name}: {text}" for name in ("From", "To", "Cc", "Date") if (text := _header(message, name)))
+        yield from self._shown(message)
+
+    def _shown(self, part: EmailMessage) -> Iterator[str]:
+        kind = part.get_content_type()
+        inner = cast("list[EmailMessage]", part.get_payload()) if part.is_multipart() else []
+        if kind == "message/rfc822":
+            for forwarded in inner:
+                yield from self.message(forwarded)
+        elif inner:
+            for each in [_preferred(inner)] if kind == "multipart/alternative" else inner:
+                yield from self._shown(each)
+        elif part.is_attachment() or part.get_filename() or not kind.startswith(("text/plain", "text/html", "multi")):
+            self.left_out.add(f"the attachment {part.get_filename() or f'of type {kind}'}")
+        elif kind == "text/html":
+            yield html.as_markdown(self._text(part), self._file.name, self.left_out)
+        elif str(part.get_param("format")).lower() == "flowed":  # a space at a line's end says that it goes on
+            yield re.sub(
+                r"(?<!^--) \r?\n(?=[^>\r\n])", "" if part.get_param("delsp") == "yes" else " ", self._text(part)
+            )
+        else:
+            yield self._text(part)
+
+    def _text(self, part: EmailMessage) -> str:
+        data = cast(bytes, part.get_payload(decode=True) or b"")
+        with suppress(InputError):  # mail programs often name the wrong character set
+            if charset := part.get_content_charset():
+                return decode(data, self._file.name, "cp1252" if charset == "iso-8859-1" else charset)[0]
+        text, guess = decode(data, self._file.name, self._file.encoding)
+        self.guesses[guess] = None
+        return text
+
+
+def _preferred(alternatives: list[EmailMessage]) -> EmailMessage:
+    """A mail program shows the HTML, and the plain text may only point to it. Without the extra, that has to do."""
+    order = ["multipart/related", "multipart/mixed", "text/html"] * bool(find_spec("selectolax")) + ["text/plain"]
+    return next((each for kind in order for each in alternatives if each.get_content_type() == kind), alternatives[0])
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    """Decoded, but otherwise as it was written: the parser of addresses drops what it finds malformed."""
+    raw = next((text for key, text in message.raw_items() if key.lower() == name.lower()), "")
+    return " ".join(str(message.policy.header_fetch_parse("Subject", raw)).split())
+
+
+def _date(message: EmailMessage) -> str:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return parsedate_to_datetime(_header(message, "Date")).date().isoformat()
+    except (ValueError, OverflowError):
+        return ""

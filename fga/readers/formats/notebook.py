@@ -1,0 +1,57 @@
+"""A Jupyter notebook: its text, its code, and what the code printed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fga.readers.file import File
+from fga.readers.formats.markdown import visible
+from fga.readers.formats.writing import finished
+from fga.readers.limits import LeftOut, reading
+from fga.sources.source import Source
+from fga.text import fenced
+
+
+def read(file: File) -> Source | None:
+    is_named = file.suffix == ".ipynb"
+    if not file.text or not (is_named or (re.match(r"\s*\{", file.text) and '"nbformat"' in file.text)):
+        return None
+    import json  # orjson refuses the NaN that outputs may hold
+
+    left_out = LeftOut()
+    with reading(file.name, "notebook"):
+        try:
+            notebook = json.loads(file.text)
+            cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        except (ValueError, LookupError):
+            if is_named:
+                raise
+            return None
+        about = notebook.get("metadata", {})
+        stated = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language")
+        language = re.sub(r"[^\w+#]", "", stated or "python").lower()
+        text = finished("\n\n".join(block for cell in cells for block in _cell(cell, language, left_out)))
+    return Source(file.name, text, notice=left_out.notice(file.name, file.notice))
+
+
+def _cell(cell: dict[str, Any], language: str, left_out: LeftOut) -> Iterator[str]:
+    if source := "".join(cell.get("source") or cell.get("input") or "").strip("\n"):
+        yield fenced(source, language) if cell.get("cell_type") == "code" else visible(source, left_out)
+    left_out.update("picture" for _ in cell.get("attachments") or ())
+    for output in cell.get("outputs", ()):
+        forms = output.get("data", {})
+        if any(form.startswith("image/") for form in forms):
+            left_out["picture"] += 1
+        elif "text/markdown" in forms:
+            yield visible("".join(forms["text/markdown"]), left_out)
+        elif "ename" in output:
+            yield fenced(f"{output['ename']}: {output.get('evalue', '')}")
+        elif (text := "".join(output.get("text") or forms.get("text/plain", ""))) and not _is_stand_in(text):
+            # A progress bar draws itself again after each carriage return.
+            yield fenced("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")))
+        elif forms:
+            left_out["HTML or interactive output"] += 1
+
+
+def _is_stand_in(text: str) -> bool:
+    return text.startswith("<IPython.")
