@@ -10,7 +10,7 @@ from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.settings import Parts
 from fga.settings.loading import NAME
-from fga.words import stem
+from fga.text.words import stem
 
 SYNTHESIS = "wisdom_synthesis"
 """The agent that writes the report. It is in every plan, and comes last."""

@@ -12,7 +12,7 @@ from fga.agents.catalogue import FALLBACK, is_built_in
 from fga.dimensions import GENERAL, Claim, Dimension, Segment
 from fga.sources import Passage
 from fga.text import plural
-from fga.words import SPEAKER, searchable, terms
+from fga.text.words import SPEAKER, searchable, terms
 
 _CLAIM = 0.02
 """Signs for each term of a segment at which an agent claims it."""

@@ -12,8 +12,9 @@ from fga.agents.agent import Agent
 from fga.agents.catalogue import Catalogue
 from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError
-from fga.search import Index, key_terms
 from fga.sources import Source, cut
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
 
 FEW = 5
 _LOOKED_AT = 200_000

@@ -9,12 +9,13 @@ from fga.engines.offline import OfflineEngine
 from fga.replies import Finding
 from fga.report.changes import own_words
 from fga.report.contents import report_of
-from fga.search import Index, key_terms
 from fga.sources import Source, Span
 from fga.store import masked, serialization
 from fga.store.schema import Carried, Since
 from fga.store.session import Session
 from fga.text import plural
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
 
 DECISIONS = 20
 """Tasks and questions are carried until they are closed. Nothing closes a decision, so only the latest are."""

@@ -21,9 +21,9 @@ from fga.replies.fields import Section, described, without_english_name
 from fga.replies.finding import Check, Evidence
 from fga.replies.parsing import Grain, joined, parse
 from fga.replies.places import Places
-from fga.search import key_terms
 from fga.sources import Source, Span
-from fga.words import SENTENCE_END
+from fga.text.terms import key_terms
+from fga.text.words import SENTENCE_END
 
 _Judge = Callable[[Statement, Section, Line], Statement]
 

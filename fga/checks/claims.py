@@ -11,8 +11,8 @@ from fga.masking.placeholders import PLACEHOLDER
 from fga.replies.blocks import Line
 from fga.replies.fields import Section
 from fga.replies.finding import Finding
-from fga.sources.dates import DATE
 from fga.text import regex, shorten
+from fga.text.dates import DATE
 
 QUOTATION = regex(
     r'(?<!\w)"(?=\S)[^"\n]{1,2000}+"|“[^“”\n]{1,2000}+”|„[^„“”\n]{1,2000}+[“”]|«[^«»\n]{1,2000}+»|「[^「」\n]{1,2000}+」'

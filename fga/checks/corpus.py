@@ -10,10 +10,11 @@ from operator import attrgetter
 from fga.checks.language import language_of
 from fga.checks.sentences import Sentence
 from fga.checks.wording import unspelled
-from fga.search import Index, key_terms
 from fga.sources import Source, Span
-from fga.sources.dates import DATE
 from fga.sources.structure import structure_of
+from fga.text.dates import DATE
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
 
 COMMON = 1000
 """A term in more sentences than this is no lead, which also bounds the work for one finding."""

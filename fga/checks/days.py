@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import date
 
 from fga.checks.sentences import Sentence
-from fga.sources.dates import DATE, Day, day_of
 from fga.text import regex
+from fga.text.dates import DATE, Day, day_of
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905

@@ -12,8 +12,8 @@ from fga.checks.sentences import Sentence
 from fga.checks.support import Support, stating, support
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
-from fga.search import key_terms, terms
-from fga.sources.dates import DATE
+from fga.text.dates import DATE
+from fga.text.terms import key_terms, terms
 
 NEARBY = 300
 """Characters by which a citation may miss its support with no other sign that the two belong together."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fga.checks.corpus import Corpus
 from fga.checks.sentences import Sentence
-from fga.search import terms
+from fga.text.terms import terms
 
 CLOSE = 150
 """Characters on each side of a sentence that count as its own words."""

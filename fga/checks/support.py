@@ -8,7 +8,7 @@ from fga.checks.claims import Claim
 from fga.checks.days import days_in, is_implied
 from fga.checks.figures import Figure, figures
 from fga.checks.sentences import Sentence, runs
-from fga.sources.dates import DATE
+from fga.text.dates import DATE
 
 Support = list[list[Sentence]]
 """Alternatives, each of which is enough. An empty one means that there was nothing to find."""

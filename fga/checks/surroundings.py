@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fga.replies.blocks import Statement
-from fga.search import Index
 from fga.sources import Passage
+from fga.text.ranker import Index
 
 _PIECE = 90
 """Tokens in a piece of a passage. Small pieces keep the check cheap, and an edit's second check with it."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from fga.sources import Gap, Passage
-from fga.words import terms
+from fga.text.words import terms
 
 GENERAL = "general"
 """The type of a topic that no specialist claims."""

@@ -11,7 +11,7 @@ from fga.dimensions.dimension import Claim, Classifier, Label, Segment
 from fga.masking.placeholders import PLACEHOLDER
 from fga.sources.structure import structure_of
 from fga.text import regex, shorten
-from fga.words import SENTENCE_END, rarity, stem, terms, words
+from fga.text.words import SENTENCE_END, rarity, stem, terms, words
 
 _SAME_SECTION = 0.08
 _SAME_TOPIC = 0.33

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from fga.dimensions.dimension import GENERAL, Label, Segment
-from fga.search import Index, key_terms
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.words import sentences
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
+from fga.text.words import sentences
 
 _SHORT = 12_000
 """Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""

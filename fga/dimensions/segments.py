@@ -12,7 +12,7 @@ from math import inf, lgamma, log, log2
 from fga.dimensions.dimension import Segment
 from fga.sources import Gap, Passage
 from fga.text import regex
-from fga.words import ITEM_START, stem, words
+from fga.text.words import ITEM_START, stem, words
 
 _PRIOR = 0.2
 _VOCABULARY = 620

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from fga.replies.blocks import Line, Run, cells, plain
 from fga.replies.finding import Finding, Kind
-from fga.sources.dates import DATE, MONTHS
 from fga.text import regex
+from fga.text.dates import DATE, MONTHS
 
 _KINDS: dict[Kind, str] = {
     "task": r"tasks?|action(?: items?| points?|s)|next steps?|follow[- ]?ups?|to[- ]?dos?|^done$",

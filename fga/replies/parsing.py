@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, plain
 from fga.replies.places import BRACKETED, Places
-from fga.sources.dates import is_end
 from fga.text import printable, regex
-from fga.words import SENTENCE_END
+from fga.text.dates import is_end
+from fga.text.words import SENTENCE_END
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

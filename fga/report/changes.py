@@ -8,10 +8,11 @@ from fga.checks.sentences import sentences_of
 from fga.replies import Finding, Places
 from fga.replies.places import BRACKETED
 from fga.replies.writing import citation, literal
-from fga.search import Index, key_terms
 from fga.sources import Source, Span
 from fga.store.schema import Carried
 from fga.text import regex, shorten
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
 
 _VERDICT = regex(
     r"^\W*C(\d{1,6})\b[^\w\n]*(?:\(.{0,80}?\)\W*)?(done|changed|dropped|open)\b[*_]*\W?\s*(.*)", re.I | re.M

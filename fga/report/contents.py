@@ -14,13 +14,13 @@ from fga.replies import Document, Finding
 from fga.replies.blocks import Paragraph, Run, Statement
 from fga.replies.writing import citation
 from fga.report.changes import changes
-from fga.search import key_terms
 from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
 from fga.store.schema import Step
 from fga.store.session import Session
 from fga.text import digest, shorten
+from fga.text.terms import key_terms
 
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""

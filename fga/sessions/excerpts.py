@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-from fga.search import Index, key_terms, terms
 from fga.sessions.material import Item
 from fga.sources import Passage
+from fga.text.ranker import Index
+from fga.text.terms import key_terms, terms
 
 _SHORTLIST = 200_000
 """Characters of the best documents, whose passages are then ranked. No one document counts for over a tenth."""

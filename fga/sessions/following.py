@@ -23,11 +23,11 @@ from fga.readers.folders import Document
 from fga.report import output_folder
 from fga.sessions.material import Item
 from fga.sources import Passage, Source, cut
-from fga.sources.dates import day_of
 from fga.store import names
 from fga.store.session import Session
 from fga.store.store import Store
 from fga.text import plural, shorten
+from fga.text.dates import day_of
 
 _NOTES = (".md", ".markdown", ".txt")
 _PARSED_AT_ONCE = 400_000

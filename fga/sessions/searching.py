@@ -14,12 +14,13 @@ from unicodedata import normalize
 from fga.analysis.results import SessionRef, reference_to
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
-from fga.search import Index, key_terms, terms
 from fga.store import names, serialization
 from fga.store.listing import last_work, parse_info
 from fga.store.store import Store
 from fga.store.trees import DiskTree
 from fga.text import printable
+from fga.text.ranker import Index
+from fga.text.terms import key_terms, terms
 
 LIMIT = 30
 _RANKED = 2000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fga.text import regex
-from fga.words import SPEAKER
+from fga.text.words import SPEAKER
 
 SHORT = 40
 """A paragraph of fewer characters joins the next one."""

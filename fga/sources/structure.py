@@ -10,9 +10,9 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from fga.sources import layout, speakers
-from fga.sources.dates import DATE
 from fga.sources.source import Source
 from fga.text import regex
+from fga.text.dates import DATE
 
 _T = TypeVar("_T")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-from fga.sources.dates import day_of
 from fga.sources.span import Span
 from fga.text import regex
+from fga.text.dates import day_of
 
 _NO_YEAR = 4
 _TIME = regex(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fga.search import Index
+from fga.text.ranker import Index
 
 pytestmark = pytest.mark.quick
 

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from fga.engines.offline.items import Item
 from fga.engines.offline.quotes import Quote, quoted
-from fga.sources.dates import DATE
 from fga.text import regex
-from fga.words import searchable
+from fga.text.dates import DATE
+from fga.text.words import searchable
 
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?:[.,]\d+)?Z?(?: ?[apAP][mM]\b)?"
 WHEN = regex(

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from fga.engines.offline.speech import fluent
-from fga.search import key_terms
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
 from fga.text import escaped, regex, shorten
-from fga.words import searchable, sentences
+from fga.text.terms import key_terms
+from fga.text.words import searchable, sentences
 
 LONGEST = 260
 """Characters at which a quotation is cut."""

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from fga.dimensions.lexical import topic_wording
 from fga.engines.offline.quotes import LONGEST, Quote
-from fga.search import Index, key_terms
 from fga.text import regex
-from fga.words import words
+from fga.text.ranker import Index
+from fga.text.terms import key_terms
+from fga.text.words import words
 
 _QUERY_TERMS = 60
 _SHORTLIST = 150

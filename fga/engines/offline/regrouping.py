@@ -12,9 +12,9 @@ from fga.engines.offline.events import WHEN, best_first, is_turning_point
 from fga.engines.offline.items import HEADINGS, SEVERITIES, SUMMARY, Item, Part, fitted, tally
 from fga.replies.blocks import Heading, Paragraph, Statement, Table, plain, walk
 from fga.replies.writing import write
-from fga.sources.dates import day_of
 from fga.sources.timeline import timeline_key
 from fga.text import regex
+from fga.text.dates import day_of
 
 NOTHING_FOUND = "Nothing here matches this agent's cues."
 

@@ -6,7 +6,7 @@ from fga.engines.offline.quotes import Quote
 from fga.replies.blocks import Line, Run
 from fga.replies.fields import Section, described
 from fga.text import escaped, regex
-from fga.words import STOP_WORDS
+from fga.text.words import STOP_WORDS
 
 _WILL = r"(?:['’]ll| will| shall| needs? to| ha(?:s|ve) to| must| (?:is|am) (?:going )?to|['’]m (?:going to|gonna))\b"
 _MINE = regex(rf"\b(?:[Ii](?:{_WILL}| can\b)|[Ll]et me\b)")

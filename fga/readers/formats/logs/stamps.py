@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from fga.sources.dates import MONTHS
+from fga.text.dates import MONTHS
 
 NO_YEAR = 4
 """The year of a stamp that names none. It is a leap year, so 29 February is a date."""

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fga.readers.formats.speech.cues import Cue, Recording, seconds
-from fga.sources.dates import DATE, day_of
 from fga.sources.speakers import is_name
 from fga.text import regex
+from fga.text.dates import DATE, day_of
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TIME = rf"(?P<time>{_CLOCK})(?: ?(?P<half>[AaPp])\.? ?[Mm]\b\.?)?"

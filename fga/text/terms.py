@@ -9,7 +9,7 @@ from unicodedata import normalize
 from Stemmer import Stemmer
 
 from fga.text import regex
-from fga.words import STOP_WORDS
+from fga.text.words import STOP_WORDS
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose particles are written onto the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"

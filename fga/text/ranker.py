@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from heapq import nlargest
 from math import log
 
-from fga.search.terms import key_terms, terms
+from fga.text.terms import key_terms, terms
 
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
