@@ -23,6 +23,9 @@ if TYPE_CHECKING:
         pin_session,
         search_sessions,
     )
+    from fga.asking.answering import Answer
+    from fga.asking.coverage import Coverage
+    from fga.asking.searching import Hit
     from fga.calls.usage import Usage
     from fga.dimensions import Dimension
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
@@ -30,9 +33,6 @@ if TYPE_CHECKING:
     from fga.events import Event
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
     from fga.replies import Evidence, Finding
-    from fga.sessions.asking import Answer
-    from fga.sessions.material import Coverage
-    from fga.sessions.searching import Hit
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation
@@ -89,7 +89,7 @@ _MODULES = (
     "fga.store.trees",
     "fga.analysis.results",
     "fga.replies",
-    "fga.sessions.asking",
+    "fga.asking.answering",
     "fga.api",
 )
 

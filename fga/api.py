@@ -9,16 +9,17 @@ from fga.agents import Agent
 from fga.analysis import foreign_text, lifecycle, preflight
 from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Result, SessionRef
+from fga.asking import searching, subjects
+from fga.asking.answering import Answer, Question
+from fga.asking.searching import Hit
+from fga.asking.subjects import Subject
 from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
 from fga.events import Progress
 from fga.replies.finding import Finding, Kind
 from fga.report import tables
-from fga.sessions import searching, subjects, viewing
-from fga.sessions.asking import Answer, Question
-from fga.sessions.searching import Hit
-from fga.sessions.subjects import Subject
+from fga.sessions import viewing
 from fga.sessions.viewing import SessionView
 from fga.settings import CheckedBy, EngineName, Extractor, Masking, Parts, Strategy
 from fga.store.listing import SessionSummary

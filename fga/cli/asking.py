@@ -30,11 +30,11 @@ def ask(
     all: Annotated[bool, Option("--all", help="Read everything, in parts if it is too long for one call.")] = False,
 ) -> None:
     """Ask about files or a session, and get a checked answer."""
+    from fga.asking import subjects
+    from fga.asking.answering import Question
     from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.report.showing import short_citations
-    from fga.sessions import subjects
-    from fga.sessions.asking import Question
     from fga.settings.loading import load
 
     asked, inputs = Question(question, agent, all), inputs or []
@@ -66,7 +66,7 @@ def search(
     limit: Annotated[int, Option(metavar="N", min=1, help="Show at most this many lines.")] = 30,
 ) -> None:
     """Find words in every session's input and findings."""
-    from fga.sessions import searching
+    from fga.asking import searching
 
     store = shared.store
     hits = searching.search(store, " ".join(words), everywhere=everywhere, limit=limit)

@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from fga.asking import searching
 from fga.concurrency import aside
 from fga.errors import InputError
 from fga.mcp import schemas
 from fga.mcp.toolset import ChatId, Limit, SessionId, Toolset
 from fga.replies.finding import Kind
 from fga.report import tables
-from fga.sessions import searching, viewing
+from fga.sessions import viewing
 from fga.store import masked, names
 from fga.store.session import Session
 

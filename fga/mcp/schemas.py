@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from fga.analysis.results import DimensionResult, Result, StepResult
+from fga.asking.coverage import Coverage
 from fga.calls.usage import Usage
 from fga.errors import InputError
 from fga.replies import Finding
-from fga.sessions.material import Coverage
 from fga.settings import CheckedBy
 from fga.store.listing import SessionSummary
 

@@ -12,6 +12,8 @@ from pydantic import Field
 from fga import readers
 from fga.analysis import foreign_text, lifecycle
 from fga.analysis.request import Request
+from fga.asking import subjects
+from fga.asking.answering import Question
 from fga.concurrency import aside
 from fga.errors import InputError
 from fga.events import Progress
@@ -19,8 +21,6 @@ from fga.mcp import schemas
 from fga.mcp.progress import reporting
 from fga.mcp.toolset import ChatId, SessionId, Toolset, client_of
 from fga.readers import folders
-from fga.sessions import subjects
-from fga.sessions.asking import Question
 from fga.settings import CheckedBy, EngineName, Extractor, Strategy
 from fga.sources import Source
 

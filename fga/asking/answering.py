@@ -10,6 +10,9 @@ from fga.agents.prompts import Note, Piece
 from fga.analysis import checking, fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
+from fga.asking.coverage import Coverage, Item, coverage
+from fga.asking.excerpts import Excerpts, query
+from fga.asking.prompting import Prompter
 from fga.calls.splitting import in_parts, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
@@ -22,9 +25,6 @@ from fga.events import Event
 from fga.messages import Message, Role
 from fga.replies import Document, Finding
 from fga.replies.places import BRACKETED
-from fga.sessions.excerpts import Excerpts, query
-from fga.sessions.material import Coverage, Item, coverage
-from fga.sessions.prompting import Prompter
 from fga.settings import CheckedBy
 from fga.sources import Passage, cut
 from fga.store import masked

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-from fga.sessions.material import Item
+from fga.asking.coverage import Item
 from fga.sources import Passage
 from fga.text.ranker import Index
 from fga.text.terms import key_terms, terms

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 import orjson
 
+from fga.asking.coverage import Item
 from fga.calls.account import Account
 from fga.concurrency import aside
 from fga.errors import InputError
@@ -21,7 +22,6 @@ from fga.masking import Masker
 from fga.readers import folders
 from fga.readers.folders import Document
 from fga.report import output_folder
-from fga.sessions.material import Item
 from fga.sources import Passage, Source, cut
 from fga.store import names
 from fga.store.session import Session

@@ -10,13 +10,13 @@ from typing import Any
 from fga.analysis import lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Request
+from fga.asking import answering, coverage
+from fga.asking.answering import Answer, Question
+from fga.asking.followed_files import Followed
 from fga.calls.account import Account
 from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
-from fga.sessions import asking, material
-from fga.sessions.asking import Answer, Question
-from fga.sessions.following import Followed
 from fga.sources import Source
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -53,7 +53,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
         with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
                 job.session.state.status = "created"
-            return await asking.answer(job, question, material.of_session(job, None))
+            return await answering.answer(job, question, coverage.of_session(job, None))
 
     settings, masker = request.settings, request.masker()
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
@@ -67,7 +67,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     new = lifecycle.storing(Job(request, account, draft, masker=masker), current=False)
     with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
-        return await asking.answer(job, question, items)
+        return await answering.answer(job, question, items)
 
 
 def _as_private_as_before(options: Mapping[str, Any], fingerprint: str) -> Request:
@@ -92,13 +92,13 @@ async def _about_session(
         if job.sources:
             if options.get("every_line") and any(source.kind == "log" for source in job.sources):
                 job.account.notice("This session has only the log's digest. To read every line, name the file.")
-            items = material.of_session(job, asking.step_named(job, question.agent))
+            items = coverage.of_session(job, answering.step_named(job, question.agent))
         elif followed := Followed.by(session):
             followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
             items = await followed.read(store, subject.confined_to, job.masker, job.account)
         else:
             raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
-        return await asking.answer(job, question, items)
+        return await answering.answer(job, question, items)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Questions about a session or about files, and the search through sessions."""
