@@ -20,7 +20,7 @@ from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.masking import Masker, given_away
-from fga.readers.folders import Document
+from fga.readers.folders import InputFile
 from fga.report import output_folder
 from fga.settings import SHAPING
 from fga.sources import Source
@@ -29,14 +29,14 @@ from fga.text import digest, escaped, plural, printable, shorten
 
 INDEX = "INDEX.md"
 
-_Reporter = Callable[[Document | None, Result | InputError], object]
+_Reporter = Callable[[InputFile | None, Result | InputError], object]
 
 
 @dataclass(frozen=True)
 class Outcome:
     """What is kept of a document once it is done, which is little: a batch's memory stays flat."""
 
-    document: Document
+    document: InputFile
     status: str
     note: str
     session: str | None = None
@@ -49,7 +49,7 @@ class Outcome:
 async def analyze_all(
     request: Request,
     account: Account,
-    documents: Sequence[Document],
+    documents: Sequence[InputFile],
     output: Path | None,
     report: _Reporter,
 ) -> list[Outcome]:
@@ -85,12 +85,12 @@ async def analyze_all(
 async def _each(
     request: Request,
     account: Account,
-    documents: Sequence[Document],
-    source_of: Callable[[Document], Source],
+    documents: Sequence[InputFile],
+    source_of: Callable[[InputFile], Source],
     output: Path | None,
     report: _Reporter,
 ) -> list[Outcome]:
-    outcomes: dict[Document, Outcome] = {}
+    outcomes: dict[InputFile, Outcome] = {}
     waiting = iter(documents)
 
     async def work() -> None:
@@ -157,7 +157,7 @@ def combining(request: Request, documents: int) -> Usage:
     return replace(request.account().budget.expected(call), calls=0, planned=1)
 
 
-def _documents_fault(error: Exception, document: Document) -> InputError:
+def _documents_fault(error: Exception, document: InputFile) -> InputError:
     """Even a bug that one file brings out must not cost the others. What would fail them all is raised again."""
     if isinstance(error, InputError):
         return error

@@ -28,7 +28,7 @@ def carry_over(job: Job, earlier: Session) -> None:
     """The cited lines become sources of the new session, so cleaning the old one breaks nothing."""
     masker = job.masker
     sources = serialization.load_sources(earlier, masker)
-    shown = masked.shown(earlier, masker)
+    shown = masked.for_display(earlier, masker)
     report = report_of(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
     still_open: dict[tuple[str, str | None, str], tuple[Finding, Sequence[Span]]] = {}
     for statement in (each for part in report.parts for each in part.document.statements):  # newest first

@@ -7,7 +7,7 @@ from functools import partial
 
 from fga.analysis.request import Request
 from fga.concurrency import aside
-from fga.readers.folders import Document
+from fga.readers.folders import InputFile
 from fga.sources import Source
 
 _KEPT = 2_000_000
@@ -19,10 +19,10 @@ class Documents:
         self.masker = request.masker()
         """It knows the secrets of all that was surveyed."""
         self._request = request
-        self._piped: dict[Document, Source | Exception] = {}
-        self._kept: dict[Document, Source] = {}
+        self._piped: dict[InputFile, Source | Exception] = {}
+        self._kept: dict[InputFile, Source] = {}
 
-    async def survey(self, documents: Sequence[Document]) -> Request:
+    async def survey(self, documents: Sequence[InputFile]) -> Request:
         """Learn every document's secrets before any is sent. Gives the request without them."""
         room = _KEPT
         for document in documents if len(documents) > 1 and self.masker.level != "off" else ():
@@ -31,10 +31,10 @@ class Documents:
         name = request.settings.name and self.masker.without_secrets(request.settings.name)
         return replace(request, settings=replace(request.settings, name=name))
 
-    def source(self, document: Document) -> Source:
+    def source(self, document: InputFile) -> Source:
         return self.masker.marked(self._kept.pop(document) if document in self._kept else self._read(document))
 
-    def _learn(self, document: Document, room: int) -> int:
+    def _learn(self, document: InputFile, room: int) -> int:
         """Gives the room that the document takes."""
         with suppress(Exception):  # it is raised again, and reported, when the document's turn comes
             source = self._read(document)
@@ -44,7 +44,7 @@ class Documents:
                 return len(source.text)
         return 0
 
-    def _read(self, document: Document) -> Source:
+    def _read(self, document: InputFile) -> Source:
         settings = self._request.settings
         reading = partial(document.read, settings.encoding, every_line=settings.every_line)
         if document not in self._piped:

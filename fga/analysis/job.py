@@ -87,7 +87,7 @@ class Job:
         """As it stands now, and as it may be shown."""
         from fga.report.contents import report_of
 
-        shown = masked.shown(self.session, self.masker)
+        shown = masked.for_display(self.session, self.masker)
         is_same = shown is self.session
         dimensions = self.dimensions if is_same else serialization.dimensions_of(shown.state.dimensions, self.sources)
         return report_of(shown, self.checker, dimensions)

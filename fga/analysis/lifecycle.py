@@ -207,7 +207,7 @@ def _report(job: Job, output: Path | None, is_wanted: bool) -> Result:
     if output or job.session.tree.folder:  # or else the page is the only place for a rewritten text
         for step in (each for each in job.session.state.steps if each.agent in job.worked):
             step.rewrote = job.request.rewrites(step.agent)
-    shown = masked.shown(job.session, job.masker)
+    shown = masked.for_display(job.session, job.masker)
     if not is_wanted:
         job.session.commit()
         fabric_sessions.derive(job.session, job.masker)

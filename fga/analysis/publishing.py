@@ -6,7 +6,7 @@ from fga.analysis.job import Job
 from fga.errors import InputError
 from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
-from fga.report.showing import safe_output
+from fga.report.safe_markdown import safe_output
 from fga.settings import Settings
 from fga.store import names
 from fga.store.session import Session

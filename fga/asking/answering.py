@@ -10,7 +10,7 @@ from fga.agents.prompts import Note, Piece
 from fga.analysis import checking, fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
-from fga.asking.coverage import Coverage, Item, coverage
+from fga.asking.coverage import Coverage, Readable, coverage
 from fga.asking.excerpts import Excerpts, query
 from fga.asking.prompting import Prompter
 from fga.calls.splitting import in_parts, size
@@ -70,7 +70,7 @@ class Answer:
     tally: str = ""
 
 
-async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
+async def answer(job: Job, question: Question, items: Sequence[Readable]) -> Answer:
     """Ask, check the reply against what was read, and record the turn."""
     session, request = job.session, job.request
     step = step_named(job, question.agent)
@@ -78,7 +78,7 @@ async def answer(job: Job, question: Question, items: Sequence[Item]) -> Answer:
     model = request.model_of(None if request.overrides.model else step)
     preflight.check_checker(request)
     fabric_session = job.fabric_session(thread)
-    shown = masked.shown(session, job.masker)
+    shown = masked.for_display(session, job.masker)
     outputs = shown.outputs()
     own = thread or SYNTHESIS
     report = outputs[own] if own in outputs else "" if thread else "\n\n".join(outputs.values())
@@ -111,7 +111,7 @@ def step_named(job: Job, agent: str | None) -> Step | None:
 
 
 class _Asking:
-    def __init__(self, prompter: Prompter, items: Sequence[Item]) -> None:
+    def __init__(self, prompter: Prompter, items: Sequence[Readable]) -> None:
         self._prompter = prompter
         self._is_offline = prompter.job.request.is_offline
         self._progress = prompter.job.account.progress

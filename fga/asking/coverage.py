@@ -12,7 +12,7 @@ from fga.text import plural
 
 
 @dataclass
-class Item:
+class Readable:
     """One document. `text` is for searching only, so it may have secrets and markup."""
 
     name: str
@@ -51,19 +51,20 @@ class Coverage:
         return self.text
 
 
-def of_session(job: Job, step: Step | None) -> list[Item]:
+def of_session(job: Job, step: Step | None) -> list[Readable]:
     """The session's input, or as much of it as one agent read."""
     if not step or not step.dimensions:
-        return list(map(Item.of, job.sources))
+        return list(map(Readable.of, job.sources))
     read: dict[Source, list[Passage]] = {}
     for passage in job.passages(step.dimensions):
         read.setdefault(passage.source, []).append(passage)
     return [
-        Item(source.name, "\n".join(each.text for each in own), source.date, own.copy) for source, own in read.items()
+        Readable(source.name, "\n".join(each.text for each in own), source.date, own.copy)
+        for source, own in read.items()
     ]
 
 
-def coverage(items: Sequence[Item], read: Collection[Passage], gap: str, agent: str | None) -> Coverage:
+def coverage(items: Sequence[Readable], read: Collection[Passage], gap: str, agent: str | None) -> Coverage:
     sources = {passage.source for passage in read}
     is_whole = len(sources) >= sum(not item.is_empty for item in items) and all(
         passage in read for item in items for passage in item.passages

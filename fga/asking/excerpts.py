@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-from fga.asking.coverage import Item
+from fga.asking.coverage import Readable
 from fga.sources import Passage
 from fga.text.ranker import Index
 from fga.text.terms import key_terms, terms
@@ -24,7 +24,7 @@ def query(question: str, *hints: tuple[str, float]) -> dict[str, float]:
 
 
 class Excerpts:
-    def __init__(self, items: Sequence[Item]) -> None:
+    def __init__(self, items: Sequence[Readable]) -> None:
         self._items = items
 
     def ranked(self, weights: dict[str, float], largest: int) -> list[Passage]:
@@ -38,7 +38,7 @@ class Excerpts:
         order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], _scattered(index // 4)))
         return [passages[index] for index in order]
 
-    def _shortlist(self, weights: dict[str, float]) -> Sequence[Item]:
+    def _shortlist(self, weights: dict[str, float]) -> Sequence[Readable]:
         sizes = [min(len(item.text), _SHORTLIST // 10) for item in self._items]
         if sum(sizes) <= _SHORTLIST:
             return self._items

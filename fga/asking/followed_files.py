@@ -13,14 +13,14 @@ from urllib.parse import quote, unquote_to_bytes
 
 import orjson
 
-from fga.asking.coverage import Item
+from fga.asking.coverage import Readable
 from fga.calls.account import Account
 from fga.concurrency import aside
 from fga.errors import InputError
 from fga.folders import write_atomically
 from fga.masking import Masker
 from fga.readers import folders
-from fga.readers.folders import Document
+from fga.readers.folders import InputFile
 from fga.report import output_folder
 from fga.sources import Passage, Source, cut
 from fga.store import names
@@ -56,7 +56,7 @@ class Followed:
             kept = vars(self) | {"paths": paths, "session": session.name}
             write_atomically(session.tree.folder / names.FOLLOWED, session.signer.seal(kept))
 
-    async def read(self, store: Store, confined_to: Path | None, masker: Masker, account: Account) -> list[Item]:
+    async def read(self, store: Store, confined_to: Path | None, masker: Masker, account: Account) -> list[Readable]:
         """Oldest first. A secret that one file gives away is masked in all."""
         found = await aside(partial(self._find, store, confined_to))
         items, notices = await aside(partial(self._items, found.documents, masker, account, alone=bool(confined_to)))
@@ -64,7 +64,7 @@ class Followed:
             account.notice(masker.without_secrets(notice))
         return sorted(items, key=lambda item: (item.date, item.name))
 
-    def _find(self, store: Store, confined_to: Path | None) -> folders.Found:
+    def _find(self, store: Store, confined_to: Path | None) -> folders.Listing:
         def is_outside(path: Path) -> bool:
             return confined_to is not None and not Path(os.path.realpath(path)).is_relative_to(confined_to)
 
@@ -74,9 +74,9 @@ class Followed:
         return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
 
     def _items(
-        self, documents: Sequence[Document], masker: Masker, account: Account, *, alone: bool
-    ) -> tuple[list[Item], list[str]]:
-        def later(document: Document) -> list[Passage]:
+        self, documents: Sequence[InputFile], masker: Masker, account: Account, *, alone: bool
+    ) -> tuple[list[Readable], list[str]]:
+        def later(document: InputFile) -> list[Passage]:
             try:
                 return cut(masker.source(self._source(document, alone=alone)))
             except InputError as error:
@@ -100,15 +100,15 @@ class Followed:
             if faults
             else []
         )
-        items = [Item(each.name, text, _date_of(each), partial(later, each)) for each, text in raw.items()]
-        return [*items, *map(Item.of, masker.sources(parsed))], notices + [each.notice for each in parsed[:3]]
+        items = [Readable(each.name, text, _date_of(each), partial(later, each)) for each, text in raw.items()]
+        return [*items, *map(Readable.of, masker.sources(parsed))], notices + [each.notice for each in parsed[:3]]
 
-    def _source(self, document: Document, *, alone: bool) -> Source:
+    def _source(self, document: InputFile, *, alone: bool) -> Source:
         source = document.read(self.encoding, every_line=self.every_line, alone=alone)
         return replace(source, date=source.date or _date_of(document))
 
 
-def _note(document: Document) -> str:
+def _note(document: InputFile) -> str:
     """The text of a small file that is sure to be readable as it is."""
     with suppress(OSError, ValueError):
         is_note = document.path.suffix.lower() in _NOTES and not document.leads_outside
@@ -118,7 +118,7 @@ def _note(document: Document) -> str:
     return ""
 
 
-def _date_of(document: Document) -> str:
+def _date_of(document: InputFile) -> str:
     """The date in a file's name or folders, else the day on which it last changed."""
     name = re.sub(r"(?<!\d)((?:19|20)\d\d)[-_. /]?(\d\d)[-_. /]?(\d\d)(?!\d)", r" \1-\2-\3 ", document.name)
     day = day_of(re.sub(r"_|(?<=[^\W\d])[-/](?=\d)", " ", name))

@@ -29,7 +29,7 @@ from fga.text import plural
 if TYPE_CHECKING:
     from fga.analysis.request import Request
     from fga.cli.progress import Display
-    from fga.readers.folders import Document
+    from fga.readers.folders import InputFile
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
@@ -99,7 +99,7 @@ def run(
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
-def _documents(inputs: list[str], excluded: list[Path]) -> list["Document"]:
+def _documents(inputs: list[str], excluded: list[Path]) -> list["InputFile"]:
     """fga's own reports are read only if they are named, or are all that there is."""
     from fga.readers import folders
     from fga.report import output_folder
@@ -130,7 +130,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     statuses: Counter[str] = Counter()
     combined: list[str] = []
 
-    def report(document: "Document | None", result: Result | InputError) -> None:
+    def report(document: "InputFile | None", result: Result | InputError) -> None:
         if isinstance(result, InputError):
             statuses["skipped"] += 1
             note(f"fga: skipped. {result}")

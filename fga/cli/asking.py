@@ -34,7 +34,7 @@ def ask(
     from fga.asking.answering import Question
     from fga.cli.progress import Display
     from fga.concurrency import wait
-    from fga.report.showing import short_citations
+    from fga.report.safe_markdown import short_citations
     from fga.settings.loading import load
 
     asked, inputs = Question(question, agent, all), inputs or []

@@ -39,7 +39,7 @@ def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
 
 
 def report(outcome: "Result") -> None:
-    from fga.report.showing import short_citations
+    from fga.report.safe_markdown import short_citations
 
     sources = {dimension.source for dimension in outcome.dimensions}
     say_markdown(short_citations(outcome.text, sources) if sys.stdout.isatty() else outcome.text)

@@ -136,11 +136,11 @@ class Findings(BaseModel):
     tally: Tally
 
 
-class Hit(BaseModel):
+class SearchHit(BaseModel):
     session_id: str
     place: str
     text: str
 
 
 class Hits(BaseModel):
-    hits: list[Hit]
+    hits: list[SearchHit]

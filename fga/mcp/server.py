@@ -11,9 +11,9 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from fga.errors import FgaError
 from fga.mcp import schemas
+from fga.mcp.attendance import Attendance
 from fga.mcp.chats import Chats
 from fga.mcp.lookup import Lookup
-from fga.mcp.presence import Presence
 from fga.mcp.work import Work
 from fga.store.store import Store
 from fga.version import __version__
@@ -32,12 +32,12 @@ def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
     with closing(Chats(Store.at(flags.get("cache_dir")))) as chats:
-        presence, work, lookup = Presence(chats, flags), Work(chats, flags), Lookup(chats, flags)
+        attendance, work, lookup = Attendance(chats, flags), Work(chats, flags), Lookup(chats, flags)
         tools: list[tuple[Callable[..., Awaitable[object]], str, ToolAnnotations]] = [
-            (presence.init, "Start or resume a session", _ADDS),
-            (presence.status, "Check a session", _LOOKS),
-            (presence.who_am_i, "Describe this chat", _LOOKS),
-            (presence.list_online, "List live clients and runs", _LOOKS),
+            (attendance.init, "Start or resume a session", _ADDS),
+            (attendance.status, "Check a session", _LOOKS),
+            (attendance.who_am_i, "Describe this chat", _LOOKS),
+            (attendance.list_online, "List live clients and runs", _LOOKS),
             (work.analyze, "Analyze a document", _CALLS),
             (work.check, "Check a text against its sources", _CALLS),
             (work.ask, "Ask about documents", _CALLS),

@@ -17,7 +17,7 @@ _LONGEST_EMPTY_NOTE = 1024
 
 
 @dataclass(frozen=True)
-class Document:
+class InputFile:
     path: Path
     name: str
     """Unique in its batch, and what its citations say."""
@@ -32,13 +32,13 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Found:
-    documents: list[Document]
+class Listing:
+    documents: list[InputFile]
     notice: str
     """One line that counts what was passed over, or nothing."""
 
 
-def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[Path], bool]) -> Found:
+def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
     """The files named, and the documents in the folders named. fga's own files are neither found nor counted."""
     skip = {path.resolve() for path in excluded}
     found: dict[Path, tuple[Path, int]] = {}
@@ -58,7 +58,7 @@ def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[
     roots = {given.resolve() for given in inputs}
     documents = _named({Path(os.path.abspath(path)): depth for path, depth in found.values()})
     outside = (roots.isdisjoint([target, *target.parents]) for target in found)
-    return Found([replace(each, leads_outside=leads) for each, leads in zip(documents, outside, strict=True)], notice)
+    return Listing([replace(each, leads_outside=leads) for each, leads in zip(documents, outside, strict=True)], notice)
 
 
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
@@ -86,7 +86,7 @@ def _no_document(path: Path) -> str | None:
     return None
 
 
-def _named(depths: dict[Path, int]) -> list[Document]:
+def _named(depths: dict[Path, int]) -> list[InputFile]:
     """Name each path by its last parts: as many as its depth, and more where names would be equal."""
     while True:
         labels = {path: "/".join(path.parts[-depth:]) for path, depth in depths.items()}
@@ -99,7 +99,7 @@ def _named(depths: dict[Path, int]) -> list[Document]:
     folders |= {path: slug(labels[path], 80) for path, folder in folders.items() if uses[folder] > 1}  # `app-log`
     uses = Counter(["", "results", *folders.values()])
     return [
-        Document(
+        InputFile(
             path,
             label,
             folders[path] if uses[folders[path]] == 1 else f"{folders[path] or 'file'}-{digest(ascii(label))[:6]}",

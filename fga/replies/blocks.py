@@ -78,7 +78,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Divider:
     """A line across the page."""
 
 
@@ -94,7 +94,7 @@ class Items:
     """The first number, if the list is numbered."""
 
 
-Block = Heading | Paragraph | Table | Code | Rule | Quote | Items
+Block = Heading | Paragraph | Table | Code | Divider | Quote | Items
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

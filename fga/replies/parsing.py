@@ -7,7 +7,20 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
-from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, plain
+from fga.replies.blocks import (
+    Block,
+    Code,
+    Divider,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Quote,
+    Run,
+    Statement,
+    Table,
+    plain,
+)
 from fga.replies.places import BRACKETED, Places
 from fga.text import printable, regex
 from fga.text.dates import is_end
@@ -100,7 +113,7 @@ def _blocks(tokens: Iterator["Token"], grain: Grain, *, in_item: bool = False) -
             case "fence" | "code_block":
                 blocks.append(Code(token.content.removesuffix("\n"), re.split(r"[^\w+#-]", token.info.strip())[0]))
             case "hr":
-                blocks.append(Rule())
+                blocks.append(Divider())
             case _:
                 break
     return tuple(blocks)

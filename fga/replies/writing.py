@@ -4,7 +4,20 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
-from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Run, Statement, Table, cells
+from fga.replies.blocks import (
+    Block,
+    Code,
+    Divider,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Quote,
+    Run,
+    Statement,
+    Table,
+    cells,
+)
 from fga.replies.finding import Finding
 from fga.text import fenced, printable, regex
 
@@ -52,7 +65,7 @@ def _block(block: Block, shift: int, cite: Cite) -> str:
             return "\n".join([lines[0], "|" + "---|" * len(cells(header)), *lines[1:]])
         case Code(text, language):
             return fenced(text, language)
-        case Rule():
+        case Divider():
             return "***"
         case Quote(blocks):
             return "\n".join(f"> {line}".rstrip() for line in write(blocks, shift, cite).split("\n"))
@@ -63,7 +76,7 @@ def _block(block: Block, shift: int, cite: Cite) -> str:
 
 def _item(mark: str, blocks: tuple[Block, ...], shift: int, cite: Cite) -> str:
     text = ""
-    for before, block in pairwise((Rule(), *blocks)):
+    for before, block in pairwise((Divider(), *blocks)):
         is_sublist = isinstance(before, Paragraph) and isinstance(block, Items) and block.start in (None, 1)
         text += ("" if not text else "\n" if is_sublist else "\n\n") + _block(block, shift, cite)
     return (mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text)).rstrip()

@@ -59,7 +59,7 @@ def view(stored: Session) -> SessionView:
     turns: list[Message] = []
     report: Report | None = None
     with suppress(FgaError):  # `problems` names the file
-        session = masked.shown(stored)
+        session = masked.for_display(stored)
         report = _report_of(session)
         turns = [turn for _, turn in session.all_turns()]
     info, text = session.info, session.text(names.REPORT)
@@ -101,7 +101,7 @@ def _report_of(session: Session) -> Report:
 
 def replay(session: Session) -> list[dict[str, Any]]:
     """Each step's selected context with its exact calls, in the order of the plan."""
-    session = masked.shown(session)
+    session = masked.for_display(session)
 
     def calls(keys: list[str]) -> list[dict[str, Any]]:
         records = (unseal(session.tree, names.call_path(key), Record, None) for key in keys)
@@ -129,7 +129,7 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
         "b": results.reference_to(b),
         "cost": {"a": costs.total(a), "b": costs.total(b)},
     }
-    a, b = masked.shown(a), masked.shown(b)
+    a, b = masked.for_display(a), masked.for_display(b)
     (ours, theirs), (our_outputs, their_outputs) = (_settings(a), _settings(b)), (a.outputs(), b.outputs())
     our_topics, their_topics = _topics(a), _topics(b)
     outputs = {}

@@ -16,7 +16,7 @@ from fga.text import regex
 _WORD = regex(r"[^\W_]{6,}")
 
 
-def shown(session: Session, masker: Masker | None = None) -> Session:
+def for_display(session: Session, masker: Masker | None = None) -> Session:
     """The session to read outputs, turns and titles from: itself, unless they may hold secrets."""
     if not session.state.may_hold_secrets:
         return session

@@ -6,7 +6,20 @@ from markupsafe import Markup, escape
 
 from fga.checks.checker import Checker
 from fga.replies import Document
-from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Rule, Statement, Table, cells, walk
+from fga.replies.blocks import (
+    Block,
+    Code,
+    Divider,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Quote,
+    Statement,
+    Table,
+    cells,
+    walk,
+)
 from fga.replies.writing import flag
 from fga.report.html.pane import Pane
 
@@ -52,7 +65,7 @@ class Prose:
                 return _element("div", _element("table", table), class_="wide")
             case Code(text, _):
                 return _element("pre", _element("code", text))
-            case Rule():
+            case Divider():
                 return Markup("<hr>")
             case Quote(blocks):
                 return _element("blockquote", _joined(self._sections(blocks, shift)))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from fga.readers.file import File
 from fga.readers.formats import speech
 from fga.readers.formats.docx.equations import equation
-from fga.readers.formats.docx.styles import Numbering, Styles, is_on, value
+from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
 from fga.readers.formats.package import ZIP_START, Package
 from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
 from fga.readers.limits import LeftOut, check_size, reading
@@ -52,7 +52,7 @@ class _Document:
         self.left_out = LeftOut()
         self._package, self._name = package, name
         self._styles = Styles(package.optional_xml("word/styles.xml"))
-        self._numbering = Numbering(package.optional_xml("word/numbering.xml"))
+        self._numbering = ListNumbers(package.optional_xml("word/numbering.xml"))
         self._notes = {
             (f"{kind}Reference", note.get("id")): note
             for kind in ("footnote", "endnote", "comment")

@@ -76,7 +76,7 @@ def _properties(element: Element, kind: str) -> dict[str, Element]:
     return {} if properties is None else {each.tag: each for each in (*properties, *properties.findall("numPr/*"))}
 
 
-class Numbering:
+class ListNumbers:
     """Counts list items as Word does, since the text refers to them by number."""
 
     def __init__(self, numbering: Element) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from html import unescape
 from itertools import pairwise
 
-from fga.readers.formats.speech.cues import Cue, Recording, seconds
+from fga.readers.formats.speech.cues import Caption, Recording, seconds
 from fga.sources.speakers import is_name
 from fga.text import regex
 
@@ -32,8 +32,8 @@ def read(text: str) -> Recording | None:
     screens = list(_screens(lines))
     if not text.lstrip().startswith("WEBVTT") and _open_with_names(screens):
         screens = [[replace(cue, speaker=name.words.strip("*")) for cue in said] for name, *said in screens]
-    cues: list[Cue] = []
-    shown: list[Cue] = []
+    cues: list[Caption] = []
+    shown: list[Caption] = []
     is_rolling = any(_overlap(before, after) < max(len(before), len(after)) for before, after in _repeats(screens))
     for screen in filter(None, screens):
         cues += screen[_overlap(shown, screen) if is_rolling else 0 :]
@@ -41,7 +41,7 @@ def read(text: str) -> Recording | None:
     return Recording(cues, is_cut=True)
 
 
-def _screens(lines: list[str]) -> Iterator[list[Cue]]:
+def _screens(lines: list[str]) -> Iterator[list[Caption]]:
     """The lines that are shown together."""
     timings = {row: timing for row, line in enumerate(lines) if ":" in line and (timing := _TIMING.match(line))}
     for row, next_row in pairwise([*timings, len(lines)]):
@@ -58,22 +58,22 @@ def _screens(lines: list[str]) -> Iterator[list[Cue]]:
                 if position % 2:
                     speaker = unescape(part)
                 elif words := unescape(_TAG.sub("", part)).strip():
-                    screen.append(Cue(index + 1, start, words, speaker, end))
+                    screen.append(Caption(index + 1, start, words, speaker, end))
         yield screen
 
 
-def _open_with_names(screens: list[list[Cue]]) -> bool:
+def _open_with_names(screens: list[list[Caption]]) -> bool:
     """Teams puts the speaker on a line of their own. Words do not open every cue in capitals and without a stop."""
     names = {screen[0].words.strip("*") if len(screen) > 1 else "" for screen in screens if screen}
     are_names = all(name[-1:] not in ",!?" and not name.islower() and is_name(name) for name in names)
     return are_names and all(screens) and (len(names) < len(screens) or all(map(str.istitle, names)))
 
 
-def _repeats(screens: list[list[Cue]]) -> Iterator[tuple[list[Cue], list[Cue]]]:
+def _repeats(screens: list[list[Caption]]) -> Iterator[tuple[list[Caption], list[Caption]]]:
     return (pair for pair in pairwise(filter(None, screens)) if _overlap(*pair))
 
 
-def _overlap(before: list[Cue], after: list[Cue]) -> int:
+def _overlap(before: list[Caption], after: list[Caption]) -> int:
     """How many lines at the end of one screen open the next. After a pause, a repeat was really said again."""
     if not before or (after[0].start or 0) - before[-1].end >= 0.1:
         return 0

@@ -22,7 +22,7 @@ _FINISHED = regex(r"[.!?…।。！？؟\]♪][\"'”’)]?$")
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class Caption:
     line: int
     """Its line in the file."""
     start: float | None
@@ -35,7 +35,7 @@ class Cue:
 
 @dataclass(frozen=True)
 class Recording:
-    cues: Sequence[Cue]
+    cues: Sequence[Caption]
     is_cut: bool = False
     """Whether the cues were cut to fit a screen, without regard to sentences."""
     title: str = ""
@@ -79,7 +79,7 @@ def _clock(time: int) -> str:
     return f"{time // 3600:02}:{time // 60 % 60:02}:{time % 60:02}"
 
 
-def _with_speakers(cues: Sequence[Cue], is_cut: bool) -> Iterator[Cue]:
+def _with_speakers(cues: Sequence[Caption], is_cut: bool) -> Iterator[Caption]:
     """Where names stand in the words, each holds until the next name, or the `>>` or dash of another voice."""
     labels = [_LABEL.match(cue.words) if cue.start is not None else None for cue in cues]
     uses = Counter(label["name"] for label in labels if label and label["name"])
@@ -102,11 +102,11 @@ def _with_speakers(cues: Sequence[Cue], is_cut: bool) -> Iterator[Cue]:
         until = cue.end
 
 
-def _sentences(cues: Sequence[Cue]) -> list[Cue]:
+def _sentences(cues: Sequence[Caption]) -> list[Caption]:
     """Join the cues of one speaker, so that no line ends inside a sentence unless it must."""
     has_stops = sum(bool(re.search(r"[.!?。]", cue.words)) for cue in cues) * 10 > len(cues)
     longest = _LINE * 3 if has_stops else _LINE // 2
-    lines: list[Cue] = []
+    lines: list[Caption] = []
     for cue in cues:
         # Somebody's "Mm." in the middle of a sentence does not end it.
         is_interrupted = len(lines) > 1 and lines[-1].speaker != cue.speaker and len(lines[-1].words) < 20
@@ -122,7 +122,7 @@ def _sentences(cues: Sequence[Cue]) -> list[Cue]:
     return lines
 
 
-def _goes_on(held: Cue, cue: Cue, longest: int) -> bool:
+def _goes_on(held: Caption, cue: Caption, longest: int) -> bool:
     if held.start is None or cue.start is None or held.speaker != cue.speaker or cue.words.startswith((">>", "- ")):
         return False
     is_soon = cue.start - held.end < _PAUSE

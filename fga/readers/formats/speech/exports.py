@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from fga.readers.formats.speech.cues import Cue, Recording
+from fga.readers.formats.speech.cues import Caption, Recording
 from fga.text import regex
 
 _Item = dict[str, Any]
@@ -38,7 +38,9 @@ def read(text: str, path: Path | None) -> Recording | None:
 def _table(text: str) -> Recording | None:
     """Whisper's TSV, whose times are milliseconds."""
     rows = [re.fullmatch(r"(\d{1,9})\t(\d{1,9})\t?(.*)", line) for line in text.split("\n")[1:]]
-    cues = [Cue(line, int(row[1]) / 1000, row[3], end=int(row[2]) / 1000) for line, row in enumerate(rows, 2) if row]
+    cues = [
+        Caption(line, int(row[1]) / 1000, row[3], end=int(row[2]) / 1000) for line, row in enumerate(rows, 2) if row
+    ]
     return Recording(cues, is_cut=True) if len(cues) == len(rows) else None
 
 
@@ -51,7 +53,7 @@ def _lines(text: str, key: str, count: int) -> list[int]:
     return next((numbers for _, numbers in sorted(depths.items()) if len(numbers) == count), [1] * count)
 
 
-def _segment(item: _Item, line: int) -> Cue:
+def _segment(item: _Item, line: int) -> Caption:
     if "offsets" in item:  # whisper.cpp
         start, end = item["offsets"]["from"] / 1000, item["offsets"]["to"] / 1000
     elif "timestamp" in item:  # Transformers
@@ -64,7 +66,7 @@ def _segment(item: _Item, line: int) -> Cue:
         raise ValueError("not a time in a recording")
     speaker = item.get("speaker")
     name = f"Speaker {speaker}" if isinstance(speaker, int) else (speaker or "").strip()
-    return Cue(line, start, item["text"].strip(), name, float(end or start))
+    return Caption(line, start, item["text"].strip(), name, float(end or start))
 
 
 def _slack(messages: list[_Item], users: list[_Item], lines: list[int]) -> Recording | None:
@@ -81,7 +83,7 @@ def _slack(messages: list[_Item], users: list[_Item], lines: list[int]) -> Recor
         user = message.get("user", "")
         speaker = names.get(user) or message.get("username") or _name(message.get("bot_profile", {})) or user
         words = unescape(_LINK.sub(lambda link: _shown(link, names), " ".join(_parts(message))))
-        cue = Cue(line, sent.hour * 3600 + sent.minute * 60 + sent.second, words, str(speaker or "Slack"))
+        cue = Caption(line, sent.hour * 3600 + sent.minute * 60 + sent.second, words, str(speaker or "Slack"))
         cues.append(replace(cue, day=sent.date().isoformat()))
     return Recording(cues, date=cues[0].day, notice="times are in UTC, and reactions are left out.")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from fga.readers.formats.speech.cues import Cue, Recording, seconds
+from fga.readers.formats.speech.cues import Caption, Recording, seconds
 from fga.sources.speakers import is_name
 from fga.text import regex
 from fga.text.dates import DATE, day_of
@@ -95,7 +95,7 @@ def _fits(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> bool:
 
 
 def _recording(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Recording:
-    above = [Cue(row + 1, None, line.lstrip("# ")) for row, line in enumerate(lines[: min(heads)]) if line]
+    above = [Caption(row + 1, None, line.lstrip("# ")) for row, line in enumerate(lines[: min(heads)]) if line]
     cues = list(_cues(heads, lines))
     credits = 0
     while len(cues) > 1 and _CREDIT.fullmatch(cues[-1].words):
@@ -111,7 +111,7 @@ def _recording(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Record
     )
 
 
-def _cues(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Iterator[Cue]:
+def _cues(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Iterator[Caption]:
     """A cue for each paragraph under a name, and for each line under a bare time."""
     is_recording = _counts_from_nought(heads[min(heads)])
     for row, next_row in pairwise([*heads, len(lines)]):
@@ -127,7 +127,7 @@ def _cues(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Iterator[Cu
                 paragraphs.append((number, [line]))
             is_open = bool(line) and "name" in head
         for number, words in paragraphs:
-            yield Cue(number, start, " ".join(words), head.get("name", ""), end, head.get("day", ""))
+            yield Caption(number, start, " ".join(words), head.get("name", ""), end, head.get("day", ""))
 
 
 def _counts_from_nought(first: dict[str, str]) -> bool:

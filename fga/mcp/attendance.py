@@ -13,7 +13,7 @@ from fga.mcp.toolset import ChatId, Toolset, client_of
 from fga.settings.loading import load
 
 
-class Presence(Toolset):
+class Attendance(Toolset):
     async def init(
         self,
         ctx: Context,
