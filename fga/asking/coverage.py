@@ -74,7 +74,7 @@ def coverage(items: Sequence[Readable], read: Collection[Passage], gap: str, age
     whole = [item.name for item in items if not item.is_excerpt]
     what = plural(len(whole), "file") if len(whole) != 1 else whole[0]
     what += " and the lines carried over" if len(whole) < len(items) else ""
-    what = f"the digest of {what}" if all(source.kind == "log" for source in sources) else what
+    what = f"the digest of {what}" if all(source.is_digest for source in sources) else what
     what = f"what {agent} read of {what}" if agent else what
     if is_whole:
         text = f"Read all of {what}."

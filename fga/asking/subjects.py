@@ -90,7 +90,7 @@ async def _about_session(
         request = Request.of({**options, "cache_dir": store.root.parent}, session)
         job = Job(request, request.account(progress), session)
         if job.sources:
-            if options.get("every_line") and any(source.kind == "log" for source in job.sources):
+            if options.get("every_line") and any(source.is_digest for source in job.sources):
                 job.account.notice("This session has only the log's digest. To read every line, name the file.")
             items = coverage.of_session(job, answering.step_named(job, question.agent))
         elif followed := Followed.by(session):

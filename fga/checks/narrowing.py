@@ -51,7 +51,7 @@ def spans_of(sentences: Iterable[Sentence]) -> list[Span]:
     spans: list[Span] = []
     for run in runs(sentences):
         for index, sentence in enumerate(run):
-            joins = index and sentence.source.kind != "log" and sentence.speaker == run[index - 1].speaker
+            joins = index and not sentence.source.is_digest and sentence.speaker == run[index - 1].speaker
             spans.append(Span(sentence.source, spans.pop().start if joins else sentence.start, sentence.end))
     return spans
 
@@ -65,6 +65,6 @@ def places_of(spans: Iterable[Span]) -> list[str]:
         has_column = (
             is_near and source.row(span.start) == source.row(merged[-1].start) and span.place != merged[-1].place
         )
-        joins = is_near and source.kind != "log" and not (has_column and span.end - merged[-1].start > 700)
+        joins = is_near and not source.is_digest and not (has_column and span.end - merged[-1].start > 700)
         merged.append(Span(source, merged.pop().start, span.end) if joins else span)
     return list(dict.fromkeys(span.place for span in merged))

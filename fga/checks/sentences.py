@@ -92,7 +92,7 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
         parts = blocks(text, structure_of(source).paragraphs)
         regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in parts]
     else:
-        regions = [(0, len(text), _LINE_BREAK if source.kind == "log" else _TURN_BREAK)]
+        regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]
     edges = {0, len(text)}
     for start, end, gap in regions:
         edges.update((start, end), (found.end() for found in gap.finditer(text, start, end) if is_end(found)))

@@ -46,7 +46,7 @@ class Lookup(Toolset):
         """Find the lines that have these words in the input and findings of all this project's sessions, best first."""
         with self._action(ctx, self._chat(session_id), "search"):
             hits = await aside(partial(searching.search, self._store, words, limit=limit))
-            return schemas.Hits(hits=[schemas.SearchHit(session_id=each.session.id, **vars(each)) for each in hits])
+            return schemas.Hits(hits=[schemas.Hit(session_id=each.session.id, **vars(each)) for each in hits])
 
     async def read(
         self,

@@ -136,11 +136,11 @@ class Findings(BaseModel):
     tally: Tally
 
 
-class SearchHit(BaseModel):
+class Hit(BaseModel):
     session_id: str
     place: str
     text: str
 
 
 class Hits(BaseModel):
-    hits: list[SearchHit]
+    hits: list[Hit]

@@ -140,5 +140,5 @@ def _can_join(first: Passage, second: Passage) -> bool:
     """A column cannot say where a place ends, and a log's digest is not in the order of its lines."""
     is_one_line = first.source.row(first.start) == first.source.row(second.end - 1)
     return (
-        first.is_followed_by(second) and first.source.kind != "log" and (not is_one_line or first.place == second.place)
+        first.is_followed_by(second) and not first.source.is_digest and (not is_one_line or first.place == second.place)
     )

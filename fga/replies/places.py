@@ -84,9 +84,7 @@ class Places:
             found = keyed[bisect_left(keyed, (low, 0)) : bisect_right(keyed, (high, len(keyed)))]
             return _unbroken(sorted(row for _, row in found))
 
-        starts = (
-            [] if source.kind == "log" else between(first, first)
-        )  # a digest's place is its lowest and highest line
+        starts = [] if source.is_digest else between(first, first)  # a digest's place is its lowest and highest line
         # Each end goes with the nearest start before it, and each start with its first end.
         pairs: dict[int, int] = {}
         for end_from, end in between(last, last):

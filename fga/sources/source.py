@@ -35,6 +35,11 @@ class Source:
     url: str = ""
     """The address of a video."""
 
+    @property
+    def is_digest(self) -> bool:
+        """Whether each line stands for itself, as a log's digest has them: out of order, and far apart in the file."""
+        return self.kind == "log"
+
     @cached_property
     def tokens(self) -> int:
         return tokens(self.text)
@@ -59,7 +64,7 @@ class Source:
 
     def lines(self, start: int, end: int) -> tuple[int, int]:
         first, last = self.row(start), self.row(end - 1)
-        if self.kind == "log" and (marks := self.marks[first : last + 1]):  # a digest is not in the order of its log
+        if self.is_digest and (marks := self.marks[first : last + 1]):
             return min(marks)[0], max(marks)[0]
         return self.mark(first)[0], self.mark(last)[0]
 
@@ -75,5 +80,5 @@ class Source:
             return f"{self.name}:{first}-{last}"
         line_start = self.line_starts[row]
         line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
-        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and self.kind != "log" else ""
+        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and not self.is_digest else ""
         return f"{self.name}:{first}{column}"

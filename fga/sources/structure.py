@@ -32,7 +32,7 @@ class Structure:
     def __init__(self, source: Source) -> None:
         # The source itself is not kept, or it would never leave the table below.
         self._text, self._date = source.text, source.date
-        self._is_log = source.kind == "log"
+        self._is_log = source.is_digest
         self._is_read_speech = source.kind == "speech" and bool(source.marks)
         timed = (row for row, (_, time) in enumerate(source.marks) if time and self._is_read_speech)
         self._first_timed = next((source.line_starts[row] for row in timed), None)

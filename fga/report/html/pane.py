@@ -127,7 +127,7 @@ def _places(spans: Sequence[Span]) -> list[list[Span]]:
 
 def _is_near(one: Span, following: Span) -> bool:
     source = one.source
-    if source is not following.source or source.kind == "log":  # a digest's neighbours are far apart in the log
+    if source is not following.source or source.is_digest:  # a digest's neighbours are far apart in the log
         return False
     return one.end <= following.start and source.row(following.start) - source.row(one.end - 1) <= 2
 
