@@ -1,15 +1,18 @@
-"""Check what fga depends on, and say how to mend each thing. No call is made."""
+"""Check what fga depends on, and say how to mend each thing. No model is called."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from fga.analysis.request import load_catalogue
+from fga.agents import SYNTHESIS
+from fga.analysis.request import Request, load_catalogue
 from fga.calls import limits
 from fga.calls.prices import Prices
 from fga.engines import fabric
+from fga.engines.base import Model
 from fga.errors import FgaError, missing_extra
 from fga.settings import Settings
 from fga.settings.files import user_file
@@ -17,7 +20,10 @@ from fga.settings.loading import load
 from fga.store.store import Store
 from fga.text import plural
 
-_TRY_A_CALL = "To try the server and the key: echo hello | fabric"
+if TYPE_CHECKING:
+    from fga.engines.fabric import FabricEngine
+
+_TRY_A_CALL = "To try the server and the key: echo hello | fga -p key_points --no-save --no-cache"
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,8 @@ def examine(flags: Mapping[str, Any]) -> list[Check]:
         return [Check("settings", "problem", error.message, error.hint)]
     checks = [Check("settings", "ok", f"{plural(len(catalogue.names()), 'agent')} available")]
     checks.append(Check("masking", "note" if settings.mask == "off" else "ok", settings.mask))
-    for name, part in {"fabric": _fabric, "store": _store, "extras": _extras}.items():
+    parts: dict[str, Callable[..., None]] = {"fabric": partial(_fabric, flags), "store": _store, "extras": _extras}
+    for name, part in parts.items():
         try:
             part(settings, checks)
         except FgaError as error:
@@ -43,7 +50,7 @@ def examine(flags: Mapping[str, Any]) -> list[Check]:
     return checks
 
 
-def _fabric(settings: Settings, checks: list[Check]) -> None:
+def _fabric(flags: Mapping[str, Any], settings: Settings, checks: list[Check]) -> None:
     if not (engine := fabric.connect(settings.fabric)):
         checks.append(Check("fabric", "note", "not found, so fga works offline", fabric.INSTALL_HINT))
         return
@@ -52,11 +59,22 @@ def _fabric(settings: Settings, checks: list[Check]) -> None:
         checks.append(Check("version", "ok", engine.version))
     else:
         checks.append(Check("version", "problem", f"{engine.version} is too old", "Upgrade fabric."))
-    model = engine.resolve(settings.model, settings.vendor, None)
-    checks += [Check("vendor", "ok", model.vendor), Check("model", "ok", model.name)]
-    checks.append(Check("server", "note", "not tried, since doctor makes no call", _TRY_A_CALL))
-    checks.append(Check("context", "ok", f"{settings.context_tokens or model.context_tokens:,} tokens"))
-    if price := Prices(settings.prices).of(model):
+    if settings.engine == "offline":
+        checks.append(Check("engine", "note", "offline by your settings, so no vendor gets any text"))
+    request = replace(Request.of(flags), engine=engine)
+    try:
+        _general_model(request, engine, checks)
+    finally:  # an agent's own model may work where there is no default
+        checks += _other_models(request, engine)
+
+
+def _general_model(request: Request, engine: "FabricEngine", checks: list[Check]) -> None:
+    model = request.model_for()
+    checks += [Check("vendor", "ok", model.vendor), _model_check("model", model, model.name, engine)]
+    checks.append(Check("server", "note", "no reply was tried, since doctor makes no call", _TRY_A_CALL))
+    most = f", of the model's {model.max_context_tokens:,}" if model.max_context_tokens else ""
+    checks.append(Check("context", "ok", f"{model.context:,} tokens{most}"))
+    if price := Prices(request.settings.prices).of(model):
         checks.append(Check("price", "ok", f"${price.input:g} in and ${price.output:g} out, for a million tokens"))
     else:
         checks.append(Check("price", "note", "unknown", f"For costs and --max-cost, add [prices] to {user_file()}."))
@@ -64,6 +82,29 @@ def _fabric(settings: Settings, checks: list[Check]) -> None:
         if key.startswith(f"{model} at "):
             detail = f"{key} refused longer prompts, so they are kept to {limit:,} tokens"
             checks.append(Check("limit", "note", detail, f"To forget that, remove {limits.limits_file()}."))
+
+
+def _other_models(request: Request, engine: "FabricEngine") -> Iterator[Check]:
+    """Each agent that has a model of its own, and the check. All the rest use the general one."""
+    agents = (request.catalogue[name] for name in dict.fromkeys([*request.catalogue.defined, *request.settings.agents]))
+    choices: dict[str, Callable[[], Model]] = {
+        f"agent {agent.name}": partial(request.model_for, agent)
+        for agent in agents
+        if agent.model or agent.vendor or agent.installed_as
+    }
+    if request.settings.check_model:
+        choices["check_model"] = lambda: request.checking_model(request.model_for(request.catalogue[SYNTHESIS]))
+    for name, choose in choices.items():
+        try:
+            yield _model_check(name, model := choose(), str(model), engine)
+        except FgaError as error:
+            yield Check(name, "problem", error.message, error.hint)
+
+
+def _model_check(name: str, model: Model, shown: str, engine: "FabricEngine") -> Check:
+    if model.vendor.casefold() == "ollama" and (error := engine.problems.get(model.name)):
+        return Check(name, "problem", f"{shown}: {error.message}", error.hint)
+    return Check(name, "ok", shown)
 
 
 def _store(settings: Settings, checks: list[Check]) -> None:

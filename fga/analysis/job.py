@@ -10,7 +10,7 @@ from fga.analysis import fabric_sessions
 from fga.analysis.request import Request
 from fga.calls.account import Account, Caller
 from fga.calls.gateway import GATEWAY
-from fga.calls.replies import looks_cut_off
+from fga.calls.replies import looks_cut_off, loops
 from fga.calls.usage import Usage
 from fga.checks.verdicts import CHECKER
 from fga.dimensions import Dimension
@@ -49,7 +49,9 @@ class Job:
         self.worked: set[str] = set()
         """The steps that ran this time, as opposed to those that were up to date."""
         self.doubts: dict[str, str] = {}
-        """A warning for each call, by its key, whose reply looks cut off."""
+        """A warning for each call, by its key, whose reply loops or looks cut off."""
+        self.runaways: set[str] = set()
+        """The keys of those that looped until they were cut, and so are surely not whole."""
         self._note_masking()
         self.usage = Usage(masked=self.masker.count)
 
@@ -57,7 +59,8 @@ class Job:
         """The same job as a silent dry run, on a copy of the session."""
         job = copy(self)
         job.request, job.session = self.request.as_rehearsal(), self.session.in_memory()
-        job.account, job.usage, job.worked, job.doubts = job.request.account(), Usage(), set(), {}
+        job.account, job.usage, job.worked = job.request.account(), Usage(), set()
+        job.doubts, job.runaways = {}, set()
         return job
 
     @cached_property
@@ -95,9 +98,16 @@ class Job:
     async def reply(self, call: Call) -> Record:
         record = await GATEWAY.reply(call, Caller(self.account, self.session, self.masker, self.usage))
         is_written = not self.request.is_offline and record.key not in self.account.foreseen
-        if is_written and call.agent not in (EXTRACTOR, CHECKER) and looks_cut_off(record.reply, call.model):
-            self.doubts[record.key] = f"A reply of {call.agent} looks cut off, so its end may be missing."
+        if not is_written or call.agent in (EXTRACTOR, CHECKER):
+            return record
+        original = call.input if call.rewrites else ""  # a faithful rewriting has its faults
+        is_loop, is_cut = loops(record.reply) and not loops(original), looks_cut_off(record.reply, call.model, original)
+        if is_loop or is_cut:
+            fault = "repeats itself" if is_loop else "looks cut off, so its end may be missing"
+            self.doubts[record.key] = f"A reply of {call.agent} {fault}."
             self.account.notice(self.doubts[record.key])
+        if is_loop and is_cut:
+            self.runaways.add(record.key)
         return record
 
     def fabric_session(self, thread: str | None) -> str | None:

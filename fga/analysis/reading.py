@@ -62,9 +62,7 @@ class Reading:
     async def _rewrite(self, span: Span) -> str:
         """The bare text, since whatever is added to it would come back in the result."""
         call = self._call((), span.text, "whole")
-        reply = await self._send(replace(call, can_wait=False), None, last=True)
-        # A dry run's made-up reply is short, and would be planned again in halves.
-        return span.text if self._job.request.settings.dry_run and self.paid else reply
+        return await self._send(replace(call, can_wait=False, rewrites=True), None, last=True)
 
     async def _merge(self, results: Sequence[Note], earlier: Sequence[Note]) -> str:
         """In as many levels as it takes. Earlier outputs are condensed too only if nothing else helps."""

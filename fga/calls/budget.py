@@ -10,6 +10,7 @@ from fga.engines.base import Call, Model
 from fga.errors import FgaError, InputError
 from fga.settings import Settings
 from fga.settings.files import user_file
+from fga.text import tokens
 
 TYPICAL_REPLY = "word " * 360
 """What a forecast takes a reply to be: about as many tokens as 300 words of prose."""
@@ -38,7 +39,9 @@ class Budget:
         return Usage(1, 0, prompt_tokens, completion_tokens, cost=cost)
 
     def expected(self, call: Call) -> Usage:
-        """Its reply is taken to be typical, or as long as those so far."""
+        """Its reply is taken to be as long as the text that it rewrites, else typical or as long as those so far."""
+        if call.rewrites:
+            return self.bill(call.model, call.tokens, tokens(call.input) + call.model.thinking_tokens)
         usual = self.spent.completion_tokens // max(self.spent.calls - self.spent.failed, 1)
         return self.bill(call.model, call.tokens, max(_TYPICAL_TOKENS + call.model.thinking_tokens, usual))
 
@@ -86,10 +89,10 @@ class Budget:
         total = Usage()
         for part in parts:
             total.add(part)
-        tokens = total.prompt_tokens + total.completion_tokens
-        if self._max_tokens is not None and tokens > self._max_tokens:
+        count = total.prompt_tokens + total.completion_tokens
+        if self._max_tokens is not None and count > self._max_tokens:
             return (
-                f"would take about {tokens:,} tokens, over --max-total-tokens {self._max_tokens:,}",
+                f"would take about {count:,} tokens, over --max-total-tokens {self._max_tokens:,}",
                 "Raise the limit.",
             )
         if self._max_cost is None:

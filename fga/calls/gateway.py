@@ -73,7 +73,8 @@ class Gateway:
             return await self._persist(call, key, caller)
         _require_room(call, account.limits.current(call.model))
         expected = account.budget.expected(call)
-        record = _record(call, key, account, f"{key[:8]} {TYPICAL_REPLY}", expected)  # no two alike, as with real ones
+        reply = call.input if call.rewrites else f"{key[:8]} {TYPICAL_REPLY}"  # no two alike, as with real ones
+        record = _record(call, key, account, reply, expected)
         record.reused = reusable and key in account.foreseen  # an earlier document of the batch would pay
         if not record.reused:
             account.foreseen.add(key)
@@ -95,9 +96,8 @@ class Gateway:
                 raise refusals.verdict(call, error) from None
             except TransientError as error:
                 never_reached = isinstance(error, UnreachableError) and not account.successes
-                allowed = min(
-                    account.settings.retries, 2 if never_reached else error.retries or account.settings.retries
-                )
+                most = 2 if never_reached else error.retries
+                allowed = account.settings.retries if most is None else min(account.settings.retries, most)
                 if error.unexplained and failures >= min(allowed, 1):
                     _try_halves(call, caller, error)
                 if failures >= allowed:
@@ -156,8 +156,7 @@ async def _request(call: Call, key: str, caller: Caller) -> Record:
             async with asyncio.timeout(account.settings.timeout):
                 answer = await account.engine.answer(call)
         except TimeoutError:
-            message = f"No reply within {account.settings.timeout:g} s."
-            raise TransientError(message, "Allow more with --timeout.", retries=2, billed=True) from None
+            raise _timed_out(call, account.settings.timeout) from None
         reply = printable(answer).strip()
         output = tokens(reply) + (answer.thinking_tokens if isinstance(answer, Reply) else 0)
         if not reply:
@@ -175,6 +174,16 @@ async def _request(call: Call, key: str, caller: Caller) -> Record:
     used = account.budget.bill(call.model, call.tokens, output)
     _charge(caller, used)
     return _record(call, key, account, reply, used).model_copy(update={"started": started, "seconds": seconds})
+
+
+def _timed_out(call: Call, seconds: float) -> TransientError:
+    """A hosted server may have stalled. One's own is still at work on the prompt, and a retry would wait behind it."""
+    hint = "If the model is slow, lower --jobs or raise --timeout."
+    if not call.model.reply_tokens:
+        cap = "num_predict in Ollama's Modelfile" if call.model.vendor.casefold() == "ollama" else "its server"
+        hint = f"It may be writing without end: cap its replies with {cap}, or choose another --model. {hint}"
+    retries = 0 if call.model.cuts_silently else 1
+    return TransientError(f"No reply within {seconds:g} s.", hint, retries=retries, billed=True)
 
 
 def _masked(call: Call, caller: Caller) -> Call:
@@ -201,6 +210,11 @@ def _name_destination(call: Call, caller: Caller) -> None:
         f"Sending the text to {str(model) or account.engine.name}, "
         f"with {'masking off' if caller.masker.level == 'off' else count}."
     )
+    if model.cuts_silently and not (model.max_context_tokens or account.settings.context_tokens):
+        account.notice(
+            f"The context of {model} is taken to be {model.context:,} tokens. "
+            "If it is less, give --context-tokens, or the server may cut the text unseen."
+        )
 
 
 def _charge(caller: Caller, used: Usage) -> None:
@@ -241,5 +255,5 @@ def _try_halves(call: Call, caller: Caller, error: CallError) -> None:
 
 
 def _require_room(call: Call, limit: int) -> None:
-    if call.tokens > limit:
-        raise TooLongError(f"A prompt of about {call.tokens:,} tokens is over the limit of {limit:,}.")
+    if call.room > limit:
+        raise TooLongError(f"A prompt of about {call.room:,} tokens is over the limit of {limit:,}.")

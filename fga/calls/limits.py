@@ -30,7 +30,7 @@ class Limits:
         self._refused: set[tuple[str, str]] = set()
 
     def configured(self, model: Model) -> int:
-        return _with_room_to_reply(min(model.context_tokens, self._tpm or model.context_tokens))
+        return _with_room_to_reply(min(model.context, self._tpm or model.context))
 
     def current(self, model: Model) -> int:
         return min(self.configured(model), self._learned.get(_key(model), model.context_tokens))

@@ -49,6 +49,8 @@ class Prices:
             return _FREE
         if not (provider := _PROVIDERS.get(model.vendor.casefold())):
             return None
+        if model.vendor.casefold() == "vertexai" and model.name.casefold().startswith("gemini"):
+            return None  # the library has Vertex's prices for other makers' models, but the Gemini API's for these
         query = provider, model.name, (prompt_tokens // _STEP + 1) * _STEP
         if query not in self._listed:
             self._listed[query] = _remembered(*query)

@@ -60,4 +60,4 @@ def forecast(used: "Usage", engine: str, masked: Sequence["MaskedValue"]) -> Non
         f"\nEstimated: {plural(used.planned, 'call')} ({used.cached:,} reused), {tokens}, {render.price(used.cost)}."
     )
     if used.planned:
-        say_prose("That assumes replies of about 300 words.")
+        say_prose("That assumes replies of about 300 words, or as long as the text that a pattern rewrites.")

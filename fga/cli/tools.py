@@ -15,7 +15,7 @@ from fga.errors import missing_extra
 def doctor(shared: Shared) -> int:
     """Check fabric, its model and the store, and say how to mend each.
 
-    It reads the settings and makes no call, so it cannot tell whether the model's server answers.
+    It shows every vendor in force. It asks Ollama about its models, and makes no call to any model.
     """
     from fga.doctor import examine
 

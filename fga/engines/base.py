@@ -1,5 +1,6 @@
 """A call, what answers it, and the ways in which that can fail."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,9 +9,19 @@ from typing import Protocol
 from fga.agents.prompts import Piece
 from fga.errors import FgaError
 from fga.messages import Message
-from fga.text import digest, tokens
+from fga.text import digest, regex, tokens
 
 DEFAULT_CONTEXT_TOKENS = 32_000
+_ENGLISH = regex(r"\b(?:the|and|of|to|that|with|for|this|you|are|it|not|from|have)\b")
+
+
+def most_tokens(text: str) -> int:
+    """What a small, English vocabulary makes of `text`: a token for each digit or sign, and other languages in bits."""
+    small, capitals = (len(re.findall(letters, text)) for letters in ("[a-z]", "[A-Z]"))
+    plain = len(text.encode("ascii", "ignore"))
+    signs, foreign = plain - small - capitals - text.count(" "), len(text.encode(errors="replace")) - plain
+    words = 0.45 * small + 0.6 * capitals - 3 * len(_ENGLISH.findall(text))
+    return max(tokens(text), int(signs + 0.8 * foreign + words))
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,14 @@ class Model:
     """The length at which its replies are cut, where that is known."""
     thinking_tokens: int = 0
     """How much it may think in each call without showing it. That is billed as output."""
+    max_context_tokens: int = 0
+    """The most that its server allows, whatever is asked for, where that is known."""
+    cuts_silently: bool = False
+    """Its server may drop part of a long prompt, and not refuse it."""
+
+    @property
+    def context(self) -> int:
+        return min(self.context_tokens, self.max_context_tokens or self.context_tokens)
 
     def __str__(self) -> str:
         return "/".join(filter(None, (self.vendor, self.name)))
@@ -54,6 +73,8 @@ class Call:
     """No other call needs its reply, so others may go first."""
     is_optional: bool = False
     """The run is whole without it, so it gets only what a budget has to spare."""
+    rewrites: bool = False
+    """Its reply is the input in another form, and about as long."""
 
     @cached_property
     def prompt(self) -> str:
@@ -62,6 +83,14 @@ class Call:
     @cached_property
     def tokens(self) -> int:
         return tokens(self.prompt) + sum(tokens(message.content) for message in self.history)
+
+    @cached_property
+    def room(self) -> int:
+        """The context that it needs. Where no refusal would correct a low estimate, the estimate is a high one."""
+        if not self.model.cuts_silently:
+            return self.tokens
+        texts = [self.prompt, *(message.content for message in self.history), self.input if self.rewrites else ""]
+        return sum(map(most_tokens, texts))
 
     def key(self, engine: str) -> str:
         model = self.model

@@ -10,6 +10,7 @@ from fga.calls.budget import Budget
 from fga.calls.prices import Prices
 from fga.concurrency import together
 from fga.engines import fabric
+from fga.engines.fabric import ollama
 from fga.errors import FgaError, InputError
 from fga.sessions import costs
 from fga.settings import Price, Settings
@@ -56,9 +57,11 @@ def test_a_list_price_is_the_librarys_and_is_loaded_once_a_day(monkeypatch):
         ("LM Studio", "qwen", "http://127.0.0.1:1234/v1", 0),
         ("LM Studio", "gpt-4o", "http://127.0.0.1:4000/v1", None),
         ("OpenAI", "no-such-model", "", None),
+        ("VertexAI", "gemini-2.0-flash", "", None),
     ],
 )
-def test_only_what_is_surely_local_is_free(machine, server, vendor, model, address, cost):
+def test_only_what_is_surely_local_is_free(machine, server, monkeypatch, vendor, model, address, cost):
+    monkeypatch.setattr(ollama, "show", lambda *_: ollama.ModelCard())  # these addresses are not the test's own
     lines = f"DEFAULT_VENDOR={vendor}\nDEFAULT_MODEL={model}\nOLLAMA_API_URL={address}\nLM_STUDIO_API_URL={address}"
     machine.write(machine.fabric_home / ".env", lines)
 
@@ -195,3 +198,21 @@ def test_long_replies_so_far_raise_what_the_next_is_expected_to_cost():
     budget.spent.add(budget.bill(call.model, 10, 3000))
 
     assert budget.expected(call).completion_tokens == 3000
+
+
+def test_a_dry_run_knows_that_a_rewriting_is_as_long_as_its_input(machine, server):
+    machine.install_pattern("translate", "Translate this.")
+    machine.write("long.md", mixed_text(6000))
+    server.respond = lambda request: request.prompt.replace("Translate this.", "")
+
+    plan, real = (machine.json("-p", "translate", "long.md", *flags)["usage"] for flags in (["--dry-run"], []))
+
+    assert plan["planned"] == real["calls"]
+    assert plan["completion_tokens"] == pytest.approx(real["completion_tokens"], rel=0.02)
+
+
+@pytest.mark.parametrize(("vendor", "cap"), [("VertexAI", 4096), ("AzureAIGateway", 4096), ("Gemini", 0)])
+def test_fabrics_cap_on_replies_is_known(machine, server, vendor, cap):
+    machine.write(machine.fabric_home / ".env", f"DEFAULT_VENDOR={vendor}\nDEFAULT_MODEL=some-model")
+
+    assert fabric.connect(None).resolve(None, None, None).reply_tokens == cap

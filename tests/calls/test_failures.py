@@ -224,6 +224,10 @@ def test_users_text_stays_text(machine, server):
         ("400 Invalid model: big", FgaError, {}),
         ("500 This model requires more GPU memory than you have", FgaError, {}),
         ("429 tokens per day: Limit 90000, Used 89000, Requested 9000. Please try again in 7m", FgaError, {}),
+        ("500 llama runner process has terminated: cudaMalloc failed: out of memory", FgaError, {}),
+        ("500 llama-server process has terminated: signal: killed", FgaError, {}),
+        ("500 vk::Device::allocateMemory: ErrorOutOfDeviceMemory", FgaError, {}),
+        ("503 Out of memory for now. Try again in 5s", base.TransientError, {"wait": 5}),
         ("unexpected status code: 500", base.TransientError, {"unexplained": True}),
         ("500 Something broke, so try again", base.TransientError, {"unexplained": False}),
         (
@@ -254,3 +258,40 @@ def test_providers_words(text, kind, details):
 
     assert type(error) is kind
     assert details.items() <= vars(error).items()
+
+
+@pytest.mark.parametrize(
+    ("reply", "words", "code"),
+    [
+        ("- The roof leaks. [1]\n" * 7 + "-", "loops", 3),
+        ("- The roof leaks. [1]\n" * 7, "repeats itself", 0),
+        ("The team met. [1] They then went", "looks cut off", 0),
+    ],
+)
+def test_a_broken_reply_is_named_at_every_reuse(machine, server, reply, words, code):
+    server.respond = lambda request: reply if request.agent == "key_points" else None
+    analyze = ("analyze", "notes.md", *ONE_AGENT)
+
+    for command in (analyze, analyze, ("run",), ("analyze", "notes.md", "--name=again", *ONE_AGENT)):
+        done = machine.run(*command, code=code)
+        assert (done.stderr.count(words), done.stdout.count(words)) == (1, 1)
+    assert len(server.of("key_points")) == 1
+
+    server.respond = lambda request: None
+    done = machine.run("run", "--no-cache")
+    assert words not in done.stderr + done.stdout
+
+
+def test_a_faithful_rewriting_is_not_taken_for_a_broken_reply(machine, server):
+    song = "We sing it all night long.\n" * 6 + "And then we sing some more"
+    machine.install_pattern("translate", "Translate this.")
+    server.respond = lambda request: song
+
+    assert "A reply" not in machine.run("-p", "translate", input=song).stderr
+
+
+def test_a_hosted_call_that_times_out_is_tried_once_more(machine, server, hold):
+    hold("key_points")
+
+    assert "without end" in machine.run("-p", "key_points", "notes.md", "--timeout=3", code=1).stderr
+    assert len(server.requests) == 2

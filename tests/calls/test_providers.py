@@ -5,7 +5,7 @@ from support.texts import mixed_text
 
 import fga
 from fga.calls import gateway
-from fga.calls.replies import looks_cut_off
+from fga.calls.replies import looks_cut_off, loops
 from fga.engines.fabric import env_file
 from fga.engines.fabric.failures import diagnose
 from fga.engines.fabric.home import FabricHome
@@ -73,10 +73,37 @@ def test_a_refusal_of_one_passage_is_a_gap_and_is_halved_only_once():
         ("- A is so. [1]\n- B is so. [2]\n- C is so. [3]\n\n## Risks\n\n- None", False),
         ("Run this:\n```sh\nls\n```", False),
         ("Friday", False),
+        ("- One is done. [1]\n-", True),
+        ("1. One is done.\n2.", True),
+        ("The team met on Monday. They then went", True),
+        ("- One is done. [1]\n- The second thing was agr", True),
+        ("Die Sitzung war kurz. Danach wurde das Budget", True),
+        ("会议很短。然后我们讨论了预", True),
+        ("- Paint the shed. Owner: Maya Lin", False),
+        ("It is done. See https://example.test/notes", False),
+        ("To do:\n- Call the man next door", False),
+        ("A short title for the notes", False),
     ],
 )
 def test_cut_off_replies(reply, is_cut):
     assert looks_cut_off(reply, fga.Model()) is is_cut
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_loop"),
+    [
+        ("- The roof leaks. [1]\n" * 7 + "-", True),
+        ("".join(f"{n}. Maya will call the bank. [{n}]\n" for n in range(1, 6)), True),
+        ("It began well" + ", and then it went on" * 9, True),
+        ("- 屋顶需要修理。\n- 周五之前完成。\n" * 4, True),
+        ("".join(f"- Server {n} was patched on Friday.\n" for n in range(9)), False),
+        ("".join(f"## {name}\n\nNothing was said about this.\n" for name in "ABCDE"), False),
+        ("| May |" + " 0 |" * 30, False),
+        ("No, no, no, no.", False),
+    ],
+)
+def test_replies_that_loop(reply, is_loop):
+    assert loops(reply) is is_loop
 
 
 def test_a_reply_at_the_vendors_cap_is_cut_off_and_the_report_says_so():

@@ -46,6 +46,7 @@ class Machine:
             "Groq": {"GROQ_API_KEY": KEY, "GROQ_API_BASE_URL": f"{url}/v1"},
             "Anthropic": {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_API_BASE_URL": f"{url}/"},
             "LM Studio": {"LM_STUDIO_API_URL": f"{url}/v1"},
+            "Ollama": {"OLLAMA_API_URL": url},
         }[vendor]
         settings = {"DEFAULT_VENDOR": vendor, "DEFAULT_MODEL": "test-model"} | lines | more
         self.write(self.fabric_home / ".env", "".join(f"{key}={value}\n" for key, value in settings.items()))

@@ -38,6 +38,7 @@ class Request:
     started: float = field(default_factory=time.monotonic)
     ended: float = 0
     status: int = 0
+    num_ctx: int | None = None
 
     @property
     def prompt(self):
@@ -111,6 +112,8 @@ class ModelServer(ThreadingHTTPServer):
         self.requests = []
         self.respond = lambda request: None
         self.models = ["test-model", "other"]
+        self.context_length, self.parameters, self.shown = 131_072, "", []
+        """What Ollama's /api/show says of each model, and the path and the key of each such request."""
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *details):
@@ -136,7 +139,11 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         except (ValueError, TypeError, OSError):  # its sender was killed
             return
+        if self.path.endswith("/api/show"):
+            self._show(body["model"])
+            return
         request = Request(body["model"], [(each["role"], _text(each["content"])) for each in body["messages"]])
+        request.num_ctx = body.get("options", {}).get("num_ctx")
         self.server.requests.append(request)
         reply = self.server.respond(request)
         reply = sensible(request) if reply is None else reply
@@ -145,13 +152,22 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request.status = reply[0] if isinstance(reply, tuple) else 200
         if request.status != 200:
-            self._send(request.status, {"error": {"message": reply[1]}})
+            self._send(request.status, {"error": reply[1] if self.path == "/api/chat" else {"message": reply[1]}})
         elif self.path == "/api/chat":
             self._send(200, {"message": {"role": "assistant", "content": reply}, "done": True})
         elif self.path.endswith("/messages"):
             self._send(200, {"type": "message", "role": "assistant", "content": [{"type": "text", "text": reply}]})
         else:
             self._send(200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]})
+
+    def _show(self, model):
+        server = self.server
+        server.shown.append((self.path, self.headers["Authorization"]))
+        if {model, f"{model}:latest"}.isdisjoint(server.models):
+            self._send(404, {"error": f"model '{model}' not found"})
+        else:
+            info = {"general.architecture": "llama", "llama.context_length": server.context_length}
+            self._send(200, {"model_info": info, "parameters": server.parameters})
 
     def _send(self, status, body):
         data = json.dumps(body).encode()

@@ -77,15 +77,16 @@ def expand(name, text, variables, environment):
     return pattern.replace("\0", text).strip()
 
 
-def send(vendor, model, messages, environment):
+def send(vendor, model, messages, environment, context):
     vendor = next((name for name in URLS if name.lower() == vendor.lower()), vendor)
     base = environment.get(URLS.get(vendor)) or fail(f" Default Vendor = {vendor}.\n\ncould not find vendor")
-    url = f"{base}v1/messages" if vendor == "Anthropic" else f"{base}/chat/completions"
+    url = base + {"Anthropic": "v1/messages", "Ollama": "/api/chat"}.get(vendor, "/chat/completions")
+    options = {"options": {"num_ctx": int(context)}} if vendor == "Ollama" and context else {}
     if vendor == "Anthropic":  # only the first system message survives
         later = [message for message in messages[1:] if message["role"] != "system"]
         messages = [{"role": "user", "content": messages[0]["content"]}, *later]
     try:
-        status, text = request(url, {"model": model, "messages": messages})
+        status, text = request(url, {"model": model, "messages": messages} | options)
     except OSError:
         fail(f'Post "{url}": dial tcp: connect: connection refused')
     if not status.startswith("200"):
@@ -93,6 +94,8 @@ def send(vendor, model, messages, environment):
         words = "unexpected status code" if is_english else "Unerwarteter Statuscode"
         fail(f"{words}: {status[:3]}" if vendor == "LM Studio" else f'POST "{url}": {status} {text}')
     reply = json.loads(text)
+    if vendor == "Ollama":
+        return reply["message"]["content"]
     return reply["content"][0]["text"] if vendor == "Anthropic" else reply["choices"][0]["message"]["content"]
 
 
@@ -148,7 +151,8 @@ def main():
     history += [{"role": "meta", "content": " ".join(sys.argv[1:])}, {"role": role, "content": text}]
 
     messages = [message for message in history if message["role"] != "meta"]
-    reply = send(environment.get("DEFAULT_VENDOR"), model or environment.get("DEFAULT_MODEL"), messages, environment)
+    vendor, model = environment.get("DEFAULT_VENDOR"), model or environment.get("DEFAULT_MODEL")
+    reply = send(vendor, model, messages, environment, flags.get("modelContextLength"))
     if not reply:
         fail("empty response")
     if "session" in flags:

@@ -12,7 +12,7 @@ from fga.engines.fabric.sessions import continued, session_files, session_name, 
 
 if TYPE_CHECKING:
     from fga.agents.catalogue import InstalledPattern
-    from fga.engines.fabric.engine import FabricEngine
+    from fga.engines.fabric.engine import FabricEngine as FabricEngine
 
 __all__ = [
     "INSTALL_HINT",

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+import shlex
+import shutil
 import subprocess
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -17,19 +19,15 @@ import orjson
 from fga.agents import EXTRACTOR
 from fga.checks.verdicts import CHECKER
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply
-from fga.engines.fabric import failures, processes, vendors
+from fga.engines.fabric import failures, ollama, processes, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
 from fga.engines.fabric.thinking import without_thinking
 from fga.errors import FgaError
 from fga.text import printable, regex, shorten, tokens
 
-OLLAMA_CONTEXT_TOKENS = 8192
-"""Ollama sets aside memory for the whole context, so its default is modest."""
-
 OLDEST_VERSION = "v1.4.261"
 
-_ANTHROPIC_REPLY_TOKENS = 4096
 _THINKING_TOKENS = {"low": 1024, "medium": 2048, "high": 4096}
 _LANGUAGE_CODE = regex(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*")
 _CORES = os.cpu_count() or 1
@@ -46,11 +44,12 @@ class FabricEngine(Engine):
         self._home = home
         self._running = 0
         self._last_launch = 0.0
+        self._cards: dict[str, ollama.ModelCard] = {}
+        self.problems: dict[str, FgaError] = {}
+        """Why Ollama did not describe a model, by its name. Replies in the cache need no server."""
         if not (folder() / ".env").is_file():
-            raise FgaError(
-                f"fabric is installed but not set up: {folder() / '.env'} is missing.",
-                "Run `fabric --setup`, or use --engine offline.",
-            )
+            missing = f"fabric is installed but not set up: {folder() / '.env'} is missing."
+            raise self._named(FgaError(missing, "Run `fabric --setup`, or use --engine offline."))
 
     @cached_property
     def version(self) -> str:
@@ -65,6 +64,12 @@ class FabricEngine(Engine):
         return _numbers(self.version) >= _numbers(OLDEST_VERSION)
 
     def resolve(self, model: str | None, vendor: str | None, pattern: str | None) -> Model:
+        try:
+            return self._described(*self._chosen(model, vendor, pattern))
+        except FgaError as error:
+            raise self._named(error) from None
+
+    def _chosen(self, model: str | None, vendor: str | None, pattern: str | None) -> tuple[str, str]:
         saved, options = self._home.environment, self._home.options
         default_model, default_vendor = saved.get("DEFAULT_MODEL", ""), saved.get("DEFAULT_VENDOR", "")
         if not model:
@@ -78,8 +83,19 @@ class FabricEngine(Engine):
             vendor, model = vendors.locate(model, vendor, self._listing)
         if not model or not vendor:
             raise FgaError("fabric has no default model.", "Run `fabric --setup`, or give --model and --vendor.")
+        return model, vendor
+
+    def _described(self, model: str, vendor: str) -> Model:
+        saved, options = self._home.environment, self._home.options
+        is_ollama, is_local = vendor.casefold() == "ollama", vendors.is_local(vendor, model, saved)
+        if is_ollama and model not in self._cards:
+            try:
+                self._cards[model] = ollama.show(model, saved)
+            except FgaError as error:
+                self._cards[model], self.problems[model] = ollama.ModelCard(), self._named(error)
+        card = self._cards[model] if is_ollama else ollama.ModelCard()
         context = str(options.get("modelContextLength") or saved.get("DEFAULT_MODEL_CONTEXT_LENGTH", ""))
-        usual = OLLAMA_CONTEXT_TOKENS if vendor.casefold() == "ollama" else DEFAULT_CONTEXT_TOKENS
+        usual = ollama.CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS
         limit = int(context) if context.isdigit() and int(context) >= 1000 else usual
         thinking = str(options.get("thinking", "")).lower() if vendor.casefold() in ("anthropic", "openai") else ""
         return Model(
@@ -88,10 +104,19 @@ class FabricEngine(Engine):
             saved.get("LANGUAGE_OUTPUT", ""),
             self._config,
             limit,
-            is_free=vendors.is_local(vendor, model, saved),
-            reply_tokens=_ANTHROPIC_REPLY_TOKENS if vendor.casefold() == "anthropic" else 0,
+            is_free=is_local,
+            reply_tokens=card.reply_tokens or vendors.reply_cap(vendor, saved),
             thinking_tokens=int(thinking) if thinking.isdecimal() else _THINKING_TOKENS.get(thinking, 0),
+            max_context_tokens=card.max_context_tokens,
+            cuts_silently=is_ollama or is_local,
         )
+
+    def _named(self, error: FgaError) -> FgaError:
+        """With advice that can be typed on this machine, where the program may be fabric-ai or off the PATH."""
+        name = Path(self.binary).stem
+        command = name if shutil.which(name) == self.binary else shlex.quote(self.binary)
+        error.hint = error.hint.replace("`fabric ", f"`{command} ")
+        return error
 
     async def answer(self, call: Call) -> str:
         _ = self.version  # whatever else is called fabric must not get the user's text
@@ -106,7 +131,7 @@ class FabricEngine(Engine):
         if code != 0:
             # Before v1.4.342 the error is on stdout.
             said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
-            raise failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens)
+            raise self._named(failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens))
         text = without_thinking(output)
         # Two replies are only searched for JSON, which some models leave inside their thinking.
         reply = Reply(output if call.agent in (EXTRACTOR, CHECKER) and "{" in output and "{" not in text else text)
@@ -176,7 +201,7 @@ def _arguments(call: Call) -> Sequence[str]:
     arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
     arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
     # Ollama cuts a longer prompt without a word. The other vendors ignore this.
-    return [*arguments, f"--modelContextLength={call.model.context_tokens}"]
+    return [*arguments, f"--modelContextLength={call.model.context}"]
 
 
 def _standard_input(call: Call) -> str:

@@ -41,7 +41,10 @@ _NO_MODEL = regex(
     r"(?:unknown|invalid|unsupported|not a valid|no such).model\b|model.(?:not.found|decommissioned)"
     r"|model\b[^.]{0,9}\S{0,80} (?:was |is |has been )?(?:not found|does not exist|decommissioned|deprecated|retired)"
 )
-_NO_MEMORY = regex(r"requires more \w+ memory|(?:unable|failed) to load (?:the )?model|error loading model")
+_NO_MEMORY = regex(
+    r"(?:requires more|out ?of|not enough|insufficient) ?\w* ?memory|alloc(?:ation)? failed|failed to allocate"
+    r"|(?:unable|failed) to load (?:the )?model|error loading model|(?:runner|llama-server) process has terminated"
+)
 _BUSY = regex(r"try again|retry|overload|busy|unavailable")
 _NO_SERVER = regex(r"connection refused|actively refused|no such host|network is unreachable")
 _DROPPED = regex(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
@@ -61,7 +64,7 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return FgaError(f"The provider refused the API key: {said}", "Run `fabric --setup` to enter it again.")
     if _NOT_SET_UP.search(lower):
         return FgaError(f"fabric is not set up for this: {said}", "Check the vendor's name, or run `fabric --setup`.")
-    if _NO_MEMORY.search(lower):
+    if _NO_MEMORY.search(lower) and not (wait or is_rate_limit):
         return FgaError(f"The server cannot load the model: {said}", "Use a smaller model, or lower --context-tokens.")
     if status == 404 or (status < 429 and _NO_MODEL.search(lower)):
         return FgaError(f"The model was not found: {said}", "Check --model and --vendor: `fabric --listmodels`.")

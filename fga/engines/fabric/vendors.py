@@ -8,6 +8,7 @@ from fga.errors import FgaError, suggestion
 Listing = Sequence[tuple[str, str]]
 """Each model of each vendor that is set up and reachable, as (vendor, model)."""
 
+_CAP = 4096
 _LOCAL = {"ollama": ("OLLAMA_API_URL", r"(?::\d+)?"), "lm studio": ("LM_STUDIO_API_URL", ":1234")}
 
 
@@ -53,6 +54,13 @@ def is_local(vendor: str, model: str, environment: Mapping[str, str]) -> bool:
     variable, port = _LOCAL.get(vendor.casefold(), ("", ""))
     address = rf"(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\]){port}(?:/.*)?"
     return bool(variable and re.fullmatch(address, environment.get(variable, ""))) and not model.endswith("cloud")
+
+
+def reply_cap(vendor: str, environment: Mapping[str, str]) -> int:
+    """The tokens at which fabric has a vendor's replies cut, or 0. It has no flag for that."""
+    if vendor.casefold() == "azureaigateway":
+        return _CAP if (environment.get("AZUREAIGATEWAY_BACKEND") or "bedrock").casefold() == "bedrock" else 0
+    return _CAP if vendor.casefold() in ("anthropic", "vertexai") else 0
 
 
 def _offers(model: str, listing: Listing) -> Listing:
