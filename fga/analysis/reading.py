@@ -39,7 +39,8 @@ class Reading:
     async def alone(self, passages: Sequence[Passage], earlier: Callable[[], Awaitable[list[Note]]]) -> str:
         """Read with an empty history. Earlier outputs never go into the parts, which need not wait for them."""
         if self.agent.parts == "join" and passages and not self._job.request.is_offline:
-            text, self.gap = await rewriting.rewrite(passages, self._rewrite, self._limit)
+            masker = self._job.masker
+            text, self.gap, self.warning = await rewriting.rewrite(passages, self._rewrite, self._limit, masker)
             return text
         is_long = size([each for dimension in self._job.dimensions for each in dimension.passages]) > READ_WHOLE
         is_ours = self.agent.cites and not self._job.request.is_offline  # a stock pattern gets all that fits

@@ -1,5 +1,7 @@
 """For a pattern that gives its whole input back, as a translation does: cut, rewrite each part, and join in order."""
 
+import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
@@ -7,6 +9,8 @@ from itertools import accumulate, groupby, pairwise
 from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.engines.base import CallError, TooLongError
+from fga.masking import Masker
+from fga.masking.placeholders import PLACEHOLDER
 from fga.sources import Gap, Passage, Span
 from fga.text import shorten, tokens
 
@@ -27,15 +31,27 @@ class _Rewritten:
     problem: str = ""
 
 
-async def rewrite(passages: Sequence[Passage], ask: Rewrite, limit: int) -> tuple[str, str]:
-    """The whole text, and what went wrong with any of its parts. A part that failed stays as it was."""
+async def rewrite(passages: Sequence[Passage], ask: Rewrite, limit: int, masker: Masker) -> tuple[str, str, str]:
+    """The whole text, what went wrong with any of its parts, and a warning. A part that failed stays as it was."""
     by_source = (list(own) for _, own in groupby(passages, key=lambda passage: passage.source))
     parts = [part for own in by_source for part in _parts(own, min(PART, limit // 2))]
     done = [each for results in await together(_one(part, ask, _RETRIES) for part in parts) for each in results]
     if all(each.text == each.span.text and each.problem for each in done):
         raise CallError(done[0].problem)
     text = done[0].text + "".join(_between(before.span, after.span) + after.text for before, after in pairwise(done))
-    return text, shorten(" ".join(each.problem for each in done), 600)
+    lost = shorten(", ".join(value for each in done for value in _lost(each, masker)), 400)
+    warning = lost and f"The model dropped or changed a masked value, so the result lacks it: {lost}. Copy it by hand."
+    return text, shorten(" ".join(each.problem for each in done), 600), warning
+
+
+def _lost(part: _Rewritten, masker: Masker) -> Iterator[str]:
+    """A reply has its personal values back already, and of a secret's placeholder only the hash matters."""
+    for placeholder, times in Counter(re.findall(PLACEHOLDER, masker.mask(part.span.text))).items():
+        label, _, mark = placeholder.rpartition("-")
+        shown = masker.restore(placeholder)
+        if max(part.text.lower().count(mark), part.text.count(shown)) < times:
+            start = part.span.start + max(0, part.span.text.find(shown))
+            yield f"the {label.partition('-')[2]} at {part.span.source.place(start, start + 1)}"
 
 
 async def _one(part: Sequence[Passage], ask: Rewrite, retries: int) -> list[_Rewritten]:

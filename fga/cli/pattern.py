@@ -99,7 +99,7 @@ def pattern(
         say(result.text)
         if cite and not shared.quiet:
             note(result.tally)
-    for problem in filter(None, (step.error for step in result.steps)):
+    for problem in filter(None, (*result.warnings, *(step.error for step in result.steps))):
         note(f"fga: {problem}")
     return render.EXIT_CODES[result.status]
 

@@ -1,30 +1,35 @@
-"""Secrets that their name gives away: `DB_PASSWORD=…`, `"apiKey": "…"`, `--token …`, `<password>…`."""
+"""Secrets that a label gives away: whatever is assigned to it, and a value near it that is no word."""
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from fga.masking import values
-from fga.masking.found import PASSWORD, Found
+from fga.text import regex
 
-_CUE = r"(?:pass|pw|psk|secret|token|key|credential|auth|salt|signing|encryption|pepper|jwt)[\w.-]{0,40}+"
+_TRANSLATED = (
+    "passwort|kennwort|wachtwoord|contraseña|mot de passe|senha|parola|hasło|heslo|lösenord|passord|adgangskode"
+    "|salasana|jelszó|şifre|kata sandi|mật khẩu|пароль|κωδικός|סיסמה|كلمة المرور|पासवर्ड|密码|密碼|パスワード|비밀번호"
+)
+_CUES = "p(?:ass|w|sk|epper|in(?<![a-z]pin)) sec(?:re|urest) key token auth(?![a-z]) cred salt signing encr jwt dockerc"
+_NAME_END = regex(rf"(?:{_TRANSLATED}|\w)[a-z\d_.-]{{0,40}}(?<!\.)")
 
-_SECRET_NAME = r"""(?x)(?:
+_SECRET_NAME = rf"""(?x)(?:
     pass_?(?:word|wd|phrase|code) | secret | api_?token | (?:^|_)(?:psk|requirepass|masterauth) | ._(?:pass|pwd|pw)
   | (?:api|access|secret|private|signing|encryption|master|licen[cs]e|auth|app|account|shared)_?key(?:_base)?
-  | (?:access|auth|refresh|bearer|session|bot|private|admin|secret|security|github|vault)_?token
+  | (?:access|auth|refresh|bearer|session|bot|private|admin|secret|security|github|vault)_?token | (?-x:{_TRANSLATED})
 )(?:_?\d+|_(?:prod|production|staging|dev|test|old|new|value|b64|base64|confirmation))?$"""
-_SECRET_IN_CAPITALS = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$"
-_MAYBE_SECRET_NAME = r"(?:^|_)(?:pass|password|pwd|secrets?|token|key|apikey|credentials?|auth|salt)(?:_|$)"
-_PURPOSE = r"(?:signing|encryption|pepper|jwt)$"
-"""A name that says only what a key is for. Its value may as well be an algorithm or a switch."""
+_SECRET_AS_SPELLED = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$|^(?:[Pp]wd|--token)$"
+_LABEL = r"(?:^|_)(?:pw|pin|pincode|creds|credentials|passwords|secure_string)$"  # never for a plain word
+_MAYBE_SECRET_NAME = r"""(?x)(?:^|_)(?:pass|password|pwd|secrets?|token|key|apikey|credentials?|auth|salt)(?:_|$)
+  | (?:signing|encryption|pepper|jwt|dockerconfigjson)$"""
 _HARMLESS_NAME = r"""(?x)
     _(?:file|path|dir|name|id|ids|url|uri|type|ref|arn|length|size|count|limit|ttl|header|prefix|fingerprint|env)$
   | (?:^|_)(?:public|pub|host|cache|primary|foreign|sort|partition|idempotency|object|gpg|page|socket)_(?:key|token)
   | (?:^|_)(?:allow|use|has|is|ask|show|require|random|existing|no|[bep][oa][sd]|unk|first|second)_
 """
 
-_ASSIGNMENT = r"""(?x)
+_ASSIGNMENT = regex(r"""(?x)
     (?:\\?["']\]?|\*\*|`)?
     (?: (?P<sign> [ \t]*\n[ \t]*value:                    # Kubernetes, on the line below the name
                 | ,\s*"value": | [ ]value=
@@ -32,123 +37,161 @@ _ASSIGNMENT = r"""(?x)
                 | :[ ]?(?:str|string|String)[ ]= | :-
                 | [ \t]{0,40}(?:=>|:=|\?=|=(?![=~])|:(?!:)|：)(?:\*\*(?=[ ]))?
                 | >(?=[^<>\n]{1,500}</) )
-      | (?P<loosely> (?<=["']), | [ ]+\|[ ] | [ ](?:is|was|to)(?:[ ](?:now|still|(?:set|changed|reset)[ ]to))?:?[ ] )
       | [ \t] )
     [ \t]{0,80}+
     (?: \\"(?P<escaped>(?:[^\\\n]|\\[^"\n]){0,4000}+)\\"
       | [bru]?"(?P<double>(?:[^"\\\n]|\\.){0,4000}+)"
       | [bru]?'(?P<single>(?:[^'\n]|''){0,4000}+)'
       | [`“](?P<ticked>[^`”\n]{0,4000}+)[`”]
-      | ["']?(?P<bare>\S{1,4000}+) )
-"""
+      | ["']?(?P<bare>[^\s，。]{1,4000}+) )
+""")
 _OPENS_LINE = r"""[ \t]*(?:[-#>][ \t]*)?(?:export[ \t]+)?["']?"""
 _TAKES_A_WORD = r"(?:^|\s)(?:option|ENV|setenv|login \S+)\s+$"
+_UUID_OR_CHECKSUM = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}"
 _LOOK_BACK = 120
 
+# To the end of the sentence or to another field. A line that ends in a colon goes on in the next.
+_SENTENCE = r"""(?:[^\n.?。,;]{1,20}+|[.?](?!\s)|[,;](?!\s*["']?[\w-]+["']?[:=])){0,6}+"""
+_REACH = regex(_SENTENCE + r"(?:(?<=[:：])\s{1,80})?(?:[^\s,;。]\S{0,300})?")
+_WORD = regex(r"""(?:[(\[*:=]++|[a-z]++[:/](?!\S*/))?+([^\s"'`|«»“-„\u3000-\ud7ff\uff00-\uffef]{4,}+)""")
+_INTRODUCES = regex(r"""(?ix)(?:^(?!,)(?:\W*to)? | [:：/→—是为は는] | [-=]>
+  | \b(?:is|are|was|now|still|(?:set|changed|reset|it)[ ]to|ist|lautet|es|est|[éè]|är|er|jest) )\W*\Z""")
+_HEADS_COLUMN = regex(r'([|\t,;])[ "*]*(?:\w+ )?\0[ "*\r]*(?:\1|$)|^"?\0"?([\t,;])')
+_NAMES_ANOTHER_THING = regex(r"(?i)(?:\b(?:user|login|host|ticket|error|commit|for|from|by|on|in)|id|name)\W+\Z")
 
-def find_assigned(text: str, lower: str) -> Iterator[Found]:
-    done = 0
-    for cue in re.finditer(_CUE, lower):
-        if cue.start() < done:
+
+_Span = tuple[int, int]
+
+
+def find_labelled(text: str, lower: str) -> Iterator[_Span]:
+    done, cues = 0, _CUES.split() + [cue for cue in _TRANSLATED.split("|") if cue in lower]
+    for at in sorted(use.start() for cue in cues for use in re.finditer(cue, lower)):
+        if at < done or not (cue := _NAME_END.match(lower, at)):
             continue
-        before = text[max(0, cue.start() - _LOOK_BACK) : cue.start()].rpartition("\n")[2]
-        lead = before.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
-        name = before[len(lead) :] + text[cue.start() : cue.end()]
+        before = text[max(0, at - _LOOK_BACK) : at]
+        line = before.rpartition("\n")[2]
+        lead = line.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
+        name, done = line[len(lead) :] + text[at : cue.end()], cue.end()
         is_sure = (name in ("key", "key1") and lead.split() == ["option"]) or _says_secret(name)
-        if is_sure is not None and (span := _value(text, cue.end(), lead, name, is_sure)):
+        is_verdict = name == "PASS" and "=" not in text[done : done + 2] and not re.search("USER|LOGIN", before)
+        if is_sure is None or "SECRET-" in name:
+            continue
+        if span := _assigned(text, done, lead, name, is_sure and not is_verdict):
             done = span[1]
-            yield Found(*span, PASSWORD)
+            yield span
+        elif not is_verdict:
+            is_label = is_sure or bool(re.search(_LABEL, _words(name)))
+            yield from _near(text, done, name, is_label)
+            yield from _in_column(text, done, lead, name) if is_label else ()
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    return re.sub(r"[.-]+|(?<=[a-z])(?=[A-Z])", "_", name.lstrip("-")).lower()
 
 
 @lru_cache(maxsize=4096)
 def _says_secret(name: str) -> bool | None:
     """True if the name is a secret's, False if only the value can tell, and None if it is not."""
-    words = re.sub(r"[.-]+|(?<=[a-z])(?=[A-Z])", "_", name.lstrip("-")).lower()
-    if re.search(_HARMLESS_NAME, words):
+    if re.search(_HARMLESS_NAME, words := _words(name)):
         return None
-    if re.search(_SECRET_NAME, words) or re.search(_SECRET_IN_CAPITALS, name) or name in ("Pwd", "pwd", "--token"):
+    if re.search(_SECRET_NAME, words) or re.search(_SECRET_AS_SPELLED, name):
         return True
-    return False if re.search(f"{_MAYBE_SECRET_NAME}|{_PURPOSE}", words) else None
+    return False if re.search(f"{_MAYBE_SECRET_NAME}|{_LABEL}", words) else None
 
 
-def _value(text: str, at: int, lead: str, name: str, is_sure: bool) -> tuple[int, int] | None:
+def _near(text: str, at: int, name: str, is_label: bool) -> Iterator[_Span]:
+    """The values in the next few words. The less a label or a sentence says, the odder a value must look."""
+    for word in _WORD.finditer(text, at, reach.end()) if (reach := _REACH.match(text, at)) else ():
+        value = word[1].rstrip(".,;:?)]*\\")
+        if not (_fits(value, name) if is_label else values.is_random(value) and _is_odd_enough(value, "")):
+            continue
+        between = text[at : word.start(1)]
+        is_pointed_at = _INTRODUCES.search(between) or (is_label and values.is_strong(value))
+        if is_pointed_at and not _NAMES_ANOTHER_THING.search(between):
+            yield word.start(1), word.start(1) + len(value)
+
+
+def _in_column(text: str, at: int, lead: str, name: str) -> Iterator[_Span]:
+    """The values below a label that heads a table's column."""
+    rest = text[at : at + 1000].partition("\n")[0]
+    if not (edge := _HEADS_COLUMN.search(f"{lead[-40:]}\0{rest[:40]}")):
+        return
+    cell = re.compile(rf'(?:^|{re.escape(edge[1] or edge[2])})[ `]*("[^"]*"|[^{edge[1] or edge[2]}]*)')
+    column, width = len(cell.findall(lead)) - 1, len(cell.findall(lead + rest))
+    for row in re.compile(".+").finditer(text, at + len(rest)):
+        if len(cells := list(cell.finditer(row[0]))) != width or name in cells[column][1]:
+            break
+        if _fits(value := cells[column][1].strip(' "`\r'), name):
+            start = row.start() + row[0].index(value, cells[column].start())
+            yield start, start + len(value)
+
+
+@lru_cache(maxsize=4096)
+def _fits(value: str, name: str) -> bool:
+    """Whether it could be what a label promises: a number of a PIN's length, or something that is no word."""
+    digits = 4 if name.lower().endswith(("pin", "code")) else 6
+    return len(value) >= digits if value.isdigit() else values.is_no_word(value)
+
+
+def _assigned(text: str, at: int, lead: str, name: str, is_sure: bool) -> _Span | None:
     """Where the value of the name that ends at `at` is, if that value is a secret."""
-    if not (match := _assignment().match(text, at)):
+    if not (match := _ASSIGNMENT.match(text, at)):
         return None
     start, end = match.span(match.lastgroup or 0)
     sign, is_quoted = match["sign"] or "", match["bare"] is None
+    if not (sign or re.search("^-|requirepass$|masterauth$", name) or re.search(_TAKES_A_WORD, lead)):
+        return None
     opens_line = bool(re.fullmatch(_OPENS_LINE, lead)) or "value" in sign
     if sign == "=" and text[match.end("sign")] in " \t" and not is_quoted and not opens_line:
         return None  # `password= user=ann`
     if not is_quoted:
         end = start + len(_trimmed(match["bare"], lead, sign, opens_line))
     value = text[start:end]
-    is_told = sign or name.startswith("-") or name.endswith(("requirepass", "masterauth"))
-    is_told = is_told or (not match["loosely"] and re.search(_TAKES_A_WORD, lead))
     if not is_sure:
-        is_secret = _is_odd_enough(value, name.lower()) and (is_told or values.is_random(value))
-    elif not is_told:
-        is_secret = values.is_no_word(value) and (is_quoted or not values.is_code(value))
+        is_secret = _is_odd_enough(value, name)
     elif is_quoted:
         is_secret = not values.is_prose(value) and not _names_a_variable(value, name)
     elif values.is_word(value):
         rest = text[end : end + 200].partition("\n")[0].partition(" #")[0].rstrip()
-        if opens_line and rest.startswith(" ") and (name.isupper() or name.islower()) and _is_phrase(value + rest):
+        is_phrase = re.fullmatch(r"[a-z'-]+(?: [a-z'-]+){2,}", value + rest) and not values.is_prose(value + rest)
+        if opens_line and is_phrase and (name.isupper() or name.islower()):
             end, value, rest = end + len(rest), value + rest, ""
         is_secret = _is_word_a_value(value, name, sign, rest, lead if opens_line else None)
     else:
         is_in_env_file = name.isupper() and text[at:start] == "="
         is_in_yaml = opens_line and sign == ":" and not re.search(r"(?i)[(\[{,;]|pass|secret|token|key", match["bare"])
         is_secret = is_in_env_file or is_in_yaml or not values.is_code(value)
-    if not is_secret or len(value) < 3 or values.is_stand_in(value) or values.is_location(value):
-        return None
-    return start, end
-
-
-@cache
-def _assignment() -> re.Pattern[str]:
-    return re.compile(_ASSIGNMENT)
+    is_harmless = not is_secret or len(value) < 3 or values.is_stand_in(value) or values.is_location(value)
+    return None if is_harmless else (start, end)
 
 
 def _trimmed(word: str, lead: str, sign: str, opens_line: bool) -> str:
     """An unquoted value without the syntax that follows it. On a line of its own, any sign may be part of it."""
-    if sign == ">":
-        return word.partition("</")[0]
-    if sign == ":-":
-        return word.partition("}")[0]
+    if closing := {">": "</", ":-": "}"}.get(sign):
+        return word.partition(closing)[0]
     if opens_line and sign:
         return word.rstrip(",;\"'")
     in_query = "&#" if lead.endswith(("?", "&")) else ""
     value = re.split(rf"""["'`{in_query}]|[&;,][\w -]{{1,40}}=|\\n|</|\)\]""", word, maxsplit=1)[0]
-    return value.rstrip(".,;:\\" if word.startswith(("$", "{", "[")) else ".,;:)]}\\")
+    return value.rstrip(".,;:\\" if word.startswith(("${", "$(", "{", "[")) else ".,;:)]}\\")
 
 
 def _is_odd_enough(value: str, name: str) -> bool:
     """Whether a value is a secret although its name, such as `token` or `key`, has innocent uses too."""
-    is_odd = values.is_no_word(value) and not values.is_code(value)
-    if name.endswith(("token", "pass")):
-        return is_odd and len(value) >= 8
-    if values.is_algorithm(value):
-        return False
-    if re.search(f".key$|{_PURPOSE}", name) and is_odd and re.fullmatch(r"(?=(?:\D*\d){4})[A-Za-z\d]{12,}", value):
-        return True
-    return values.is_random(value) and not values.is_identifier(value)
+    if name.endswith(("auth", "pass")) or name.lower().endswith(("token", "_pass")):
+        return values.is_no_word(value) and len(value) >= 8
+    if re.fullmatch(_UUID_OR_CHECKSUM, value):
+        return name.endswith("_KEY")
+    is_key = re.search("(?i)(?:.key|signing|encryption|pepper|jwt)$", name)
+    is_odd = values.is_random(value) or (is_key and re.fullmatch(r"(?=(?:\D*\d){4})[A-Za-z\d]{12,}", value))
+    return bool(is_odd) and values.is_no_word(value)
 
 
 def _names_a_variable(value: str, name: str) -> bool:
     """As in `ENV_TOKEN = "GITHUB_TOKEN"` and `API_KEY = "x-api-key"`."""
-    return (
-        values.is_word(value)
-        and bool(re.search("[_-]", value))
-        and (
-            (value.isupper() and _says_secret(value) is not None)
-            or value.lower().replace("-", "_").endswith(name.lower())
-        )
-    )
-
-
-def _is_phrase(words: str) -> bool:
-    return words.count(" ") >= 2 and words.islower() and values.is_word(words) and not values.is_prose(words)
+    is_name = (value.isupper() and _says_secret(value) is not None) or _words(value).endswith(name.lower())
+    return is_name and values.is_word(value) and bool(re.search("[_-]", value))
 
 
 def _is_word_a_value(word: str, name: str, sign: str, rest: str, indent: str | None) -> bool:

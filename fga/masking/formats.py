@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from fga.masking.found import PRIVATE_KEY, Found
 from fga.masking.values import is_stand_in
+from fga.text import regex
 
 _TOKENS = {
     "aws-key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|ABSK[A-Za-z0-9+/]{100,}=*",
@@ -29,6 +29,9 @@ _TOKENS = {
     "password-hash": r"\$(?:2[abxy]|[156y]|apr1|argon2id?)\$[\w./$=,+]{20,}",
 }
 _KINDS = list(_TOKENS)
+# The group that tells the kind is empty and comes last: a branch that opens with a letter fails much sooner.
+_BRANCHES = "|".join(f"(?:{pattern})()" for pattern in _TOKENS.values())
+_TOKEN = regex(rf"(?:(?<![\w-])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}}))(?:{_BRANCHES})", re.VERBOSE | re.ASCII)
 
 _SHORTEST = 20
 _TOKEN_BYTES = bytes(ord("x") if chr(byte).isalnum() or chr(byte) in "_-.~:+/=$," else ord(" ") for byte in range(256))
@@ -40,13 +43,6 @@ _KEY_BODY = rf"{_GAP}({_BASE64}{{16,}}+(?:{_GAP}{_BASE64}{{16,}}+)*+)"
 _LONGEST_KEY = 20_000
 
 
-@cache
-def _token_pattern() -> re.Pattern[str]:
-    # The group that tells the kind is empty and comes last: a branch that opens with a letter fails much sooner.
-    branches = "|".join(f"(?:{pattern})()" for pattern in _TOKENS.values())
-    return re.compile(rf"(?:(?<![\w-])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}}))(?:{branches})", re.VERBOSE | re.ASCII)
-
-
 def find_tokens(text: str) -> Iterator[Found]:
     """Only long unbroken words can be tokens, and a byte search finds those far faster than the pattern could."""
     shape = text.encode("ascii", "replace").translate(_TOKEN_BYTES)
@@ -54,7 +50,7 @@ def find_tokens(text: str) -> Iterator[Found]:
     for word in re.finditer(b"x" * _SHORTEST + b"x*", shape):
         if (spelling := text[max(0, word.start() - 1) : word.end()]) in harmless:
             continue
-        tokens = [token for token in _token_pattern().finditer(text, *word.span()) if not is_stand_in(token[0])]
+        tokens = [token for token in _TOKEN.finditer(text, *word.span()) if not is_stand_in(token[0])]
         yield from (Found(*token.span(), _KINDS[(token.lastindex or 0) - 1]) for token in tokens)
         if not tokens:
             harmless.add(spelling)

@@ -144,11 +144,14 @@ class Masker:
         """`text` with its personal values back, and its secrets too if asked. An unknown placeholder stays."""
 
         def original(match: re.Match[str]) -> str:
-            group = match[1].upper()
-            known = self._originals.get((group, match[2].lower()))
+            mark = match["mark"].lower()
+            group = match.groupdict().get("group", SECRET if (SECRET, mark) in self._originals else PERSONAL).upper()
+            known = self._originals.get((group, mark))
             return known[1] if known and (secrets or group == PERSONAL) else match[0]
 
-        return re.sub(REWRITTEN, original, text) if self._originals else text
+        for pattern in REWRITTEN if self._originals else ():
+            text = re.sub(pattern, original, text)
+        return text
 
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)

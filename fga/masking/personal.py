@@ -41,11 +41,7 @@ _PATTERNS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("email", r"(?<![\w.+-])\w[\w.+'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b", bool),
     ("account", r"\b[A-Z]{2}[0-9]{2}(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [0-9][A-Z0-9]{0,2})?)\b", _is_iban),
     ("account", r"\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}\b", _is_iban),
-    (
-        "card",
-        _START + r"[2-6]\d{3}(?:\d{10,12}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))" + _END,
-        _is_card,
-    ),
+    ("card", _START + r"[2-6]\d{3}(?:\d{10,12}|([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))" + _END, _is_card),
     ("ip", r"(?<![\w.])(?<![Vv]ersion )\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_ip),
     ("ip", r"(?<![\w:])(?=[a-fA-F:]{0,9}\d)(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4}(?![\w:]|\.\d)", _is_ip),
     (
@@ -59,10 +55,8 @@ _PATTERNS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
         ){_END}""",
         _is_phone,
     ),
-)
-_LABELLED = (
-    ("phone", r"(?i)\b(?:tel|telephone|phone|mobile|fax)(?: number)?(?: is)?\W{1,4}(\d(?:[ -]?\d){6,13})\b"),
-    ("account", r"(?i)\b(?:account|acct)(?: number| no)(?: is)?\W{1,4}(\d(?:[ -]?\d){5,17})\b"),
+    ("phone", r"(?i)\b(?:tel|telephone|phone|mobile|fax)(?: number)?(?: is)?\W{1,4}(?P<n>\d(?:[ -]?\d){6,13})\b", bool),
+    ("account", r"(?i)\b(?:account|acct)(?: number| no)(?: is)?\W{1,4}(?P<n>\d(?:[ -]?\d){5,17})\b", bool),
 )
 
 
@@ -82,14 +76,13 @@ class PersonalValues:
         words = [word for word in re.findall(r"[^\W\d_]{2,}", name) if word.lower() not in _NO_NAME]
         parts = [word for word in words if not word.islower() or word == name]
         self._parts.update(parts, map(str.upper, parts))
-        if parts and (parts != [name] or _is_unspaced(name)):
+        if parts and (parts != [name] or name[-1] >= "\u2e80"):  # a Chinese name has no space around it
             self._names.add(name)
 
     def find(self, text: str) -> Iterator[Found]:
         for kind, pattern, is_valid in _PATTERNS:
-            yield from (Found(*match.span(), kind) for match in re.finditer(pattern, text) if is_valid(match[0]))
-        for kind, pattern in _LABELLED:
-            yield from (Found(*match.span(1), kind) for match in re.finditer(pattern, text))
+            matches = re.finditer(pattern, text)
+            yield from (Found(*match.span(match.lastgroup or 0), kind) for match in matches if is_valid(match[0]))
         for kind, phrases in (("name", self._names), ("term", self._terms)):
             if phrases:
                 yield from (Found(*match.span(), kind) for match in re.finditer(_any_of(phrases), text))
@@ -104,7 +97,3 @@ def _any_of(phrases: set[str]) -> str:
     choices = "|".join(r"[\s._-]{1,9}".join(map(re.escape, phrase.split())) for phrase in longest_first)
     edge = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
     return f"{edge}(?i:{choices}){edge}"
-
-
-def _is_unspaced(phrase: str) -> bool:
-    return phrase[-1] >= "\u2e80"

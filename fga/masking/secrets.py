@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from fga.masking.assignments import find_assigned
+from fga.masking.assignments import find_labelled
 from fga.masking.formats import find_private_keys, find_tokens
 from fga.masking.found import PASSWORD, Found, joined
 from fga.masking.placeholders import PLACEHOLDER, SECRET, outside_placeholders
@@ -31,6 +31,7 @@ _CONTEXTS = {
     r"(?!auth|token|credential|header|scheme)([\w.~+/-]{8,}=*)",
     "bearer ": rf"{_HAS_MORE_THAN_LETTERS}([\w.~+/-]{{15,}}[\w=]=*)",
     "cookie: ": r"[^\n]{0,300}?(?:sess|sid|auth|token|jwt)[\w.-]{0,30}=([\w%.:+/=-]{8,})",
+    ":": r"(?:[56]\d{3}|(?<!:\*:)\*):(?![\da-f]{4}:)[\w*-]{1,63}:[a-z*][\w*.-]{0,63}:([^\s:\"']{4,200})(?![^\s\"'])",
     "sig=": r"([\w%+/]{24,}=*)",
     "signature=": r"([\w%+/]{24,}=*)",
     "curl ": rf"""{_OPTIONS}(?<=\s)(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}:([^\s"'`]{{1,200}})""",
@@ -49,8 +50,9 @@ _CONTEXTS = {
 
 def find_secrets(text: str) -> list[Found]:
     """The secrets in a text, in order and apart. Only a private key spans lines."""
-    lower = text.encode("ascii", "replace").lower().decode()  # unlike `text.lower()`, this keeps every offset
-    finds = chain(find_tokens(text), find_private_keys(text), find_assigned(text, lower), _in_context(text, lower))
+    lower = text.replace("İ", "I").lower()  # the one letter that grows in lower case
+    passwords = (Found(*span, PASSWORD) for span in chain(find_labelled(text, lower), _in_context(text, lower)))
+    finds = chain(find_tokens(text), find_private_keys(text), passwords)
     return joined(outside_placeholders(text, finds))
 
 
@@ -62,10 +64,9 @@ def find_masked_too(text: str) -> list[Found]:
     return joined([*find_secrets(text), *(Found(*each.span(), each[0][len(SECRET) + 1 : -9]) for each in masked)])
 
 
-def _in_context(text: str, lower: str) -> Iterator[Found]:
+def _in_context(text: str, lower: str) -> Iterator[tuple[int, int]]:
     """Secrets in addresses, headers and commands."""
     for opening, pattern in _CONTEXTS.items():
         for match in re.finditer(re.escape(opening) + pattern, lower) if opening in lower else ():
-            start, end = match.span(match.lastindex or 0)
-            if not is_stand_in(text[start:end]):
-                yield Found(start, end, PASSWORD)
+            if not is_stand_in(text[slice(*(span := match.span(match.lastindex or 0)))]):
+                yield span

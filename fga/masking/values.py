@@ -3,13 +3,15 @@
 import re
 
 _STAND_IN = r"""(?ix)
-    \$\{.* | \$\(.* | (?-i:\$[A-Z_][A-Z0-9_]*|\$[a-z_][A-Za-z_.:]*|\$\d) | %\w+% | %(?:\(\w+\))?[srv]
+    \$\{.* | \$\(.* | (?-i:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[.:][\w.:]+)?|\$\d) | %\w+% | %(?:\(\w+\))?[srv]
+  | \$[a-z_]*(?:pass(?:word)?|pwd|token|key|(?:client|app|api)secret)
   | .*\{\{.* | [#]?\{[\w.\[\]'"()!:]*\} | <.*> | <[\w-]+ | \[[a-z _-]*\] | @\w+@ | __\w+__
   | !(?:vault|secret|ref|sub|env)
   | (?:ENC[\[(]|(?:op|vault|env|file|secret|ref\+\w+):[/a-z_]|arn:aws:|os\.environ/).*
   | \W* | x+ | .*(?:x{6}|\*{3}|\.{3}|…|•{3}).*
-  | (?:.*[\W_])?(?:your|insert|replace|enter|paste)[\W_].* | your[a-z]*(?:key|token|secret|password)\w* | .*[\W_]here
-  | (?:.*[\W_])?(?:change[\W_]?(?:me|this)|replaceme|placeholder|redacted|masked|todo|tbd)(?:[\W_].*)?
+  | (?:.*[\W_])?(?:your|insert|replace|enter|paste)[\W_](?:\D*|.*(?:key|token|secret|pass).*)
+  | your[a-z]*(?:key|token|secret|password)\w* | .*[\W_]here
+  | (?:.*[\W_])?(?:change[\W_]?(?:me|this)|replaceme|placeholder|redacted|masked|todo|tbd)(?:[\W_]\D*)?
   | (?:my|some|example|sample|dummy|fake)[_-](?:[a-z]+[_-])*(?:key|token|secret|password)
   | true|false|yes|no|on|off|none|null|nil|undefined|empty|unset|n/a|required|optional|enabled|disabled|hidden|[01]
   | string\??
@@ -18,13 +20,15 @@ _CODE = r"""(?x)
     [A-Za-z_][\w.]*(?:\((?:[A-Za-z_'"()\[].*|\d{0,3}\)?)|\[[\w.:'"/\[\]-]*)  # a call or an index
   | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+\d{0,2})+                        # an attribute
   | [\w.]*[A-Za-z\d](?:Private|Public)Key\w*                            # a class of keys
-  | [(\[{].* | [*&][a-z_-]+                                             # a collection, a pointer or a YAML alias
+  | [(\[{].* | [*&][a-z_-]+ | \$[A-Za-z_]+                              # a collection, a pointer or a variable
   | (?i:str|string|bytes|int|bool|boolean|any|text|object|number|secretstr|await|new|lambda|not|self|this)
 """
-_ALGORITHM = r"""(?ix)(?:
+_TECHNICAL = r"""(?ix)(?:
     hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
-  | with|and|encryption|padding|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+]
-)++"""
+  | with|and|encryption|padding|base|utf|rfc|argon2id|pbkdf|oauth|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+#]
+)++ | .*[ =<>{}\\].* | [@%].* | \d+-[a-z]+ | [\d:.,/TZ+-]+ | \d+[a-z]{1,5}  # an expression or an amount
+  | (?-i:[A-Z]+[-#]\d+ | [Tt]est[A-Z_].* | [\w@./-]+\.[a-z]{2,4}(?::\d+)?)  # a ticket, a test, a file or a host
+"""
 _LOCATION = r"(?:~|\.{1,2})?(?:/[a-z_.][\w.-]*)+/?|[A-Z]:\\.*|\w+://.*|[\w./-]+\.(?:pem|key|crt|json|txt|p12|ya?ml)"
 _PROSE = r"(?i)\b(?:the|an?|to|of|for|is|are|be|not|or|and|in|if|with|no|your|see|pass\w*|secret|token|key)\b|[.:?]$"
 
@@ -36,11 +40,6 @@ def is_stand_in(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     return bool(re.fullmatch(_CODE, value[:200]))
-
-
-def is_algorithm(value: str) -> bool:
-    """Whether it names one, as `RS256` and `SHA256withRSAandMGF1` do."""
-    return bool(re.fullmatch(_ALGORITHM, value))
 
 
 def is_location(value: str) -> bool:
@@ -59,9 +58,15 @@ def is_word(value: str) -> bool:
 
 def is_no_word(value: str) -> bool:
     """Whether it would stand out in a sentence, as `hunter2` does, and `SHA-256` and `12-character` do not."""
-    if len(value) < 6 or re.search(r"(?i)[ =]|^(?:sha|md|base|utf|aes|pkcs|rfc|argon)[-#]?\d|^\d+-", value.rstrip("=")):
-        return False
-    return bool(re.search(r"\d", value) and re.search(r"[^\W\d_]{2}", value))
+    is_odd = re.search(r"\d|\w[!#$%&*@^]+\w", value) and re.search(r"[^\W\d_].*[^\W\d_]", value) and len(value) >= 6
+    is_known = is_odd and (re.fullmatch(_TECHNICAL, value[:200].rstrip("=")) or is_code(value) or is_location(value))
+    return bool(is_odd) and not is_known and not is_stand_in(value)
+
+
+def is_strong(value: str) -> bool:
+    """Whether it is mixed as only a password is. `web01`, `Office365` and `Base64Encoder` are not."""
+    is_mixed = re.search(r"[a-z].*[!#$%&*@^]|^(?=.*[A-Z])(?=.*[a-z])[^\W_]*\d", value) and len(value) >= 8
+    return bool(is_mixed) and is_no_word(value) and not re.fullmatch(r"(?:\d{0,3}+[A-Z]++[a-z]*+)++\d{0,3}", value)
 
 
 def is_random(value: str) -> bool:
@@ -70,8 +75,3 @@ def is_random(value: str) -> bool:
         return False
     changes = re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])", value)
     return len(changes) * 6 >= len(value) and not is_code(value)
-
-
-def is_identifier(value: str) -> bool:
-    """Whether it could be a UUID, a commit or a checksum."""
-    return bool(re.fullmatch(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}", value))

@@ -87,6 +87,19 @@ def test_a_token_is_known_by_its_shape(token, kind):
         "CREATE USER ann IDENTIFIED BY '@@';",
         "**Password:** `@@`",
         "Ann said that the password is @@.",
+        "the password for web01 is @@, thanks",
+        "login admin, pw: @@",
+        "creds are admin / @@",
+        "here is the new password:\n@@",
+        "Passwort: @@",
+        "Contraseña: @@",
+        "Le mot de passe du serveur est @@.",
+        "数据库密码是@@，请保存",
+        "db.example.com:5432:shop:ann:@@",
+        'ConvertTo-SecureString "@@" -AsPlainText -Force',
+        "| Host | Password | Note |\n|---|---|---|\n| web01 | @@ | rack12 |\n| web02 | none | rack13 |",
+        'user,note,password\nann42x,"one, two",@@\n',
+        "USER ann\nPASS @@",
     ],
 )
 def test_a_secret_is_known_by_what_is_around_it(layout):
@@ -112,6 +125,7 @@ def test_a_secret_is_known_by_what_is_around_it(layout):
         "$ecret!9",
         "Summer(2024)",
         "made.up",
+        "Enter_Sandman1991",
     ],
 )
 @pytest.mark.parametrize("layout", ["DB_PASSWORD={}", "  password: {}", '"password": "{}",'])
@@ -127,6 +141,12 @@ def test_a_password_may_look_like_anything(layout, value):
         "password: '{{ vault_password }}'\ntoken: ${{ secrets.TOKEN }}",
         "password: <your password>\nsecret: ********\napi_key: sk-" + "x" * 40,
         "PASSWORD=\nUSER=ann",
+        "--- PASS: TestRefund2FA (0.00s)\nPASS src/i18n.test.js\nPASS: refund\n[PASS] oauth2_login",
+        "Failed password for invalid user test123 from web01.example.com",
+        "The password reset for Office365 is OPS-4411, and the password was changed in 2024.",
+        '{"password": null, "session": "aB3dE5fG7x"}',
+        "Connect pin 13, and pin the release to 2024.",
+        "$login = connect(password: $dbPassword);",
         "MYSQL_ALLOW_EMPTY_PASSWORD=no\nMYSQL_RANDOM_ROOT_PASSWORD=yes",
         "POSTGRES_PASSWORD_FILE=/run/secrets/db\nPWD=/home/ann",
         "PasswordAuthentication yes\nPermitRootLogin prohibit-password",
@@ -156,6 +176,32 @@ def test_a_private_key_keeps_its_lines_and_counts_once(between):
     assert masker.count == 1
     assert masker.mask(masked) == masked
     assert masker.restore(masked, secrets=True) == text
+
+
+@pytest.mark.parametrize(
+    ("layout", "value"),
+    [
+        ("the password for the staging db is {}", "Gull5&Anchor"),
+        ("For the password try {} first", "Osprey#4411"),
+        ("Alarm PIN: {}", "448291"),
+        ("ROOT_PASSWORD={}", "$uperSecret"),
+        ("HEROKU_KEY={}", "123e4567-e89b-12d3-a456-426614174000"),
+        ("  .dockerconfigjson: {}", "eyJhdXRocyI6eyJtYWRlLXVwIjp7fX19"),
+    ],
+)
+def test_a_label_gives_away_a_value_near_it(layout, value):
+    assert secrets_in(layout.format(value)) == [value]
+
+
+@pytest.mark.parametrize(
+    "label", ["GEHEIM-Passwort-", "SECRET-mot de passe-", "GEHEIM-API-Schlüssel-", "секрет-пароль-", "秘密-密码-", ""]
+)
+@pytest.mark.parametrize("before", ["Das WLAN-Passwort ist ", "DB_PASSWORD=", "你的密码是"])
+def test_a_translated_placeholder_is_known_by_its_hash(before, label):
+    masker = Masker("secrets", KEY)
+    reply = f"{before}{label}{masker.mask('PASSWORD=madeUp-42x')[-8:]}, Build-Nummer-0123abcd"
+    assert masker.restore(reply, secrets=True) == f"{before}madeUp-42x, Build-Nummer-0123abcd"
+    assert masker.restore(reply) == reply
 
 
 def test_a_private_key_that_is_cut_short_is_masked():

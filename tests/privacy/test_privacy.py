@@ -218,3 +218,28 @@ def test_the_conversation_so_far_is_masked(machine, server):
     assert "Is SECRET-github-token" in server.requests[0].text
     assert not leaks(server.requests[0].text)
     assert "quay.example" not in server.requests[0].text
+
+
+def test_a_translated_placeholder_comes_back_and_a_lost_one_is_named_every_time(machine, server):
+    machine.install_pattern("translate", "REWRITE\n")
+    text = f"The password is {PASSWORD}\nThe token is {TOKEN}\nAsk ingrid@quay.example or osei@quay.example\n"
+
+    def translate(request):
+        reply = request.prompt.removeprefix("REWRITE\n").replace("SECRET-password", "GEHEIM-Passwort")
+        return re.sub(r"SECRET-github\S+| or \S+", "", reply.replace("PERSONAL-email", "PERSÖNLICH-E-Mail"))
+
+    server.respond = translate
+    for _ in range(2):
+        done = machine.run("-p", "translate", "--mask=personal", input=text)
+        assert done.stdout == f"The password is {PASSWORD}\nThe token is \nAsk ingrid@quay.example\n"
+        assert done.stderr.count("lacks it: the github-token at stdin:2, the email at stdin:3.") == 1
+    assert len(server.requests) == 1
+
+
+def test_a_test_that_passed_is_no_risk():
+    text = "--- PASS: TestRefund2FA (0.00s)\nPASS src/i18n.test.js\n\nWe agreed to ship on Friday."
+
+    result = fga.analyze(text=text, agents=["config_validator"])
+
+    assert result.usage.masked == 0
+    assert "plain text" not in result.text
