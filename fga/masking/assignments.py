@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from fga.masking import values
 from fga.text import regex
@@ -11,8 +12,10 @@ _TRANSLATED = (
     "passwort|kennwort|wachtwoord|contraseña|mot de passe|senha|parola|hasło|heslo|lösenord|passord|adgangskode"
     "|salasana|jelszó|şifre|kata sandi|mật khẩu|пароль|κωδικός|סיסמה|كلمة المرور|पासवर्ड|密码|密碼|パスワード|비밀번호"
 )
-_CUES = "p(?:ass|w|sk|epper|in(?<![a-z]pin)) sec(?:re|urest) key token auth(?![a-z]) cred salt signing encr jwt dockerc"
-_NAME_END = regex(rf"(?:{_TRANSLATED}|\w)[a-z\d_.-]{{0,40}}(?<!\.)")
+_LOOSE = "парол|zugangsdaten|clave|mdp|口令|door code|alarm code|access code"
+_ENGLISH = "pass|pw|psk|pin(?<![a-z]pin)|secre|securest|token|key|cred|auth(?![a-z])|salt|signing|encr|pepper|jwt|docke"
+# Words with one first letter are found in one fast pass. A single pattern for them all is slower.
+_CUES = ["|".join(cues) for _, cues in groupby(sorted(f"{_ENGLISH}|{_TRANSLATED}|{_LOOSE}".split("|")), lambda c: c[0])]
 
 _SECRET_NAME = rf"""(?x)(?:
     pass_?(?:word|wd|phrase|code) | secret | api_?token | (?:^|_)(?:psk|requirepass|masterauth) | ._(?:pass|pwd|pw)
@@ -20,7 +23,8 @@ _SECRET_NAME = rf"""(?x)(?:
   | (?:access|auth|refresh|bearer|session|bot|private|admin|secret|security|github|vault)_?token | (?-x:{_TRANSLATED})
 )(?:_?\d+|_(?:prod|production|staging|dev|test|old|new|value|b64|base64|confirmation))?$"""
 _SECRET_AS_SPELLED = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$|^(?:[Pp]wd|--token)$"
-_LABEL = r"(?:^|_)(?:pw|pin|pincode|creds|credentials|passwords|secure_string)$"  # never for a plain word
+_LABEL = rf"(?:^|_)(?:pw|pin|pincode|creds|credentials|passwords|secure_string|{_LOOSE}|(?:{_TRANSLATED})\w{{1,3}})$"
+_NAME_END = regex(rf"(?:{_TRANSLATED}|{_LOOSE}|\w)[a-z\d_.-]{{0,40}}(?<!\.)")
 _MAYBE_SECRET_NAME = r"""(?x)(?:^|_)(?:pass|password|pwd|secrets?|token|key|apikey|credentials?|auth|salt)(?:_|$)
   | (?:signing|encryption|pepper|jwt|dockerconfigjson)$"""
 _HARMLESS_NAME = r"""(?x)
@@ -55,7 +59,7 @@ _SENTENCE = r"""(?:[^\n.?。,;]{1,20}+|[.?](?!\s)|[,;](?!\s*["']?[\w-]+["']?[:=]
 _REACH = regex(_SENTENCE + r"(?:(?<=[:：])\s{1,80})?(?:[^\s,;。]\S{0,300})?")
 _WORD = regex(r"""(?:[(\[*:=]++|[a-z]++[:/](?!\S*/))?+([^\s"'`|«»“-„\u3000-\ud7ff\uff00-\uffef]{4,}+)""")
 _INTRODUCES = regex(r"""(?ix)(?:^(?!,)(?:\W*to)? | [:：/→—是为は는] | [-=]>
-  | \b(?:is|are|was|now|still|(?:set|changed|reset|it)[ ]to|ist|lautet|es|est|[éè]|är|er|jest) )\W*\Z""")
+  | \b(?:is|it.s|are|was|now|still|(?:set|changed|reset|it)[ ]to|ist|lautet|es|est|[éè]|är|er|jest) )\W*\Z""")
 _HEADS_COLUMN = regex(r'([|\t,;])[ "*]*(?:\w+ )?\0[ "*\r]*(?:\1|$)|^"?\0"?([\t,;])')
 _NAMES_ANOTHER_THING = regex(r"(?i)(?:\b(?:user|login|host|ticket|error|commit|for|from|by|on|in)|id|name)\W+\Z")
 
@@ -64,8 +68,8 @@ _Span = tuple[int, int]
 
 
 def find_labelled(text: str, lower: str) -> Iterator[_Span]:
-    done, cues = 0, _CUES.split() + [cue for cue in _TRANSLATED.split("|") if cue in lower]
-    for at in sorted(use.start() for cue in cues for use in re.finditer(cue, lower)):
+    done = 0
+    for at in sorted(use.start() for cues in _CUES for use in re.finditer(cues, lower)):
         if at < done or not (cue := _NAME_END.match(lower, at)):
             continue
         before = text[max(0, at - _LOOK_BACK) : at]
@@ -79,7 +83,7 @@ def find_labelled(text: str, lower: str) -> Iterator[_Span]:
         if span := _assigned(text, done, lead, name, is_sure and not is_verdict):
             done = span[1]
             yield span
-        elif not is_verdict:
+        elif not is_verdict and not text.startswith("(", done):
             is_label = is_sure or bool(re.search(_LABEL, _words(name)))
             yield from _near(text, done, name, is_label)
             yield from _in_column(text, done, lead, name) if is_label else ()
@@ -97,7 +101,7 @@ def _says_secret(name: str) -> bool | None:
         return None
     if re.search(_SECRET_NAME, words) or re.search(_SECRET_AS_SPELLED, name):
         return True
-    return False if re.search(f"{_MAYBE_SECRET_NAME}|{_LABEL}", words) else None
+    return False if re.search(f"{_MAYBE_SECRET_NAME}|(?-x:{_LABEL})", words) else None
 
 
 def _near(text: str, at: int, name: str, is_label: bool) -> Iterator[_Span]:

@@ -18,22 +18,19 @@ _PRINTED = rf"""(?:-[ne]{{1,2}}[ ]|["']%s(?:\\n)?["'][ ])?(?:
     {_ACCOUNT}([^\n"']{{1,200}}?){_PIPED}(?:sudo[ ])?(?:/[\w/]{{1,20}}/)?chpasswd
   | ["']?([^\s"']{{1,200}}?){_PIPED}(?:sudo[ ]-k?s[ ]|[^\n|;]{{0,100}}?(?:passwd[ ](?:\w+[ ])?--|--password-)stdin)
 )"""
-_HAS_MORE_THAN_LETTERS = r"(?=[a-z]{0,200}[\d_=+/])"
 
 # Each is tried on lower-case text, after the words that it opens with. The group that matches is the secret.
 _CONTEXTS = {
     "://": r"""[^\s:/@"'<>]{0,200}+:(?!\d{1,5}[/,])([^\s"'<>]{1,200}?)@(?![^\s/@"',]{0,200}@)[\w\[$]""",
     "//": r"(?=[a-z]{0,40}\d)(\w{20,200})(?::x-oauth-basic)?@",
-    "://hooks.slack.com/": r"[a-z]+/([\w/]{20,})",
-    "discord.com/api/webhooks/": r"\d+/([\w-]{24,})",
-    ".webhook.office.com/webhookb2/": r"([\w@/-]{24,})",
+    "hook": r"(?:s\.slack\.com/[a-z]+|s(?<=discord.com/api/webhooks)/\d+|\.office\.com/webhookb2)/([\w@/-]{20,})",
     "authorization": r"""\\?["']?\]?[ \t]{0,9}[:=, ][ \t]{0,9}\\?["']?(?:basic|bearer|token|bot|apikey)[ ]+"""
     r"(?!auth|token|credential|header|scheme)([\w.~+/-]{8,}=*)",
-    "bearer ": rf"{_HAS_MORE_THAN_LETTERS}([\w.~+/-]{{15,}}[\w=]=*)",
+    "bearer ": r"(?=[a-z]{0,200}[\d_=+/])([\w.~+/-]{15,}[\w=]=*)",
     "cookie: ": r"[^\n]{0,300}?(?:sess|sid|auth|token|jwt)[\w.-]{0,30}=([\w%.:+/=-]{8,})",
+    # A line of .pgpass, from its port on.
     ":": r"(?:[56]\d{3}|(?<!:\*:)\*):(?![\da-f]{4}:)[\w*-]{1,63}:[a-z*][\w*.-]{0,63}:([^\s:\"']{4,200})(?![^\s\"'])",
-    "sig=": r"([\w%+/]{24,}=*)",
-    "signature=": r"([\w%+/]{24,}=*)",
+    "sig": r"(?:nature)?=([\w%+/]{24,}=*)",
     "curl ": rf"""{_OPTIONS}(?<=\s)(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}:([^\s"'`]{{1,200}})""",
     "mysql": rf"(?:dump|admin)?(?= ){_OPTIONS} -p(?![\d]{{4,5}}\s){_WORD}",
     "sshpass -p": f" ?{_WORD}",
@@ -67,6 +64,6 @@ def find_masked_too(text: str) -> list[Found]:
 def _in_context(text: str, lower: str) -> Iterator[tuple[int, int]]:
     """Secrets in addresses, headers and commands."""
     for opening, pattern in _CONTEXTS.items():
-        for match in re.finditer(re.escape(opening) + pattern, lower) if opening in lower else ():
+        for match in re.finditer(re.escape(opening) + pattern, lower):
             if not is_stand_in(text[slice(*(span := match.span(match.lastindex or 0)))]):
                 yield span

@@ -26,8 +26,8 @@ _CODE = r"""(?x)
 _TECHNICAL = r"""(?ix)(?:
     hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
   | with|and|encryption|padding|base|utf|rfc|argon2id|pbkdf|oauth|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+#]
-)++ | .*[ =<>{}\\].* | [@%].* | \d+-[a-z]+ | [\d:.,/TZ+-]+ | \d+[a-z]{1,5}  # an expression or an amount
-  | (?-i:[A-Z]+[-#]\d+ | [Tt]est[A-Z_].* | [\w@./-]+\.[a-z]{2,4}(?::\d+)?)  # a ticket, a test, a file or a host
+)++ | .*[ =<>{}\\].* | [@%].* | \d+-[a-z]+ | [\d:.,/TZ+-]+ | \d+[a-z]{1,5} | 1password  # an expression or an amount
+  | (?-i:[A-Z]+[-#]\d+ | [Tt]est[A-Z_].* | [\w@./*-]+\.(?:[a-z]{2,4}(?::\d+)?|[A-Z][a-z]\D*))  # a ticket, test or file
 """
 _LOCATION = r"(?:~|\.{1,2})?(?:/[a-z_.][\w.-]*)+/?|[A-Z]:\\.*|\w+://.*|[\w./-]+\.(?:pem|key|crt|json|txt|p12|ya?ml)"
 _PROSE = r"(?i)\b(?:the|an?|to|of|for|is|are|be|not|or|and|in|if|with|no|your|see|pass\w*|secret|token|key)\b|[.:?]$"
@@ -65,7 +65,7 @@ def is_no_word(value: str) -> bool:
 
 def is_strong(value: str) -> bool:
     """Whether it is mixed as only a password is. `web01`, `Office365` and `Base64Encoder` are not."""
-    is_mixed = re.search(r"[a-z].*[!#$%&*@^]|^(?=.*[A-Z])(?=.*[a-z])[^\W_]*\d", value) and len(value) >= 8
+    is_mixed = re.search(r"[a-z].*[!#$%&*@^]|^(?=.*[A-Z])(?=.*[a-z])[^\W_]*_?\d", value) and len(value) >= 8
     return bool(is_mixed) and is_no_word(value) and not re.fullmatch(r"(?:\d{0,3}+[A-Z]++[a-z]*+)++\d{0,3}", value)
 
 
