@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from fga.asking.coverage import Coverage
     from fga.asking.searching import Hit
     from fga.calls.usage import Usage
-    from fga.dimensions import Dimension
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
     from fga.events import Event
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from fga.sessions.viewing import SessionView
     from fga.store.listing import SessionSummary
     from fga.store.trees import FileConversation
+    from fga.topics import Dimension
 
 __all__ = [
     "Agent",

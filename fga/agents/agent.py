@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from fga.dimensions import Dimension
 from fga.errors import InputError
 from fga.settings import Parts
 from fga.settings.loading import NAME
 from fga.text.words import stem
+from fga.topics import Dimension
 
 SYNTHESIS = "wisdom_synthesis"
 """The agent that writes the report. It is in every plan, and comes last."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError, suggestion
 from fga.sources.structure import structure_of
+from fga.topics import GENERAL, Dimension
 
 MIXED = "notes"
 """The one kind whose subjects go to different specialists."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fga.agents import Agent, pattern_text, rules
-from fga.dimensions import Dimension
 from fga.replies.citations import Numbering
 from fga.sources import Gap, Passage
 from fga.text import shorten, tokens
+from fga.topics import Dimension
 
 TOPICS = "topics"
 """The title of the note that lists the dimensions for the synthesis."""

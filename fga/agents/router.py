@@ -9,10 +9,10 @@ from functools import cache
 from fga.agents import rules
 from fga.agents.agent import Agent, Cue
 from fga.agents.catalogue import FALLBACK, is_built_in
-from fga.dimensions import GENERAL, Claim, Dimension, Segment
 from fga.sources import Passage
 from fga.text import plural
 from fga.text.words import SPEAKER, searchable, terms
+from fga.topics import GENERAL, Claim, Dimension, Segment
 
 _CLAIM = 0.02
 """Signs for each term of a segment at which an agent claims it."""

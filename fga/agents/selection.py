@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from fga.agents.agent import Agent
-from fga.dimensions import Dimension
 from fga.text import shorten
+from fga.topics import Dimension
 
 
 @dataclass(frozen=True)

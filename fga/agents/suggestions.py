@@ -10,11 +10,11 @@ from pathlib import Path
 from fga.agents import genres
 from fga.agents.agent import Agent
 from fga.agents.catalogue import Catalogue
-from fga.dimensions import GENERAL, Dimension
 from fga.errors import InputError
 from fga.sources import Source, cut
 from fga.text.ranker import Index
 from fga.text.terms import key_terms
+from fga.topics import GENERAL, Dimension
 
 FEW = 5
 _LOOKED_AT = 200_000

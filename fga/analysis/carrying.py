@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from fga.analysis.job import Job
 from fga.checks.checker import Checker
-from fga.engines.offline import OfflineEngine
+from fga.offline import OfflineEngine
 from fga.replies import Finding
 from fga.report.changes import own_words
 from fga.report.contents import report_of

@@ -13,14 +13,14 @@ from fga.analysis.job import Job
 from fga.analysis.reading import Reading
 from fga.calls.splitting import size
 from fga.concurrency import together
-from fga.dimensions import Dimension
 from fga.engines.base import CallError
-from fga.engines.offline import Shown, topics_of
 from fga.errors import FgaError
 from fga.events import Event
+from fga.offline import Shown, topics_of
 from fga.store import names
 from fga.store.schema import Step
 from fga.text import plural
+from fga.topics import Dimension
 
 _CARRIED_SECTION = re.compile(r"^## (Decisions|Tasks|Open questions|Follow-ups)$", re.MULTILINE)
 

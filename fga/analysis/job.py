@@ -13,7 +13,6 @@ from fga.calls.gateway import GATEWAY
 from fga.calls.replies import looks_cut_off, loops
 from fga.calls.usage import Usage
 from fga.checks.verdicts import CHECKER
-from fga.dimensions import Dimension
 from fga.engines import fabric
 from fga.engines.base import Call
 from fga.masking import Masker
@@ -21,6 +20,7 @@ from fga.sources import Passage, Source
 from fga.store import masked, serialization
 from fga.store.schema import Record
 from fga.store.session import Session
+from fga.topics import Dimension
 
 if TYPE_CHECKING:
     from fga.checks.checker import Checker

@@ -12,10 +12,10 @@ from fga.agents.catalogue import refreshed
 from fga.calls.account import Account
 from fga.engines import fabric
 from fga.engines.base import Engine, Model
-from fga.engines.offline import OfflineEngine
 from fga.errors import FgaError, InputError
 from fga.events import Progress
 from fga.masking import Masker
+from fga.offline import OfflineEngine
 from fga.settings import Settings
 from fga.settings.loading import agent_name, load
 from fga.store import serialization

@@ -13,16 +13,16 @@ from fga.analysis.job import Job
 from fga.analysis.planning import fits_one_call
 from fga.calls.splitting import in_parts
 from fga.concurrency import aside
-from fga.dimensions import GENERAL, Dimension, Label, lexical, model
-from fga.dimensions.dimension import assemble
-from fga.dimensions.model import Sample
-from fga.dimensions.segments import segments
 from fga.engines.base import Call, CallError
 from fga.events import Event
 from fga.sources import Source, cut
 from fga.store import names, serialization
 from fga.store.schema import Labels
 from fga.text import plural, shorten
+from fga.topics import GENERAL, Dimension, Label, lexical, model
+from fga.topics.dimension import assemble
+from fga.topics.model import Sample
+from fga.topics.segments import segments
 
 
 async def find_topics(job: Job) -> None:

@@ -10,9 +10,9 @@ from fga.calls.refusals import Refusals
 from fga.calls.usage import Usage
 from fga.calls.workers import Workers
 from fga.engines.base import Engine
-from fga.engines.offline import OfflineEngine
 from fga.events import Event, Progress
 from fga.masking import Masker
+from fga.offline import OfflineEngine
 from fga.settings import Settings
 from fga.store.cache import Cache
 from fga.store.session import Session

@@ -9,7 +9,6 @@ from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
 from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import CHECKER, Review
-from fga.dimensions import Dimension
 from fga.replies import Document, Finding
 from fga.replies.blocks import Paragraph, Run, Statement
 from fga.replies.writing import citation
@@ -21,6 +20,7 @@ from fga.store.schema import Step
 from fga.store.session import Session
 from fga.text import digest, shorten
 from fga.text.terms import key_terms
+from fga.topics import Dimension
 
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from fga.checks.checker import Checker
-from fga.dimensions import Dimension
 from fga.replies import Document, Places
 from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
@@ -14,6 +13,7 @@ from fga.report.contents import CAVEAT, MOST_FLAGS, OFFLINE, Report, Topic, stor
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import fenced, plural, shorten, slug
+from fga.topics import Dimension
 
 LISTED = 8
 """How many topics a line of the coverage names before it counts the rest."""

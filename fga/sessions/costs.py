@@ -9,8 +9,8 @@ from fga.analysis import results
 from fga.calls.prices import Prices
 from fga.calls.usage import Usage
 from fga.engines.base import Model
-from fga.engines.offline import OfflineEngine
 from fga.errors import FgaError
+from fga.offline import OfflineEngine
 from fga.settings.loading import load
 from fga.store import names
 from fga.store.removal import size_of

@@ -10,10 +10,10 @@ from fga.analysis import fabric_sessions, lifecycle, merging, preflight
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
-from fga.engines.offline import OfflineEngine
 from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
+from fga.offline import OfflineEngine
 from fga.settings import Masking
 from fga.store.session import Session, resealed
 from fga.store.store import Store

@@ -8,7 +8,6 @@ from itertools import pairwise
 import orjson
 
 from fga.agents import Agent
-from fga.dimensions import Dimension
 from fga.errors import FgaError
 from fga.masking import Found, MarkedSource, MaskedSource, Masker, Offsets, given_away
 from fga.readers.decoding import tidy
@@ -18,6 +17,7 @@ from fga.store.schema import StoredDimension, StoredSource
 from fga.store.session import Session
 from fga.store.titles import opening_heading
 from fga.text import fenced
+from fga.topics import Dimension
 
 
 def save_sources(session: Session, sources: Sequence[Source], *, are_masked: bool = False) -> None:

@@ -41,7 +41,7 @@ def test_a_short_pipe_imports_no_reader_and_no_offline_writer(machine, server):
 
     assert "fga.analysis.single_pattern" in imported
     assert "fga.readers.formats" not in imported
-    assert "fga.engines.offline.page" not in imported
+    assert "fga.offline.page" not in imported
 
 
 def test_a_list_takes_the_masked_heading_from_the_state_alone():

@@ -4,7 +4,6 @@ import pytest
 
 from fga.agents import SYNTHESIS
 from fga.checks.checker import Checker
-from fga.dimensions import Dimension
 from fga.readers import from_text
 from fga.report import markdown
 from fga.report.contents import report_of
@@ -12,6 +11,7 @@ from fga.sources import Gap, Passage, cut
 from fga.store import names
 from fga.store.schema import Step, StoredSource
 from fga.store.session import Session
+from fga.topics import Dimension
 
 pytestmark = pytest.mark.quick
 

@@ -10,7 +10,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from fga.checks.checker import Checker
-from fga.dimensions import Dimension
 from fga.messages import Role
 from fga.report import flags
 from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, report_of, stored_answer
@@ -20,6 +19,7 @@ from fga.report.html.prose import Prose
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import plural, printable, shorten
+from fga.topics import Dimension
 
 _FOLDER = Path(__file__).parent
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from fga.dimensions import Dimension
 from fga.store.schema import Record, Step
+from fga.topics import Dimension
 
 _ROW_HEIGHT = 30
 

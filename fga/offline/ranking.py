@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from itertools import pairwise
 
-from fga.dimensions.lexical import topic_wording
-from fga.engines.offline.quotes import LONGEST, Quote
+from fga.offline.quotes import LONGEST, Quote
 from fga.text import regex
 from fga.text.ranker import Index
 from fga.text.terms import key_terms
 from fga.text.words import words
+from fga.topics.lexical import topic_wording
 
 _QUERY_TERMS = 60
 _SHORTLIST = 150

@@ -1,9 +1,9 @@
 """Give each topic of a text a section of its own."""
 
-from fga.engines.offline.items import HEADINGS, Item, Part
-from fga.engines.offline.quotes import Quote
-from fga.engines.offline.ranking import is_informative
-from fga.engines.offline.spotting import Text, item
+from fga.offline.items import HEADINGS, Item, Part
+from fga.offline.quotes import Quote
+from fga.offline.ranking import is_informative
+from fga.offline.spotting import Text, item
 from fga.text import escaped, plural, shorten
 
 _MOST_SECTIONS = 20

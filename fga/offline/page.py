@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fga.engines.offline.brief import Outline
-from fga.engines.offline.items import SUMMARY, Item, Part, fitted, listing, tally
-from fga.engines.offline.outlined import outlined
-from fga.engines.offline.ranking import is_informative
-from fga.engines.offline.spotting import Text, item
-from fga.engines.offline.topics import by_topic
+from fga.offline.brief import Outline
+from fga.offline.items import SUMMARY, Item, Part, fitted, listing, tally
+from fga.offline.outlined import outlined
+from fga.offline.ranking import is_informative
+from fga.offline.spotting import Text, item
+from fga.offline.topics import by_topic
 from fga.text import escaped, regex
 
 _QUOTED = regex(r"“[^“”]+”|`[^`]+`")

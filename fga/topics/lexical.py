@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from heapq import nlargest
 from math import hypot, log
 
-from fga.dimensions.dimension import Claim, Classifier, Label, Segment
 from fga.masking.placeholders import PLACEHOLDER
 from fga.sources.structure import structure_of
 from fga.text import regex, shorten
 from fga.text.words import SENTENCE_END, rarity, stem, terms, words
+from fga.topics.dimension import Claim, Classifier, Label, Segment
 
 _SAME_SECTION = 0.08
 _SAME_TOPIC = 0.33

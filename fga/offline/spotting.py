@@ -7,11 +7,11 @@ from functools import cache, cached_property
 from itertools import groupby
 
 from fga.agents import Cue, rules
-from fga.engines.offline.digests import Digest
-from fga.engines.offline.items import SEVERITIES, Item
-from fga.engines.offline.quotes import LONGEST, Quote, quotes_of
-from fga.engines.offline.ranking import Ranking, is_about_the_talk, readability
-from fga.engines.offline.tasks import task_line
+from fga.offline.digests import Digest
+from fga.offline.items import SEVERITIES, Item
+from fga.offline.quotes import LONGEST, Quote, quotes_of
+from fga.offline.ranking import Ranking, is_about_the_talk, readability
+from fga.offline.tasks import task_line
 from fga.replies.fields import Section
 from fga.replies.finding import Kind
 from fga.sources import Passage

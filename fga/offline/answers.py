@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from fga.agents import SYNTHESIS, Agent, Cue
 from fga.agents.prompts import QUESTION, Note
 from fga.engines.base import Call
-from fga.engines.offline.brief import Outline, Shown, Topics
-from fga.engines.offline.items import HEADINGS, Item, Part, fitted
-from fga.engines.offline.page import page
-from fga.engines.offline.regrouping import NOTHING_FOUND, regrouped
-from fga.engines.offline.spotting import Text, item
+from fga.offline.brief import Outline, Shown, Topics
+from fga.offline.items import HEADINGS, Item, Part, fitted
+from fga.offline.page import page
+from fga.offline.regrouping import NOTHING_FOUND, regrouped
+from fga.offline.spotting import Text, item
 from fga.replies.fields import Section
 from fga.sources import Passage
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from fga.agents.prompts import TOPICS, Note
-from fga.dimensions import Dimension
 from fga.sources import Gap, Passage
+from fga.topics import Dimension
 
 _USUAL_WORDS = 800
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from fga.engines.offline.events import WHEN, best_first
-from fga.engines.offline.items import Item
-from fga.engines.offline.quotes import Quote, quoted
+from fga.offline.events import WHEN, best_first
+from fga.offline.items import Item
+from fga.offline.quotes import Quote, quoted
 from fga.text import escaped, regex
 
 _EVENT = regex(r".{0,100}?\d(?:, (?P<count>[\d,]+) times, such as)?: (?P<message>.*?)(?: \(Values: .*)?")

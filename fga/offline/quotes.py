@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from fga.engines.offline.speech import fluent
+from fga.offline.speech import fluent
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
 from fga.text import escaped, regex, shorten

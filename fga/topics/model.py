@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fga.dimensions.dimension import GENERAL, Label, Segment
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
 from fga.text.ranker import Index
 from fga.text.terms import key_terms
 from fga.text.words import sentences
+from fga.topics.dimension import GENERAL, Label, Segment
 
 _SHORT = 12_000
 """Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from math import inf, lgamma, log, log2
 
-from fga.dimensions.dimension import Segment
 from fga.sources import Gap, Passage
 from fga.text import regex
 from fga.text.words import ITEM_START, stem, words
+from fga.topics.dimension import Segment
 
 _PRIOR = 0.2
 _VOCABULARY = 620

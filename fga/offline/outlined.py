@@ -2,11 +2,11 @@
 
 import re
 
-from fga.engines.offline import events
-from fga.engines.offline.brief import Outline
-from fga.engines.offline.items import HEADINGS, Item, Part
-from fga.engines.offline.ranking import is_informative
-from fga.engines.offline.spotting import Text, item
+from fga.offline import events
+from fga.offline.brief import Outline
+from fga.offline.items import HEADINGS, Item, Part
+from fga.offline.ranking import is_informative
+from fga.offline.spotting import Text, item
 from fga.replies.fields import Section
 from fga.text import regex
 
