@@ -19,7 +19,7 @@ from score_topics import transcript
 from fga.checks.checker import Checker
 from fga.readers import from_text, read
 from fga.replies.writing import literal
-from fga.text.words import sentences
+from fga.text.sentences import sentences
 
 ADVICE = re.compile(r"(?i)#+ (recommendations|narrowed questions|untidy|defen)")
 

@@ -22,8 +22,8 @@ from fga.replies.finding import Check, Evidence
 from fga.replies.parsing import Grain, joined, parse
 from fga.replies.places import Places
 from fga.sources import Source, Span
+from fga.text.sentences import SENTENCE_END
 from fga.text.terms import key_terms
-from fga.text.words import SENTENCE_END
 
 _Judge = Callable[[Statement, Section, Line], Statement]
 

@@ -13,8 +13,8 @@ from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
 from fga.text import regex
 from fga.text.dates import DATE, is_end
+from fga.text.sentences import ITEM_START, SENTENCE_END
 from fga.text.terms import terms
-from fga.text.words import ITEM_START, SENTENCE_END
 
 LONGEST = 400
 """Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""

@@ -10,8 +10,9 @@ from fga.offline.speech import fluent
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
 from fga.text import escaped, regex, shorten
+from fga.text.sentences import sentences
 from fga.text.terms import key_terms
-from fga.text.words import searchable, sentences
+from fga.text.words import searchable
 
 LONGEST = 260
 """Characters at which a quotation is cut."""

@@ -24,7 +24,7 @@ from fga.replies.blocks import (
 from fga.replies.places import BRACKETED, Places
 from fga.text import printable, regex
 from fga.text.dates import is_end
-from fga.text.words import SENTENCE_END
+from fga.text.sentences import SENTENCE_END
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

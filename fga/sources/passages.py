@@ -15,7 +15,7 @@ from fga.sources.source import Source
 from fga.sources.span import Span
 from fga.sources.structure import structure_of
 from fga.text import regex, tokens
-from fga.text.words import ITEM_START, SENTENCE_END
+from fga.text.sentences import ITEM_START, SENTENCE_END
 
 PROSE_LENGTH = 700
 CODE_LENGTH = 6000

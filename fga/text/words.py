@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from math import log
 from pathlib import Path
@@ -20,18 +20,6 @@ _NOT_LATIN = regex("[\u0370-\u1fff\u3040-\ud7ff]")
 SPEAKER = regex(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
 _URL = regex(r"https?://\S+")
 _SUFFIX = regex(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
-
-SENTENCE_END = regex(
-    r"[.!?…।。！？](?:(?<=[。！？])\s*|(?<!\b[A-Z].)(?<!\b(?:e\.g|i\.e|Mrs).)(?<!\b(?:Mr|Ms|Dr|vs).)[\"'”’)]*\s+)"
-)
-ITEM_START = regex(
-    r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d"
-    r"|(?:[^\W\d_a-z][\w .()'-]{0,40}|[a-z][\w.-]{1,20})(?::\s|：))"
-)
-# Nobody wraps a line this early, so it is an item of its own.
-_SHORT_LINE = regex(r"^.{0,50}[^\s:,]\n(?=[A-Z])", re.MULTILINE)
-_ITEM_GAP = regex(rf"\n\s*\n|\n(?={ITEM_START.pattern})")
-_SENTENCE_GAP = regex(f"{SENTENCE_END.pattern}|{_ITEM_GAP.pattern}")
 
 
 def words(text: str) -> list[str]:
@@ -70,15 +58,3 @@ def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
         total += 1
     # A term in two documents weighs as much as a term in one: it is the evidence that they belong together.
     return {term: log((total + 2) / max(count, 2)) for term, count in holders.items()}
-
-
-def sentences(text: str, *, whole_items: bool = False) -> Iterator[str]:
-    """Sentences, list items and speakers' turns. Hard-wrapped lines are joined."""
-    if not whole_items and "\n" in text:
-        text = _SHORT_LINE.sub("\\g<0>\n", text)
-    gaps = _ITEM_GAP if whole_items else _SENTENCE_GAP
-    start = 0
-    for end in [*(gap.end() for gap in gaps.finditer(text)), len(text)]:
-        if sentence := " ".join(text[start:end].split()):
-            yield sentence
-        start = end

@@ -10,7 +10,8 @@ from math import hypot, log
 from fga.masking.placeholders import PLACEHOLDER
 from fga.sources.structure import structure_of
 from fga.text import regex, shorten
-from fga.text.words import SENTENCE_END, rarity, stem, terms, words
+from fga.text.sentences import SENTENCE_END
+from fga.text.words import rarity, stem, terms, words
 from fga.topics.dimension import Claim, Classifier, Label, Segment
 
 _SAME_SECTION = 0.08

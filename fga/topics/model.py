@@ -10,8 +10,8 @@ from typing import Any
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
 from fga.text.ranker import Index
+from fga.text.sentences import sentences
 from fga.text.terms import key_terms
-from fga.text.words import sentences
 from fga.topics.dimension import GENERAL, Label, Segment
 
 _SHORT = 12_000

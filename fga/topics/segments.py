@@ -11,7 +11,8 @@ from math import inf, lgamma, log, log2
 
 from fga.sources import Gap, Passage
 from fga.text import regex
-from fga.text.words import ITEM_START, stem, words
+from fga.text.sentences import ITEM_START
+from fga.text.words import stem, words
 from fga.topics.dimension import Segment
 
 _PRIOR = 0.2

@@ -10,7 +10,7 @@ from fga.readers.file import File
 from fga.sources.source import Source
 from fga.sources.speakers import is_name
 from fga.text import printable, regex
-from fga.text.words import SENTENCE_END
+from fga.text.sentences import SENTENCE_END
 
 _LINE = 400
 """A speaker's line ends at the first end of a sentence after this many characters, so that its time stays near."""
