@@ -1,6 +1,6 @@
 """Build a prompt from an agent and its material. Nothing here touches a file, a clock or a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -50,6 +50,10 @@ class Brief:
     words: int = 0
     carried: str = ""
     """What it must know of the items that are carried over from an earlier session."""
+    topics: Sequence[Dimension] = ()
+    shown: tuple[str, ...] = ()
+    """The titles of the notes that have their own section in the report, which the writer need not repeat."""
+    question: str = ""
 
 
 Stage = Literal["whole", "part", "merge", "last merge"]

@@ -16,7 +16,6 @@ from fga.concurrency import together
 from fga.engines.base import CallError
 from fga.errors import FgaError
 from fga.events import Event
-from fga.offline import Shown, topics_of
 from fga.store import names
 from fga.store.schema import Step
 from fga.text import plural
@@ -115,14 +114,12 @@ class Execution:
         unseen = [dimension for dimension in job.dimensions if dimension.id not in read]
         is_mixed = self._session.state.genres == [genres.MIXED]
         topics: list[Note] = [topic_list(job.dimensions)] if not agent.reads_source and (unseen or is_mixed) else []
-        if job.request.is_offline and agent.is_writer:
-            topics = [topics_of(job.dimensions)]
         others = [unseen_topics(unseen)] if unseen and agent.reads_source and agent.cites else []
 
         async def earlier() -> list[Note]:
             inputs = await self._inputs(step)
             chosen = select_context(agent, (), inputs).previous_outputs
-            return [*(self._note(name, inputs[name]) for name in chosen), *topics, *others]
+            return [*(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen), *topics, *others]
 
         if self._session.info.workflow.strategy == "full" and not job.request.is_offline:
             output = await shared_history.read(job, step, reading, await self._inputs(step), topics)
@@ -143,7 +140,8 @@ class Execution:
         if since:
             outlines = [_CARRIED_SECTION.sub(lambda title: f"## New {title[1].lower()}", each) for each in outlines]
         carried = pattern_text("carried") if FOLLOW_UP in self._steps else ""
-        return Brief(settings.language, tuple(outlines), words, carried)
+        shown = tuple(self._title(name) for name, step in self._steps.items() if step.named)
+        return Brief(settings.language, tuple(outlines), words, carried, self._job.dimensions, shown)
 
     def _dimensions(self, step: Step) -> list[Dimension]:
         wanted = set(step.dimensions)
@@ -152,8 +150,5 @@ class Execution:
     def _size(self, step: Step) -> int:
         return 0 if step.finished else sum(size(dimension.passages) for dimension in self._dimensions(step))
 
-    def _note(self, name: str, output: str) -> Note:
-        title = self._titles[name] if self._steps[name].origin else name
-        if self._job.request.is_offline and self._steps[name].named:
-            return Shown(f"section of {title}", output, crc32(name.encode()))
-        return Note(f"output of {title}", output, crc32(name.encode()))
+    def _title(self, name: str) -> str:
+        return f"output of {self._titles[name] if self._steps[name].origin else name}"

@@ -104,7 +104,9 @@ class Reading:
     def _call(self, pieces: Sequence[Piece], text: str, stage: Stage) -> Call:
         pattern = build_pattern(self.agent, stage, self._brief)
         can_wait = self.agent.is_writer and stage != "part"
-        call = Call(self.agent.name, pattern, text, self._model, pieces=tuple(pieces), can_wait=can_wait)
+        call = Call(
+            self.agent.name, pattern, text, self._model, pieces=tuple(pieces), can_wait=can_wait, brief=self._brief
+        )
         if not stage.endswith("merge") and (variables := self.agent.template()) is not None:
             return replace(call, template=self.agent.installed_as, variables=variables)
         return call

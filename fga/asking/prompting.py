@@ -46,7 +46,7 @@ class Prompter:
         opening, numbering = self._call(pieces, question=turns[0].content)
         history = Message(Role.USER, opening.prompt), *self._numbered(turns[1:], pieces, numbering)
         asked = Note(QUESTION, self.question)
-        again = Call("ask", pattern_text("ask_again"), _asked(asked), self.model, history, pieces=(*pieces, asked))
+        again = replace(opening, pattern=pattern_text("ask_again"), input=_asked(asked), history=history)
         return await self._send(again, numbering)
 
     def fitting(self, ranked: Sequence[Passage], notes: Sequence[Note], limit: int) -> list[Passage]:
@@ -94,7 +94,7 @@ class Prompter:
         self, pieces: Sequence[Piece], extent: _Extent = None, turns: Sequence[Message] = (), question: str = ""
     ) -> tuple[Call, Numbering]:
         instructions = "\n\n".join(pattern_text(name).strip() for name in ("ask", extent) if name)
-        brief = Brief(self.job.request.settings.language or "the language of the question")
+        brief = Brief(self.job.request.settings.language or "the language of the question", question=self.question)
         pattern = build_pattern(Agent(name="ask", pattern=instructions), brief=brief)
         sources = dict.fromkeys(piece.source for piece in pieces if isinstance(piece, Passage))
         self.sources |= dict.fromkeys(self.job.sources) | sources
@@ -102,7 +102,7 @@ class Prompter:
         name = f"(File: {next(iter(sources)).name})\n" if len(sources) == 1 else ""  # several are named as they come
         text = f"{name}{build_input(pieces, numbering)}\n\n{_asked(asked)}"
         history = self._numbered(turns, pieces, numbering)
-        return Call("ask", pattern, text, self.model, history, pieces=(*pieces, asked)), numbering
+        return Call("ask", pattern, text, self.model, history, pieces=(*pieces, asked), brief=brief), numbering
 
     def _numbered(self, turns: Sequence[Message], pieces: Sequence[Piece], numbering: Numbering) -> tuple[Message, ...]:
         """Earlier answers cite the passages of this call by their numbers, and any other place by a new one."""

@@ -4,7 +4,7 @@ import re
 
 from fga.engines.base import Model, most_tokens
 from fga.text import regex, tokens
-from fga.words import SENTENCE_END
+from fga.text.sentences import SENTENCE_END
 
 _CLOSED = regex(r"""[.!?…:;)\]}|>"'”’»*_`。！？）」』।؟]$""")
 _HANGING = regex(r"(?:[,(，、]|\[[\d, -]*|\s(?:the|an|and|or|of|to|with|that|because)|^[-*+•]|^#+)$")

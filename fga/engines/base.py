@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from fga.agents.prompts import Piece
+from fga.agents.prompts import Brief, Piece
 from fga.errors import FgaError
 from fga.messages import Message
 from fga.text import digest, regex, tokens
@@ -75,6 +75,8 @@ class Call:
     """The run is whole without it, so it gets only what a budget has to spare."""
     rewrites: bool = False
     """Its reply is the input in another form, and about as long."""
+    brief: Brief = field(default_factory=Brief, compare=False, repr=False)
+    """What `pattern` was built from, for an engine that takes values and not a prompt."""
 
     @cached_property
     def prompt(self) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from fga.agents import SYNTHESIS, Agent, Cue
-from fga.agents.prompts import QUESTION, Note
+from fga.agents.prompts import Note
 from fga.engines.base import Call
-from fga.offline.brief import Outline, Shown, Topics
+from fga.offline.brief import Outline, Shown, Topics, topics_of
 from fga.offline.items import HEADINGS, Item, Part, fitted
 from fga.offline.page import page
 from fga.offline.regrouping import NOTHING_FOUND, regrouped
@@ -21,8 +21,10 @@ _ANSWER_LINES = 5
 def answer(call: Call, agents: Mapping[str, Agent]) -> str:
     passages = [piece for piece in call.pieces if isinstance(piece, Passage)]
     notes = [piece for piece in call.pieces if isinstance(piece, Note)]
-    if notes and notes[-1].title == QUESTION:
-        return _best_matches(notes[-1].text, Text(passages, (), {}))
+    notes = [Shown(note.title, note.text) if note.title in call.brief.shown else note for note in notes]
+    notes += [topics_of(call.brief.topics)] if call.brief.topics else []
+    if call.brief.question:
+        return _best_matches(call.brief.question, Text(passages, (), {}))
     if not passages:
         return regrouped(call.input, notes, Outline.of(call.pattern))
     if call.agent != SYNTHESIS:
