@@ -254,6 +254,17 @@ def test_a_pattern_file_that_the_user_names_is_read_as_fabric_reads_it(machine, 
     assert "{{plugin:sys:env:HOME}}" in server.requests[0].prompt
 
 
+def test_a_patterns_plugin_reads_from_the_users_folder(machine, server):
+    machine.install_pattern("terms", "Use these: {{plugin:file:read:glossary.txt}}")
+    machine.write("glossary.txt", "A purlin is a beam.")
+    machine.write("a=b.md", "Or these: {{plugin:file:read:glossary.txt}}")
+
+    machine.run("-p", "terms", input="Hi")
+    machine.run("-p", "./a=b.md", input="Hi")
+
+    assert ["A purlin is a beam." in request.prompt for request in server.requests] == [True, True]
+
+
 @pytest.mark.parametrize("name", ["résumé", "my pat", "要約"])
 def test_an_installed_pattern_may_have_any_name(machine, server, name):
     machine.install_pattern(name, "From {{plugin:sys:env:HOME}}.")

@@ -70,6 +70,9 @@ def expand(name, text, variables, environment):
     while token := re.search(r"\{\{([^{}]+)\}\}", pattern):
         if token[1].startswith("plugin:sys:env:"):
             pattern = pattern.replace(token[0], environment.get(token[1][15:], ""))
+        elif token[1].startswith("plugin:file:read:"):
+            with open(token[1][17:], encoding="utf-8") as file:
+                pattern = pattern.replace(token[0], file.read())
         elif token[1] in variables:
             pattern = pattern.replace(token[0], variables[token[1]])
         else:

@@ -121,7 +121,6 @@ class FabricEngine(Engine):
     async def answer(self, call: Call) -> str:
         _ = self.version  # whatever else is called fabric must not get the user's text
         async with self._staggered():
-            # An empty working directory, because a pattern can make fabric write files into it.
             with TemporaryDirectory(prefix="fga-") as scratch:
                 Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
                 Path(scratch, CONFIG).write_text(self._config, "utf-8")
@@ -155,9 +154,12 @@ class FabricEngine(Engine):
         environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
         # Not --language, which translates fabric's errors too.
         environment["LANGUAGE_OUTPUT"] = call.model.language if _LANGUAGE_CODE.fullmatch(call.model.language) else "en"
-        if call.template:
+        if call.template and "=" not in call.template:
             environment[_model_variable(call.template)] = ""
-        return await processes.run([self.binary, *_arguments(call)], _standard_input(call), scratch, environment)
+        # A pattern's plugins read files from the working directory, and one pattern makes fabric write into it.
+        folder = os.getcwd() if call.template not in (None, "create_coding_feature") else scratch
+        command = [self.binary, *_arguments(call, scratch)]
+        return await processes.run(command, _standard_input(call), folder, environment)
 
     @cached_property
     def _config(self) -> str:
@@ -195,9 +197,9 @@ def _environment(scratch: str) -> dict[str, str]:
     return {**os.environ, "TMPDIR": scratch, "TMP": scratch, "LC_ALL": "en_US.UTF-8"}
 
 
-def _arguments(call: Call) -> Sequence[str]:
+def _arguments(call: Call, scratch: str) -> Sequence[str]:
     # Without --raw, Anthropic drops the prompt of every call after a fabric session's first.
-    arguments = ["--raw", f"--config=./{CONFIG}", f"--pattern={call.template or './' + PASS_THROUGH}"]
+    arguments = ["--raw", f"--config={Path(scratch, CONFIG)}", f"--pattern={call.template or './' + PASS_THROUGH}"]
     arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
     arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
     # Ollama cuts a longer prompt without a word. The other vendors ignore this.
