@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from fga.agents import Agent
 from fga.agents.prompts import Brief, Note, Piece, Stage, build_input, build_pattern
 from fga.analysis import rewriting
 from fga.analysis.job import Job
 from fga.analysis.planning import READ_WHOLE
-from fga.calls.splitting import in_parts, size
+from fga.calls.splitting import map_reduce, size
 from fga.engines.base import Call, Model, TooLongError
 from fga.messages import Message, Role
 from fga.replies.citations import Numbering
@@ -18,6 +19,7 @@ from fga.sources import Passage, Span
 
 PART = 8000
 """The most tokens in a part of a long document. It is read well, and an edit repeats little."""
+_RESULT = "result for a part"
 
 
 class Reading:
@@ -49,9 +51,12 @@ class Reading:
             with suppress(TooLongError):
                 # As a task, like each part, so that all calls queue for a worker in the order of their steps.
                 return await asyncio.create_task(self._ask([*passages, *await earlier()], "whole"))
-        if not passages:
-            return await self._merge(await self._in_parts(await earlier(), self._part, self._limit), [])
-        return await self._merge(await self._in_parts(passages, self._part, limit), await earlier())
+        pieces: Sequence[Piece] = passages or await earlier()
+        merge = partial(self._ask, stage="last merge")
+        text, self.gap, is_list = await map_reduce(pieces, self._part, merge, limit, earlier if passages else None)
+        if is_list:
+            self.warning = f"The results for the parts of {self.agent.name} could not be merged, so all are listed."
+        return text
 
     async def after(
         self, history: Sequence[Message], pieces: Sequence[Piece], text: str, numbering: Numbering | None
@@ -65,33 +70,12 @@ class Reading:
         call = self._call((), span.text, "whole")
         return await self._send(replace(call, can_wait=False, rewrites=True), None, last=True)
 
-    async def _merge(self, results: Sequence[Note], earlier: Sequence[Note]) -> str:
-        """In as many levels as it takes. Earlier outputs are condensed too only if nothing else helps."""
-        while True:
-            with suppress(TooLongError):
-                return await self._ask([*results, *earlier], "last merge")
-            if len(results) == 1:
-                results, earlier = [*results, *earlier], []
-            shorter = await self._in_parts(results, self._condense, self._limit)
-            if size(shorter) > 0.95 * size(results):
-                self.warning = f"The results for the parts of {self.agent.name} could not be merged, so all are listed."
-                return "\n\n".join(result.text for result in shorter)
-            results = shorter
-
-    async def _in_parts(
-        self, pieces: Sequence[Piece], read: Callable[[Sequence[Piece]], Awaitable[Note]], limit: int
-    ) -> list[Note]:
-        results, gap = await in_parts(pieces, read, limit)
-        self.gap = self.gap or str(gap or "")
-        return results
-
-    async def _part(self, pieces: Sequence[Piece], stage: Stage = "part") -> Note:
-        return Note("result for a part", await self._ask(pieces, stage), pieces[0].seed)
-
-    async def _condense(self, pieces: Sequence[Piece]) -> Note:
-        if len(pieces) == 1 and isinstance(pieces[0], Note) and size(pieces) < self._limit // 4:
-            return pieces[0]
-        return await self._part(pieces, "merge")
+    async def _part(self, pieces: Sequence[Piece]) -> Note:
+        first = pieces[0]
+        is_merge = isinstance(first, Note) and first.title == _RESULT
+        if isinstance(first, Note) and is_merge and len(pieces) == 1 and first.tokens < self._limit // 4:
+            return first
+        return Note(_RESULT, await self._ask(pieces, "merge" if is_merge else "part"), first.seed)
 
     async def _ask(self, pieces: Sequence[Piece], stage: Stage) -> str:
         numbering, cites, last = Numbering(self._job.sources), self.agent.cites, stage in ("whole", "last merge")

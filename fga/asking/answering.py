@@ -13,7 +13,7 @@ from fga.analysis.results import SessionRef
 from fga.asking.coverage import Coverage, Readable, coverage
 from fga.asking.excerpts import Excerpts, query
 from fga.asking.prompting import Prompter
-from fga.calls.splitting import in_parts, size
+from fga.calls.splitting import map_reduce, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
 from fga.checks.tally import checked_by, tally
@@ -192,18 +192,13 @@ class _Asking:
                 self._progress(Event("waiting", f"Read up to {passages[-1].place}", "ask"))
             return Note("notes on a part", "" if _NOTHING.fullmatch(reply) else reply)
 
-        self._prompter.approve(self._passages(), min(self._prompter.limit, ROOMY))
-        pieces: Sequence[Piece] = self._passages()
-        while True:
-            notes, gap = await in_parts(pieces, part, min(self._prompter.limit, ROOMY))
-            self.gap = self.gap or str(gap or "")
-            if not (notes := [note for note in notes if note.text]):
-                return _NO_ANSWER
-            with suppress(TooLongError):
-                return await self._prompter.merged(notes)
-            if isinstance(pieces[0], Note) and size(notes) > 0.9 * size(pieces):  # they will get no shorter
-                return "\n\n".join(note.text for note in notes)
-            pieces = notes
+        async def merge(notes: Sequence[Note]) -> str:
+            return await self._prompter.merged(notes) if notes else _NO_ANSWER
+
+        passages, limit = self._passages(), min(self._prompter.limit, ROOMY)
+        self._prompter.approve(passages, limit)
+        text, self.gap, _ = await map_reduce(passages, part, merge, limit)
+        return text
 
     def _passages(self) -> list[Passage]:
         return [passage for item in self._items for passage in item.passages]

@@ -1,10 +1,11 @@
 """Work in parts. Whatever is too long, by fga's count or by the provider's, is halved and tried again."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from fga.agents.prompts import Piece
+from fga.agents.prompts import Note, Piece
 from fga.concurrency import together
 from fga.engines.base import CallError, TooLongError
 from fga.sources import Gap, Passage
@@ -44,6 +45,40 @@ async def in_parts(
     if failed and not results:
         raise failed[0][1]
     return results, _naming_parts([part for part, _ in failed], failed[0][1]) if failed else None
+
+
+class Merged(NamedTuple):
+    text: str
+    gap: str
+    """The parts that failed, where the others gave a result."""
+    is_list: bool = False
+    """The parts' results would get no shorter, so they stand one after another."""
+
+
+async def map_reduce(
+    pieces: Sequence[Piece],
+    read: Callable[[Sequence[Piece]], Awaitable[Note]],
+    merge: Callable[[Sequence[Note]], Awaitable[str]],
+    limit: int,
+    background: Callable[[], Awaitable[Sequence[Note]]] | None = None,
+) -> Merged:
+    """Read in parts, and read their results in parts, until they fit one merge.
+
+    The parts need not wait for `background`, which goes into the merge, and is condensed only if nothing else helps.
+    """
+    notes, gap = await in_parts(pieces, read, limit)
+    others = await background() if background else ()
+    while True:
+        notes = [note for note in notes if note.text]
+        with suppress(TooLongError):
+            return Merged(await merge([*notes, *others]), str(gap or ""))
+        if len(notes) == 1:
+            notes, others = [*notes, *others], ()
+        shorter, failed = await in_parts(notes, read, limit)
+        gap = gap or failed
+        if size(shorter) > 0.95 * size(notes):
+            return Merged("\n\n".join(note.text for note in shorter), str(gap or ""), is_list=True)
+        notes = shorter
 
 
 def _naming_parts(parts: Sequence[Sequence[Piece]], error: CallError) -> CallError:
