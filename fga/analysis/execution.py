@@ -8,7 +8,7 @@ from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
 from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
 from fga.agents.selection import select_context
-from fga.analysis import carrying, edits, freshness, shared_history
+from fga.analysis import edits, follow_up, freshness, shared_history
 from fga.analysis.job import Job
 from fga.analysis.reading import Reading
 from fga.calls.splitting import size
@@ -131,7 +131,7 @@ class Execution:
         """A writer whose pattern is the user's own gets no outline."""
         settings, since = self._job.request.settings, self._session.state.since
         if since and agent.name == FOLLOW_UP:
-            return Brief(settings.language, carried=carrying.listed(since, self._job.sources[0]))
+            return Brief(settings.language, carried=follow_up.listed(since, self._job.sources[0]))
         if not (agent.is_writer and is_built_in(agent.pattern)):
             return Brief(settings.language)
         chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.PROSE

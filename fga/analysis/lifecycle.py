@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
-from fga.analysis import carrying, edits, fabric_sessions, freshness, planning, preflight, publishing, results
+from fga.analysis import edits, fabric_sessions, follow_up, freshness, planning, preflight, publishing, results
 from fga.analysis.execution import Execution
 from fga.analysis.job import Job
 from fga.analysis.report_check import check_report
@@ -164,7 +164,7 @@ def _give_input(job: Job) -> None:
             job.account.notice(source.notice)
     if request.settings.since:
         store = Store.nearest(request.settings.cache_dir)
-        carrying.carry_over(job, store.open(store.latest(request.settings.since)))
+        follow_up.carry_over(job, store.open(store.latest(request.settings.since)))
     _note_pattern_files(request, session)
     own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
     session.commit(serialization.agents_file(own_agents))

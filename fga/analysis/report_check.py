@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fga.agents import SYNTHESIS, pattern_text
-from fga.analysis import carrying
+from fga.analysis import follow_up
 from fga.analysis.job import Job
 from fga.checks.verdicts import Review
 from fga.replies.blocks import Statement
@@ -39,7 +39,7 @@ async def check_report(job: Job) -> None:
             statements = _typical(passages)
         background = ""
         if state.since and state.since.items:
-            background = f"{pattern_text('check_carried')}\n\n{carrying.listed(state.since, job.sources[0])}"
+            background = f"{pattern_text('check_carried')}\n\n{follow_up.listed(state.since, job.sources[0])}"
         state.review = await checking.review(
             job, report.checker, checking.Task(statements, passages, background), model
         )
