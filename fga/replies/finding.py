@@ -48,3 +48,5 @@ class Finding:
     correction: str | None = None
     places: tuple[str, ...] = ()
     """Those of its evidence as a report cites them, with neighbours as one."""
+    due_date: str | None = None
+    """`due` as YYYY-MM-DD, worked out from the date of the document."""

@@ -1,6 +1,8 @@
 """Small text helpers with no knowledge of the rest of fga."""
 
 import re
+from collections.abc import Iterable
+from io import StringIO
 from typing import AnyStr, Generic, cast
 
 
@@ -71,6 +73,11 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def is_named(wanted: str, name: str | None) -> bool:
+    """Whether `wanted` is some whole words of a name, in any case."""
+    return bool(re.search(rf"(?<![a-z]){re.escape(wanted.strip().casefold())}(?![a-z])", (name or "").casefold()))
+
+
 def slug(text: str, width: int = 32) -> str:
     """A name that is safe in a path, in a flag and as a fabric session."""
     from unicodedata import normalize
@@ -88,6 +95,18 @@ def fenced(text: str, language: str = "text") -> str:
     """`text` in a Markdown code block that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    """A spreadsheet runs a cell that opens like a formula. Where `;` parts the cells, one may open after that."""
+    import csv
+
+    def cell(text: str) -> str:
+        return re.sub(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])", r"\1'", " ".join(printable(text).split()))
+
+    out = StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return out.getvalue()
 
 
 def digest(*parts: object) -> str:

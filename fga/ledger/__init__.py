@@ -1,0 +1,1 @@
+"""Tasks, questions and decisions that outlive a session: carried by --since, or kept in a file."""
