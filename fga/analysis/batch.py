@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -19,6 +20,7 @@ from fga.concurrency import aside, together
 from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
+from fga.ledger.dates import dating
 from fga.masking import Masker, given_away
 from fga.readers.folders import InputFile
 from fga.report import output_folder
@@ -60,11 +62,16 @@ async def analyze_all(
     if settings.combine and settings.no_save:
         raise InputError("--combine works on saved sessions.", "Leave out --no-save.")
     if settings.since:
-        raise InputError("--since takes one document.", "Analyze them one at a time, each since the one before.")
+        raise InputError("--since takes one document.", "For several, use --ledger FILE.")
+    if settings.date and len(documents) > 1:
+        raise InputError("--date takes one document.", "Put each one's date in its name, as in 2026-03-04-sync.txt.")
     if settings.report and not settings.combine:
         raise InputError("--report takes one report, and several documents have one each.", "Add --combine, or use -o.")
     sources = Documents(request)
     request = await sources.survey(documents)
+    if settings.ledger:
+        others = (each for each in documents if each.path.resolve() != settings.ledger.resolve())
+        documents = sorted(others, key=lambda each: _date_of(each, sources))
     if account.budget.wants_forecast:
         rehearsal, forecast = request.as_rehearsal(), Usage()
 
@@ -97,7 +104,7 @@ async def _each(
         for document in waiting:
             try:
                 source = await aside(partial(source_of, document))
-                result = await _analyze(request, account, source, output and output / document.folder)
+                result = await _analyze(request, account, source, document.path, output and output / document.folder)
             except Exception as raised:
                 error = _documents_fault(raised, document)
                 outcomes[document] = Outcome(
@@ -115,7 +122,8 @@ async def _each(
                 gc.collect()  # finished documents are cycles, which the command would otherwise let pile up
 
     # More documents than calls are open, so that a free worker always finds a call that is ready.
-    await together(work() for _ in range(request.settings.jobs * 3))
+    # With a ledger, each must see what the one before it has written.
+    await together(work() for _ in range(1 if request.settings.ledger else request.settings.jobs * 3))
     return [outcomes[document] for document in documents]
 
 
@@ -157,6 +165,12 @@ def combining(request: Request, documents: int) -> Usage:
     return replace(request.account().budget.expected(call), calls=0, planned=1)
 
 
+def _date_of(document: InputFile, sources: Documents) -> str:
+    with suppress(Exception):  # it is raised again, and reported, when the document's turn comes
+        return dating(sources.source(document), document.path, None)[0]
+    return ""
+
+
 def _documents_fault(error: Exception, document: InputFile) -> InputError:
     """Even a bug that one file brings out must not cost the others. What would fail them all is raised again."""
     if isinstance(error, InputError):
@@ -167,7 +181,7 @@ def _documents_fault(error: Exception, document: InputFile) -> InputError:
     return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
 
 
-async def _analyze(request: Request, account: Account, source: Source, output: Path | None) -> Result:
+async def _analyze(request: Request, account: Account, source: Source, file: Path, output: Path | None) -> Result:
     """In the session that this document already has, if nothing that shapes its report has changed."""
     settings = replace(request.settings, report=None)  # that file is for the combined report
     request = replace(request, settings=settings)
@@ -181,12 +195,14 @@ async def _analyze(request: Request, account: Account, source: Source, output: P
         [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
         *map(tuple, given_away(source)),
     )
+    if settings.ledger or settings.date:
+        return await lifecycle.analyze(request, account, source, output, file=file, current=False)
     is_fresh = settings.no_cache or settings.no_save or settings.dry_run
     if not is_fresh and (name := account.cache.session(fingerprint)):
         return await lifecycle.reopen(request, account, name, output)
     if settings.combine and settings.name:  # that label alone is the combined session's
         request = replace(request, settings=replace(settings, name=f"{PurePath(source.name).stem} in {settings.name}"))
-    return await lifecycle.analyze(request, account, source, output, current=False, fingerprint=fingerprint)
+    return await lifecycle.analyze(request, account, source, output, file=file, current=False, fingerprint=fingerprint)
 
 
 async def _combine(request: Request, account: Account, chosen: Sequence[str], gaps: Sequence[str]) -> Result:

@@ -24,7 +24,6 @@ AGENT = "checked_text"
 def request_for(options: Mapping[str, Any]) -> Request:
     """The session goes to a store that exists, else to the user's own: never to a new one in this folder."""
     request = Request.of({**options, "agents": []})
-    request = replace(request, settings=replace(request.settings, since=None))
     preflight.check_checker(request)
     return replace(request, store=Store(location.nearest(request.settings.cache_dir)))
 

@@ -33,13 +33,17 @@ async def analyze(
     source: Source,
     output: Path | None,
     *,
+    file: Path | None = None,
     current: bool = True,
     fingerprint: str | None = None,
 ) -> Result:
     """Analyze one document in a new session."""
     preflight.check(request, source=source)
+    if follow_up.has_taken(request, source, file):
+        return await _repeat(request, account, source, output)
     await account.give_way()
-    draft = drafted(request, account, [source], fingerprint)
+    draft = drafted(request, account, [source], fingerprint or follow_up.fingerprint(request, source))
+    follow_up.prepare(draft, source, file)
     await require_affordable(draft)
     publishing.prepare(request.settings, output)
     with storing(draft, current=current) as job:
@@ -67,7 +71,9 @@ async def require_affordable(job: Job) -> None:
 async def create(request: Request, account: Account, source: Source) -> Session:
     """A session with its topics, and no agent run yet."""
     preflight.check(request)
-    with storing(drafted(request, account, [source]), current=True) as job, _recording_failure(job):
+    draft = drafted(request, account, [source])
+    follow_up.prepare(draft, source, None)
+    with storing(draft, current=True) as job, _recording_failure(job):
         await find_topics(job)
         job.session.state.status = "created"
         job.session.commit()
@@ -97,9 +103,11 @@ async def run(request: Request, account: Account, session: Session, output: Path
     return await complete(job, output)
 
 
-async def analyze_into(request: Request, account: Account, name: str, source: Source) -> Result:
+async def analyze_into(request: Request, account: Account, name: str, source: Source, file: Path | None) -> Result:
     """Analyze a document in a session that has no input yet, or has not finished this one. Else in a new one."""
     preflight.check(request, source=source)
+    if follow_up.has_taken(request, source, file):
+        return await _repeat(request, account, source, None)
     with request.store.edit(name, "analyze") as session:
         held = [each.text for each in serialization.verbatim_sources(session)]
         if not held or (held[0] == source.text and session.state.status != "complete"):
@@ -108,15 +116,26 @@ async def analyze_into(request: Request, account: Account, name: str, source: So
             job = Job(request, account, session, () if held else [source])
             if not held:
                 _give_input(job)
+                follow_up.prepare(job, source, file)
             await require_affordable(job)
             return await complete(job, None)
-    return await analyze(request, account, source, None, current=False)
+    return await analyze(request, account, source, None, file=file, current=False)
 
 
 async def reopen(request: Request, account: Account, name: str, output: Path | None) -> Result:
     """Give again the result of a session that is known to fit, finishing it first if need be."""
     with request.store.edit(name, "analyze") as session:
         return await complete(Job(request, account, session), output)
+
+
+async def _repeat(request: Request, account: Account, source: Source, output: Path | None) -> Result:
+    """For a document that the ledger has already: its report, if the session is still there."""
+    said = f"{source.name} is in {request.settings.ledger} already, so nothing was sent or changed."
+    account.notice(f"{said} --no-cache reads it again.")
+    name = account.cache.session(follow_up.fingerprint(request, source) or "")
+    if not name or request.settings.dry_run:
+        return results.nothing_done(request, said)
+    return await reopen(replace(request, settings=replace(request.settings, check="rules")), account, name, output)
 
 
 def drafted(request: Request, account: Account, sources: Sequence[Source], fingerprint: str | None = None) -> Job:
@@ -162,9 +181,6 @@ def _give_input(job: Job) -> None:
         session.log(f"created from {source.name}")
         if source.notice:
             job.account.notice(source.notice)
-    if request.settings.since:
-        store = Store.nearest(request.settings.cache_dir)
-        follow_up.carry_over(job, store.open(store.latest(request.settings.since)))
     _note_pattern_files(request, session)
     own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
     session.commit(serialization.agents_file(own_agents))
@@ -222,4 +238,5 @@ def _report(job: Job, output: Path | None, is_wanted: bool) -> Result:
     edits.commit(job, {names.REPORT: text} if has_result or names.REPORT not in job.session.info.files else {})
     fabric_sessions.derive(job.session, job.masker)
     path = publishing.publish(job, shown, report, text, output) if has_result else None
+    follow_up.conclude(job, report)
     return replace(results.finished(job, shown), report=path, text=text, **report.checked)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from fga.agents import router
 from fga.analysis.job import Job
+from fga.analysis.request import Request
 from fga.calls.usage import Usage
 from fga.replies import Finding
 from fga.settings import CheckedBy
@@ -132,6 +133,11 @@ def finished(job: Job, session: Session) -> Result:
         outputs=session.outputs(),
         check_calls=len(session.state.review.calls) if session.state.review else 0,
     )
+
+
+def nothing_done(request: Request, reason: str) -> Result:
+    status = "planned" if request.settings.dry_run else "complete"
+    return Result(None, status, request.engine.name, None, "", 0, "", "", "", (), (), Usage(), (), f"{reason}\n", {})
 
 
 def planned(job: Job) -> Result:

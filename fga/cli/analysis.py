@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 DEFAULT_OUTPUT = Path("analysis-output")
 
-_ANALYZE = flags("report", "since", "agents", "combine", "no_save", "dry_run") | {
+_ANALYZE = flags("report", "ledger", "since", "date", "agents", "combine", "no_save", "dry_run") | {
     "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
 }
 
@@ -68,7 +68,8 @@ def analyze(
     preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in inputs or ["-"]))
     [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
     with display:
-        result = wait(lifecycle.analyze(request, request.account(display), source, output))
+        file = Path(inputs[0]) if inputs and inputs != ["-"] else None
+        result = wait(lifecycle.analyze(request, request.account(display), source, output, file=file))
     if result.status == "planned" and not shared.json:
         plans.show(result)
         return 0

@@ -1,6 +1,7 @@
 """fga session create, list, view, status, use, pin, unpin, verify and clean."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -148,6 +149,7 @@ def clean(
 ) -> int:
     """Remove sessions and their fabric sessions. Running ones are skipped."""
     from fga.sessions import cleaning
+    from fga.store import series
     from fga.store.location import is_store
 
     if days is not None and not 0 <= days < math.inf:
@@ -164,6 +166,12 @@ def clean(
         size = ("about " if any(each.estimated for each in removed) else "") + file_size(freed)
         total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {size}."
         say("\n".join([*(f"  {each.name}" for each in removed), f"{'Would remove' if dry_run else 'Removed'} {total}"]))
+    for each in removed:
+        if count := series.open_tasks(Path(each.path), forget=not dry_run):
+            note(
+                f"{each.name} is the last session of a --since series, with {plural(count, 'open task')}. "
+                "--ledger FILE keeps a list that no clean removes."
+            )
     failures = [each for each in skipped if refs or each.skipped != "running"]
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")

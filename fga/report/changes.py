@@ -1,108 +1,206 @@
 """What became of the items that were carried over. The model gives verdicts; an item without one stays as it was."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
 
-from fga.checks.sentences import sentences_of
-from fga.replies import Finding, Places
+from fga.agents import FOLLOW_UP
+from fga.checks.checker import Checker
+from fga.checks.verdicts import Review
+from fga.ledger.dates import due_date
+from fga.ledger.items import Item, Mention, News
+from fga.replies import Document, Evidence, Finding, Places
+from fga.replies.blocks import Block, Heading, Items, Paragraph, Run, Statement, plain
 from fga.replies.places import BRACKETED
-from fga.replies.writing import citation, literal
-from fga.sources import Source, Span
+from fga.replies.writing import citation, flag, literal
+from fga.sources import Span
 from fga.store.schema import Carried
-from fga.text import regex, shorten
-from fga.text.ranker import Index
+from fga.text import plural, regex, shorten
 from fga.text.terms import key_terms
 
-_VERDICT = regex(
-    r"^\W*C(\d{1,6})\b[^\w\n]*(?:\(.{0,80}?\)\W*)?(done|changed|dropped|open)\b[*_]*\W?\s*(.*)", re.I | re.M
-)
-_REMARK = regex(r" (?:Was|Now|See): ")
-_HEADINGS = {"done": "Done", "changed": "Changed", "dropped": "Changed", "open": "Still open"}
-_ORDER = ("Done", "Changed", "Still open", "Not mentioned", "Carried over")
-_LEADS = {"task": "[ ] ", "question": "Open: ", "decision": "Decided: "}
-_CLOSED = {"task": "[x] ", "question": "Answered: "}
+_VERDICT = regex(r"(?im)^\W*C(\d{1,6})\b[^\w\n]*(?:\(.{0,80}?\)\W*)?(done|changed|dropped|open)\b[*_]*\W?\s*(.*)")
+_HEADINGS = {"done": "Done", "changed": "Changed", "dropped": "Dropped", "open": "Still open"}
+_LISTED = 10
+"""Of the tasks and questions that did not come up. The rest are counted, so the page does not grow with the weeks."""
+_QUOTED, _QUOTE_LENGTH = 3, 240
 
 
-@dataclass(frozen=True)
-class _Verdict:
-    word: str
-    markdown: str
+class Changes(NamedTuple):
+    document: Document
+    unlisted: tuple[Finding, ...]
+    """The items that the page only counts."""
+    news: tuple[News, ...]
 
 
-def changes(items: Sequence[Carried], output: str | None, later: Source) -> str:
-    """As Markdown, by outcome. With no `output` of a model, each item gets the line that matches it best."""
-    sections: dict[str, list[str]] = {heading: [] for heading in _ORDER}
-    if output is None:
-        sections["Carried over"] = list(_with_matches(items, later))
-    else:
-        verdicts = _verdicts(output, Places([later]))
-        for number, item in enumerate(items, 1):
-            heading, line = _outcome(item, verdicts.get(number))
-            sections[heading].append(line)
-    lists = (
-        f"## {heading}\n\n" + "\n".join(f"- {line}" for line in lines) for heading, lines in sections.items() if lines
+def changes(
+    carried: Sequence[Carried], output: str | None, checker: Checker, review: Review | None, date: str, first_id: int
+) -> Changes:
+    """`output` is the model's, or None if no model has judged the items."""
+    silent = "Not mentioned" if output is not None else "Not judged"
+    sections: dict[str, list[Statement]] = {heading: [] for heading in (*_HEADINGS.values(), silent)}
+    later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
+    verdicts, news = _verdicts(output or "", Places(span.source for span in later)), []
+    for number, each in enumerate(carried, 1):
+        item, earlier = each.item(number), [span for place in each.places for span in checker.spans_at(place)]
+        word, reply = verdicts.get(number, ("", ""))
+        word = "open" if (item.kind, word) == ("decision", "done") else word
+        if word and (said := _checked(item, word, reply, each.places, checker, later, review)):
+            word = "open" if said.standing == "flagged" else word
+            after = _after(item, word, said, date)
+            news.append(News(item, after))
+            is_listed = item.kind != "decision" or word != "open" or said.standing == "flagged"
+            sections[_HEADINGS[word] if is_listed else silent].append(_statement(item, earlier, after, said))
+        else:
+            sections[silent].append(_statement(item, earlier, item, None))
+
+    quiet = sections[silent]
+    sections[silent] = [each for each in quiet if each.finding and each.finding.kind != "decision"][:_LISTED]
+    unlisted = [each for each in quiet if each not in sections[silent]]
+    ids = (f"f{number}" for number in count(first_id))
+    blocks: list[Block] = []
+    for heading, statements in sections.items():
+        numbered = (replace(each, finding=replace(each.finding, id=next(ids))) for each in statements if each.finding)
+        items = tuple((Paragraph((each,)),) for each in numbered)
+        blocks += [Heading(2, (Run("text", heading),)), Items(items)] if items else []
+    findings = tuple(replace(each.finding, id=next(ids)) for each in unlisted if each.finding)
+    if remark := " ".join(_remarks(findings, is_judged=output is not None)):
+        blocks.append(Paragraph((Statement((Run("text", remark),)),)))
+    return Changes(Document(tuple(blocks)), findings, tuple(news))
+
+
+def new_items(statements: Sequence[Statement], checker: Checker, date: str) -> Iterator[News]:
+    """A report's own tasks, questions and decisions. One that is flagged comes in open, and in doubt."""
+    for each in statements:
+        if (found := each.finding) and (found.kind == "task" or found.kind == "question" or found.kind == "decision"):
+            doubt = flag(found) if found.problems else None
+            is_done = found.status == "done" and not doubt
+            evidence = mentions(_telling(each, checker), date, "done" if is_done else "added")
+            item = Item("", found.kind, found.text, found.owner, found.due, due_date(found.due, date))
+            yield News(None, replace(item, status="done" if is_done else "open", doubt=doubt, evidence=evidence))
+
+
+def mentions(spans: Sequence[Span], date: str, change: str) -> tuple[Mention, ...]:
+    def quote(span: Span) -> str:
+        words = shorten(span.text, _QUOTE_LENGTH)
+        return f"{span.speaker}: {words}" if span.speaker and not words.startswith(f"{span.speaker}:") else words
+
+    found = (
+        Mention(date, "" if number else change, span.source.name, span.place, quote(span), span.lines[0])
+        for number, span in enumerate(spans)
     )
-    return "\n\n".join(lists)
+    return tuple(found) or (Mention(date, f"{change}, with no citation"),)
 
 
-def own_words(finding: Finding) -> str:
-    """An item without this week's remark on it, so that it does not grow from week to week."""
-    return _REMARK.split(finding.text)[0]
+def _telling(statement: Statement, checker: Checker) -> tuple[Span, ...]:
+    """Of its evidence, the few sentences that have most of its words, best first. An item carries them for good."""
+    left = set(key_terms(statement.words))
+    chosen: list[Span] = []
+    options = {each: set(key_terms(each.text)) for each in checker.sentences_in(statement.spans)}
+    while options and len(chosen) < _QUOTED:
+        best = max(options, key=lambda each: len(options[each] & left))
+        if chosen and len(options[best] & left) < 2:
+            break
+        chosen.append(best)
+        left -= options.pop(best)
+    return tuple(chosen)
 
 
-def _verdicts(output: str, later: Places) -> dict[int, _Verdict]:
+def _verdicts(output: str, later: Places) -> dict[int, tuple[str, str]]:
     """Only one that cites the later document counts, so that nothing is closed without evidence."""
     return {
-        int(number): _Verdict(word.lower(), markdown)
-        for number, word, markdown in _VERDICT.findall(output)
-        if any(map(later.place_in, BRACKETED.findall(markdown)))
+        int(number): (word.lower(), reply)
+        for number, word, reply in _VERDICT.findall(output)
+        if any(map(later.place_in, BRACKETED.findall(reply)))
     }
 
 
-def _outcome(item: Carried, verdict: _Verdict | None) -> tuple[str, str]:
-    lead = _LEADS[item.kind]
-    if not verdict:
-        return "Not mentioned", f"{lead}{_stated(item)} {_cited(item)}"
-    word = "open" if (item.kind, verdict.word) == ("decision", "done") else verdict.word
+def _checked(
+    item: Item,
+    word: str,
+    reply: str,
+    places: Sequence[str],
+    checker: Checker,
+    later: Sequence[Span],
+    review: Review | None,
+) -> Statement | None:
+    """A verdict may repeat figures from the item's own lines, but its evidence is in the later document alone."""
+    reply = reply.replace(f"Due: {item.due_date}", "")
+    markdown = f"## Now {word}: {literal(str(item))}\n\n- {'[ ] ' if item.kind == 'task' else ''}{reply}"
+    own = checker.read(markdown, FOLLOW_UP, later, review=review).statements
+    judged = checker.read(" ".join([markdown, *map(citation, places)]), FOLLOW_UP, review=review).statements
+    return replace(judged[0], spans=_telling(own[0], checker)) if own and own[0].finding and own[0].spans else None
+
+
+def _after(item: Item, word: str, said: Statement, date: str) -> Item:
+    assert said.finding
+    found, remark = said.finding, plain(said.line)
+    if said.standing == "flagged":
+        return replace(item, evidence=mentions(said.spans[:1], date, f"mentioned, in doubt: {remark}"))
     if word == "changed":
-        owner = "" if verdict.markdown.startswith("**") else _owner(item)
-        due = "" if "Due:" in verdict.markdown else _due(item)
-        before = ", ".join(filter(None, [item.owner, item.due and f"due {item.due}"]))
-        was = literal(item.text + (f" ({before})" if before else ""))
-        return _HEADINGS[word], f"{lead}{owner}{verdict.markdown}{due} Was: {was} {_cited(item)}"
-    if word != "open":
-        lead = _CLOSED[item.kind] if word == "done" or item.kind == "task" else "Dropped: "
-    now = "Now: dropped." if (word, item.kind) == ("dropped", "task") else "Now:"
-    return _HEADINGS[word], f"{lead}{_stated(item)} {_cited(item)} {now} {verdict.markdown}"
+        is_moved = found.due not in (None, item.due) or (found.due and item.due_date)
+        item = replace(item, evidence=mentions(said.spans, date, f"changed. Was: {item}"), doubt=None)
+        item = replace(item, due=found.due, due_date=due_date(found.due, date)) if is_moved else item
+        return replace(item, text=found.text, owner=found.owner or item.owner)
+    if word == "open":
+        return replace(item, evidence=mentions(said.spans[:1], date, f"mentioned: {remark}"))
+    evidence = mentions(said.spans[:1], date, f"{word}: {remark}")
+    return replace(item, status="done" if word == "done" else "dropped", doubt=None, evidence=evidence)
 
 
-def _with_matches(items: Sequence[Carried], later: Source) -> Iterator[str]:
-    sentences = sentences_of(later)
-    index = Index(sentence.text for sentence in sentences)
-    for item in items:
-        wanted = set(key_terms(item.text))
-        best = (sentences[position] for position in index.best(item.text, 3))
-        match = next((each for each in best if len(wanted.intersection(key_terms(each.text))) >= 2), None)
-        yield f"{_LEADS[item.kind]}{_stated(item)} {_cited(item)}{_beside(match) if match else ''}"
+def _statement(before: Item, earlier: Sequence[Span], after: Item, said: Statement | None) -> Statement:
+    """The item as it now stands, with the evidence of both documents."""
+    later = said.spans if said else ()
+    is_changed = str(after) != str(before)
+    verb = "Replaces" if before.kind == "decision" else "Was"
+    remark = "" if not said else f" {verb}: {before}" if is_changed else f" Now: {plain(said.line)}"
+    first, second = (later, earlier) if is_changed else (earlier, later)
+    line = (*_stated(after), *_cited(first), Run("text", remark), *_cited(second))
+    doubts = (after.doubt,) if after.doubt else ()
+    found = said.finding if said and said.finding else Finding("", FOLLOW_UP, after.kind, "", check="ok")
+    spans = (*first, *second)
+    finding = replace(
+        found,
+        kind=after.kind,
+        text=after.text + remark,
+        owner=after.owner,
+        due=after.due,
+        due_date=after.due_date,
+        status="done" if after.status != "open" else None if after.kind == "decision" else "open",
+        severity=None,
+        evidence=tuple(map(Evidence.at, spans)),
+        places=tuple(dict.fromkeys(span.place for span in spans)),
+        problems=found.problems + doubts,
+        check="flagged" if found.problems or doubts else "ok" if spans else "uncited",
+    )
+    statement = replace(
+        said or Statement(()), line=tuple(run for run in line if run.text), finding=finding, spans=spans
+    )
+    return replace(statement, standing="flagged") if finding.problems else statement
 
 
-def _beside(line: Span) -> str:
-    words = shorten(re.sub("[“”]", '"', line.text), 200)
-    return f" See: “{literal(words)}” {citation(line.place)}"
+def _stated(item: Item) -> Iterator[Run]:
+    if item.status == "dropped":
+        yield Run("text", "Dropped: ")
+    elif item.kind == "task":
+        yield Run("box", "x" if item.status == "done" else " ")
+    else:
+        yield Run(
+            "text", "Decided: " if item.kind == "decision" else "Open: " if item.status == "open" else "Answered: "
+        )
+    if item.owner:
+        yield from (Run("open", "**"), Run("text", f"{item.owner}:"), Run("close", "**"), Run("text", " "))
+    yield Run("text", f"{item.text} Due: {item.deadline}." if item.deadline else item.text)
 
 
-def _stated(item: Carried) -> str:
-    return f"{_owner(item)}{literal(item.text)}{_due(item)}"
+def _cited(spans: Sequence[Span]) -> list[Run]:
+    return [Run("citation", place) for place in dict.fromkeys(span.place for span in spans)]
 
 
-def _owner(item: Carried) -> str:
-    return f"**{literal(item.owner)}:** " if item.owner else ""
-
-
-def _due(item: Carried) -> str:
-    return f" Due: {literal(item.due)}." if item.due else ""
-
-
-def _cited(item: Carried) -> str:
-    return " ".join(map(citation, item.places))
+def _remarks(unlisted: Sequence[Finding], *, is_judged: bool) -> Iterator[str]:
+    if not is_judged:
+        yield "No model has judged the earlier items against this document, so they stay as they were."
+    decisions = sum(each.kind == "decision" for each in unlisted)
+    counts = {"more open item": len(unlisted) - decisions, "earlier decision": decisions}
+    if counted := " and ".join(plural(number, name) for name, number in counts.items() if number):
+        yield f"Unchanged, and not listed: {counted}."

@@ -1,7 +1,7 @@
 """What a session's report holds, as a value. Markdown, HTML, the JSON and the tables are renderings of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypedDict
 
@@ -9,14 +9,16 @@ from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
 from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import CHECKER, Review
+from fga.ledger.dates import document_date, due_date
+from fga.ledger.items import News
 from fga.replies import Document, Finding
 from fga.replies.blocks import Paragraph, Run, Statement
 from fga.replies.writing import citation
-from fga.report.changes import changes
+from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
-from fga.store.schema import Step
+from fga.store.schema import State, Step
 from fga.store.session import Session
 from fga.text import digest, shorten
 from fga.text.terms import key_terms
@@ -53,6 +55,10 @@ class Part:
     agent: str
     title: str
     document: Document
+    unlisted: tuple[Finding, ...] = ()
+    """The findings that the page only counts."""
+    news: tuple[News, ...] = ()
+    """What became of the items that were carried over."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,8 @@ class Report:
     missed: Document
     is_foreign: bool
     """Whether it is the check of somebody else's text, which then comes last."""
+    date: str
+    """That of its document, if it has just one."""
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -98,13 +106,28 @@ class Report:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(finding for part in self.parts for finding in part.document.findings)
+        def dated(statement: Statement, finding: Finding) -> Finding:
+            if not finding.due or finding.agent == FOLLOW_UP:
+                return finding
+            date = self.date or (document_date(statement.spans[0].source) if statement.spans else "")
+            return replace(finding, due_date=due_date(finding.due, date))
+
+        found: list[Finding] = []
+        for part in self.parts:
+            found += [*(dated(each, each.finding) for each in part.document.statements if each.finding), *part.unlisted]
+        return tuple(found)
+
+    @property
+    def news(self) -> list[News]:
+        """What it says of tasks, questions and decisions, both earlier ones and new."""
+        own = [each for part in self.parts if part.agent != FOLLOW_UP for each in part.document.statements]
+        return [*(each for part in self.parts for each in part.news), *new_items(own, self.checker, self.date)]
 
     @property
     def checkable(self) -> list[Statement]:
         """What a model's check has to judge: neither a rule's own hit, nor an item that is only carried over."""
         written = (each for part in self.parts if part.agent != RULES for each in part.document.statements)
-        return [each for each in written if each.finding and not each.is_carried]
+        return [each for each in written if each.finding and each.words and not each.is_carried]
 
     def tally(self, *answers: CheckedAnswer) -> str:
         """What was checked and by what, with any answers that stand on the same page."""
@@ -151,6 +174,7 @@ def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension
         review=review,
         missed=checker.read(review.missed, CHECKER) if review and review.missed else Document(),
         is_foreign=bool(foreign),
+        date=session.state.date,
     )
 
 
@@ -187,26 +211,29 @@ def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) 
         for step in _shown(session)
     ]
     if (since := session.state.since) and since.items:
-        verdicts = session.outputs().get(FOLLOW_UP)
         later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
         outputs = [each._replace(given=each.given or later) for each in outputs if each.agent != FOLLOW_UP]
-        changed = changes(since.items, verdicts, later[0].source)
-        outputs.insert(1, _Output(FOLLOW_UP, since.label, changed, None, session.state.review))
-    parts = _read(outputs, checker)
+        outputs.insert(1, _Output(FOLLOW_UP, since.label, session.outputs().get(FOLLOW_UP), None, session.state.review))
+    parts = _read(outputs, checker, session.state)
     statements = [each for part in parts for each in part.document.statements]
     if hits := not session.state.foreign and _uncovered_hits(dimensions, statements):
         lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
         lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
         lead = sum(part.agent == SYNTHESIS for part in parts)
         # The agents' sections are read again, so that ids follow the order of the page.
-        parts = _read([_Output(RULES, "", lines, [hit.line for hit in hits]), *outputs[lead:]], checker, parts[:lead])
+        outputs = [_Output(RULES, "", lines, [hit.line for hit in hits]), *outputs[lead:]]
+        parts = _read(outputs, checker, session.state, parts[:lead])
     return parts
 
 
-def _read(outputs: Sequence[_Output], checker: Checker, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
+def _read(outputs: Sequence[_Output], checker: Checker, state: State, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
     for agent, name, markdown, given, review, is_foreign in outputs:
-        first_id = 1 + sum(len(part.document.findings) for part in parts)
-        title = {SYNTHESIS: "", RULES: "Risky settings", FOLLOW_UP: f"Since {name}"}.get(agent, f"Agent: {name}")
+        first_id = 1 + sum(len(part.document.findings) + len(part.unlisted) for part in parts)
+        if agent == FOLLOW_UP and state.since:
+            changed = changes(state.since.items, markdown, checker, review, state.date, first_id)
+            parts += (Part(agent, f"Earlier items of {name}" if state.since.ledger else f"Since {name}", *changed),)
+            continue
+        title = {SYNTHESIS: "", RULES: "Risky settings"}.get(agent, f"Agent: {name}")
         if markdown is None:
             document = _pointer(agent)
         else:

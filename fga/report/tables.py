@@ -1,8 +1,5 @@
 """Findings as lists: filtered, as Markdown with tasks to tick, and as CSV."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
@@ -10,25 +7,10 @@ from fga.errors import InputError, suggestion
 from fga.replies import Finding
 from fga.replies.finding import Kind
 from fga.replies.writing import citation, flag, literal
-from fga.report.changes import own_words
-from fga.text import printable
+from fga.text import csv_text, is_named
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-COLUMNS: tuple[str, ...] = (
-    "id",
-    "kind",
-    "text",
-    "owner",
-    "due",
-    "status",
-    "severity",
-    "check",
-    "problems",
-    "places",
-    "quote",
-    "agent",
-)
-COLUMNS += ("verdict", "correction")
+COLUMNS = "id,kind,text,owner,due,status,severity,check,problems,places,quote,agent,verdict,correction,due_date"
 
 _TITLES = dict(zip(KINDS, ("Tasks", "Decisions", "Open questions", "Risks", "Timeline", "Points"), strict=True))
 
@@ -46,13 +28,13 @@ def select(
     if wanted and wanted not in KINDS:
         hint = suggestion(wanted, KINDS) or f"The kinds are: {', '.join(KINDS)}."
         raise InputError(f"There is no kind of finding called '{kind}'.", hint)
-    name = re.compile(rf"(?<![a-z]){re.escape(owner.strip().casefold())}(?![a-z])") if owner else None
+    standing = None if wanted == "decision" else "open"  # a decision has a status only once it is dropped
     return [
         finding
         for finding in findings
         if wanted in (None, finding.kind)
-        and (not name or name.search((finding.owner or "").casefold()))
-        and (not open or finding.status == "open")
+        and (not owner or is_named(owner, finding.owner))
+        and (not open or finding.status == standing)
         and (not flagged or finding.check == "flagged")
     ]
 
@@ -64,21 +46,17 @@ def as_markdown(findings: Sequence[Finding]) -> str:
 
 
 def as_csv(findings: Iterable[Finding]) -> str:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([COLUMNS, *(map(_cell, _row(each)) for each in findings)])
-    return out.getvalue()
+    return csv_text([COLUMNS.split(","), *map(_row, findings)])
 
 
 def _item(finding: Finding) -> str:
-    words = own_words(finding)
     parts = [
         "-",
         finding.kind == "task" and ("[x]" if finding.status == "done" else "[ ]"),
         finding.severity and f"**{literal(finding.severity)}**",
         finding.owner and f"**{literal(finding.owner)}:**",
-        literal(words),
-        finding.due and finding.due not in words and f"Due: {literal(finding.due)}.",
-        literal(finding.text.removeprefix(words).strip()),
+        literal(finding.text),
+        finding.due and finding.due not in finding.text and f"Due: {literal(finding.due)}.",
         *map(citation, finding.places),
         finding.problems and f"*(flagged: {literal(flag(finding))})*",
     ]
@@ -91,9 +69,4 @@ def _row(finding: Finding) -> list[str]:
         "places": "; ".join(finding.places),
         "quote": " … ".join(evidence.quote for evidence in finding.evidence),
     }
-    return [lists[column] if column in lists else getattr(finding, column) or "" for column in COLUMNS]
-
-
-def _cell(text: str) -> str:
-    """A spreadsheet runs a cell that opens like a formula. Where `;` parts the cells, one may open after that."""
-    return re.sub(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])", r"\1'", " ".join(printable(text).split()))
+    return [lists[column] if column in lists else getattr(finding, column) or "" for column in COLUMNS.split(",")]

@@ -69,6 +69,8 @@ class Settings:
     output: Path | None = setting(None, "The folder for the report.", "DIR", flags=["--output", "-o"])
     report: Path | None = setting(None, "Write only the report, to this .md or .html file.", "FILE")
     since: str | None = setting(None, "Carry over the open items of this earlier session.", "REF")
+    ledger: Path | None = setting(None, "The Markdown file that keeps tasks, questions and decisions.", "FILE")
+    date: str | None = setting(None, "The document's date, from which its deadlines count.", "YYYY-MM-DD")
     parts: Parts | None = setting(None, "Merge the results for long input, or join them in order.", kept=True)
     no_save: bool = setting(False, "Leave nothing in the store or in fabric's folder.")
     dry_run: bool = setting(False, "Show the plan and its estimated cost.")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from inspect import signature
 from pathlib import Path
@@ -25,7 +26,7 @@ _TABLES = {name for name, each in SETTINGS.items() if get_origin(each.type) is d
 """A layer adds to these, where it replaces the others."""
 _FORBIDDEN = {
     "user": (),
-    "project": ("fabric", "cache_dir", "output", "report", "since", "prices"),
+    "project": ("fabric", "cache_dir", "output", "report", "since", "date", "prices"),
     "workflow": ("fabric", "prices"),
 }
 """A project's file applies unasked, and may be a stranger's. A workflow is named, as a flag is."""
@@ -88,6 +89,10 @@ def load(
             raise InputError(f"{path}: a {origin} may not turn masking off.", "Remove that, and give --mask off.")
         if origin == "project":  # it cannot undo the user's own choice to send or to keep nothing
             table = {key: each for key, each in table.items() if values.get(key) != _PRIVATE.get(key, ...)}
+        if isinstance(name := table.get("ledger"), str):
+            table["ledger"] = ledger = path.parent / Path(name).expanduser()
+            if origin == "project" and not ledger.resolve().is_relative_to(path.parent.resolve()):
+                raise InputError(f"{path}: a project's ledger must be inside the project.", "Name it with --ledger.")
         tables = _take_agent_tables(table, path, select=origin == "workflow")
         definitions.extend(Definition(name, each, origin, path, root) for name, each in tables.items())
         add(table, str(path), trusted=origin == "user")
@@ -174,6 +179,11 @@ def _as_values(layer: Mapping[str, Any], where: str) -> dict[str, Any]:
         values["agents"] = agents.replace(",", " ").split()
     if isinstance(terms := values.get("mask_terms"), str):
         values["mask_terms"] = [term.strip() for term in terms.split(",")]
+    if day := values.get("date"):
+        try:
+            values["date"] = date.fromisoformat(str(day)).isoformat()
+        except ValueError:
+            raise InputError(f"{where}: date cannot be {day!r}.", "Write it as YYYY-MM-DD.") from None
     if isinstance(variables := values.get("variables"), list):
         if not all("=" in str(each) for each in variables):
             raise InputError(f"{where}: variables cannot be {variables!r}.", "Write each as NAME=VALUE.")

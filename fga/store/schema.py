@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
 from fga.agents.agent import SYNTHESIS, Name
 from fga.checks.verdicts import Review
+from fga.ledger.items import Item
 from fga.sources.source import Kind
 from fga.store.names import FORMAT, SESSION_NAME
 from fga.text import shorten
@@ -127,7 +128,7 @@ class Workflow(BaseModel):
 
 
 class Carried(BaseModel):
-    """An open item of an earlier session. Its places are in the excerpts that came with it."""
+    """An open item of a ledger or an earlier session. Its places are in the excerpts that came with it."""
 
     kind: Literal["task", "question", "decision"]
     text: str
@@ -135,11 +136,25 @@ class Carried(BaseModel):
     due: str | None = None
     places: list[str] = []
     check: str = "ok"
+    id: str = ""
+    due_date: str | None = None
+    doubt: str | None = None
+
+    def item(self, number: int) -> Item:
+        """Release 0.2.0 stored neither an id nor the reason for a flag."""
+        doubt = self.doubt or ("It was flagged in an earlier report." if self.check == "flagged" else None)
+        return Item(self.id or str(number), self.kind, self.text, self.owner, self.due, self.due_date, doubt=doubt)
 
 
 class Since(BaseModel):
     label: str
     items: list[Carried]
+    session: str = ""
+    """The name of the session that the items came from."""
+    ledger: str = ""
+    """Or else their ledger, relative to the store."""
+    key: str = ""
+    """By which that ledger knows the document."""
 
 
 class State(BaseModel):
@@ -155,6 +170,10 @@ class State(BaseModel):
     steps: list[Step] = []
     failures: list[Failure] = []
     since: Since | None = None
+    date: Annotated[str, StringConstraints(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""
+    """The day of the document, from which its deadlines count."""
+    date_notice: str = ""
+    """Where that day is a guess, what the user is told once a deadline rests on it."""
     edited: list[str] = []
     """The files whose edits the user has accepted, until fga writes them again."""
     review: Review | None = None
@@ -168,6 +187,10 @@ class State(BaseModel):
     def documents(self) -> list[StoredSource]:
         """The input itself, without the excerpts of earlier documents."""
         return [source for source in self.sources if source.kind != "excerpt"]
+
+    @property
+    def is_offline(self) -> bool:
+        return self.engine == "offline"
 
     @property
     def readers(self) -> list[Step]:

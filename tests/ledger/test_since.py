@@ -68,7 +68,7 @@ def test_the_report_says_what_became_of_each_item_with_evidence_from_both(machin
 
     assert "## New tasks" in engine.prompts["wisdom_synthesis"]
     assert "Agree on the fund" not in engine.prompts["what_changed"]
-    assert "reserve. Was: Pay the roofer from the repair fund." in section(second, "Changed")
+    assert "reserve. [shed.txt:2] Replaces: Pay the roofer from the repair fund." in section(second, "Changed")
     assert "Call the roofer" in section(second, "Not mentioned")
     assert open_tasks(second) == [
         ("Mira Holt", "Call the roofer", None),
@@ -127,13 +127,13 @@ def test_it_chains_without_the_prompt_growing(machine):
 
 
 @pytest.mark.parametrize("engine", ["offline", Scripted("- Fine. [1]", verdicts="")], ids=["offline", "failed"])
-def test_without_a_verdict_items_are_carried_over_with_matching_lines(machine, engine):
+def test_without_a_verdict_items_are_carried_over_as_they_were(machine, engine):
     first = analyze(machine, WEEK_1, Scripted(FIRST))
 
     second = analyze(machine, WEEK_2, engine, since=first.session)
 
     assert set(open_tasks(first)) <= set(open_tasks(second))
-    assert re.search(r"Clear the gutter.*See: “I cleared the gutter on Thursday.”", section(second, "Carried over"))
+    assert "Clear the gutter" in section(second, "Not judged")
 
 
 def test_the_command_and_its_mistakes(machine):
@@ -141,23 +141,26 @@ def test_the_command_and_its_mistakes(machine):
     machine.write("week2.txt", WEEK_2)
     machine.analyze(file="week1.txt")
 
-    assert "No session matches" in machine.run("analyze", "week2.txt", "--since=week0", code=2).stderr
-    assert "one document" in machine.run("analyze", ".", "--since=week1", code=2).stderr
+    gone = machine.run("analyze", "week2.txt", "--since=week0", code=2).stderr
+    assert re.search("No session matches.*--ledger", gone)
+    assert "--ledger" in machine.run("analyze", ".", "--since=week1", code=2).stderr
     assert len(machine.sessions()) == 1
     machine.analyze("--since=week1", file="week2.txt")
     assert "[week1.txt:3]" in machine.run("findings", "--kind=task", "--open", "--format=markdown").stdout
 
 
-def test_only_the_latest_decisions_are_carried(machine):
+def test_decisions_stand_unlisted_and_the_latest_are_judged(machine):
     def decisions(week):
         return Scripted("## Decisions\n" + "".join(f"- Close berth {week}{n:02}. [1]\n" for n in range(15)))
 
     first = analyze(machine, WEEK_1, decisions(1))
     second = analyze(machine, WEEK_2, decisions(2), since=first.session)
-    analyze(machine, "Mira Holt: All is well.", engine := Scripted("- Fine. [1]"), since=second.session)
+    third = analyze(machine, "Mira Holt: All is well.", engine := Scripted("- Fine. [1]"), since=second.session)
 
     carried = re.findall(r"Close berth (\d)", engine.prompts["what_changed"])
     assert (carried.count("2"), carried.count("1")) == (15, 5)
+    assert ("Close berth" in third.text, "30 earlier decisions" in third.text) == (False, True)
+    assert len(fga.list_findings(third.session, kind="decision", open=True)) == 30
 
 
 @pytest.mark.parametrize("was_offline", [True, False])
@@ -179,3 +182,33 @@ def test_a_shared_label_means_the_newest_finished_session_and_ask_says_what_it_r
     assert f"[shed ({newest.session.id}).txt:" in second.text
     answer = fga.ask("Who pays?", session=second.session, engine="offline")
     assert str(answer.read) == "Read all of shed.txt and the lines carried over."
+
+
+def test_an_items_words_are_carried_whole(machine):
+    first = analyze(machine, WEEK_1, Scripted("- [ ] Fix the pump. See: the red valve manual [1]"))
+    second = analyze(machine, WEEK_2, Scripted("None"), since=first.session)
+
+    third = analyze(machine, "Mira Holt: All is well.", Scripted("None"), since=second.session)
+
+    assert [each.text for each in third.findings if each.kind == "task"] == ["Fix the pump. See: the red valve manual"]
+
+
+def test_a_repeat_gives_the_same_report_at_no_cost(machine):
+    analyze(machine, WEEK_1, Scripted(FIRST))
+    second = analyze(machine, WEEK_2, Scripted("- [ ] Paint the door. [1]", VERDICTS), since="shed")
+
+    again = analyze(machine, WEEK_2, engine := Scripted(""), since="shed")
+
+    assert (again.text, engine.prompts) == (second.text, {})
+
+
+def test_a_pin_passes_on_and_clean_names_the_end_of_a_series(machine):
+    first, events = analyze(machine, WEEK_1, Scripted(FIRST), date="2026-03-02"), []
+    fga.pin_session(first.session)
+    second = analyze(machine, WEEK_2, Scripted("None"), since="shed", progress=events.append)
+    third = analyze(machine, "Mira Holt: All is well.", Scripted("None"), since="shed")
+
+    assert [each.pinned for each in fga.list_sessions()] == [True, True, True]
+    assert any("of 2026-03-02" in event.message for event in events)
+    assert "series" not in machine.run("session", "clean", second.session.id).stderr
+    assert "series, with 3 open tasks" in machine.run("session", "clean", "-q", third.session.id).stderr
