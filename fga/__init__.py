@@ -16,9 +16,11 @@ if TYPE_CHECKING:
         analyze,
         ask,
         check,
+        close_task,
         get_agent,
         list_findings,
         list_sessions,
+        list_tasks,
         open_session,
         pin_session,
         search_sessions,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from fga.engines.base import Call, CallError, Engine, Model, TooLongError, TransientError
     from fga.errors import FgaError, InputError
     from fga.events import Event
+    from fga.ledger.items import Item, Mention
     from fga.messages import Conversation, MemoryConversation, Message, Role, ToolCall
     from fga.replies import Evidence, Finding
     from fga.sessions.viewing import SessionView
@@ -54,7 +57,9 @@ __all__ = [
     "Finding",
     "Hit",
     "InputError",
+    "Item",
     "MemoryConversation",
+    "Mention",
     "Message",
     "Model",
     "Result",
@@ -72,9 +77,11 @@ __all__ = [
     "analyze",
     "ask",
     "check",
+    "close_task",
     "get_agent",
     "list_findings",
     "list_sessions",
+    "list_tasks",
     "open_session",
     "pin_session",
     "search_sessions",
@@ -89,6 +96,7 @@ _MODULES = (
     "fga.store.trees",
     "fga.analysis.results",
     "fga.replies",
+    "fga.ledger.items",
     "fga.asking.answering",
     "fga.api",
 )

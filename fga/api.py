@@ -1,6 +1,7 @@
 """The functions of the Python API. They print nothing, and leave the terminal's current session alone."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -17,11 +18,14 @@ from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
 from fga.events import Progress
+from fga.ledger import tasks
+from fga.ledger.items import Item
 from fga.replies.finding import Finding, Kind
 from fga.report import tables
 from fga.sessions import viewing
 from fga.sessions.viewing import SessionView
 from fga.settings import CheckedBy, EngineName, Extractor, Masking, Parts, Strategy
+from fga.store import ledger_path
 from fga.store.listing import SessionSummary
 from fga.store.store import Store
 
@@ -48,6 +52,7 @@ class CallOptions(TypedDict, total=False):
 
 
 class AskOptions(CallOptions, total=False):
+    ledger: str | Path
     language: str
     every_line: bool
     encoding: str
@@ -78,6 +83,7 @@ class AnalyzeOptions(AskOptions, total=False):
     report: str | Path
     parts: Parts
     since: str | SessionRef
+    date: str | date
 
 
 def analyze(
@@ -89,6 +95,7 @@ def analyze(
 ) -> Result:
     """Analyze a file or a text in a new session. An output folder is written only if one is set."""
     request = Request.of({**options, "since": _name(options.get("since"))})
+    file = None
     if text is not None and path is None:
         source = readers.from_text(text, request.settings.name or "input", every_line=request.settings.every_line)
     elif text is None and (file := path or request.input_file):
@@ -96,7 +103,8 @@ def analyze(
         source = readers.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
-    return wait(lifecycle.analyze(request, request.account(progress), source, request.settings.output, current=False))
+    account, output = request.account(progress), request.settings.output
+    return wait(lifecycle.analyze(request, account, source, output, file=Path(file) if file else None, current=False))
 
 
 def check(
@@ -150,6 +158,18 @@ def list_findings(
     """The findings of a session's report that pass every filter."""
     found = open_session(ref, cache_dir=cache_dir).findings
     return tables.select(found, kind=kind, owner=owner, open=open, flagged=flagged)
+
+
+def list_tasks(
+    ledger: str | Path | None = None, *, owner: str | None = None, overdue: bool = False, all: bool = False
+) -> list[Item]:
+    """A ledger's open tasks, soonest first, and its open questions. With `all`, also decisions and what is closed."""
+    return tasks.select(ledger_path.find({"ledger": ledger}), owner=owner, overdue=overdue, all=all)
+
+
+def close_task(id: str, ledger: str | Path | None = None, *, drop: bool = False) -> Item:
+    """Tick an item of a ledger, or strike it out."""
+    return tasks.change(ledger_path.find({"ledger": ledger}), id, "dropped" if drop else "done")
 
 
 def search_sessions(

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import Note, Piece
 from fga.analysis import checking, fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
+from fga.asking.agenda import agenda
 from fga.asking.coverage import Coverage, Readable, coverage
 from fga.asking.excerpts import Excerpts, query
 from fga.asking.prompting import Prompter
@@ -70,7 +72,7 @@ class Answer:
     tally: str = ""
 
 
-async def answer(job: Job, question: Question, items: Sequence[Readable]) -> Answer:
+async def answer(job: Job, question: Question, items: Sequence[Readable], ledger: Path | None) -> Answer:
     """Ask, check the reply against what was read, and record the turn."""
     session, request = job.session, job.request
     step = step_named(job, question.agent)
@@ -82,7 +84,8 @@ async def answer(job: Job, question: Question, items: Sequence[Readable]) -> Ans
     outputs = shown.outputs()
     own = thread or SYNTHESIS
     report = outputs[own] if own in outputs else "" if thread else "\n\n".join(outputs.values())
-    asking = _Asking(Prompter(job, model, text, shown.turns(thread).messages(), report, fabric_session), items)
+    turns = shown.turns(thread).messages()
+    asking = _Asking(Prompter(job, model, text, turns, report, fabric_session, agenda(job, ledger)), items)
     job.account.progress(Event("started", "ask: waiting for the answer", "ask"))
     try:
         checked, review = await asking.checked(await asking.reply(everything=question.all))

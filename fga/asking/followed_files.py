@@ -1,7 +1,6 @@
 """The files that a session's questions are about. They are read afresh for each question."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from fga.calls.account import Account
 from fga.concurrency import aside
 from fga.errors import InputError
 from fga.folders import write_atomically
+from fga.ledger.dates import full_date
 from fga.masking import Masker
 from fga.readers import folders
 from fga.readers.folders import InputFile
@@ -27,7 +27,6 @@ from fga.store import names
 from fga.store.session import Session
 from fga.store.store import Store
 from fga.text import plural, shorten
-from fga.text.dates import day_of
 
 _NOTES = (".md", ".markdown", ".txt")
 _PARSED_AT_ONCE = 400_000
@@ -120,11 +119,6 @@ def _note(document: InputFile) -> str:
 
 def _date_of(document: InputFile) -> str:
     """The date in a file's name or folders, else the day on which it last changed."""
-    name = re.sub(r"(?<!\d)((?:19|20)\d\d)[-_. /]?(\d\d)[-_. /]?(\d\d)(?!\d)", r" \1-\2-\3 ", document.name)
-    day = day_of(re.sub(r"_|(?<=[^\W\d])[-/](?=\d)", " ", name))
-    with suppress(ValueError):
-        if day and day.year:
-            return date(day.year, day.month, day.day).isoformat()
     with suppress(OSError, ValueError, OverflowError):
-        return date.fromtimestamp(os.path.getmtime(document.path)).isoformat()
+        return full_date(document.name) or date.fromtimestamp(os.path.getmtime(document.path)).isoformat()
     return ""

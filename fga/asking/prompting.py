@@ -9,6 +9,7 @@ from typing import Literal
 from fga.agents import Agent, pattern_text
 from fga.agents.prompts import QUESTION, Brief, Note, Piece, build_input, build_pattern
 from fga.analysis.job import Job
+from fga.asking.agenda import Agenda
 from fga.calls.usage import Usage
 from fga.engines.base import Call, Model
 from fga.errors import InputError
@@ -30,6 +31,7 @@ class Prompter:
     turns: Sequence[Message]
     report: str
     fabric_session: str | None
+    agenda: Agenda
     sources: dict[Source, None] = field(default_factory=dict)
     """Those that a reply may cite: the session's, and the files of which something has been laid out."""
 
@@ -97,10 +99,11 @@ class Prompter:
         brief = Brief(self.job.request.settings.language or "the language of the question", question=self.question)
         pattern = build_pattern(Agent(name="ask", pattern=instructions), brief=brief)
         sources = dict.fromkeys(piece.source for piece in pieces if isinstance(piece, Passage))
-        self.sources |= dict.fromkeys(self.job.sources) | sources
+        self.sources |= dict.fromkeys([*self.job.sources, *self.agenda.sources]) | sources
         numbering, asked = Numbering(self.sources), Note(QUESTION, question or self.question)
         name = f"(File: {next(iter(sources)).name})\n" if len(sources) == 1 else ""  # several are named as they come
-        text = f"{name}{build_input(pieces, numbering)}\n\n{_asked(asked)}"
+        today = Note("today", _opening(self.agenda.text, self.limit // 8))
+        text = f"{name}{build_input([*pieces, today], numbering)}\n\n{_asked(asked)}"
         history = self._numbered(turns, pieces, numbering)
         return Call("ask", pattern, text, self.model, history, pieces=(*pieces, asked), brief=brief), numbering
 

@@ -18,6 +18,7 @@ from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
 from fga.sources import Source
+from fga.store import ledger_path
 from fga.store.cache import Cache
 from fga.store.session import Session
 from fga.store.store import Store
@@ -41,19 +42,23 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     if sum(map(bool, (subject.ref, subject.paths, subject.source))) > 1:
         raise InputError("A question is about files, a piped text or a session, and not several of them.", "Give one.")
     if not (subject.paths or subject.source):
-        return await _about_session(question, subject, options, progress)
+        ledger = ledger_path.known(options)
+        if not ledger or subject.ref or Store.nearest(options.get("cache_dir")).session_names():
+            return await _about_session(question, subject, options, progress, ledger)
+        subject = replace(subject, paths=(ledger,))  # it has outlived every session
+    ledger = Path(options["ledger"]) if options.get("ledger") else None
     if question.agent:
         raise InputError("An agent can be asked only about an analyzed session.", "Leave out the agent or the input.")
     source, paths = subject.source, tuple(map(os.path.abspath, subject.paths))
     fingerprint = digest("ask", source.name, source.text) if source else digest("ask", sorted(map(ascii, set(paths))))
-    request = _as_private_as_before({**options, "dry_run": False, "since": None}, fingerprint)
+    request = _as_private_as_before({**options, "dry_run": False}, fingerprint)
     account = request.account(progress)
     if source:
         new = lifecycle.storing(lifecycle.drafted(request, account, [source], fingerprint), current=False)
         with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
                 job.session.state.status = "created"
-            return await answering.answer(job, question, coverage.of_session(job, None))
+            return await answering.answer(job, question, coverage.of_session(job, None), ledger)
 
     settings, masker = request.settings, request.masker()
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
@@ -67,7 +72,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     new = lifecycle.storing(Job(request, account, draft, masker=masker), current=False)
     with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
-        return await answering.answer(job, question, items)
+        return await answering.answer(job, question, items, ledger)
 
 
 def _as_private_as_before(options: Mapping[str, Any], fingerprint: str) -> Request:
@@ -83,7 +88,7 @@ def _as_private_as_before(options: Mapping[str, Any], fingerprint: str) -> Reque
 
 
 async def _about_session(
-    question: Question, subject: Subject, options: Mapping[str, Any], progress: Progress | None
+    question: Question, subject: Subject, options: Mapping[str, Any], progress: Progress | None, ledger: Path | None
 ) -> Answer:
     store = Store.nearest(options.get("cache_dir"))
     with store.edit(subject.ref, "ask") as session:
@@ -98,7 +103,7 @@ async def _about_session(
             items = await followed.read(store, subject.confined_to, job.masker, job.account)
         else:
             raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
-        return await answering.answer(job, question, items)
+        return await answering.answer(job, question, items, ledger)
 
 
 @contextmanager

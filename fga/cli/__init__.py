@@ -21,6 +21,7 @@ def load_app() -> "Typer":
         "pattern",
         "asking",
         "findings",
+        "tasks",
         "sessions",
         "stats",
         "lineage",

@@ -121,7 +121,10 @@ class Shared:
 def command(
     group: typer.Typer, *option_sets: Mapping[str, Any], name: str | None = None, **context: bool
 ) -> Callable[..., Any]:
-    """Register a function whose first parameter is `Shared`, and which may return an exit code."""
+    """Register a function whose first parameter is `Shared`, and which may return an exit code.
+
+    With "" for its name, it is the group's own command.
+    """
     options = {key: kind for each in (*option_sets, _EVERYWHERE) for key, kind in each.items()}
     switches = {key for key, kind in options.items() if kind.__origin__ is bool}
 
@@ -132,7 +135,8 @@ def command(
             json, quiet = given.pop("json", False), given.pop("quiet", False)
             with _explaining(debug=given.pop("debug", False) or bool(os.environ.get("FGA_DEBUG"))):
                 code = function(Shared(given, json, quiet), **arguments)
-            raise typer.Exit(code or 0)
+            if code:
+                raise typer.Exit(code)
 
         own = list(signature(function).parameters.values())[1:]
         shared = [
@@ -141,7 +145,10 @@ def command(
         ]
         run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-        group.command(name, cls=SectionedCommand, context_settings=context)(run)
+        if name == "":
+            group.callback(invoke_without_command=True)(run)
+        else:
+            group.command(name, cls=SectionedCommand, context_settings=context)(run)
         return function
 
     return register

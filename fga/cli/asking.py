@@ -16,7 +16,7 @@ from fga.cli.terminal import note, say_json, say_markdown, say_prose
 from fga.errors import InputError
 
 
-@command(app, flags("every_line", "encoding", "language"), CHECK, CALLS, QUIET)
+@command(app, flags("ledger", "every_line", "encoding", "language"), CHECK, CALLS, QUIET)
 def ask(
     shared: Shared,
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],

@@ -1,11 +1,15 @@
 """fga findings."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from fga.cli.app import Ref, Shared, app, command
-from fga.cli.terminal import note, say, say_json, say_table
+from fga.cli.listed import say_listed
+from fga.cli.terminal import note, say, say_json
+
+if TYPE_CHECKING:
+    from fga.replies import Finding
 
 
 @command(app)
@@ -21,7 +25,6 @@ def findings(
     format: Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")] = "table",
 ) -> None:
     """List a session's tasks, decisions and other findings."""
-    from fga.replies.writing import flag
     from fga.report import tables
     from fga.sessions import viewing
     from fga.store.names import label_of
@@ -42,15 +45,12 @@ def findings(
     elif format == "markdown":
         say(tables.as_markdown(chosen).rstrip("\n"))
     else:
-        columns: dict[str, list[str]] = {
-            "ID": [each.id for each in chosen],
-            "KIND": [each.kind for each in chosen],
-            "STATUS": [each.status or each.severity or "" for each in chosen],
-            "OWNER": [each.owner or "" for each in chosen],
-            "DUE": [each.due or "" for each in chosen],
-            "PLACE": [each.evidence[0].place if each.evidence else "" for each in chosen],
-            "VERDICT": [each.verdict or "" for each in chosen],
-            "FINDING": [f"{each.text} (flagged: {flag(each)})" if each.problems else each.text for each in chosen],
-        }
-        used = {name: cells for name, cells in columns.items() if any(cells)}
-        say_table(list(used), zip(*used.values(), strict=True))
+        say_listed((each.id, each.kind, each.status, each.owner, each.text, _remarks(each)) for each in chosen)
+
+
+def _remarks(finding: "Finding") -> list[str]:
+    from fga.replies.writing import flag
+
+    due = finding.due and f"due {finding.due_date or finding.due}"
+    verdict = f"flagged: {flag(finding)}" if finding.problems else finding.verdict
+    return list(filter(None, [finding.severity, due, *finding.places[:1], verdict]))

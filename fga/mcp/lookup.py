@@ -1,7 +1,8 @@
-"""The tools that find, read and keep what sessions hold. None calls a model."""
+"""The tools that find, read and keep what sessions and the ledger hold. None calls a model."""
 
 from contextlib import AbstractContextManager
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import Context
@@ -10,12 +11,15 @@ from pydantic import Field
 from fga.asking import searching
 from fga.concurrency import aside
 from fga.errors import InputError
+from fga.ledger import tasks
+from fga.ledger.items import Item
+from fga.masking import Masker
 from fga.mcp import schemas
-from fga.mcp.toolset import ChatId, Limit, SessionId, Toolset
+from fga.mcp.toolset import ChatId, LedgerPath, Limit, SessionId, Toolset
 from fga.replies.finding import Kind
 from fga.report import tables
 from fga.sessions import viewing
-from fga.store import masked, names
+from fga.store import ledger_path, masked, names
 from fga.store.session import Session
 
 
@@ -90,6 +94,38 @@ class Lookup(Toolset):
             found = tables.select(view.findings, kind=kind, owner=owner, open=open, flagged=flagged)
             shown = found[offset : offset + max(limit, 0)]
             return schemas.Findings(findings=shown, total=len(found), checked_by=view.checked_by, tally=view.tally)
+
+    async def list_tasks(
+        self,
+        ctx: Context,
+        session_id: ChatId = None,
+        ledger: LedgerPath = None,
+        owner: Annotated[str | None, Field(description="Only this person's.")] = None,
+        overdue: Annotated[bool, Field(description="Only those whose day has passed.")] = False,
+        all: Annotated[bool, Field(description="Also the decisions, and what is closed.")] = False,
+        limit: Limit = 50,
+    ) -> schemas.Tasks:
+        """List the ledger's open tasks, soonest first, and its open questions, each with its id and evidence."""
+        with self._action(ctx, self._chat(session_id), "list_tasks"):
+            found = tasks.select(self._ledger(ledger), owner=owner, overdue=overdue, all=all)
+            shown = [each.through(Masker().without_secrets) for each in found[: max(limit, 0)]]
+            return schemas.Tasks(tasks=shown, total=len(found))
+
+    async def close_task(
+        self,
+        ctx: Context,
+        id: Annotated[str, Field(description="As list_tasks returned it.")],
+        session_id: ChatId = None,
+        ledger: LedgerPath = None,
+        drop: Annotated[bool, Field(description="It was cancelled, and not done.")] = False,
+    ) -> Item:
+        """Tick an item of the user's ledger, or strike it out."""
+        with self._action(ctx, self._chat(session_id), "close_task", id=id):
+            closed = tasks.change(self._ledger(ledger), id, "dropped" if drop else "done")
+            return closed.through(Masker().without_secrets)
+
+    def _ledger(self, path: str | None) -> Path:
+        return ledger_path.find(self._flags | ({"ledger": self._inside(path)} if path else {}))
 
     async def pin(
         self,

@@ -8,6 +8,7 @@ from fga.analysis.results import DimensionResult, Result, StepResult
 from fga.asking.coverage import Coverage
 from fga.calls.usage import Usage
 from fga.errors import InputError
+from fga.ledger.items import Item
 from fga.replies import Finding
 from fga.settings import CheckedBy
 from fga.store.listing import SessionSummary
@@ -134,6 +135,11 @@ class Findings(BaseModel):
     total: int
     checked_by: CheckedBy
     tally: Tally
+
+
+class Tasks(BaseModel):
+    tasks: list[Item]
+    total: int
 
 
 class Hit(BaseModel):

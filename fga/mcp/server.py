@@ -45,6 +45,8 @@ def serve(flags: Mapping[str, Any]) -> None:
             (lookup.read, "Read a report", _LOOKS),
             (lookup.findings, "List findings", _LOOKS),
             (lookup.search, "Search sessions", _LOOKS),
+            (lookup.list_tasks, "List the ledger's tasks", _LOOKS),
+            (lookup.close_task, "Close a task in the ledger", _SETS),
             (lookup.pin, "Pin a session", _SETS),
         ]
         for tool, title, hints in tools:

@@ -1,6 +1,5 @@
 """The tools that read documents and call a model."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from fga.errors import InputError
 from fga.events import Progress
 from fga.mcp import schemas
 from fga.mcp.progress import reporting
-from fga.mcp.toolset import ChatId, SessionId, Toolset, client_of
+from fga.mcp.toolset import ChatId, LedgerPath, SessionId, Toolset, client_of
 from fga.readers import folders
 from fga.settings import CheckedBy, EngineName, Extractor, Strategy
 from fga.sources import Source
@@ -45,6 +44,8 @@ class Work(Toolset):
             Field(description="An earlier session's id. The report then says what became of its open items."),
         ] = None,
         check: Check = None,
+        ledger: LedgerPath = None,
+        date: Annotated[str | None, Field(description="The document's date, as YYYY-MM-DD, if it has none.")] = None,
     ) -> schemas.Analysis:
         """Analyze a text or a file into a report, whose findings are cited and checked against the source.
 
@@ -52,7 +53,8 @@ class Work(Toolset):
         """
         earlier = since and self._chats.require(since).name
         options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine, "since": earlier}
-        options |= {"check": check} if check else {}
+        given = {"check": check, "date": date, "ledger": ledger and str(self._inside(ledger, may_be_new=True))}
+        options |= {key: value for key, value in given.items() if value}
 
         async def work(progress: Progress) -> schemas.Analysis:
             request = Request.of(self._flags | options)
@@ -64,7 +66,8 @@ class Work(Toolset):
             with self._action(
                 ctx, session, "analyze", path=path and hidden(path), characters=text and len(text), **options
             ):
-                result = await lifecycle.analyze_into(request, request.account(progress), session.name, source)
+                file = self._file(path) if path else None
+                result = await lifecycle.analyze_into(request, request.account(progress), session.name, source, file)
                 filled = self._attended(ctx, result.session.id if result.session else session.id)
                 return schemas.Analysis.of(result, filled)
 
@@ -143,17 +146,3 @@ class Work(Toolset):
         if not (file := self._inside(path)).is_file():
             raise InputError(f"{path} is not a file inside the project folder.", "ask takes folders too.")
         return file
-
-    @property
-    def _readable(self) -> Path:
-        """Desktop clients start servers in the root folder, which is nobody's project."""
-        return self._store.root if self._project == self._project.parent else self._project
-
-    def _inside(self, path: str) -> Path:
-        if self._readable != self._project:
-            raise InputError("The server was started in the root folder, so it reads no files.", "Give it --project.")
-        with suppress(ValueError, RuntimeError):  # a null byte, or links in a circle
-            found = (self._project / path).resolve()
-            if found.is_relative_to(self._project) and (found.is_file() or found.is_dir()):
-                return found
-        raise InputError(f"{path} is not a file inside the project folder.", "Pass its content as text.")
