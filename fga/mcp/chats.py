@@ -54,14 +54,14 @@ class Chats:
     def attend(self, session: Session, client: str) -> None:
         if session.id not in self.tasks:
             self.store.prepare()
-            self._presences.enter_context(self.store.presence.attending(session.id, client))
+            self._presences.enter_context(self.store.locks.attending(session.id, client))
             given = (orjson.loads(call.arguments).get("task") for call in reversed(_calls(session)))
             self.tasks[session.id] = next(filter(None, given), None)
         self.tasks[session.id] = self.tasks.pop(session.id)
 
     def online(self) -> list[dict[str, Any]]:
         """A chat's session may have been cleaned under it."""
-        return [each for each in self.store.presence.live() if self.store.session_names(each["session_id"])]
+        return [each for each in self.store.locks.live() if self.store.session_names(each["session_id"])]
 
     def actions(self, session: Session) -> int:
         return len(_calls(session))

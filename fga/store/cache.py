@@ -7,7 +7,7 @@ import orjson
 
 from fga.errors import FgaError
 from fga.store import integrity, names
-from fga.store.index import HolderIndex
+from fga.store.index import KeyIndex
 from fga.store.listing import last_work
 from fga.store.schema import Labels, Record
 from fga.store.session import Session, unseal
@@ -18,7 +18,7 @@ from fga.store.trees import DiskTree
 class Cache:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.index = HolderIndex(store.private / "index.sqlite", self._scan)
+        self.index = KeyIndex(store.private / "index.sqlite", self._scan)
 
     def record(self, key: str) -> Record | None:
         for tree in self._holders([key]):

@@ -13,7 +13,7 @@ CREATE INDEX IF NOT EXISTS by_session ON held (session);
 """
 
 
-class HolderIndex:
+class KeyIndex:
     def __init__(self, path: Path, scan: Callable[[], Iterable[tuple[str, str]]]) -> None:
         """`scan` gives every (key, session name) in the store."""
         self._path = path

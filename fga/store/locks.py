@@ -18,7 +18,7 @@ class BusyError(FgaError):
     """Another process is writing the session."""
 
 
-class Presence:
+class SessionLocks:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

@@ -55,7 +55,7 @@ def clean(
 
     `is_due` is asked again under each session's lock, because it may have been used since it was chosen.
     """
-    running = {holder["session_id"] for holder in store.presence.live() if holder["kind"] == "run"}
+    running = {holder["session_id"] for holder in store.locks.live() if holder["kind"] == "run"}
     results = []
     size = 0
     stride = -(-len(chosen) // MEASURED) if dry_run else 1
@@ -80,7 +80,7 @@ def clean(
 def _remove(store: Store, name: str, companions: Sequence[str], is_due: Callable[[str], bool]) -> str | None:
     try:
         store.partial.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with store.presence.writing(names.id_of(name), "clean", patience=0):
+        with store.locks.writing(names.id_of(name), "clean", patience=0):
             if not is_due(name):
                 return _USED
             # The companions go first: once the folder is gone, nothing remembers them.
@@ -94,12 +94,12 @@ def _remove(store: Store, name: str, companions: Sequence[str], is_due: Callable
         return "running"
     except OSError as error:
         return f"{error.strerror}: {error.filename}"
-    store.presence.forget(names.id_of(name))
+    store.locks.forget(names.id_of(name))
     return None
 
 
 def _sweep(store: Store) -> None:
     """Remove what a killed process left half made or half removed. It holds users' text too."""
     for name in filter(names.SESSION_NAME.fullmatch, [folder.name for folder in store.partial.glob("*")]):
-        with suppress(BusyError, OSError), store.presence.writing(names.id_of(name), "clean", patience=0):
+        with suppress(BusyError, OSError), store.locks.writing(names.id_of(name), "clean", patience=0):
             shutil.rmtree(store.partial / name)

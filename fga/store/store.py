@@ -14,7 +14,7 @@ from fga.errors import FgaError, InputError
 from fga.folders import write_atomically
 from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
-from fga.store.locks import Presence
+from fga.store.locks import SessionLocks
 from fga.store.signing import Signer
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Store:
         self.private = root / location.PRIVATE
         self.partial = self.private / "partial"
         """Sessions on their way in or out. A rename makes them appear or vanish whole."""
-        self.presence = Presence(self.private / "live")
+        self.locks = SessionLocks(self.private / "live")
         self.signer = Signer()
         for folder in (self.private, self.partial, self.private / "live"):
             if folder.is_symlink():  # never fga's own, and it would lead writes out of the store
@@ -72,7 +72,7 @@ class Store:
 
     def summaries(self, chosen: list[str] | None = None, *, everywhere: bool = False) -> list[SessionSummary]:
         """Latest work first."""
-        current, live = self.current_id(), self.presence.live()
+        current, live = self.current_id(), self.locks.live()
         every = self.session_names() if chosen is None else chosen
         found = [summarize(self.root, name, self.signer, current, live) for name in every]
         found += [each for store in self.others() for each in store.summaries()] if everywhere else []
@@ -139,7 +139,7 @@ class Store:
         name = self.resolve(ref)
         self.prepare()
         location.register(self.root)
-        with self.presence.writing(names.id_of(name), task):
+        with self.locks.writing(names.id_of(name), task):
             session = self.open(name)
             if verified:
                 require_verified(session)
@@ -167,7 +167,7 @@ class Store:
         info = draft.info
         while self.session_names(draft.id) or (taken and taken(info.session_name)):
             info.session_name = names.new_name(info.workflow.label)
-        with self.presence.writing(draft.id, task):
+        with self.locks.writing(draft.id, task):
             staging = self.partial / draft.name
             shutil.rmtree(staging, ignore_errors=True)
             try:
