@@ -3,7 +3,6 @@
 from fga.masking.found import Found
 from fga.masking.masker import MarkedSource, MaskedSource, Masker, given_away
 from fga.masking.offsets import Offsets
-from fga.masking.placeholders import user_key
 from fga.masking.secrets import find_masked_too, find_secrets
 
 __all__ = [
@@ -15,5 +14,4 @@ __all__ = [
     "find_masked_too",
     "find_secrets",
     "given_away",
-    "user_key",
 ]

@@ -11,7 +11,7 @@ from fga.masking.found import PRIVATE_KEY, Found, joined
 from fga.masking.known import KnownSecrets
 from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, outside_placeholders, user_key
+from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, masking_key, outside_placeholders
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source
@@ -56,7 +56,7 @@ class Masker:
     ) -> None:
         """The key is the user's own, unless one is given. Maskers that share a `tally` add their placeholders to it."""
         self.level = level
-        self._key = key or user_key()
+        self._key = key or masking_key()
         self._secrets = KnownSecrets()
         self._personal = PersonalValues(terms)
         self._originals: dict[tuple[str, str], tuple[str, str]] = {}

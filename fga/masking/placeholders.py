@@ -4,13 +4,14 @@ It has no sign that Markdown, YAML, JSON, an address or a citation gives a meani
 so that a turn with a placeholder for its speaker is still a turn.
 """
 
+import hmac
 import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
 
-from fga.folders import state_folder, write_atomically
+from fga.folders import KEY_BYTES, users_key
 from fga.masking.found import Found
 
 SECRET = "SECRET"
@@ -27,12 +28,8 @@ REWRITTEN = (
 )
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
 
-_KEY_BYTES = 32
-
 
 def fingerprint(key: bytes, value: str) -> str:
-    import hmac
-
     return hmac.digest(key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
 
 
@@ -49,13 +46,8 @@ def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
     return list(filter(is_free, finds))
 
 
-def user_key() -> bytes:
-    """The key that keeps this user's placeholders the same from run to run. It is made on first use."""
-    path = state_folder() / "masking.key"
+def masking_key() -> bytes:
+    """It keeps this user's placeholders the same from run to run."""
     with suppress(OSError):
-        if len(key := path.read_bytes()) == _KEY_BYTES:
-            return key
-    key = os.urandom(_KEY_BYTES)
-    with suppress(OSError):  # a key that cannot be kept still masks; it only costs the cache
-        write_atomically(path, key)
-    return key
+        return users_key("masking")
+    return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache

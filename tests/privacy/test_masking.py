@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from fga.masking import Masker, find_secrets, user_key
+from fga.folders import state_folder
+from fga.masking import Masker, find_secrets
 from fga.readers import from_text
 from fga.sources import Source
 from fga.sources.structure import structure_of
@@ -334,9 +335,16 @@ def test_any_text_comes_back_whole():
         assert masker.restore(masked, secrets=True) == text
 
 
-def test_the_users_key_is_kept(monkeypatch, tmp_path):
-    monkeypatch.setattr("fga.masking.placeholders.state_folder", lambda: tmp_path)
-    assert user_key() == user_key() == (tmp_path / "masking.key").read_bytes()
+def test_the_users_key_is_kept():
+    text = "PASSWORD=madeup42"
+    first, second = Masker().mask(text), Masker().mask(text)
+    assert first == second == Masker(key=(state_folder() / "masking.key").read_bytes()).mask(text)
+
+
+def test_a_key_that_cannot_be_kept_still_masks():
+    state_folder().parent.mkdir(parents=True, exist_ok=True)
+    state_folder().write_text("A file is in the way.")
+    assert "madeup42" not in Masker().mask("PASSWORD=madeup42")
 
 
 @pytest.mark.parametrize(
