@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-import orjson
-
 from fga.errors import FgaError
 from fga.store import integrity, names
 from fga.store.index import KeyIndex
-from fga.store.listing import last_work
+from fga.store.listing import last_work, parse_info
 from fga.store.schema import Labels, Record
 from fga.store.session import Session, unseal
 from fga.store.store import Store
@@ -45,7 +43,7 @@ class Cache:
         """The name of a sound session that was made from the same document in the same way."""
         for tree in self._holders([fingerprint]):
             with suppress(FgaError):
-                session = Session.open(tree, self._store.signer, tree.root.name)
+                session = Session.open(tree, self._store.signer, tree.folder.name)
                 if session.info.workflow.fingerprint == fingerprint and not integrity.problems(session):
                     return session.name
         return None
@@ -68,9 +66,9 @@ class Cache:
 
     def _keys(self, name: str) -> Iterator[str]:
         tree = DiskTree(self._store.root / name)
-        yield from (path.stem for path in tree.root.glob("calls/*.json"))
+        yield from (path.stem for path in tree.folder.glob("calls/*.json"))
         if labels := unseal(tree, names.LABELS, Labels, None):
             yield from labels.labels
-        with suppress(FgaError, OSError, ValueError, TypeError, KeyError):
-            if fingerprint := orjson.loads(tree.read(names.INFO) or b"")["workflow"]["fingerprint"]:
+        with suppress(FgaError, OSError, TypeError, KeyError):
+            if fingerprint := parse_info(tree.read(names.INFO), name)["workflow"]["fingerprint"]:
                 yield str(fingerprint)

@@ -34,7 +34,11 @@ class KeyIndex:
     def _execute(self, statement: str, rows: Sequence[Sequence[str]]) -> list[tuple[int, str]]:
         for _ in range(2 if rows and self._path.parent.is_dir() else 0):
             try:
-                with closing(self._connect()) as database, database:
+                if self._path.is_symlink():
+                    self._path.unlink()
+                database = sqlite3.connect(self._path, timeout=60, isolation_level="IMMEDIATE")
+                with closing(database), database:
+                    self._prepare(database)
                     return [found for row in rows for found in database.execute(statement, row)]
             except sqlite3.Error:
                 # Damaged, or out of space. Without the file, the next use starts again from the tree.
@@ -42,20 +46,12 @@ class KeyIndex:
                     self._path.unlink()
         return []
 
-    def _connect(self) -> sqlite3.Connection:
-        if self._path.is_symlink():
-            self._path.unlink()
-        database = sqlite3.connect(self._path, timeout=60, isolation_level="IMMEDIATE")
-        try:
-            # The overwriting is for sessions' names, whose labels come from users' file names.
-            database.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
-                self._path.chmod(0o600)
-                database.executescript(_SCHEMA)
-                with database:
-                    database.executemany("INSERT INTO held VALUES (?, ?)", self._scan())
-                database.execute("PRAGMA user_version = 1")
-        except BaseException:
-            database.close()
-            raise
-        return database
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        # The overwriting is for sessions' names, whose labels come from users' file names.
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            self._path.chmod(0o600)
+            database.executescript(_SCHEMA)
+            with database:
+                database.executemany("INSERT INTO held VALUES (?, ?)", self._scan())
+            database.execute("PRAGMA user_version = 1")

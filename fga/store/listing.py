@@ -66,10 +66,8 @@ def parse_info(data: bytes | None, folder: str | None) -> dict[str, Any]:
 def last_work(folder: str | Path) -> float:
     """When the state was last saved, which viewing never does. It is known for a damaged session too."""
     for path in (f"{folder}/{names.INFO}", folder):
-        try:
+        with suppress(OSError):
             return os.lstat(path).st_mtime
-        except OSError:
-            continue
     return 0
 
 

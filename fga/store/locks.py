@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,9 @@ class SessionLocks:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    @contextmanager
-    def writing(self, session_id: str, task: str, patience: float = 2) -> Iterator[None]:
+    def writing(self, session_id: str, task: str, patience: float = 2) -> AbstractContextManager[None]:
         """Be the session's one writer, or be told who is."""
-        with self._hold(session_id, {"kind": "run", "session_id": session_id, "task": task}, patience):
-            yield
+        return self._hold(session_id, {"kind": "run", "session_id": session_id, "task": task}, patience)
 
     @contextmanager
     def attending(self, session_id: str, client: str) -> Iterator[None]:

@@ -3,7 +3,6 @@
 import re
 import secrets
 from datetime import datetime
-from functools import lru_cache
 
 from fga.text import slug
 
@@ -44,21 +43,6 @@ def id_of(name: str) -> str:
 
 def label_of(name: str) -> str:
     return name[len("fga-") : -len("-YYYYMMDD-HHMMSS-1234567")]
-
-
-def answers_to(name: str, ref: str) -> bool:
-    """Whether `ref` starts a session's name or its id, or is its label."""
-    return name.startswith(ref) or id_of(name).startswith(ref) or has_label(name, ref)
-
-
-def has_label(name: str, label: str) -> bool:
-    """As it was typed, or as it stands in the name."""
-    return label_of(name) == _slug(label)
-
-
-@lru_cache(maxsize=1)  # one reference is compared with every session
-def _slug(label: str) -> str:
-    return slug(label)
 
 
 def output_path(agent: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,18 +30,11 @@ class Cleaned:
 
 def size_of(path: str | Path) -> int:
     """Bytes in a file or under a folder. Links are not followed."""
-    try:
-        with os.scandir(path) as entries:
-            return sum(
-                size_of(entry.path)
-                if entry.is_dir(follow_symlinks=False)
-                else entry.stat(follow_symlinks=False).st_size
-                for entry in entries
-            )
-    except NotADirectoryError:
-        return os.lstat(path).st_size
-    except OSError:
-        return 0
+    with suppress(OSError):
+        if not stat.S_ISDIR((status := os.lstat(path)).st_mode):
+            return status.st_size
+        return sum(size_of(f"{path}/{name}") for name in os.listdir(path))
+    return 0
 
 
 def clean(
@@ -62,7 +56,7 @@ def clean(
     for index, name in enumerate(chosen):
         id, folder, files = names.id_of(name), os.path.join(store.root, name), companions.get(name, ())
         if index % stride == 0:
-            size = size_of(folder) + sum(size_of(file) for file in files if not os.path.islink(file))
+            size = sum(map(size_of, [folder, *files]))
         skipped = "running" if id in running else None if dry_run else _remove(store, name, files, is_due)
         if skipped != _USED:
             results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))

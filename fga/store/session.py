@@ -110,14 +110,12 @@ class Session:
             message = message.replace(f"{folder}{os.sep}", name + os.sep) if folder and folder.name else message
         self.tree.append(names.LOG, f"{now()} {printable(message)}\n".encode())
 
-    def selections(self) -> list[dict[str, Any]]:
-        with suppress(ValueError, TypeError):
-            return list(orjson.loads(self.text(names.SELECTIONS)))
-        return []
-
     def log_selection(self, step: Step) -> None:
+        entries = []
+        with suppress(ValueError, TypeError):  # absent or damaged, so it starts afresh
+            entries = list(orjson.loads(self.text(names.SELECTIONS)))
         context = step.model_dump(include={"dimensions", "previous_outputs", "reasoning"})
-        entries = [*self.selections(), {"agent": step.agent, "context": context, "timestamp": now()}]
+        entries.append({"agent": step.agent, "context": context, "timestamp": now()})
         self.tree.write(names.SELECTIONS, orjson.dumps(entries, option=orjson.OPT_INDENT_2))
 
     def commit(self, files: Mapping[str, str | None] | None = None) -> None:

@@ -6,7 +6,7 @@ The schema is imported only when a session is opened, so that listing starts qui
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
 from fga.store.locks import SessionLocks
 from fga.store.signing import Signer
+from fga.store.trees import DiskTree
+from fga.text import slug
 
 if TYPE_CHECKING:
     from fga.store.session import Session
@@ -109,7 +111,12 @@ class Store:
         if not given or names.SESSION_NAME.fullmatch(ref):
             matches = self.session_names(ref)
         else:
-            matches = [name for name in self.session_names() if names.answers_to(name, ref)]
+            label = slug(ref)
+            matches = [
+                name
+                for name in self.session_names()
+                if name.startswith(ref) or names.id_of(name).startswith(ref) or names.label_of(name) == label
+            ]
         if not matches:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:
@@ -120,47 +127,40 @@ class Store:
 
     def latest(self, ref: str) -> str:
         """As `resolve`, but a label that weekly notes or repeated runs share means the newest finished session."""
-        labelled = [name for name in self.session_names() if names.has_label(name, ref)]
+        label = slug(ref)
+        labelled = [name for name in self.session_names() if names.label_of(name) == label]
         finished = [each for each in self.summaries(labelled) if each.status == "complete"]
         return max(finished, key=lambda each: each.created).name if finished else self.resolve(ref)
 
-    def open(self, ref: str | None = None) -> "Session":
+    def open(self, ref: str | None = None, *, verified: bool = False) -> "Session":
+        from fga.store.integrity import require_verified
         from fga.store.session import Session
-        from fga.store.trees import DiskTree
 
         name = self.resolve(ref)
-        return Session.open(DiskTree(self.root / name), self.signer, name)
+        session = Session.open(DiskTree(self.root / name), self.signer, name)
+        if verified:
+            require_verified(session)
+        return session
 
     @contextmanager
     def edit(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
         """Open a session as its one writer."""
-        from fga.store.integrity import require_verified
-
         name = self.resolve(ref)
         self.prepare()
         location.register(self.root)
         with self.locks.writing(names.id_of(name), task):
-            session = self.open(name)
-            if verified:
-                require_verified(session)
-            yield session
+            yield self.open(name, verified=verified)
 
-    @contextmanager
-    def inspect(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
+    def inspect(self, ref: str | None, task: str, *, verified: bool = True) -> AbstractContextManager["Session"]:
         """Open a session to read it whole. A store that cannot be written has no writer to keep out."""
-        from fga.store.integrity import require_verified
-
-        writable = os.access(self.root, os.W_OK)
-        with self.edit(ref, task, verified=False) if writable else nullcontext(self.open(ref)) as session:
-            if verified:
-                require_verified(session)
-            yield session
+        if os.access(self.root, os.W_OK):
+            return self.edit(ref, task, verified=verified)
+        return nullcontext(self.open(ref, verified=verified))
 
     @contextmanager
     def add(self, draft: "Session", task: str, taken: Callable[[str], bool] | None = None) -> Iterator["Session"]:
         """Take in a draft, whole or not at all, and hold it as its writer. A name that is taken is changed."""
         from fga.store.session import Session, resealed
-        from fga.store.trees import DiskTree
 
         self.prepare()
         location.register(self.root)

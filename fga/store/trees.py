@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Protocol
 
 import orjson
 
@@ -43,38 +42,24 @@ class FileConversation:
             write_atomically(self._path, _encode(everything), durable=keep)
 
 
-class Tree(Protocol):
-    folder: Path | None
+class DiskTree:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
     def paths(self) -> list[str]:
         """The session's files. Temporary files, and whatever else was put there, are left out."""
+        found = (Path(folder, file) for folder, _, files in os.walk(self.folder) for file in files)
+        return sorted(filter(names.belongs, (path.relative_to(self.folder).as_posix() for path in found)))
 
-    def read(self, path: str) -> bytes | None: ...
-
-    def write(self, path: str, data: bytes | None) -> None:
-        """Replace a file atomically. None removes it."""
-
-    def append(self, path: str, data: bytes) -> None: ...
-
-    def conversation(self, path: str) -> Conversation: ...
-
-
-class DiskTree:
-    def __init__(self, folder: Path) -> None:
-        self.folder: Path | None = folder
-        self.root = folder
-
-    def paths(self) -> list[str]:
-        found = (Path(folder, file) for folder, _, files in os.walk(self.root) for file in files)
-        return sorted(filter(names.belongs, (path.relative_to(self.root).as_posix() for path in found)))
-
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = -1) -> bytes | None:
         try:
-            return self._inside(path).read_bytes()
+            with self._inside(path).open("rb") as file:
+                return file.read(limit)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
 
     def write(self, path: str, data: bytes | None) -> None:
+        """Replace a file atomically. None removes it."""
         if data is None:
             self._inside(path).unlink(missing_ok=True)
         else:
@@ -92,14 +77,14 @@ class DiskTree:
 
     def _inside(self, path: str) -> Path:
         """A session may have come with a cloned repository, so its links are never followed."""
-        file = self.root / path
+        file = self.folder / path
         if not names.belongs(path) or file.is_symlink() or file.parent.is_symlink():
             raise FgaError(f"{file} is a link, or no part of a session.", "Remove it, or clean the session.")
         return file
 
 
 class MemoryTree:
-    folder: Path | None = None
+    folder = None
 
     def __init__(self, files: dict[str, bytes] | None = None) -> None:
         self._files = files or {}
@@ -127,6 +112,9 @@ class MemoryTree:
             self._conversations[path] = MemoryConversation(Path(path).stem)
             self._conversations[path].add(*stored)
         return self._conversations[path]
+
+
+Tree = DiskTree | MemoryTree
 
 
 def _encode(messages: tuple[Message, ...]) -> bytes:
