@@ -1,7 +1,7 @@
 """Join several sessions' material into one draft. What is identical appears once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
@@ -52,7 +52,6 @@ class _Merge:
         self._reports_only = reports_only
         self._sources: dict[str, Source] = {}
         self._genres: set[str] = set()
-        self._names: set[str] = set()
         self._dimensions: dict[str, list[StoredDimension]] = {}
         self._ids = (f"dim{number}" for number in count(1))
         self._first_with: dict[str, str] = {}
@@ -88,10 +87,9 @@ class _Merge:
     def finish(self) -> Session:
         draft = self._draft
         versions = Counter(agent for agent, _ in self._outputs)
-        taken: set[str] = set()
         for (agent, text), step in self._outputs.items():
             if versions[agent] > 1:
-                step.agent = _claim(f"{agent}@{step.origin}", "{}-{}", taken)
+                step.agent = _unused(f"{agent}@{step.origin}", "{}-{}", {each.agent for each in self._outputs.values()})
             self._pages[names.output_path(step.agent)] = text + "\n"
         draft.info.origin = draft.state.extractor = "merge"
         draft.state.genres = sorted(self._genres, key=genres.MERGED.index)
@@ -131,20 +129,19 @@ class _Merge:
         key = digest(source.text, source.marks)
         if key not in self._sources:
             suffix = PurePosixPath(source.name).suffix
-            name = _claim(source.name.removesuffix(suffix), "{} ({})", self._names, suffix)
+            name = _unused(source.name.removesuffix(suffix), "{} ({})", self._dimensions, suffix)
             self._sources[key] = replace(source, name=name)
-            self._keep_dimensions(session, source, name)
+            own = [each for each in session.state.dimensions if each.source == source.name]
+            self._keep_dimensions(own, self._sources[key])
         self._sources[key] = MarkedSource.of(self._sources[key], given_away(source))
         return self._sources[key].name
 
-    def _keep_dimensions(self, session: Session, source: Source, name: str) -> None:
-        stored = [
-            each.model_copy(update={"same_as": None}) for each in session.state.dimensions if each.source == source.name
-        ]
-        renamed = replace(source, name=name)
-        self._dimensions[name] = [each.model_copy(update={"source": name, "id": next(self._ids)}) for each in stored]
-        by_id = {each.id: each for each in self._dimensions[name]}
-        for dimension in serialization.dimensions_of(self._dimensions[name], [renamed]):
+    def _keep_dimensions(self, stored: list[StoredDimension], source: Source) -> None:
+        moved = {"source": source.name, "same_as": None}
+        kept = [each.model_copy(update=moved | {"id": next(self._ids)}) for each in stored]
+        self._dimensions[source.name] = kept
+        by_id = {each.id: each for each in kept}
+        for dimension in serialization.dimensions_of(kept, [source]):
             first = self._first_with.setdefault(digest(dimension.text), dimension.id)
             if first == dimension.id:
                 self._pages |= serialization.pages([dimension])
@@ -160,9 +157,7 @@ def _overlap(one: StoredDimension, other: StoredDimension) -> bool:
     )
 
 
-def _claim(stem: str, numbered: str, taken: set[str], suffix: str = "") -> str:
-    """Take a name, or the first numbered form of it that is free."""
+def _unused(stem: str, numbered: str, taken: Container[str], suffix: str = "") -> str:
+    """A name, or the first numbered form of it that is free."""
     spellings = chain([stem], (numbered.format(stem, number) for number in count(2)))
-    name = next(each + suffix for each in spellings if each + suffix not in taken)
-    taken.add(name)
-    return name
+    return next(each + suffix for each in spellings if each + suffix not in taken)

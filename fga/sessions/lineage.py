@@ -15,8 +15,11 @@ from fga.events import Progress
 from fga.masking import Masker
 from fga.offline import OfflineEngine
 from fga.settings import Masking
+from fga.store import names
+from fga.store.schema import now
 from fga.store.session import Session, resealed
 from fga.store.store import Store
+from fga.text import printable
 
 
 @contextmanager
@@ -24,19 +27,15 @@ def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[
     """An independent copy, made current and held for writing. The parent does not change."""
     with store.edit(ref, "session branch") as parent:
         parent.disown_choices()
-        draft = Session.draft(Masker().without_secrets(label) if label else parent.info.workflow.label)
-        for path in parent.tree.paths():
-            data = parent.tree.read(path)
-            draft.tree.write(path, resealed(data, draft.signer, reused=True) if path.startswith("calls/") else data)
-    workflow = parent.info.workflow.model_copy(update={"label": draft.info.workflow.label, "fingerprint": None})
-    inherited = {
-        "workflow": workflow,
-        "state": parent.state.model_copy(update={"failures": []}),
-        "files": parent.info.files,
-        "pending": parent.info.pending,
-    }
-    info = draft.info.model_copy(update=inherited | {"origin": "branch", "parents": [parent.name]})
-    with lifecycle.adding(store, Session(draft.tree, draft.signer, info), "session branch") as session:
+        draft = parent.in_memory()
+    for path in (each for each in draft.tree.paths() if each.startswith("calls/")):
+        draft.tree.write(path, resealed(draft.tree.read(path), draft.signer, reused=True))
+    info, workflow = draft.info, draft.info.workflow
+    label = Masker().without_secrets(label) if label else workflow.label
+    info.session_name, info.created, workflow.label = names.new_name(label), now(), printable(label)
+    info.origin, info.parents = "branch", [parent.name]
+    workflow.fingerprint, info.state.failures = None, []
+    with lifecycle.adding(store, draft, "session branch") as session:
         session.log(f"branched from {parent.name}")
         fabric_sessions.adopt_all(session, parent.name)
         fabric_sessions.derive(session)
