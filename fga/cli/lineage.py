@@ -8,9 +8,11 @@ from typer import Argument, Option
 
 from fga.cli import render, views
 from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.progress import Display
 from fga.cli.terminal import note
 from fga.errors import InputError
 from fga.settings import Masking
+from fga.store.names import SESSION_NAME
 from fga.text import plural
 
 if TYPE_CHECKING:
@@ -34,7 +36,6 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 @command(session_app, NAME, OUTPUT, CALLS)
 def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF")]) -> int:
     """Make a new session from several, with one synthesis over all."""
-    from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.sessions import lineage
 
@@ -61,7 +62,6 @@ def replay(
 ) -> int:
     """Step through a recorded run: each context, prompt, reply and time."""
     from fga.analysis import results
-    from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.sessions import lineage, viewing
 
@@ -97,7 +97,6 @@ def export(
     from fga.folders import write_atomically
     from fga.report import one_file
     from fga.sessions import sharing
-    from fga.store.names import SESSION_NAME
 
     if (mask := shared.flags.get("mask", "secrets")) == "personal":
         raise InputError("An export cannot mask personal data, only secrets.", "Leave out --mask personal.")

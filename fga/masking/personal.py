@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from ipaddress import ip_address
 
 from fga.masking.found import Found
 
@@ -23,8 +24,6 @@ def _is_iban(number: str) -> bool:
 
 
 def _is_ip(address: str) -> bool:
-    from ipaddress import ip_address
-
     try:
         parsed = ip_address(address)
     except ValueError:

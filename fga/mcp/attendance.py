@@ -1,6 +1,9 @@
 """The tools that start a chat's session, and say who is there."""
 
-from datetime import UTC, datetime
+import getpass
+import time
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
 from mcp.server.mcpserver import Context
@@ -8,9 +11,10 @@ from pydantic import Field
 
 from fga.errors import FgaError
 from fga.mcp import schemas
-from fga.mcp.briefing import briefing, user_name
 from fga.mcp.toolset import ChatId, Toolset, client_of
+from fga.settings import Settings
 from fga.settings.loading import load
+from fga.store.session import Session
 
 
 class Attendance(Toolset):
@@ -29,10 +33,7 @@ class Attendance(Toolset):
             if is_live:
                 return schemas.Initialized(status="already_initialized", session_id=session.id)
             return schemas.Initialized(
-                status="initialized",
-                session_id=session.id,
-                revived=bool(known),
-                briefing=briefing(self._store, session, load(self._flags).settings, self._project),
+                status="initialized", session_id=session.id, revived=bool(known), briefing=self._briefing(session)
             )
 
     async def status(self, ctx: Context, session_id: ChatId = None) -> schemas.Status:
@@ -45,11 +46,9 @@ class Attendance(Toolset):
                 status="active",
                 session_id=session.id,
                 started=session.info.created,
-                duration_seconds=int(
-                    (datetime.now(UTC) - datetime.fromisoformat(session.info.created)).total_seconds()
-                ),
+                duration_seconds=int(time.time() - datetime.fromisoformat(session.info.created).timestamp()),
                 action_count=self._chats.actions(session),
-                user=user_name(load(self._flags).settings),
+                user=_user_name(load(self._flags).settings),
             )
 
     async def who_am_i(self, ctx: Context, session_id: ChatId = None) -> schemas.Identity:
@@ -76,3 +75,35 @@ class Attendance(Toolset):
         """Every client and run that is live on this store, in any process."""
         with self._action(ctx, self._chat(session_id), "list_online"):
             return schemas.Online(online=[schemas.Holder(**each) for each in self._chats.online()])
+
+    def _briefing(self, session: Session) -> schemas.Briefing:
+        """What an assistant is told when a chat begins."""
+        settings = load(self._flags).settings
+        others = [each for each in self._store.summaries() if each.id != session.id and each.status != "empty"][:5]
+        current = self._store.current_id()
+        steps = [
+            f"Session {each.id} is {each.status}: the user can finish it with `fga run --session {each.id}`."
+            for each in others
+            if each.status in ("created", "unfinished", "partial", "failed")
+        ]
+        steps += [f"The terminal is in session {current}: read or ask about it with that id."] if current else []
+        steps.append(
+            "Ask about this session's document."
+            if session.state.sources
+            else "Call analyze with a text or a file, or ask with paths."
+        )
+        shown = ("engine", "model", "vendor", "strategy", "extractor", "jobs", "context_tokens")
+        return schemas.Briefing(
+            user=_user_name(settings),
+            project=str(self._project),
+            settings={key: getattr(settings, key) for key in shown},
+            current_session=current,
+            recent_sessions=[schemas.Listed.of(each) for each in others],
+            next_steps=steps,
+        )
+
+
+def _user_name(settings: Settings) -> str:
+    with suppress(OSError, KeyError):
+        return settings.user or getpass.getuser()
+    return "unknown"

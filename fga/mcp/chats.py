@@ -19,14 +19,11 @@ IDLE_LIMIT = 24 * 3600
 
 
 class Chats:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, lifetime: ExitStack) -> None:
         self.store = store
         self.tasks: dict[str, str | None] = {}
         """What each attended session is for, latest last. Being attended ends with the process."""
-        self._presences = ExitStack()
-
-    def close(self) -> None:
-        self._presences.close()
+        self._lifetime = lifetime
 
     def start(self, label: str) -> Session:
         """An ordinary session with no input yet. The terminal's current session stays as it is."""
@@ -54,7 +51,7 @@ class Chats:
     def attend(self, session: Session, client: str) -> None:
         if session.id not in self.tasks:
             self.store.prepare()
-            self._presences.enter_context(self.store.locks.attending(session.id, client))
+            self._lifetime.enter_context(self.store.locks.attending(session.id, client))
             given = (orjson.loads(call.arguments).get("task") for call in reversed(_calls(session)))
             self.tasks[session.id] = next(filter(None, given), None)
         self.tasks[session.id] = self.tasks.pop(session.id)

@@ -1,7 +1,7 @@
 """Serve the tools over stdio."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import closing
+from contextlib import ExitStack
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -31,7 +31,8 @@ _CALLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempoten
 def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
-    with closing(Chats(Store.at(flags.get("cache_dir")))) as chats:
+    with ExitStack() as lifetime:
+        chats = Chats(Store.at(flags.get("cache_dir")), lifetime)
         attendance, work, lookup = Attendance(chats, flags), Work(chats, flags), Lookup(chats, flags)
         tools: list[tuple[Callable[..., Awaitable[object]], str, ToolAnnotations]] = [
             (attendance.init, "Start or resume a session", _ADDS),

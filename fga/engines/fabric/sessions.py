@@ -44,7 +44,7 @@ def session_files() -> dict[str, list[str]]:
 def write_session(name: str, messages: Sequence[Message]) -> None:
     """Writing the file first keeps fabric's 'Creating new session' off stdout, and the file private."""
     mark = {"role": "meta", "content": f"fga wrote the next {len(messages)} messages"}
-    write_atomically(path_of(name), orjson.dumps([mark, *map(to_fabric, messages)]))
+    write_atomically(path_of(name), orjson.dumps([mark, *map(_to_fabric, messages)]))
 
 
 def users_turns(name: str) -> list[Message]:
@@ -64,18 +64,20 @@ def _added(path: Path) -> list[Message]:
         entries = orjson.loads(path.read_bytes())
         if entries and (mark := _MARK.fullmatch(entries[0].get("content", ""))):
             entries = entries[1 + int(mark[1]) :]
-        kept = []
-        ours = False
+        messages, is_ours = [], False
         for entry in entries:
-            ours = CONFIG in entry["content"] if entry["role"] == "meta" else ours
-            kept += [] if ours else [entry]
-            ours = ours and entry["role"] != Role.ASSISTANT
-        return from_fabric(kept)
+            if entry["role"] == "meta":  # no message, but the arguments of the call that follows
+                is_ours = CONFIG in entry["content"]
+            elif is_ours:
+                is_ours = entry["role"] != Role.ASSISTANT
+            else:
+                messages.append(_from_fabric(entry))
+        return messages
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return []  # absent, or torn: fabric does not write atomically
 
 
-def to_fabric(message: Message) -> dict[str, Any]:
+def _to_fabric(message: Message) -> dict[str, Any]:
     entry = message.to_dict()
     if message.tool_calls:
         entry["tool_calls"] = [
@@ -85,18 +87,12 @@ def to_fabric(message: Message) -> dict[str, Any]:
     return entry
 
 
-def from_fabric(entries: Iterable[dict[str, Any]]) -> list[Message]:
-    """`meta` entries hold fabric's arguments, and are not messages."""
-    messages = []
-    for entry in entries:
-        if entry["role"] == "meta":
-            continue
-        content = entry.get("content")
-        if isinstance(content, list):  # a turn with attachments
-            content = "\n".join(part["text"] for part in content if part.get("text"))
-        calls = [
-            {"id": call.get("id", ""), "name": "", "arguments": ""} | call["function"]
-            for call in entry.get("tool_calls") or ()
-        ]
-        messages.append(Message.from_dict(entry | {"content": content, "tool_calls": calls}))
-    return messages
+def _from_fabric(entry: dict[str, Any]) -> Message:
+    content = entry.get("content")
+    if isinstance(content, list):  # a turn with attachments
+        content = "\n".join(part["text"] for part in content if part.get("text"))
+    calls = [
+        {"id": call.get("id", ""), "name": "", "arguments": ""} | call["function"]
+        for call in entry.get("tool_calls") or ()
+    ]
+    return Message.from_dict(entry | {"content": content, "tool_calls": calls})
