@@ -1,6 +1,7 @@
 """Secrets that a label gives away: whatever is assigned to it, and a value near it that is no word."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -13,35 +14,37 @@ _TRANSLATED = (
     "|salasana|jelszó|şifre|kata sandi|mật khẩu|пароль|κωδικός|סיסמה|كلمة المرور|पासवर्ड|密码|密碼|パスワード|비밀번호"
 )
 _LOOSE = "парол|zugangsdaten|clave|mdp|口令|door code|alarm code|access code"
-_ENGLISH = "pass|pw|psk|pin(?<![a-z]pin)|secre|securest|token|key|cred|auth(?![a-z])|salt|signing|encr|pepper|jwt|docke"
-# Words with one first letter are found in one fast pass. A single pattern for them all is slower.
-_CUES = ["|".join(cues) for _, cues in groupby(sorted(f"{_ENGLISH}|{_TRANSLATED}|{_LOOSE}".split("|")), lambda c: c[0])]
+_STEMS = "pass|pw|psk|pin(?<![a-z]pin)|secre|securest|token|key|cred|auth(?![a-z])|salt|signing|encr|pepper|jwt|docke"
+_ALL_CUES = sorted(f"{_STEMS}|{_TRANSLATED}|{_LOOSE}".split("|"))
+_CUES = ["|".join(cues) for _, cues in groupby(_ALL_CUES, key=lambda cue: cue[0])]
+"""Where to look, by first letter. A pass for each letter takes a third of the time of one pass for all."""
 
+# These judge a name as `_words` spells it: `dbPassword` and `db.password` are both `db_password`.
 _SECRET_NAME = rf"""(?x)(?:
     pass_?(?:word|wd|phrase|code) | secret | api_?token | (?:^|_)(?:psk|requirepass|masterauth) | ._(?:pass|pwd|pw)
   | (?:api|access|secret|private|signing|encryption|master|licen[cs]e|auth|app|account|shared)_?key(?:_base)?
   | (?:access|auth|refresh|bearer|session|bot|private|admin|secret|security|github|vault)_?token | (?-x:{_TRANSLATED})
 )(?:_?\d+|_(?:prod|production|staging|dev|test|old|new|value|b64|base64|confirmation))?$"""
-_SECRET_AS_SPELLED = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$|^(?:[Pp]wd|--token)$"
 _LABEL = rf"(?:^|_)(?:pw|pin|pincode|creds|credentials|passwords|secure_string|{_LOOSE}|(?:{_TRANSLATED})\w{{1,3}})$"
-_NAME_END = regex(rf"(?:{_TRANSLATED}|{_LOOSE}|\w)[a-z\d_.-]{{0,40}}(?<!\.)")
 _MAYBE_SECRET_NAME = r"""(?x)(?:^|_)(?:pass|password|pwd|secrets?|token|key|apikey|credentials?|auth|salt)(?:_|$)
   | (?:signing|encryption|pepper|jwt|dockerconfigjson)$"""
 _HARMLESS_NAME = r"""(?x)
     _(?:file|path|dir|name|id|ids|url|uri|type|ref|arn|length|size|count|limit|ttl|header|prefix|fingerprint|env)$
   | (?:^|_)(?:public|pub|host|cache|primary|foreign|sort|partition|idempotency|object|gpg|page|socket)_(?:key|token)
-  | (?:^|_)(?:allow|use|has|is|ask|show|require|random|existing|no|[bep][oa][sd]|unk|first|second)_
+  | (?:^|_)(?:allow|use|has|is|ask|show|require|random|existing|no|bos|eos|pad|unk|first|second)_
 """
 
+_SECRET_AS_SPELLED = r"(?:^|_)(?:PASS|TOKEN|SALT|CREDENTIALS?)$|^(?:[Pp]wd|--token)$"
+_NAME_END = regex(rf"(?:{_TRANSLATED}|{_LOOSE}|\w)[a-z\d_.-]{{0,40}}(?<!\.)")
 _ASSIGNMENT = regex(r"""(?x)
-    (?:\\?["']\]?|\*\*|`)?
+    (?:\\?["']\]?|\*\*|`)?                                # what closes the name
     (?: (?P<sign> [ \t]*\n[ \t]*value:                    # Kubernetes, on the line below the name
-                | ,\s*"value": | [ ]value=
+                | ,\s*"value": | [ ]value=                # a name and a value as two fields
                 | :[ ]*[|>]-?\n                           # YAML, in a block
-                | :[ ]?(?:str|string|String)[ ]= | :-
+                | :[ ]?(?:str|string|String)[ ]= | :-     # after a type; a shell's default
                 | [ \t]{0,40}(?:=>|:=|\?=|=(?![=~])|:(?!:)|：)(?:\*\*(?=[ ]))?
-                | >(?=[^<>\n]{1,500}</) )
-      | [ \t] )
+                | >(?=[^<>\n]{1,500}</) )                 # an XML element
+      | [ \t] )                                           # no sign, as after a flag
     [ \t]{0,80}+
     (?: \\"(?P<escaped>(?:[^\\\n]|\\[^"\n]){0,4000}+)\\"
       | [bru]?"(?P<double>(?:[^"\\\n]|\\.){0,4000}+)"
@@ -54,14 +57,27 @@ _TAKES_A_WORD = r"(?:^|\s)(?:option|ENV|setenv|login \S+)\s+$"
 _UUID_OR_CHECKSUM = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}"
 _LOOK_BACK = 120
 
-# To the end of the sentence or to another field. A line that ends in a colon goes on in the next.
-_SENTENCE = r"""(?:[^\n.?。,;]{1,20}+|[.?](?!\s)|[,;](?!\s*["']?[\w-]+["']?[:=])){0,6}+"""
-_REACH = regex(_SENTENCE + r"(?:(?<=[:：])\s{1,80})?(?:[^\s,;。]\S{0,300})?")
-_WORD = regex(r"""(?:[(\[*:=]++|[a-z]++[:/](?!\S*/))?+([^\s"'`|«»“-„\u3000-\ud7ff\uff00-\uffef]{4,}+)""")
-_INTRODUCES = regex(r"""(?ix)(?:^(?!,)(?:\W*to)? | [:：/→—是为は는] | [-=]>
-  | \b(?:is|it.s|are|was|now|still|(?:set|changed|reset|it)[ ]to|ist|lautet|es|est|[éè]|är|er|jest) )\W*\Z""")
-_HEADS_COLUMN = regex(r'([|\t,;])[ "*]*(?:\w+ )?\0[ "*\r]*(?:\1|$)|^"?\0"?([\t,;])')
+_REACH = regex(r"""(?x)
+    (?: [^\n.?。,;]{1,20}+ | [.?](?!\s)         # a few words, to the end of the sentence
+      | [,;](?!\s*["']?[\w-]+["']?[:=]) ){0,6}+  # or to another field
+    (?: (?<=[:：])\s{1,80} )?                   # a line that ends in a colon goes on in the next
+    (?: [^\s,;。]\S{0,300} )?                   # the rest of the last word
+""")
+_WORD = regex(r"""(?x)
+    (?: [(\[*:=]++ | [a-z]++[:/](?!\S*/) )?+                  # signs, or `admin/`, before it
+    ( [^\s"'`|«»“-„\u3000-\ud7ff\uff00-\uffef]{4,}+ )         # it ends at a quote, or at Chinese or Japanese
+""")
+_INTRODUCES = regex(r"""(?ix)(?:
+    ^(?!,)(?:\W*to)?                  # nothing between the label and the value
+  | [:：/→—] | [-=]>                  # a sign that points
+  | \b(?:is|it.s|are|was|now|still|(?:set|changed|reset|it)[ ]to)
+  | \b(?:ist|lautet|es|est|[éè]|är|er|jest) | [是为は는]  # "is" in other languages
+)\W*\Z""")
 _NAMES_ANOTHER_THING = regex(r"(?i)(?:\b(?:user|login|host|ticket|error|commit|for|from|by|on|in)|id|name)\W+\Z")
+_HEADS_COLUMN = regex(r"""(?x)                  # \0 stands for the label, and the group is the separator
+    ([|\t,;]) [ "*]* (?:\w+[ ])? \0 [ "*\r]* (?:\1|$)
+  | ^"?\0"? ([\t,;])                            # in the first column
+""")
 
 
 _Span = tuple[int, int]
@@ -74,9 +90,10 @@ def find_labelled(text: str, lower: str) -> Iterator[_Span]:
             continue
         before = text[max(0, at - _LOOK_BACK) : at]
         line = before.rpartition("\n")[2]
-        lead = line.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
+        lead = line.rstrip(string.ascii_letters + string.digits + "_.-")
         name, done = line[len(lead) :] + text[at : cue.end()], cue.end()
         is_sure = (name in ("key", "key1") and lead.split() == ["option"]) or _says_secret(name)
+        # A test runner prints PASS too, but with no = after it and no login before it.
         is_verdict = name == "PASS" and "=" not in text[done : done + 2] and not re.search("USER|LOGIN", before)
         if is_sure is None or "SECRET-" in name:
             continue

@@ -19,12 +19,15 @@ PERSONAL = "PERSONAL"
 PLACEHOLDER = r"(?:SECRET|PERSONAL)-(?:[a-z]{2,12}-){1,2}?[0-9a-f]{8}"
 
 _DASH = r"\\?[-_‐‑–]"
-_HEAD = "[A-ZÀ-ÞΑ-ΩА-Я]{4,15}"
-_NAME = r"(?:[^\W\d_\u3040-\u9fff]{1,20}|[ァ-ー]{2,8}|[一-鿿]{2})"
+_CAPITALS = "[A-ZÀ-ÞΑ-ΩА-Я]{4,15}"
+_WORD = r"(?:[^\W\d_\u3040-\u9fff]{1,20}|[ァ-ー]{2,8}|[一-鿿]{2})"
 REWRITTEN = (
     rf"(?i)(?P<group>secret|personal){_DASH}(?:[a-z]{{2,12}}{_DASH}){{1,2}}?(?P<mark>[0-9a-f]{{8}})",
-    rf"(?:{_HEAD}{_DASH}(?:(?!{_HEAD}){_NAME}(?:{_DASH}| d[aeiou] )){{1,3}}|(?:{_NAME}{_DASH}){{2}}|(?<![0-9a-zA-Z]))"
-    r"(?P<mark>[0-9a-fA-F]{8})(?![0-9a-f])",
+    rf"""(?x)
+    (?: {_CAPITALS}{_DASH} (?: (?!{_CAPITALS}){_WORD} (?:{_DASH}|[ ]d[aeiou][ ]) ){{1,3}}  # SECRET-mot de passe-
+      | (?:{_WORD}{_DASH}){{2}}                                                            # секрет-пароль-
+      | (?<![0-9a-zA-Z]) )                                                                 # the hash alone
+    (?P<mark>[0-9a-fA-F]{{8}}) (?![0-9a-f])""",
 )
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
 

@@ -3,14 +3,15 @@
 import re
 
 _STAND_IN = r"""(?ix)
-    \$\{.* | \$\(.* | (?-i:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[.:][\w.:]+)?|\$\d) | %\w+% | %(?:\(\w+\))?[srv]
-  | \$[a-z_]*(?:pass(?:word)?|pwd|token|key|(?:client|app|api)secret)
-  | .*\{\{.* | [#]?\{[\w.\[\]'"()!:]*\} | <.*> | <[\w-]+ | \[[a-z _-]*\] | @\w+@ | __\w+__
-  | !(?:vault|secret|ref|sub|env)
-  | (?:ENC[\[(]|(?:op|vault|env|file|secret|ref\+\w+):[/a-z_]|arn:aws:|os\.environ/).*
-  | \W* | x+ | .*(?:x{6}|\*{3}|\.{3}|…|•{3}).*
-  | (?:.*[\W_])?(?:your|insert|replace|enter|paste)[\W_](?:\D*|.*(?:key|token|secret|pass).*)
-  | your[a-z]*(?:key|token|secret|password)\w* | .*[\W_]here
+    \$\{.* | \$\(.* | (?-i:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[.:][\w.:]+)?|\$\d)    # ${NAME}, $(command), $NAME, $1
+  | \$[a-z_]*(?:pass(?:word)?|pwd|token|key|(?:client|app|api)secret)            # $dbPassword
+  | %\w+% | %(?:\(\w+\))?[srv] | .*\{\{.* | [#]?\{[\w.\[\]'"()!:]*\}             # %NAME%, %s, {{ name }}, {name}
+  | <.*> | <[\w-]+ | \[[a-z _-]*\] | @\w+@ | __\w+__                             # <token>, [hidden], @NAME@
+  | !(?:vault|secret|ref|sub|env)                                                # a YAML tag
+  | (?:ENC[\[(]|(?:op|vault|env|file|secret|ref\+\w+):[/a-z_]|arn:aws:|os\.environ/).*  # kept elsewhere
+  | \W* | x+ | .*(?:x{6}|\*{3}|\.{3}|…|•{3}).*                                   # blanked out
+  | (?:.*[\W_])?(?:your|insert|replace|enter|paste)[\W_](?:\D*|.*(?:key|token|secret|pass).*)  # your_key
+  | your[a-z]*(?:key|token|secret|password)\w* | .*[\W_]here                     # yourApiKey, token-here
   | (?:.*[\W_])?(?:change[\W_]?(?:me|this)|replaceme|placeholder|redacted|masked|todo|tbd)(?:[\W_]\D*)?
   | (?:my|some|example|sample|dummy|fake)[_-](?:[a-z]+[_-])*(?:key|token|secret|password)
   | true|false|yes|no|on|off|none|null|nil|undefined|empty|unset|n/a|required|optional|enabled|disabled|hidden|[01]
@@ -23,11 +24,14 @@ _CODE = r"""(?x)
   | [(\[{].* | [*&][a-z_-]+ | \$[A-Za-z_]+                              # a collection, a pointer or a variable
   | (?i:str|string|bytes|int|bool|boolean|any|text|object|number|secretstr|await|new|lambda|not|self|this)
 """
-_TECHNICAL = r"""(?ix)(?:
-    hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
-  | with|and|encryption|padding|base|utf|rfc|argon2id|pbkdf|oauth|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+#]
-)++ | .*[ =<>{}\\].* | [@%].* | \d+-[a-z]+ | [\d:.,/TZ+-]+ | \d+[a-z]{1,5} | 1password  # an expression or an amount
-  | (?-i:[A-Z]+[-#]\d+ | [Tt]est[A-Z_].* | [\w@./*-]+\.(?:[a-z]{2,4}(?::\d+)?|[A-Z][a-z]\D*))  # a ticket, test or file
+_TECHNICAL = r"""(?ix)
+    (?: hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
+      | with|and|encryption|padding|base|utf|rfc|argon2id|pbkdf|oauth|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+#]
+    )++                                                           # an algorithm, such as SHA256withRSA
+  | .*[ =<>{}\\].* | [@%].* | 1password                           # an expression or a name
+  | \d+-[a-z]+ | \d+[a-z]{1,5} | [\d:.,/TZ+-]+                    # an amount or a time
+  | (?-i: [A-Z]+[-#]\d+ | [Tt]est[A-Z_].* )                       # a ticket or a test
+  | (?-i: [\w@./*-]+\.(?:[a-z]{2,4}(?::\d+)?|[A-Z][a-z]\D*) )     # a file, a host or a member
 """
 _LOCATION = r"(?:~|\.{1,2})?(?:/[a-z_.][\w.-]*)+/?|[A-Z]:\\.*|\w+://.*|[\w./-]+\.(?:pem|key|crt|json|txt|p12|ya?ml)"
 _PROSE = r"(?i)\b(?:the|an?|to|of|for|is|are|be|not|or|and|in|if|with|no|your|see|pass\w*|secret|token|key)\b|[.:?]$"
@@ -58,15 +62,17 @@ def is_word(value: str) -> bool:
 
 def is_no_word(value: str) -> bool:
     """Whether it would stand out in a sentence, as `hunter2` does, and `SHA-256` and `12-character` do not."""
-    is_odd = re.search(r"\d|\w[!#$%&*@^]+\w", value) and re.search(r"[^\W\d_].*[^\W\d_]", value) and len(value) >= 6
-    is_known = is_odd and (re.fullmatch(_TECHNICAL, value[:200].rstrip("=")) or is_code(value) or is_location(value))
-    return bool(is_odd) and not is_known and not is_stand_in(value)
+    has_digit_or_sign, has_letters = re.search(r"\d|\w[!#$%&*@^]+\w", value), re.search(r"[^\W\d_].*[^\W\d_]", value)
+    if len(value) < 6 or not has_digit_or_sign or not has_letters or re.fullmatch(_TECHNICAL, value[:200].rstrip("=")):
+        return False
+    return not (is_code(value) or is_location(value) or is_stand_in(value))
 
 
 def is_strong(value: str) -> bool:
     """Whether it is mixed as only a password is. `web01`, `Office365` and `Base64Encoder` are not."""
     is_mixed = re.search(r"[a-z].*[!#$%&*@^]|^(?=.*[A-Z])(?=.*[a-z])[^\W_]*_?\d", value) and len(value) >= 8
-    return bool(is_mixed) and is_no_word(value) and not re.fullmatch(r"(?:\d{0,3}+[A-Z]++[a-z]*+)++\d{0,3}", value)
+    is_camel_case = re.fullmatch(r"(?:\d{0,3}+[A-Z]++[a-z]*+)++\d{0,3}", value)
+    return bool(is_mixed) and not is_camel_case and is_no_word(value)
 
 
 def is_random(value: str) -> bool:
