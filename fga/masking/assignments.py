@@ -2,6 +2,7 @@
 
 import re
 import string
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -139,8 +140,9 @@ def _in_column(text: str, at: int, lead: str, name: str) -> Iterator[_Span]:
     if not (edge := _HEADS_COLUMN.search(f"{lead[-40:]}\0{rest[:40]}")):
         return
     cell = re.compile(rf'(?:^|{re.escape(edge[1] or edge[2])})[ `]*("[^"]*"|[^{edge[1] or edge[2]}]*)')
-    column, width = len(cell.findall(lead)) - 1, len(cell.findall(lead + rest))
-    for row in re.compile(".+").finditer(text, at + len(rest)):
+    starts = [each.start(1) for each in cell.finditer(lead + name + rest)]
+    column, width = bisect_right(starts, len(lead)) - 1, len(starts)
+    for row in re.compile(".+").finditer(text, at + len(rest)) if width > 1 else ():
         if len(cells := list(cell.finditer(row[0]))) != width or name in cells[column][1]:
             break
         if _fits(value := cells[column][1].strip(' "`\r'), name):

@@ -103,6 +103,8 @@ def test_a_token_is_known_by_its_shape(token, kind):
         "| Host | Password | Note |\n|---|---|---|\n| web01 | @@ | rack12 |\n| web02 | none | rack13 |",
         'user,note,password\nann42x,"one, two",@@\n',
         "USER ann\nPASS @@",
+        'host,"user,password,pin"\nweb01,@@',
+        "POS_PASSWORD=@@",
     ],
 )
 def test_a_secret_is_known_by_what_is_around_it(layout):
@@ -144,6 +146,7 @@ def test_a_password_may_look_like_anything(layout, value):
         "password: '{{ vault_password }}'\ntoken: ${{ secrets.TOKEN }}",
         "password: <your password>\nsecret: ********\napi_key: sk-" + "x" * 40,
         "PASSWORD=\nUSER=ann",
+        '"user,password,note"\nrelease2024b',
         "--- PASS: TestRefund2FA (0.00s)\nPASS src/i18n.test.js\nPASS: refund\n[PASS] oauth2_login",
         "Failed password for invalid user test123 from web01.example.com",
         "The password reset for Office365 is OPS-4411, and the password was changed in 2024.",
