@@ -14,7 +14,7 @@ _TRANSLATED = (
     "passwort|kennwort|wachtwoord|contraseña|mot de passe|senha|parola|hasło|heslo|lösenord|passord|adgangskode"
     "|salasana|jelszó|şifre|kata sandi|mật khẩu|пароль|κωδικός|סיסמה|كلمة المرور|पासवर्ड|密码|密碼|パスワード|비밀번호"
 )
-_LOOSE = "парол|zugangsdaten|clave|mdp|口令|door code|alarm code|access code"
+_LOOSE = "парол|zugangsdaten|clave|mdp|口令|p/w|door code|alarm code|access code|recovery code|backup code"
 _STEMS = "pass|pw|psk|pin(?<![a-z]pin)|secre|securest|token|key|cred|auth(?![a-z])|salt|signing|encr|pepper|jwt|docke"
 _ALL_CUES = sorted(f"{_STEMS}|{_TRANSLATED}|{_LOOSE}".split("|"))
 _CUES = ["|".join(cues) for _, cues in groupby(_ALL_CUES, key=lambda cue: cue[0])]
@@ -74,6 +74,7 @@ _INTRODUCES = regex(r"""(?ix)(?:
   | \b(?:is|it.s|are|was|now|still|(?:set|changed|reset|it)[ ]to)
   | \b(?:ist|lautet|es|est|[éè]|är|er|jest) | [是为は는]  # "is" in other languages
 )\W*\Z""")
+_NAMED_AFTERWARDS = regex(r"""[`"']?([^\s`"']+)[`"']? (?:is|as) (?:the|my|our|your|his|her|their) (?:\w+ ){0,3}\Z""")
 _NAMES_ANOTHER_THING = regex(r"(?i)(?:\b(?:user|login|host|ticket|error|commit|for|from|by|on|in)|id|name)\W+\Z")
 _HEADS_COLUMN = regex(r"""(?x)                  # \0 stands for the label, and the group is the separator
     ([|\t,;]) [ "*]* (?:\w+[ ])? \0 [ "*\r]* (?:\1|$)
@@ -104,7 +105,9 @@ def find_labelled(text: str, lower: str) -> Iterator[_Span]:
         elif not is_verdict and not text.startswith("(", done):
             is_label = is_sure or bool(re.search(_LABEL, _words(name)))
             yield from _near(text, done, name, is_label)
-            yield from _in_column(text, done, lead, name) if is_label else ()
+            if is_label:
+                yield from _before(done - len(name), lead)
+                yield from _in_column(text, done, lead, name)
 
 
 @lru_cache(maxsize=4096)
@@ -132,6 +135,12 @@ def _near(text: str, at: int, name: str, is_label: bool) -> Iterator[_Span]:
         is_pointed_at = _INTRODUCES.search(between) or (is_label and values.is_strong(value))
         if is_pointed_at and not _NAMES_ANOTHER_THING.search(between):
             yield word.start(1), word.start(1) + len(value)
+
+
+def _before(at: int, lead: str) -> Iterator[_Span]:
+    """As in `Use Gull5&Anchor as the password`."""
+    if (match := _NAMED_AFTERWARDS.search(lead)) and values.is_strong(match[1]):
+        yield at - len(lead) + match.start(1), at - len(lead) + match.end(1)
 
 
 def _in_column(text: str, at: int, lead: str, name: str) -> Iterator[_Span]:
