@@ -118,8 +118,6 @@ class Masker:
 
     def mask(self, text: str) -> str:
         """`text` as it may leave the machine."""
-        if self.level == "off":
-            return text
         with self._lock:
             text = self.without_secrets(text)
             return self._replace(text, self._find_personal(text), PERSONAL)[0]

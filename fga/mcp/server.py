@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -18,8 +18,7 @@ from fga.mcp.work import Work
 from fga.store.store import Store
 from fga.version import __version__
 
-_T = TypeVar("_T")
-_P = ParamSpec("_P")
+_Tool = Callable[..., Awaitable[object]]
 
 # That a chat's own log gets a line does not count as a change.
 _LOOKS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -34,7 +33,7 @@ def serve(flags: Mapping[str, Any]) -> None:
     with ExitStack() as lifetime:
         chats = Chats(Store.at(flags.get("cache_dir")), lifetime)
         attendance, work, lookup = Attendance(chats, flags), Work(chats, flags), Lookup(chats, flags)
-        tools: list[tuple[Callable[..., Awaitable[object]], str, ToolAnnotations]] = [
+        tools: list[tuple[_Tool, str, ToolAnnotations]] = [
             (attendance.init, "Start or resume a session", _ADDS),
             (attendance.status, "Check a session", _LOOKS),
             (attendance.who_am_i, "Describe this chat", _LOOKS),
@@ -53,11 +52,11 @@ def serve(flags: Mapping[str, Any]) -> None:
         server.run()
 
 
-def _explaining(tool: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T | CallToolResult]]:
+def _explaining(tool: _Tool) -> _Tool:
     @wraps(tool)
-    async def call(*arguments: _P.args, **keywords: _P.kwargs) -> _T | CallToolResult:
+    async def call(**arguments: object) -> object:
         try:
-            result = await tool(*arguments, **keywords)
+            result = await tool(**arguments)
         except (FgaError, OSError) as error:
             raise ToolError(str(error)) from error
         return _failure(result) if isinstance(result, schemas.Analysis) and result.status == "failed" else result
