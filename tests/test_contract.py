@@ -222,7 +222,7 @@ def test_messages_round_trip_through_fabrics_files(machine, server):
     machine.fabric("--session=trip", input="Thanks")
 
     entries = json.loads((machine.fabric_home / "sessions/trip.json").read_text())
-    assert from_fabric(entries)[:4] == messages
+    assert [from_fabric(entry) for entry in entries if entry["role"] != "meta"][:4] == messages
     assert [turn.role for turn in fabric.users_turns("trip")] == ["user", "assistant"]
 
 

@@ -44,7 +44,7 @@ def session_files() -> dict[str, list[str]]:
 def write_session(name: str, messages: Sequence[Message]) -> None:
     """Writing the file first keeps fabric's 'Creating new session' off stdout, and the file private."""
     mark = {"role": "meta", "content": f"fga wrote the next {len(messages)} messages"}
-    write_atomically(path_of(name), orjson.dumps([mark, *map(_to_fabric, messages)]))
+    write_atomically(path_of(name), orjson.dumps([mark, *map(to_fabric, messages)]))
 
 
 def users_turns(name: str) -> list[Message]:
@@ -71,13 +71,13 @@ def _added(path: Path) -> list[Message]:
             elif is_ours:
                 is_ours = entry["role"] != Role.ASSISTANT
             else:
-                messages.append(_from_fabric(entry))
+                messages.append(from_fabric(entry))
         return messages
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return []  # absent, or torn: fabric does not write atomically
 
 
-def _to_fabric(message: Message) -> dict[str, Any]:
+def to_fabric(message: Message) -> dict[str, Any]:
     entry = message.to_dict()
     if message.tool_calls:
         entry["tool_calls"] = [
@@ -87,7 +87,7 @@ def _to_fabric(message: Message) -> dict[str, Any]:
     return entry
 
 
-def _from_fabric(entry: dict[str, Any]) -> Message:
+def from_fabric(entry: dict[str, Any]) -> Message:
     content = entry.get("content")
     if isinstance(content, list):  # a turn with attachments
         content = "\n".join(part["text"] for part in content if part.get("text"))
