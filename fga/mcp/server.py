@@ -1,9 +1,9 @@
 """Serve the tools over stdio."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import closing
+from contextlib import ExitStack
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -18,8 +18,7 @@ from fga.mcp.work import Work
 from fga.store.store import Store
 from fga.version import __version__
 
-_T = TypeVar("_T")
-_P = ParamSpec("_P")
+_Tool = Callable[..., Awaitable[object]]
 
 # That a chat's own log gets a line does not count as a change.
 _LOOKS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -31,9 +30,10 @@ _CALLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempoten
 def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
-    with closing(Chats(Store.at(flags.get("cache_dir")))) as chats:
+    with ExitStack() as lifetime:
+        chats = Chats(Store.at(flags.get("cache_dir")), lifetime)
         attendance, work, lookup = Attendance(chats, flags), Work(chats, flags), Lookup(chats, flags)
-        tools: list[tuple[Callable[..., Awaitable[object]], str, ToolAnnotations]] = [
+        tools: list[tuple[_Tool, str, ToolAnnotations]] = [
             (attendance.init, "Start or resume a session", _ADDS),
             (attendance.status, "Check a session", _LOOKS),
             (attendance.who_am_i, "Describe this chat", _LOOKS),
@@ -54,11 +54,11 @@ def serve(flags: Mapping[str, Any]) -> None:
         server.run()
 
 
-def _explaining(tool: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T | CallToolResult]]:
+def _explaining(tool: _Tool) -> _Tool:
     @wraps(tool)
-    async def call(*arguments: _P.args, **keywords: _P.kwargs) -> _T | CallToolResult:
+    async def call(**arguments: object) -> object:
         try:
-            result = await tool(*arguments, **keywords)
+            result = await tool(**arguments)
         except (FgaError, OSError) as error:
             raise ToolError(str(error)) from error
         return _failure(result) if isinstance(result, schemas.Analysis) and result.status == "failed" else result

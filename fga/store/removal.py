@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,18 +30,11 @@ class Cleaned:
 
 def size_of(path: str | Path) -> int:
     """Bytes in a file or under a folder. Links are not followed."""
-    try:
-        with os.scandir(path) as entries:
-            return sum(
-                size_of(entry.path)
-                if entry.is_dir(follow_symlinks=False)
-                else entry.stat(follow_symlinks=False).st_size
-                for entry in entries
-            )
-    except NotADirectoryError:
-        return os.lstat(path).st_size
-    except OSError:
-        return 0
+    with suppress(OSError):
+        if not stat.S_ISDIR((status := os.lstat(path)).st_mode):
+            return status.st_size
+        return sum(size_of(f"{path}/{name}") for name in os.listdir(path))
+    return 0
 
 
 def clean(
@@ -55,14 +49,14 @@ def clean(
 
     `is_due` is asked again under each session's lock, because it may have been used since it was chosen.
     """
-    running = {holder["session_id"] for holder in store.presence.live() if holder["kind"] == "run"}
+    running = {holder["session_id"] for holder in store.locks.live() if holder["kind"] == "run"}
     results = []
     size = 0
     stride = -(-len(chosen) // MEASURED) if dry_run else 1
     for index, name in enumerate(chosen):
         id, folder, files = names.id_of(name), os.path.join(store.root, name), companions.get(name, ())
         if index % stride == 0:
-            size = size_of(folder) + sum(size_of(file) for file in files if not os.path.islink(file))
+            size = sum(map(size_of, [folder, *files]))
         skipped = "running" if id in running else None if dry_run else _remove(store, name, files, is_due)
         if skipped != _USED:
             results.append(Cleaned(id, name, folder, 0 if skipped else size, index % stride > 0, skipped))
@@ -80,7 +74,7 @@ def clean(
 def _remove(store: Store, name: str, companions: Sequence[str], is_due: Callable[[str], bool]) -> str | None:
     try:
         store.partial.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with store.presence.writing(names.id_of(name), "clean", patience=0):
+        with store.locks.writing(names.id_of(name), "clean", patience=0):
             if not is_due(name):
                 return _USED
             # The companions go first: once the folder is gone, nothing remembers them.
@@ -94,12 +88,12 @@ def _remove(store: Store, name: str, companions: Sequence[str], is_due: Callable
         return "running"
     except OSError as error:
         return f"{error.strerror}: {error.filename}"
-    store.presence.forget(names.id_of(name))
+    store.locks.forget(names.id_of(name))
     return None
 
 
 def _sweep(store: Store) -> None:
     """Remove what a killed process left half made or half removed. It holds users' text too."""
     for name in filter(names.SESSION_NAME.fullmatch, [folder.name for folder in store.partial.glob("*")]):
-        with suppress(BusyError, OSError), store.presence.writing(names.id_of(name), "clean", patience=0):
+        with suppress(BusyError, OSError), store.locks.writing(names.id_of(name), "clean", patience=0):
             shutil.rmtree(store.partial / name)

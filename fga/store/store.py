@@ -6,7 +6,7 @@ The schema is imported only when a session is opened, so that listing starts qui
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,10 @@ from fga.errors import FgaError, InputError
 from fga.folders import write_atomically
 from fga.store import location, names
 from fga.store.listing import SessionSummary, last_work, summarize
-from fga.store.locks import Presence
+from fga.store.locks import SessionLocks
 from fga.store.signing import Signer
+from fga.store.trees import DiskTree
+from fga.text import slug
 
 if TYPE_CHECKING:
     from fga.store.session import Session
@@ -27,7 +29,7 @@ class Store:
         self.private = root / location.PRIVATE
         self.partial = self.private / "partial"
         """Sessions on their way in or out. A rename makes them appear or vanish whole."""
-        self.presence = Presence(self.private / "live")
+        self.locks = SessionLocks(self.private / "live")
         self.signer = Signer()
         for folder in (self.private, self.partial, self.private / "live"):
             if folder.is_symlink():  # never fga's own, and it would lead writes out of the store
@@ -72,7 +74,7 @@ class Store:
 
     def summaries(self, chosen: list[str] | None = None, *, everywhere: bool = False) -> list[SessionSummary]:
         """Latest work first."""
-        current, live = self.current_id(), self.presence.live()
+        current, live = self.current_id(), self.locks.live()
         every = self.session_names() if chosen is None else chosen
         found = [summarize(self.root, name, self.signer, current, live) for name in every]
         found += [each for store in self.others() for each in store.summaries()] if everywhere else []
@@ -109,7 +111,12 @@ class Store:
         if not given or names.SESSION_NAME.fullmatch(ref):
             matches = self.session_names(ref)
         else:
-            matches = [name for name in self.session_names() if names.answers_to(name, ref)]
+            label = slug(ref)
+            matches = [
+                name
+                for name in self.session_names()
+                if name.startswith(ref) or names.id_of(name).startswith(ref) or names.label_of(name) == label
+            ]
         if not matches:
             raise InputError(f"No session matches '{ref}' in {self.root}.", "`fga session list` shows them.")
         if len(matches) > 1:
@@ -120,54 +127,47 @@ class Store:
 
     def latest(self, ref: str) -> str:
         """As `resolve`, but a label that weekly notes or repeated runs share means the newest finished session."""
-        labelled = [name for name in self.session_names() if names.has_label(name, ref)]
+        label = slug(ref)
+        labelled = [name for name in self.session_names() if names.label_of(name) == label]
         finished = [each for each in self.summaries(labelled) if each.status == "complete"]
         return max(finished, key=lambda each: each.created).name if finished else self.resolve(ref)
 
-    def open(self, ref: str | None = None) -> "Session":
+    def open(self, ref: str | None = None, *, verified: bool = False) -> "Session":
+        from fga.store.integrity import require_verified
         from fga.store.session import Session
-        from fga.store.trees import DiskTree
 
         name = self.resolve(ref)
-        return Session.open(DiskTree(self.root / name), self.signer, name)
+        session = Session.open(DiskTree(self.root / name), self.signer, name)
+        if verified:
+            require_verified(session)
+        return session
 
     @contextmanager
     def edit(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
         """Open a session as its one writer."""
-        from fga.store.integrity import require_verified
-
         name = self.resolve(ref)
         self.prepare()
         location.register(self.root)
-        with self.presence.writing(names.id_of(name), task):
-            session = self.open(name)
-            if verified:
-                require_verified(session)
-            yield session
+        with self.locks.writing(names.id_of(name), task):
+            yield self.open(name, verified=verified)
 
-    @contextmanager
-    def inspect(self, ref: str | None, task: str, *, verified: bool = True) -> Iterator["Session"]:
+    def inspect(self, ref: str | None, task: str, *, verified: bool = True) -> AbstractContextManager["Session"]:
         """Open a session to read it whole. A store that cannot be written has no writer to keep out."""
-        from fga.store.integrity import require_verified
-
-        writable = os.access(self.root, os.W_OK)
-        with self.edit(ref, task, verified=False) if writable else nullcontext(self.open(ref)) as session:
-            if verified:
-                require_verified(session)
-            yield session
+        if os.access(self.root, os.W_OK):
+            return self.edit(ref, task, verified=verified)
+        return nullcontext(self.open(ref, verified=verified))
 
     @contextmanager
     def add(self, draft: "Session", task: str, taken: Callable[[str], bool] | None = None) -> Iterator["Session"]:
         """Take in a draft, whole or not at all, and hold it as its writer. A name that is taken is changed."""
         from fga.store.session import Session, resealed
-        from fga.store.trees import DiskTree
 
         self.prepare()
         location.register(self.root)
         info = draft.info
         while self.session_names(draft.id) or (taken and taken(info.session_name)):
             info.session_name = names.new_name(info.workflow.label)
-        with self.presence.writing(draft.id, task):
+        with self.locks.writing(draft.id, task):
             staging = self.partial / draft.name
             shutil.rmtree(staging, ignore_errors=True)
             try:

@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from fga.masking import Masker, find_secrets, user_key
+from fga.folders import state_folder
+from fga.masking import Masker, find_secrets
 from fga.readers import from_text
 from fga.sources import Source
 from fga.sources.structure import structure_of
@@ -102,6 +103,8 @@ def test_a_token_is_known_by_its_shape(token, kind):
         "| Host | Password | Note |\n|---|---|---|\n| web01 | @@ | rack12 |\n| web02 | none | rack13 |",
         'user,note,password\nann42x,"one, two",@@\n',
         "USER ann\nPASS @@",
+        'host,"user,password,pin"\nweb01,@@',
+        "POS_PASSWORD=@@",
     ],
 )
 def test_a_secret_is_known_by_what_is_around_it(layout):
@@ -143,11 +146,13 @@ def test_a_password_may_look_like_anything(layout, value):
         "password: '{{ vault_password }}'\ntoken: ${{ secrets.TOKEN }}",
         "password: <your password>\nsecret: ********\napi_key: sk-" + "x" * 40,
         "PASSWORD=\nUSER=ann",
+        '"user,password,note"\nrelease2024b',
         "--- PASS: TestRefund2FA (0.00s)\nPASS src/i18n.test.js\nPASS: refund\n[PASS] oauth2_login",
         "Failed password for invalid user test123 from web01.example.com",
         "The password reset for Office365 is OPS-4411, and the password was changed in 2024.",
         '{"password": null, "session": "aB3dE5fG7x"}',
         "key := MasterSecret(sha256.New, plaintextSHA256)",
+        "Use Argon2id as the password hash. Bitwarden2 is our password manager.",
         "Connect pin 13, and pin the release to 2024.",
         "$login = connect(password: $dbPassword);",
         "MYSQL_ALLOW_EMPTY_PASSWORD=no\nMYSQL_RANDOM_ROOT_PASSWORD=yes",
@@ -187,6 +192,10 @@ def test_a_private_key_keeps_its_lines_and_counts_once(between):
         ("the password for the staging db is {}", "Gull5&Anchor"),
         ("For the password try {} first", "Osprey#4411"),
         ("Door code is {}", "7391"),
+        ("Use `{}` as the password for the VPN", "Dunlin#77x"),
+        ("Hi all,\n{} is the new admin password.", "Puffin#2040"),
+        ("p/w: {}", "Snipe_61z"),
+        ("recovery code: {}", "7HQ2-KD93-PL4X"),
         ("https://hooks.slack.com/services/{}", f"T00/B00/{FILL[:24]}"),
         ("https://discord.com/api/webhooks/12/{}", FILL[:40]),
         ("https://a.webhook.office.com/webhookb2/{}", f"{FILL[:24]}@a/b"),
@@ -334,9 +343,16 @@ def test_any_text_comes_back_whole():
         assert masker.restore(masked, secrets=True) == text
 
 
-def test_the_users_key_is_kept(monkeypatch, tmp_path):
-    monkeypatch.setattr("fga.masking.placeholders.state_folder", lambda: tmp_path)
-    assert user_key() == user_key() == (tmp_path / "masking.key").read_bytes()
+def test_the_users_key_is_kept():
+    text = "PASSWORD=madeup42"
+    first, second = Masker().mask(text), Masker().mask(text)
+    assert first == second == Masker(key=(state_folder() / "masking.key").read_bytes()).mask(text)
+
+
+def test_a_key_that_cannot_be_kept_still_masks():
+    state_folder().parent.mkdir(parents=True, exist_ok=True)
+    state_folder().write_text("A file is in the way.")
+    assert "madeup42" not in Masker().mask("PASSWORD=madeup42")
 
 
 @pytest.mark.parametrize(
