@@ -103,8 +103,8 @@ def analyze(
         source = readers.read(Path(file), request.settings.encoding, every_line=request.settings.every_line)
     else:
         raise InputError("analyze takes either a path or a text.", 'Call analyze("notes.txt") or analyze(text=...).')
-    account, output = request.account(progress), request.settings.output
-    return wait(lifecycle.analyze(request, account, source, output, file=Path(file) if file else None, current=False))
+    request, output = request.telling(progress), request.settings.output
+    return wait(lifecycle.analyze(request, source, output, file=Path(file) if file else None, current=False))
 
 
 def check(
@@ -117,7 +117,7 @@ def check(
 ) -> Result:
     """Check a file, or a `text`, that fga did not write against the files and folders that it is about."""
     request = foreign_text.request_for(options)
-    account, file = request.account(progress), None if summary is None else Path(summary)
+    request, file = request.telling(progress), None if summary is None else Path(summary)
     if not inputs or (text is None) == (file is None):
         raise InputError("check takes a summary or a text, and its sources.", 'Call check("recap.md", "talk.vtt").')
     preflight.spare_inputs(request.settings.report, [file] if file else [])
@@ -125,8 +125,8 @@ def check(
         checked = readers.read(file, request.settings.encoding, every_line=True)
     else:
         checked = readers.from_text(text or "", "summary", every_line=True)
-    read = foreign_text.sources_at(request, account, _paths(inputs), file)
-    return wait(foreign_text.check(request, account, checked, read, current=False))
+    read = foreign_text.sources_at(request, _paths(inputs), file)
+    return wait(foreign_text.check(request, checked, read, current=False))
 
 
 def ask(

@@ -13,7 +13,6 @@ from fga.analysis import lifecycle, merging, preflight, publishing
 from fga.analysis.documents import Documents
 from fga.analysis.request import Request
 from fga.analysis.results import Result
-from fga.calls.account import Account
 from fga.calls.budget import TYPICAL_REPLY
 from fga.calls.usage import Usage
 from fga.concurrency import aside, together
@@ -50,7 +49,6 @@ class Outcome:
 
 async def analyze_all(
     request: Request,
-    account: Account,
     documents: Sequence[InputFile],
     output: Path | None,
     report: _Reporter,
@@ -72,26 +70,25 @@ async def analyze_all(
     if settings.ledger:
         others = (each for each in documents if each.path.resolve() != settings.ledger.resolve())
         documents = sorted(others, key=lambda each: _date_of(each, sources))
-    if account.budget.wants_forecast:
+    if request.pool.budget.wants_forecast:
         rehearsal, forecast = request.as_rehearsal(), Usage()
 
         def add(_: object, result: Result | InputError) -> None:
             forecast.add(result.usage if isinstance(result, Result) else Usage())
 
-        await _each(rehearsal, rehearsal.account(), documents, sources.source, None, add)
+        await _each(rehearsal, documents, sources.source, None, add)
         forecast.add(combining(request, len(documents) if forecast.planned else 0))
-        account.budget.approve(forecast)
+        request.pool.budget.approve(forecast)
     output = None if settings.dry_run else output
     publishing.prepare(settings, output)
-    account.is_batch = len(documents) > 1
-    outcomes = await _each(request, account, documents, sources.source, output, report)
-    await _conclude(request, account, sources.masker, outcomes, output, report)
+    request.pool.is_batch = len(documents) > 1
+    outcomes = await _each(request, documents, sources.source, output, report)
+    await _conclude(request, sources.masker, outcomes, output, report)
     return outcomes
 
 
 async def _each(
     request: Request,
-    account: Account,
     documents: Sequence[InputFile],
     source_of: Callable[[InputFile], Source],
     output: Path | None,
@@ -104,7 +101,7 @@ async def _each(
         for document in waiting:
             try:
                 source = await aside(partial(source_of, document))
-                result = await _analyze(request, account, source, document.path, output and output / document.folder)
+                result = await _analyze(request, source, document.path, output and output / document.folder)
             except Exception as raised:
                 error = _documents_fault(raised, document)
                 outcomes[document] = Outcome(
@@ -117,7 +114,7 @@ async def _each(
                     document, result.status, topics, result.session.name if result.session else None
                 )
                 report(document, result)
-            account.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
+            request.pool.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
             if len(outcomes) % 50 == 0:
                 gc.collect()  # finished documents are cycles, which the command would otherwise let pile up
 
@@ -129,7 +126,6 @@ async def _each(
 
 async def _conclude(
     request: Request,
-    account: Account,
     masker: Masker,
     ordered: Sequence[Outcome],
     output: Path | None,
@@ -147,7 +143,7 @@ async def _conclude(
                 for each in ordered
                 if not each.has_result
             ]
-            combined = await _combine(request, account, sessions, list(map(masker.without_secrets, gaps)))
+            combined = await _combine(request, sessions, list(map(masker.without_secrets, gaps)))
             files |= {names.REPORT: combined.text}
             report(None, combined)
     if output and any(outcome.has_result for outcome in ordered):  # a typo or an outage must not cost the last results
@@ -162,7 +158,7 @@ def combining(request: Request, documents: int) -> Usage:
         return Usage()
     writer = request.catalogue[SYNTHESIS]
     call = Call(writer.name, build_pattern(writer), TYPICAL_REPLY * documents, request.model_for(writer))
-    return replace(request.account().budget.expected(call), calls=0, planned=1)
+    return replace(request.pool.budget.expected(call), calls=0, planned=1)
 
 
 def _date_of(document: InputFile, sources: Documents) -> str:
@@ -181,7 +177,7 @@ def _documents_fault(error: Exception, document: InputFile) -> InputError:
     return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
 
 
-async def _analyze(request: Request, account: Account, source: Source, file: Path, output: Path | None) -> Result:
+async def _analyze(request: Request, source: Source, file: Path, output: Path | None) -> Result:
     """In the session that this document already has, if nothing that shapes its report has changed."""
     settings = replace(request.settings, report=None)  # that file is for the combined report
     request = replace(request, settings=settings)
@@ -196,27 +192,27 @@ async def _analyze(request: Request, account: Account, source: Source, file: Pat
         *map(tuple, given_away(source)),
     )
     if settings.ledger or settings.date:
-        return await lifecycle.analyze(request, account, source, output, file=file, current=False)
+        return await lifecycle.analyze(request, source, output, file=file, current=False)
     is_fresh = settings.no_cache or settings.no_save or settings.dry_run
-    if not is_fresh and (name := account.cache.session(fingerprint)):
-        return await lifecycle.reopen(request, account, name, output)
+    if not is_fresh and (name := request.pool.cache.session(fingerprint)):
+        return await lifecycle.reopen(request, name, output)
     if settings.combine and settings.name:  # that label alone is the combined session's
         request = replace(request, settings=replace(settings, name=f"{PurePath(source.name).stem} in {settings.name}"))
-    return await lifecycle.analyze(request, account, source, output, file=file, current=False, fingerprint=fingerprint)
+    return await lifecycle.analyze(request, source, output, file=file, current=False, fingerprint=fingerprint)
 
 
-async def _combine(request: Request, account: Account, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
+async def _combine(request: Request, chosen: Sequence[str], gaps: Sequence[str]) -> Result:
     """One report across a batch, from each document's synthesis. `gaps` says which documents it lacks."""
     store, label = request.store, request.settings.name or "combined"
     states = [(session.name, session.info.files.get(names.REPORT)) for session in map(store.open, chosen)]
     fingerprint = digest("combine", label, states, gaps)
-    if not request.settings.no_cache and (name := account.cache.session(fingerprint)):
+    if not request.settings.no_cache and (name := request.pool.cache.session(fingerprint)):
         store.make_current(name)
-        return await lifecycle.reopen(request, account, name, None)
+        return await lifecycle.reopen(request, name, None)
     draft = merging.merged(store, chosen, label, reports_only=True)
     draft.info.workflow.fingerprint = fingerprint
     draft.state.warnings += map(printable, gaps)
-    return await merging.synthesize(request, account, draft, None)
+    return await merging.synthesize(request, draft, None)
 
 
 def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:

@@ -49,7 +49,7 @@ async def review(job: Job, checker: Checker, task: Task, model: Model) -> Review
     """It never fails: the review says why meaning was not checked."""
     statements, check = task.statements, _Check(job, checker, task, model)
     found = check.review
-    job.account.progress(Event("started", f"Checking {plural(len(statements), 'finding')}", CHECKER))
+    job.pool.progress(Event("started", f"Checking {plural(len(statements), 'finding')}", CHECKER))
     try:
         await check.run()
     except UntrustedError as error:
@@ -62,9 +62,9 @@ async def review(job: Job, checker: Checker, task: Task, model: Model) -> Review
     else:
         found.basis = basis_of(statements)
     if found.problem and not job.request.settings.dry_run:
-        job.account.notice(found.problem)
+        job.pool.notice(found.problem)
     job.session.log(f"{CHECKER}: {found.problem or plural(len(found.verdicts), 'verdict')}")
-    job.account.progress(Event("finished", f"The check: {'done' if found.verdicts else 'no verdicts'}", CHECKER))
+    job.pool.progress(Event("finished", f"The check: {'done' if found.verdicts else 'no verdicts'}", CHECKER))
     return found
 
 
@@ -94,7 +94,7 @@ class _Check:
 
     async def run(self) -> None:
         statements, passages = self._task.statements, self._task.passages
-        limit = self._job.account.limits.configured(self._model)
+        limit = self._job.pool.limits.configured(self._model)
         if size(passages) < limit:
             with suppress(TooLongError):
                 await self._against_all(statements, passages)
@@ -142,6 +142,6 @@ class _Check:
         call = Call(CHECKER, input_first(task), text, self._model, pieces=tuple(passages), is_optional=True)
         record = await self._job.reply(call)
         self.review.calls.append(record.key)
-        if record.key not in self._job.account.foreseen:  # a dry run's reply is made up
+        if record.key not in self._job.pool.foreseen:  # a dry run's reply is made up
             self.review.verdicts |= listed.verdicts(record.reply, numbering.place_of)
         return record.reply, numbering

@@ -16,5 +16,5 @@ def commit(job: Job, files: Mapping[str, str]) -> None:
         copy = next(each for each in spare if each not in session.info.files)
         if session.text(path) != files[path]:
             copies[copy] = session.text(path)
-            job.account.notice(f"{path} is written anew. Your edited version is kept in the session as {copy}.")
+            job.pool.notice(f"{path} is written anew. Your edited version is kept in the session as {copy}.")
     session.commit({**copies, **files})

@@ -28,7 +28,7 @@ class Execution:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._session = job.session
-        self._progress = job.account.progress
+        self._progress = job.pool.progress
         self._steps = {step.agent: step for step in job.session.state.steps}
         self._titles = job.session.state.titles()
         self._over = {name: asyncio.Event() for name in self._steps}
@@ -50,7 +50,7 @@ class Execution:
                 outcome = "up to date"
             elif step.finished and names.output_path(step.agent) in self._session.state.edited:
                 outcome = "left as you edited it"
-                self._job.account.notice(
+                self._job.pool.notice(
                     f"What {step.agent} read has changed, but your edit of its output stays. "
                     f"`fga run {step.agent}` writes it anew."
                 )
@@ -121,7 +121,7 @@ class Execution:
             chosen = select_context(agent, (), inputs).previous_outputs
             return [*(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen), *topics, *others]
 
-        if self._session.info.workflow.strategy == "full" and not job.request.is_offline:
+        if self._session.info.workflow.strategy == "full" and not reading.model.quotes:
             output = await shared_history.read(job, step, reading, await self._inputs(step), topics)
             if output is not None:
                 return output

@@ -70,7 +70,7 @@ def conclude(job: Job, report: Report) -> None:
     since = state.since or Since(label="", items=[])
     open_tasks = len(tables.select(report.findings, kind="task", open=True))
     if state.date_notice and job.worked and (since.ledger or any(each.due_date for each in report.findings)):
-        job.account.notice(state.date_notice)
+        job.pool.notice(state.date_notice)
     if since.session and job.worked and job.session.tree.folder and state.status == "complete":
         series.pass_on(store, since.session, job.session.name, open_tasks)
     if since.ledger and not job.session.info.workflow.is_imported:  # an archive cannot name a file to write
@@ -85,7 +85,7 @@ def _carry_over(job: Job, document: Source) -> None:
         items = [_masked(each, ledger, job.masker) for each in ledger.items if each.status == "open"]
         relative = os.path.relpath(path.absolute(), job.request.store.root)
         state.since = Since(label=path.name, items=_carried(job, items), ledger=relative, key=key_of(document))
-        job.account.notice(f"Carried over from {path}: {plural(len(items), 'open item')}.")
+        job.pool.notice(f"Carried over from {path}: {plural(len(items), 'open item')}.")
     elif settings.since:
         _from_session(job, _earlier(Store.nearest(settings.cache_dir), settings.since))
     if state.since and (left := len(state.since.items) - len(_asked(state.since, document))):
@@ -108,7 +108,7 @@ def _write_back(job: Job, report: Report, since: Since) -> None:
     state, settings = job.session.state, job.request.settings
     path, name = Path(os.path.normpath(job.request.store.root / since.ledger)), job.sources[0].name
     if state.status != "complete":
-        job.account.notice(f"{path.name} is left as it was, until `fga run` has finished this session.")
+        job.pool.notice(f"{path.name} is left as it was, until `fga run` has finished this session.")
         return
     with editing(path) as ledger:
         is_known = any(each.key == since.key for each in ledger.documents)
@@ -127,7 +127,7 @@ def _write_back(job: Job, report: Report, since: Since) -> None:
     counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items())) or "nothing new"
     is_older = any(each.date > state.date for each in ledger.documents)
     older = " This document is older than others in it, and undoes nothing that they said." if is_older else ""
-    job.account.notice(f"{path.name}: {counts}. `fga tasks` lists what is open.{older}")
+    job.pool.notice(f"{path.name}: {counts}. `fga tasks` lists what is open.{older}")
 
 
 def _earlier(store: Store, ref: str) -> Session:
@@ -145,7 +145,7 @@ def _from_session(job: Job, earlier: Session) -> None:
         state.since = shown.state.since and shown.state.since.model_copy(update={"session": earlier.name, "ledger": ""})
         state.date = shown.state.date if state.date_notice and shown.state.date else state.date
         job.sources += [source for source in sources if source.kind == "excerpt"]
-        job.account.notice(f"Session {earlier.id} is of this same document, so it is not compared with itself.")
+        job.pool.notice(f"Session {earlier.id} is of this same document, so it is not compared with itself.")
         return
     report = report_of(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
     items = {}
@@ -161,7 +161,7 @@ def _from_session(job: Job, earlier: Session) -> None:
     leaves = still_open and earlier.state.is_offline and not job.request.is_offline
     warning = " That session was offline, and these now go to the model." if leaves else ""
     whence = f"session {earlier.id} ({label}, of {earlier.state.date or earlier.info.created[:10]})"
-    job.account.notice(f"Carried over from {whence}: {plural(len(still_open), 'open item')}.{warning}")
+    job.pool.notice(f"Carried over from {whence}: {plural(len(still_open), 'open item')}.{warning}")
 
 
 def _masked(item: Item, ledger: Ledger, masker: Masker) -> Item:

@@ -8,27 +8,24 @@ from typing import Any
 from fga.analysis import lifecycle, preflight, publishing, topics
 from fga.analysis.request import Request
 from fga.analysis.results import Result
-from fga.calls.account import Account
 from fga.errors import InputError
 from fga.readers import folders
 from fga.replies.foreign import as_markdown
 from fga.report import output_folder
 from fga.sources import Source
-from fga.store import location, names
+from fga.store import names
 from fga.store.schema import Step
-from fga.store.store import Store
 
 AGENT = "checked_text"
 
 
 def request_for(options: Mapping[str, Any]) -> Request:
-    """The session goes to a store that exists, else to the user's own: never to a new one in this folder."""
-    request = Request.of({**options, "agents": []})
+    request = Request.of({**options, "agents": []}, may_start_store=False)
     preflight.check_checker(request)
-    return replace(request, store=Store(location.nearest(request.settings.cache_dir)))
+    return request
 
 
-def sources_at(request: Request, account: Account, paths: Sequence[Path], summary: Path | None) -> list[Source]:
+def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) -> list[Source]:
     """The files named, and those in the folders named other than the summary."""
     if not paths:
         return []
@@ -43,17 +40,15 @@ def sources_at(request: Request, account: Account, paths: Sequence[Path], summar
         if each.leads_outside
     ]
     for notice in filter(None, [found.notice, *outside]):
-        account.notice(notice)
+        request.pool.notice(notice)
     inside = [each for each in found.documents if not each.leads_outside] or found.documents
     return [each.read(settings.encoding, every_line=settings.every_line) for each in inside]
 
 
-async def check(
-    request: Request, account: Account, summary: Source, sources: Sequence[Source], *, current: bool
-) -> Result:
+async def check(request: Request, summary: Source, sources: Sequence[Source], *, current: bool) -> Result:
     label = request.settings.name or f"check {PurePath(summary.name).stem}"
     request = replace(request, settings=replace(request.settings, name=label))
-    draft = lifecycle.drafted(request, account, sources)
+    draft = lifecycle.drafted(request, sources)
     summary, state = draft.masker.source(summary), draft.session.state
     topic_ids = topics.one_for_each_source(draft)
     state.steps = [Step(agent=AGENT, status="done", dimensions=topic_ids, origin=summary.name, is_foreign=True)]

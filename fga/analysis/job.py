@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self
 from fga.agents import EXTRACTOR
 from fga.analysis import fabric_sessions
 from fga.analysis.request import Request
-from fga.calls.account import Account, Caller
 from fga.calls.gateway import GATEWAY
+from fga.calls.pool import Caller, CallPool
 from fga.calls.replies import looks_cut_off, loops
 from fga.calls.usage import Usage
 from fga.checks.verdicts import CHECKER
@@ -31,13 +31,11 @@ class Job:
     def __init__(
         self,
         request: Request,
-        account: Account,
         session: Session,
         sources: Sequence[Source] = (),
         masker: Masker | None = None,
     ) -> None:
         """`sources` spare reading the input back. If `masker` comes with them, it has masked them already."""
-        self.account = account
         self.session = session
         self.masker = masker or request.masker()
         """It knows every value that this job has masked, and can put them back."""
@@ -55,12 +53,15 @@ class Job:
         self._note_masking()
         self.usage = Usage(masked=self.masker.count)
 
+    @property
+    def pool(self) -> CallPool:
+        return self.request.pool
+
     def rehearsal(self) -> Self:
         """The same job as a silent dry run, on a copy of the session."""
         job = copy(self)
         job.request, job.session = self.request.as_rehearsal(), self.session.in_memory()
-        job.account, job.usage, job.worked = job.request.account(), Usage(), set()
-        job.doubts, job.runaways = {}, set()
+        job.usage, job.worked, job.doubts, job.runaways = Usage(), set(), {}, set()
         return job
 
     @cached_property
@@ -96,8 +97,8 @@ class Job:
         return report_of(shown, self.checker, dimensions)
 
     async def reply(self, call: Call) -> Record:
-        record = await GATEWAY.reply(call, Caller(self.account, self.session, self.masker, self.usage))
-        is_written = not self.request.is_offline and record.key not in self.account.foreseen
+        record = await GATEWAY.reply(call, Caller(self.pool, self.session, self.masker, self.usage))
+        is_written = not call.model.quotes and record.key not in self.pool.foreseen
         if not is_written or call.agent in (EXTRACTOR, CHECKER):
             return record
         original = call.input if call.rewrites else ""  # a faithful rewriting has its faults
@@ -105,7 +106,7 @@ class Job:
         if is_loop or is_cut:
             fault = "repeats itself" if is_loop else "looks cut off, so its end may be missing"
             self.doubts[record.key] = f"A reply of {call.agent} {fault}."
-            self.account.notice(self.doubts[record.key])
+            self.pool.notice(self.doubts[record.key])
         if is_loop and is_cut:
             self.runaways.add(record.key)
         return record
@@ -121,7 +122,7 @@ class Job:
         if message not in self.session.state.warnings:
             self.session.state.warnings.append(message)
             self.session.log(message)
-            self.account.notice(message)
+            self.pool.notice(message)
 
     def _note_masking(self) -> None:
         """One command's choice has lasting effects on what the session holds, and on what it must keep back."""

@@ -14,7 +14,6 @@ from fga.analysis.report_check import check_report
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.analysis.topics import find_topics
-from fga.calls.account import Account
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.report import markdown
@@ -29,7 +28,6 @@ from fga.text import plural
 
 async def analyze(
     request: Request,
-    account: Account,
     source: Source,
     output: Path | None,
     *,
@@ -40,9 +38,9 @@ async def analyze(
     """Analyze one document in a new session."""
     preflight.check(request, source=source)
     if follow_up.has_taken(request, source, file):
-        return await _repeat(request, account, source, output)
-    await account.give_way()
-    draft = drafted(request, account, [source], fingerprint or follow_up.fingerprint(request, source))
+        return await _repeat(request, source, output)
+    await request.pool.give_way()
+    draft = drafted(request, [source], fingerprint or follow_up.fingerprint(request, source))
     follow_up.prepare(draft, source, file)
     await require_affordable(draft)
     publishing.prepare(request.settings, output)
@@ -58,20 +56,20 @@ async def complete(job: Job, output: Path | None, *, with_report: bool = True) -
         planning.plan(job)
         await Execution(job).run()
         await check_report(job)
-    await job.account.give_way()
+    await job.pool.give_way()
     return results.planned(job) if job.request.settings.dry_run else _report(job, output, with_report)
 
 
 async def require_affordable(job: Job) -> None:
     """Refuse a plan that is over --max-cost or --max-total-tokens, before any call."""
-    if job.account.budget.wants_forecast:
-        job.account.budget.approve((await complete(job.rehearsal(), None)).usage)
+    if job.pool.budget.wants_forecast:
+        job.pool.budget.approve((await complete(job.rehearsal(), None)).usage)
 
 
-async def create(request: Request, account: Account, source: Source) -> Session:
+async def create(request: Request, source: Source) -> Session:
     """A session with its topics, and no agent run yet."""
     preflight.check(request)
-    draft = drafted(request, account, [source])
+    draft = drafted(request, [source])
     follow_up.prepare(draft, source, None)
     with storing(draft, current=True) as job, _recording_failure(job):
         await find_topics(job)
@@ -80,7 +78,7 @@ async def create(request: Request, account: Account, source: Source) -> Session:
         return job.session
 
 
-async def run(request: Request, account: Account, session: Session, output: Path | None) -> Result:
+async def run(request: Request, session: Session, output: Path | None) -> Result:
     """Carry on in a session that is held for writing. A finished one that had no check gets one only if asked."""
     if not session.state.sources:
         raise InputError(f"Session {session.id} holds no document to analyze.", "Start with `fga analyze FILE`.")
@@ -97,55 +95,55 @@ async def run(request: Request, account: Account, session: Session, output: Path
         workflow.fingerprint = None
     if session.state.steps and not (pending or request.overrides.agents or session.state.review):
         request = replace(request, settings=replace(request.settings, check=request.settings.check or "rules"))
-    job = Job(request, account, session)
+    job = Job(request, session)
     await require_affordable(job)
     publishing.prepare(request.settings, output)
     return await complete(job, output)
 
 
-async def analyze_into(request: Request, account: Account, name: str, source: Source, file: Path | None) -> Result:
+async def analyze_into(request: Request, name: str, source: Source, file: Path | None) -> Result:
     """Analyze a document in a session that has no input yet, or has not finished this one. Else in a new one."""
     preflight.check(request, source=source)
     if follow_up.has_taken(request, source, file):
-        return await _repeat(request, account, source, None)
+        return await _repeat(request, source, None)
     with request.store.edit(name, "analyze") as session:
         held = [each.text for each in serialization.verbatim_sources(session)]
         if not held or (held[0] == source.text and session.state.status != "complete"):
             freshness.expire(request, session)
             session.info.workflow.settings = request.settings.remembered()
-            job = Job(request, account, session, () if held else [source])
+            job = Job(request, session, () if held else [source])
             if not held:
                 _give_input(job)
                 follow_up.prepare(job, source, file)
             await require_affordable(job)
             return await complete(job, None)
-    return await analyze(request, account, source, None, file=file, current=False)
+    return await analyze(request, source, None, file=file, current=False)
 
 
-async def reopen(request: Request, account: Account, name: str, output: Path | None) -> Result:
+async def reopen(request: Request, name: str, output: Path | None) -> Result:
     """Give again the result of a session that is known to fit, finishing it first if need be."""
     with request.store.edit(name, "analyze") as session:
-        return await complete(Job(request, account, session), output)
+        return await complete(Job(request, session), output)
 
 
-async def _repeat(request: Request, account: Account, source: Source, output: Path | None) -> Result:
+async def _repeat(request: Request, source: Source, output: Path | None) -> Result:
     """For a document that the ledger has already: its report, if the session is still there."""
     said = f"{source.name} is in {request.settings.ledger} already, so nothing was sent or changed."
-    account.notice(f"{said} --no-cache reads it again.")
-    name = account.cache.session(follow_up.fingerprint(request, source) or "")
+    request.pool.notice(f"{said} --no-cache reads it again.")
+    name = request.pool.cache.session(follow_up.fingerprint(request, source) or "")
     if not name or request.settings.dry_run:
         return results.nothing_done(request, said)
-    return await reopen(replace(request, settings=replace(request.settings, check="rules")), account, name, output)
+    return await reopen(replace(request, settings=replace(request.settings, check="rules")), name, output)
 
 
-def drafted(request: Request, account: Account, sources: Sequence[Source], fingerprint: str | None = None) -> Job:
+def drafted(request: Request, sources: Sequence[Source], fingerprint: str | None = None) -> Job:
     """A job in a new session, which is still only in memory."""
     settings, masker = request.settings, request.masker()
     sources = masker.sources(sources)
     label = masker.without_secrets(settings.name or PurePath(sources[0].name).stem)
     draft = Session.draft(label, settings.remembered())
     draft.info.workflow.fingerprint, draft.info.workflow.fresh = fingerprint, settings.no_cache
-    job = Job(request, account, draft, sources, masker)
+    job = Job(request, draft, sources, masker)
     _give_input(job)
     return job
 
@@ -157,7 +155,7 @@ def storing(job: Job, *, current: bool) -> Iterator[Job]:
         yield job
         return
     with request.store.add(job.session, "analyze") as job.session:
-        job.account.cache.announce(job.session, [fingerprint] if fingerprint else [])
+        job.pool.cache.announce(job.session, [fingerprint] if fingerprint else [])
         if current:
             request.store.make_current(job.session.name)
         yield job
@@ -180,7 +178,7 @@ def _give_input(job: Job) -> None:
     for source in job.sources:
         session.log(f"created from {source.name}")
         if source.notice:
-            job.account.notice(source.notice)
+            job.pool.notice(source.notice)
     _note_pattern_files(request, session)
     own_agents = (each for each in request.catalogue.defined.values() if each.origin == "workflow")
     session.commit(serialization.agents_file(own_agents))
@@ -211,7 +209,7 @@ def _conclude(job: Job) -> None:
     state = job.session.state
     for step in state.steps:
         if step.warning and step.agent not in job.worked:
-            job.account.notice(step.warning)
+            job.pool.notice(step.warning)
         elif doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
             step.warning = f"{step.warning} {doubts[0]}".strip()
         if job.runaways.intersection(step.calls):

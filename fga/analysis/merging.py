@@ -11,7 +11,6 @@ from fga.analysis import fabric_sessions, lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
-from fga.calls.account import Account
 from fga.errors import InputError
 from fga.masking import MarkedSource, given_away
 from fga.messages import Message
@@ -36,11 +35,11 @@ def merged(store: Store, chosen: Iterable[str], label: str, *, reports_only: boo
     return merge.finish()
 
 
-async def synthesize(request: Request, account: Account, draft: Session, output: Path | None) -> Result:
+async def synthesize(request: Request, draft: Session, output: Path | None) -> Result:
     """Store a merged draft, and write one report over all of it."""
     draft.info.workflow.settings = request.settings.remembered() | {"agents": []}
     masker = request.masker()
-    job = Job(request, account, masked.without_secrets(draft, masker), masker=masker)
+    job = Job(request, masked.without_secrets(draft, masker), masker=masker)
     await lifecycle.require_affordable(job)
     with lifecycle.adding(request.store, job.session, "session merge") as job.session:
         return await lifecycle.complete(job, output)

@@ -69,7 +69,7 @@ def plan(job: Job) -> None:
 
 
 def fits_one_call(job: Job) -> bool:
-    limit = job.account.limits.configured(job.request.model_for(job.request.catalogue[SYNTHESIS]))
+    limit = job.pool.limits.configured(job.request.model_for(job.request.catalogue[SYNTHESIS]))
     return sum(source.tokens for source in job.sources) <= min(limit, READ_WHOLE)
 
 

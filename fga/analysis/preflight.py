@@ -10,7 +10,6 @@ from fga.agents.prompts import build_pattern
 from fga.analysis import shared_history
 from fga.analysis.planning import dependency_graph, with_dependencies
 from fga.analysis.request import Request
-from fga.calls.limits import Limits
 from fga.errors import InputError
 from fga.sources import Source
 from fga.text import tokens
@@ -30,7 +29,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
         own = (overrides.model, overrides.vendor) if agent.name in overrides.agents else ()
         if agent.origin == "fabric" and request.is_offline and not settings.dry_run:
             raise InputError(f"{agent.name} is a fabric pattern, and needs a model.", "See `fga doctor`.")
-        limit = Limits(None if request.is_offline else settings.tpm).configured(request.model_for(agent, *own))
+        limit = request.pool.limits.configured(request.model_for(agent, *own))
         if tokens(pattern) > limit - 150:
             raise InputError(
                 f"The pattern of {agent.name} takes about {tokens(pattern):,} tokens, which leaves no room for input.",

@@ -32,7 +32,7 @@ def publish(job: Job, shown: Session, report: Report, text: str, output: Path | 
         sources = [source.name for source in job.sources]
         outputs = {f"results/{agent}.md": f"{safe_output(each, sources)}\n" for agent, each in shown.outputs().items()}
         for moved in output_folder.publish(output, {names.REPORT: text} | outputs):
-            job.account.notice(f"A file that fga did not write was in the way. It is now {moved}.")
+            job.pool.notice(f"A file that fga did not write was in the way. It is now {moved}.")
         place = output.absolute() / names.REPORT
     if file := job.request.settings.report:
         if file.suffix.lower() in (".html", ".htm"):
@@ -42,6 +42,6 @@ def publish(job: Job, shown: Session, report: Report, text: str, output: Path | 
         else:
             page = f"{markdown.front_matter(shown, [topic.dimension for topic in report.topics])}\n\n{text}"
         if notice := one_file.write(file, page):
-            job.account.notice(notice)
+            job.pool.notice(notice)
         place = file.absolute()
     return place

@@ -34,18 +34,18 @@ class Reading:
         self.gap = ""
         """The parts that failed, where the others gave an output."""
         self._job = job
-        self._model = model
+        self.model = model
         self._brief = brief
-        self._limit = job.account.limits.configured(model)
+        self._limit = job.pool.limits.configured(model)
 
     async def alone(self, passages: Sequence[Passage], earlier: Callable[[], Awaitable[list[Note]]]) -> str:
         """Read with an empty history. Earlier outputs never go into the parts, which need not wait for them."""
-        if self.agent.parts == "join" and passages and not self._job.request.is_offline:
+        if self.agent.parts == "join" and passages and not self.model.quotes:
             masker = self._job.masker
             text, self.gap, self.warning = await rewriting.rewrite(passages, self._rewrite, self._limit, masker)
             return text
         is_long = size([each for dimension in self._job.dimensions for each in dimension.passages]) > READ_WHOLE
-        is_ours = self.agent.cites and not self._job.request.is_offline  # a stock pattern gets all that fits
+        is_ours = self.agent.cites and not self.model.quotes  # a stock pattern gets all that fits
         limit = min(self._limit, PART) if is_long and is_ours else self._limit
         if size(passages) <= limit:
             with suppress(TooLongError):
@@ -89,7 +89,7 @@ class Reading:
         pattern = build_pattern(self.agent, stage, self._brief)
         can_wait = self.agent.is_writer and stage != "part"
         call = Call(
-            self.agent.name, pattern, text, self._model, pieces=tuple(pieces), can_wait=can_wait, brief=self._brief
+            self.agent.name, pattern, text, self.model, pieces=tuple(pieces), can_wait=can_wait, brief=self._brief
         )
         if not stage.endswith("merge") and (variables := self.agent.template()) is not None:
             return replace(call, template=self.agent.installed_as, variables=variables)

@@ -35,7 +35,7 @@ async def check_report(job: Job) -> None:
         job.usage.cached += len(earlier.calls)
     elif statements:
         passages = [passage for source in job.sources if source.kind != "excerpt" for passage in cut(source)]
-        if job.account.foreseen.intersection(lead.calls):
+        if job.pool.foreseen.intersection(lead.calls):
             statements = _typical(passages)
         background = ""
         if state.since and state.since.items:

@@ -1,4 +1,4 @@
-"""What a command was asked to do, settled once: the settings, the agents, the store and the engine."""
+"""What a command was asked to do, settled once: the settings, the agents, the store, the engine and its pool."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from fga.agents import Agent, Catalogue
 from fga.agents.catalogue import refreshed
-from fga.calls.account import Account
+from fga.calls.pool import CallPool
 from fga.engines import fabric
 from fga.engines.base import Engine, Model
 from fga.errors import FgaError, InputError
@@ -53,6 +53,7 @@ class Request:
     catalogue: Catalogue
     store: Store
     engine: Engine
+    pool: CallPool
     overrides: Overrides = Overrides()
     input_file: Path | None = None
     given_variables: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -61,8 +62,18 @@ class Request:
     """One for each different value that has been masked so far, in any document."""
 
     @classmethod
-    def of(cls, options: Mapping[str, Any], session: Session | None = None, agents: Sequence[str] = ()) -> Self:
-        """`options` are settings by name; `engine` may be an `Engine`. A session lends its settings and agents."""
+    def of(
+        cls,
+        options: Mapping[str, Any],
+        session: Session | None = None,
+        agents: Sequence[str] = (),
+        *,
+        may_start_store: bool = True,
+    ) -> Self:
+        """`options` are settings by name; `engine` may be an `Engine`. A session lends its settings and agents.
+
+        Without `may_start_store`, the work goes to a store that exists, else to the user's own.
+        """
         flags = {key: value for key, value in options.items() if value is not None}
         flags |= {"check": flags.get("check", "model")} if "check_model" in flags else {}
         own_engine = None if isinstance(flags.get("engine", ""), str) else flags.pop("engine")
@@ -79,14 +90,15 @@ class Request:
         loaded = load(general, session.info.workflow.settings if session else None, agents)
         given = loaded.settings.variables
         settings = replace(loaded.settings, variables=Masker.of(loaded.settings).variables(given) if given else {})
-        store = (Store.nearest if session else Store.at)(settings.cache_dir)
+        store = (Store.at if may_start_store and not session else Store.nearest)(settings.cache_dir)
         if session:
             _check_continuing(session, settings, overrides, no_save=bool(flags.get("no_save")))
         stored = _stored_agents(session, store) if session else ()
         catalogue_with = partial(Catalogue, loaded.definitions, fabric.patterns(), stored=stored)
         catalogue = catalogue_with(settings)
         engine = own_engine or _engine(settings, catalogue)
-        return cls(settings, catalogue_with, catalogue, store, engine, overrides, loaded.input_file, given)
+        pool = _pool(engine, settings, store)
+        return cls(settings, catalogue_with, catalogue, store, engine, pool, overrides, loaded.input_file, given)
 
     @property
     def is_offline(self) -> bool:
@@ -112,7 +124,8 @@ class Request:
 
     def as_rehearsal(self) -> Self:
         """A dry run of what a budget must have room for. The check is not part of that."""
-        return replace(self, settings=replace(self.settings, dry_run=True, check="rules"))
+        settings = replace(self.settings, dry_run=True, check="rules")
+        return replace(self, settings=settings, pool=_pool(self.engine, settings, self.store))
 
     def masked_by(self, masker: Masker) -> Self:
         """Only the input may show that a variable holds a secret."""
@@ -127,25 +140,22 @@ class Request:
         masker.variables(self.given_variables)
         return masker
 
-    def account(self, progress: Progress | None = None) -> Account:
-        """What the calls for this request go through the gateway with."""
-        settings = self.settings
-        if settings.dry_run or self.is_offline:
-            settings = replace(settings, rpm=None, tpm=None, max_cost=None, max_total_tokens=None)
-        account = Account(self.engine, settings, Cache(self.store), progress)
-        if self.is_offline and settings.engine == "auto":
-            account.notice(NO_FABRIC)
-        return account
+    def telling(self, progress: Progress | None) -> Self:
+        """The request as it starts its work, of which `progress` hears."""
+        self.pool.listener = progress
+        if self.is_offline and self.settings.engine == "auto":
+            self.pool.notice(NO_FABRIC)
+        return self
 
     def model_for(self, agent: Agent | None = None, name: str | None = None, vendor: str | None = None) -> Model:
         """The model named here, else the agent's own, else the one in the settings, else the engine's default."""
         model = (
             self._chosen(agent, name, vendor) if name or vendor or not self.settings.one_vendor else self._held(agent)
         )
-        limit = None if self.is_offline else self.settings.context_tokens
-        language = self.settings.language or model.language
-        is_free = model.is_free or self.is_offline
-        return replace(model, language=language, is_free=is_free, context_tokens=limit or model.context_tokens)
+        model = replace(model, language=self.settings.language or model.language)
+        if self.is_offline:
+            return replace(model, is_free=True, quotes=True)
+        return replace(model, context_tokens=self.settings.context_tokens or model.context_tokens)
 
     def _chosen(self, agent: Agent | None, name: str | None = None, vendor: str | None = None) -> Model:
         choices = [(agent.model, agent.vendor)] if agent else []
@@ -198,6 +208,12 @@ def _engine(settings: Settings, catalogue: Catalogue) -> Engine:
     if not engine and settings.engine == "fabric":
         raise FgaError("There is no fabric or fabric-ai on PATH.", fabric.INSTALL_HINT)
     return engine or OfflineEngine(catalogue.defined.values())
+
+
+def _pool(engine: Engine, settings: Settings, store: Store) -> CallPool:
+    if settings.dry_run or isinstance(engine, OfflineEngine):
+        settings = replace(settings, rpm=None, tpm=None, max_cost=None, max_total_tokens=None)
+    return CallPool(engine, settings, Cache(store))
 
 
 def _check_continuing(session: Session, settings: Settings, overrides: Overrides, *, no_save: bool) -> None:

@@ -142,12 +142,12 @@ def nothing_done(request: Request, reason: str) -> Result:
 
 def planned(job: Job) -> Result:
     result, review = finished(job, job.session), job.session.state.review
-    check_calls = len(job.account.foreseen.intersection(review.calls if review else ()))
+    check_calls = len(job.pool.foreseen.intersection(review.calls if review else ()))
     steps = tuple(
         replace(
             step,
             status=step.status if step.error else "planned",
-            calls=len(job.account.foreseen.intersection(stored.calls)),
+            calls=len(job.pool.foreseen.intersection(stored.calls)),
         )
         for step, stored in zip(result.steps, job.session.state.steps, strict=True)
     )

@@ -7,23 +7,18 @@ from typing import Any
 from fga.analysis import lifecycle, preflight, topics
 from fga.analysis.request import Request
 from fga.analysis.results import Result
-from fga.calls.account import Account
-from fga.calls.limits import Limits
 from fga.errors import InputError
 from fga.readers import from_bytes
 from fga.readers.loading import verbatim
 from fga.replies.writing import write
 from fga.report.markdown import linked
 from fga.sources import Source
-from fga.store import location
 from fga.store.schema import Step
-from fga.store.store import Store
 from fga.text import tokens
 
 
 def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") -> Request:
-    """The session goes to a store that exists, else to the user's own: never to a new one in this folder."""
-    request = Request.of({"dry_run": False, **options, "agents": [pattern]})
+    request = Request.of({"dry_run": False, **options, "agents": [pattern]}, may_start_store=False)
     if request.is_offline:
         raise InputError(f"{pattern} needs a model, and fga is offline.", "See `fga doctor`, or try `fga analyze`.")
     agent = request.catalogue[request.settings.agents[0]]
@@ -33,28 +28,26 @@ def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") ->
         plain = {"preamble": preamble, "origin": "workflow", "cites": agent.origin == "built-in"}
         request.catalogue.defined[agent.name] = agent.model_copy(update=plain)
     preflight.check(request)
-    return replace(request, store=Store(location.nearest(request.settings.cache_dir)))
+    return request
 
 
 def source_of(request: Request, data: bytes, name: str) -> Source:
     """Text goes as it is, as it would with fabric. Only a document, or text that is too long, meets fga's readers."""
     agent, settings = request.catalogue[request.settings.agents[0]], request.settings
-    room = Limits(settings.tpm).configured(request.model_for(agent)) - tokens(agent.pattern)
+    room = request.pool.limits.configured(request.model_for(agent)) - tokens(agent.pattern)
     source = verbatim(data, name, settings.encoding)
     if source and (agent.parts == "join" or source.tokens <= room):
         return source
     return from_bytes(data, name, settings.encoding)
 
 
-async def apply(
-    request: Request, account: Account, sources: Sequence[Source], *, cite: bool, with_findings: bool
-) -> Result:
+async def apply(request: Request, sources: Sequence[Source], *, cite: bool, with_findings: bool) -> Result:
     """The result's `text` is the pattern's output, with masked values put back: it is the user's own text."""
     [name] = request.settings.agents
     subject = topics.title_of(request.masker().source(sources[0]))
     label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
     request = replace(request, settings=replace(request.settings, name=label, check=check))
-    draft = lifecycle.drafted(request, account, sources)
+    draft = lifecycle.drafted(request, sources)
     read = topics.one_for_each_source(draft)
     draft.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]
     draft.session.commit()

@@ -28,8 +28,8 @@ from fga.topics.segments import segments
 async def find_topics(job: Job) -> None:
     settings, state = job.request.settings, job.session.state
     agents = [each for each in job.request.catalogue.defined.values() if each.routed or each.name in settings.agents]
-    job.account.progress(Event("planned", "Topics", EXTRACTOR))
-    job.account.progress(Event("started", "Finding the topics", EXTRACTOR))
+    job.pool.progress(Event("planned", "Topics", EXTRACTOR))
+    job.pool.progress(Event("started", "Finding the topics", EXTRACTOR))
     found = await aside(lambda: segments(cut(job.sources[0])))
     labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
     dimensions = assemble(labelled)
@@ -57,7 +57,7 @@ async def find_topics(job: Job) -> None:
     summary = f"{plural(len(dimensions), 'topic')}, from the {state.extractor} extractor"
     job.session.log(summary)
     serialization.save_dimensions(job.session, dimensions)
-    job.account.progress(Event("finished", summary, EXTRACTOR))
+    job.pool.progress(Event("finished", summary, EXTRACTOR))
 
 
 def one_for_each_source(job: Job) -> list[str]:
@@ -113,7 +113,7 @@ class _Extraction:
         if own := job.session.unseal(names.LABELS, Labels):
             self._known = own
         elif not (job.request.settings.no_cache or job.session.info.workflow.fresh):
-            self._known = job.account.cache.labels(set(keys))
+            self._known = job.pool.cache.labels(set(keys))
         known = self._known.labels
         self._titles = shorten("; ".join(dict.fromkeys(each[0] for key in keys if (each := known.get(key)))), 600)
         new = {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}
@@ -121,7 +121,7 @@ class _Extraction:
         job.session.state.extractor_calls = []
         job.usage.cached += not pieces
         try:
-            limit = job.account.limits.configured(self._call.model)
+            limit = job.pool.limits.configured(self._call.model)
             _, failure = await in_parts(pieces, self._ask, limit) if pieces else ([], None)
         except CallError as error:
             failure = error
@@ -129,7 +129,7 @@ class _Extraction:
             job.warn(f"The model extractor failed, so the lexical one stands in. {failure}")
         if self._known.unusable:
             job.warn("The model extractor's reply was unusable, so the lexical one stands in. --no-cache asks again.")
-        job.account.cache.announce(job.session, known)
+        job.pool.cache.announce(job.session, known)
         job.session.seal(names.LABELS, self._known)
         votes = Counter(self._known.genres[key] for key in keys if key in self._known.genres)
         labels = [Label(*each) if (each := known.get(key)) else None for key in keys]

@@ -21,7 +21,7 @@ class Agenda(NamedTuple):
 def agenda(job: Job, ledger: Path | None) -> Agenda:
     today = f"Today is {date.today():%A, %Y-%m-%d}."
     if ledger and ledger.exists():
-        job.account.notice(f"The question goes with the open items of {ledger.name}.")
+        job.pool.notice(f"The question goes with the open items of {ledger.name}.")
         rows = Ledger(ledger)
         items = tasks.select(ledger)
         marks = tuple((rows.line_of(each.id), "") for each in items)

@@ -86,7 +86,7 @@ async def answer(job: Job, question: Question, items: Sequence[Readable], ledger
     report = outputs[own] if own in outputs else "" if thread else "\n\n".join(outputs.values())
     turns = shown.turns(thread).messages()
     asking = _Asking(Prompter(job, model, text, turns, report, fabric_session, agenda(job, ledger)), items)
-    job.account.progress(Event("started", "ask: waiting for the answer", "ask"))
+    job.pool.progress(Event("started", "ask: waiting for the answer", "ask"))
     try:
         checked, review = await asking.checked(await asking.reply(everything=question.all))
         reply = checked.markdown()
@@ -96,7 +96,7 @@ async def answer(job: Job, question: Question, items: Sequence[Readable], ledger
         session.commit()
     finally:
         fabric_sessions.derive(session, job.masker, used_fabric=request.engine.name == fabric.NAME)
-    job.account.progress(Event("finished", "ask: done", "ask"))
+    job.pool.progress(Event("finished", "ask: done", "ask"))
     read = coverage(items, asking.read, asking.gap, thread)
     usage = replace(job.usage, masked=job.masker.count)
     reference = results.reference_to(session)
@@ -116,8 +116,8 @@ def step_named(job: Job, agent: str | None) -> Step | None:
 class _Asking:
     def __init__(self, prompter: Prompter, items: Sequence[Readable]) -> None:
         self._prompter = prompter
-        self._is_offline = prompter.job.request.is_offline
-        self._progress = prompter.job.account.progress
+        self._only_quotes = prompter.model.quotes
+        self._progress = prompter.job.pool.progress
         self._items = items
         self._excerpts = Excerpts(items)
         self.read: set[Passage] = set()
@@ -125,7 +125,7 @@ class _Asking:
         """The parts that failed, where the others gave an answer."""
 
     async def reply(self, *, everything: bool) -> str:
-        limit = _OFFLINE_WHOLE if self._is_offline and not everything else self._prompter.limit
+        limit = _OFFLINE_WHOLE if self._only_quotes and not everything else self._prompter.limit
         # No token is longer than this, and the rest need not be cut into passages to know that it is too much.
         if sum(len(item.text) for item in self._items) < 8 * limit and size(passages := self._passages()) < limit:
             with suppress(TooLongError):
@@ -164,7 +164,7 @@ class _Asking:
         before = [(turn.content[:400], 0.25) for turn in self._prompter.turns[-2:]]
         reply = await self._searched(query(self._prompter.question, *before))
         words = " ".join(_SEARCH.findall(reply)) or (reply if "[" not in reply and _DENIAL.search(reply) else "")
-        if words and not self._is_offline:
+        if words and not self._only_quotes:
             self._progress(Event("waiting", f"Searching again: {shorten(words, 60)}", "ask"))
             found = _SEARCH.sub("", reply).strip()
             notes = [Note("your answer from other excerpts", found)] if "[" in found else []
@@ -173,7 +173,7 @@ class _Asking:
 
     async def _searched(self, weights: dict[str, float], notes: Sequence[Note] = ()) -> str:
         """The reply to the best passages that have not been read yet, if there are any."""
-        limit = min(_OFFLINE_EXCERPTS if self._is_offline else ROOMY, self._prompter.limit)
+        limit = min(_OFFLINE_EXCERPTS if self._only_quotes else ROOMY, self._prompter.limit)
         ranked = [each for each in self._excerpts.ranked(weights, limit // 8) if each not in self.read]
         while ranked:
             limit = min(limit, self._prompter.limit)

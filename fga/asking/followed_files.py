@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote_to_bytes
 import orjson
 
 from fga.asking.coverage import Readable
-from fga.calls.account import Account
+from fga.calls.pool import CallPool
 from fga.concurrency import aside
 from fga.errors import InputError
 from fga.folders import write_atomically
@@ -55,12 +55,12 @@ class Followed:
             kept = vars(self) | {"paths": paths, "session": session.name}
             write_atomically(session.tree.folder / names.FOLLOWED, session.signer.seal(kept))
 
-    async def read(self, store: Store, confined_to: Path | None, masker: Masker, account: Account) -> list[Readable]:
+    async def read(self, store: Store, confined_to: Path | None, masker: Masker, pool: CallPool) -> list[Readable]:
         """Oldest first. A secret that one file gives away is masked in all."""
         found = await aside(partial(self._find, store, confined_to))
-        items, notices = await aside(partial(self._items, found.documents, masker, account, alone=bool(confined_to)))
+        items, notices = await aside(partial(self._items, found.documents, masker, pool, alone=bool(confined_to)))
         for notice in filter(None, [found.notice, *notices]):
-            account.notice(masker.without_secrets(notice))
+            pool.notice(masker.without_secrets(notice))
         return sorted(items, key=lambda item: (item.date, item.name))
 
     def _find(self, store: Store, confined_to: Path | None) -> folders.Listing:
@@ -73,13 +73,13 @@ class Followed:
         return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
 
     def _items(
-        self, documents: Sequence[InputFile], masker: Masker, account: Account, *, alone: bool
+        self, documents: Sequence[InputFile], masker: Masker, pool: CallPool, *, alone: bool
     ) -> tuple[list[Readable], list[str]]:
         def later(document: InputFile) -> list[Passage]:
             try:
                 return cut(masker.source(self._source(document, alone=alone)))
             except InputError as error:
-                account.notice(masker.without_secrets(f"Left out: {error.message}"))
+                pool.notice(masker.without_secrets(f"Left out: {error.message}"))
                 return []
 
         raw = {} if self.encoding else {each: text for each in documents if (text := _note(each))}

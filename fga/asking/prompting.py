@@ -37,7 +37,7 @@ class Prompter:
 
     @property
     def limit(self) -> int:
-        return self.job.account.limits.current(self.model)
+        return self.job.pool.limits.current(self.model)
 
     async def whole(self, passages: Sequence[Passage]) -> str:
         """The input comes before all that changes, earlier turns too, so that a provider can cache it."""
@@ -68,7 +68,7 @@ class Prompter:
 
     def approve(self, passages: Sequence[Passage], part_size: int) -> None:
         """Refuse before the first part what the user's limits would stop half way."""
-        budget = self.job.account.budget
+        budget = self.job.pool.budget
         if budget.wants_forecast:
             forecast = Usage()
             starts = accumulate(passage.tokens for passage in passages)

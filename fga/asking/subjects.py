@@ -13,7 +13,6 @@ from fga.analysis.request import Request
 from fga.asking import answering, coverage
 from fga.asking.answering import Answer, Question
 from fga.asking.followed_files import Followed
-from fga.calls.account import Account
 from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
@@ -52,10 +51,10 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     source, paths = subject.source, tuple(map(os.path.abspath, subject.paths))
     fingerprint = digest("ask", source.name, source.text) if source else digest("ask", sorted(map(ascii, set(paths))))
     request = _as_private_as_before({**options, "dry_run": False}, fingerprint)
-    account = request.account(progress)
+    request = request.telling(progress)
     if source:
-        new = lifecycle.storing(lifecycle.drafted(request, account, [source], fingerprint), current=False)
-        with _continued(request, account, request.masker(), fingerprint, new, subject.make_current) as job:
+        new = lifecycle.storing(lifecycle.drafted(request, [source], fingerprint), current=False)
+        with _continued(request, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
                 job.session.state.status = "created"
             return await answering.answer(job, question, coverage.of_session(job, None), ledger)
@@ -64,13 +63,13 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
         raise InputError(f"There is no {missing}.", "Check the path, and put the question in quotes.")
     followed = Followed(paths, settings.encoding, settings.every_line)
-    items = await followed.read(request.store, subject.confined_to, masker, account)
+    items = await followed.read(request.store, subject.confined_to, masker, request.pool)
     label = masker.without_secrets(", ".join(Path(each).name for each in followed.paths[:3]))
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
     draft.info.workflow.fingerprint = fingerprint
-    new = lifecycle.storing(Job(request, account, draft, masker=masker), current=False)
-    with _continued(request, account, masker, fingerprint, new, subject.make_current) as job:
+    new = lifecycle.storing(Job(request, draft, masker=masker), current=False)
+    with _continued(request, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
         return await answering.answer(job, question, items, ledger)
 
@@ -93,14 +92,14 @@ async def _about_session(
     store = Store.nearest(options.get("cache_dir"))
     with store.edit(subject.ref, "ask") as session:
         request = Request.of({**options, "cache_dir": store.root.parent}, session)
-        job = Job(request, request.account(progress), session)
+        job = Job(request.telling(progress), session)
         if job.sources:
             if options.get("every_line") and any(source.is_digest for source in job.sources):
-                job.account.notice("This session has only the log's digest. To read every line, name the file.")
+                job.pool.notice("This session has only the log's digest. To read every line, name the file.")
             items = coverage.of_session(job, answering.step_named(job, question.agent))
         elif followed := Followed.by(session):
             followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
-            items = await followed.read(store, subject.confined_to, job.masker, job.account)
+            items = await followed.read(store, subject.confined_to, job.masker, job.pool)
         else:
             raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
         return await answering.answer(job, question, items, ledger)
@@ -108,14 +107,14 @@ async def _about_session(
 
 @contextmanager
 def _continued(
-    request: Request, account: Account, masker: Masker, fingerprint: str, new: AbstractContextManager[Job], use: bool
+    request: Request, masker: Masker, fingerprint: str, new: AbstractContextManager[Job], use: bool
 ) -> Iterator[Job]:
     """A job in the session that has this fingerprint, which takes on the request's settings, else the new one."""
     with ExitStack() as stack:
-        if name := not request.settings.no_save and account.cache.session(fingerprint):
+        if name := not request.settings.no_save and request.pool.cache.session(fingerprint):
             session = stack.enter_context(request.store.edit(name, "ask"))
             session.info.workflow.settings, session.state.engine = request.settings.remembered(), request.engine.name
-            job = Job(request, account, session, masker=masker)
+            job = Job(request, session, masker=masker)
         else:
             job = stack.enter_context(new)
         if use and job.session.tree.folder:

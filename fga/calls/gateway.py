@@ -7,9 +7,9 @@ from dataclasses import replace
 from time import monotonic
 from weakref import WeakValueDictionary
 
-from fga.calls.account import Account, Caller
 from fga.calls.budget import TYPICAL_REPLY
 from fga.calls.pacing import Pacer
+from fga.calls.pool import Caller, CallPool
 from fga.calls.refusals import SMALL
 from fga.calls.usage import Usage
 from fga.engines.base import (
@@ -38,25 +38,25 @@ class Gateway:
 
     def __init__(self) -> None:
         self._pacers: defaultdict[tuple[str, str], Pacer] = defaultdict(Pacer)
-        self._in_flight: WeakValueDictionary[tuple[Account, str], asyncio.Lock] = WeakValueDictionary()
+        self._in_flight: WeakValueDictionary[tuple[CallPool, str], asyncio.Lock] = WeakValueDictionary()
 
     async def reply(self, call: Call, caller: Caller) -> Record:
         """The call's record, `reused` unless it was sent just now, with the personal values back in its reply.
 
         It is in the session when this returns, and stays masked there.
         """
-        account, session = caller.account, caller.session
-        _require_room(call, account.limits.configured(call.model))  # spares masking what must be split anyway
+        pool, session = caller.pool, caller.session
+        _require_room(call, pool.limits.configured(call.model))  # spares masking what must be split anyway
         call = _masked(call, caller)
-        _require_room(call, account.limits.configured(call.model))
-        key = call.key(account.engine.name)
-        async with self._in_flight.setdefault((account, key), asyncio.Lock()):  # twins wait, then reuse
+        _require_room(call, pool.limits.configured(call.model))
+        key = call.key(pool.engine.name)
+        async with self._in_flight.setdefault((pool, key), asyncio.Lock()):  # twins wait, then reuse
             own = session.unseal(names.call_path(key), Record)
             if own and own.key == key:
                 record = own.model_copy(update={"reused": True})
             else:
                 record = await self._obtain(call, key, caller)
-                account.cache.announce(session, [key])
+                pool.cache.announce(session, [key])
                 session.seal(names.call_path(key), record)
                 how = "reused" if record.reused else f"{record.seconds:.1f} s, about {record.prompt_tokens} tokens in"
                 session.log(f"{call.agent}: call {key[:12]}, {how}")
@@ -64,29 +64,29 @@ class Gateway:
         return record.model_copy(update={"reply": caller.masker.restore(record.reply)})
 
     async def _obtain(self, call: Call, key: str, caller: Caller) -> Record:
-        account = caller.account
+        pool = caller.pool
         # What a plugin gives, such as the date or a file, is not in the key.
-        reusable = not (account.settings.no_cache or caller.session.info.workflow.fresh or call.template)
-        if reusable and (found := account.cache.record(key)):
+        reusable = not (pool.settings.no_cache or caller.session.info.workflow.fresh or call.template)
+        if reusable and (found := pool.cache.record(key)):
             return found.model_copy(update={"reused": True})
-        if not account.settings.dry_run:
+        if not pool.settings.dry_run:
             return await self._persist(call, key, caller)
-        _require_room(call, account.limits.current(call.model))
-        expected = account.budget.expected(call)
+        _require_room(call, pool.limits.current(call.model))
+        expected = pool.budget.expected(call)
         reply = call.input if call.rewrites else f"{key[:8]} {TYPICAL_REPLY}"  # no two alike, as with real ones
-        record = _record(call, key, account, reply, expected)
-        record.reused = reusable and key in account.foreseen  # an earlier document of the batch would pay
+        record = _record(call, key, pool, reply, expected)
+        record.reused = reusable and key in pool.foreseen  # an earlier document of the batch would pay
         if not record.reused:
-            account.foreseen.add(key)
+            pool.foreseen.add(key)
             caller.usage.add(expected)
         return record
 
     async def _persist(self, call: Call, key: str, caller: Caller) -> Record:
-        account, session = caller.account, caller.session
-        refusals = account.refusals[str(call.model)]
+        pool, session = caller.pool, caller.session
+        refusals = pool.refusals[str(call.model)]
         failures = excused = 0
         while True:
-            successes = account.successes
+            successes = pool.successes
             try:
                 return await self._send(call, key, caller)
             except RefusedError as error:
@@ -95,53 +95,53 @@ class Gateway:
                 _try_halves(call, caller, error)
                 raise refusals.verdict(call, error) from None
             except TransientError as error:
-                never_reached = isinstance(error, UnreachableError) and not account.successes
+                never_reached = isinstance(error, UnreachableError) and not pool.successes
                 most = 2 if never_reached else error.retries
-                allowed = account.settings.retries if most is None else min(account.settings.retries, most)
+                allowed = pool.settings.retries if most is None else min(pool.settings.retries, most)
                 if error.unexplained and failures >= min(allowed, 1):
                     _try_halves(call, caller, error)
                 if failures >= allowed:
                     raise (FgaError if never_reached else CallError)(error.message, error.hint) from None
                 backoff = min(2**failures, _LONGEST_BACKOFF)
                 delay = max(error.wait, backoff) + random.uniform(0, backoff / 2)
-                if error.shared and account.successes > successes and excused < _PATIENCE:
+                if error.shared and pool.successes > successes and excused < _PATIENCE:
                     excused += 1
                 else:
                     failures += 1
                 message = f"{call.agent}: retrying in {delay:.0f} s. {shorten(error.message, 160)}"
                 session.log(message)
-                account.progress(Event("waiting", message, call.agent))
+                pool.progress(Event("waiting", message, call.agent))
                 if error.shared:
-                    self._pacer(call, account).pause(delay)
+                    self._pacer(call, pool).pause(delay)
                 await asyncio.sleep(delay)
 
     async def _send(self, call: Call, key: str, caller: Caller) -> Record:
-        account = caller.account
-        refusals, pacer = account.refusals[str(call.model)], self._pacer(call, account)
+        pool = caller.pool
+        refusals, pacer = pool.refusals[str(call.model)], self._pacer(call, pool)
 
         def require_room() -> None:
-            _require_room(call, min(account.limits.current(call.model), refusals.limit(caller.session.name, call)))
+            _require_room(call, min(pool.limits.current(call.model), refusals.limit(caller.session.name, call)))
 
         def show_wait(seconds: float) -> None:
             if seconds >= 2:
-                account.progress(Event("waiting", f"Waiting {seconds:.0f} s for the rate limit.", call.agent))
+                pool.progress(Event("waiting", f"Waiting {seconds:.0f} s for the rate limit.", call.agent))
 
         require_room()
-        async with account.workers.one(can_wait=call.can_wait), refusals.turn():
+        async with pool.workers.one(can_wait=call.can_wait), refusals.turn():
             require_room()  # another worker may have been refused while this one waited
-            async with account.budget.reserving(call):
-                async with account.pacing_queue:
-                    await pacer.admit(call.tokens, account.settings.rpm, account.settings.tpm, show_wait)
+            async with pool.budget.reserving(call):
+                async with pool.pacing_queue:
+                    await pacer.admit(call.tokens, pool.settings.rpm, pool.settings.tpm, show_wait)
                 _name_destination(call, caller)
                 record = await _request(call, key, caller)
             refusals.has_answered = True
-        account.successes += 1
+        pool.successes += 1
         pacer.spend(record.completion_tokens)
-        account.limits.confirm(call)
+        pool.limits.confirm(call)
         return record
 
-    def _pacer(self, call: Call, account: Account) -> Pacer:
-        return self._pacers[account.engine.name, call.model.vendor.casefold()]
+    def _pacer(self, call: Call, pool: CallPool) -> Pacer:
+        return self._pacers[pool.engine.name, call.model.vendor.casefold()]
 
 
 GATEWAY = Gateway()
@@ -149,31 +149,31 @@ GATEWAY = Gateway()
 
 async def _request(call: Call, key: str, caller: Caller) -> Record:
     """One attempt, which is counted however it ends."""
-    account = caller.account
+    pool = caller.pool
     started, clock, output = now(), monotonic(), 0
     try:
         try:
-            async with asyncio.timeout(account.settings.timeout):
-                answer = await account.engine.answer(call)
+            async with asyncio.timeout(pool.settings.timeout):
+                answer = await pool.engine.answer(call)
         except TimeoutError:
-            raise _timed_out(call, account.settings.timeout) from None
+            raise _timed_out(call, pool.settings.timeout) from None
         reply = printable(answer).strip()
         output = tokens(reply) + (answer.thinking_tokens if isinstance(answer, Reply) else 0)
         if not reply:
             raise blank_reply()
     except FgaError as error:
         is_billed = isinstance(error, TransientError) and error.billed
-        used = account.budget.bill(call.model, call.tokens, output) if is_billed else Usage(calls=1)
+        used = pool.budget.bill(call.model, call.tokens, output) if is_billed else Usage(calls=1)
         _charge(caller, replace(used, failed=1))
-        model = str(call.model) or account.engine.name
+        model = str(call.model) or pool.engine.name
         caller.session.state.failures.append(Failure(agent=call.agent, model=model, **vars(used)))
         if isinstance(error, TooLongError):
             _too_long(call, caller, error)
         raise
     seconds = round(monotonic() - clock, 3)
-    used = account.budget.bill(call.model, call.tokens, output)
+    used = pool.budget.bill(call.model, call.tokens, output)
     _charge(caller, used)
-    return _record(call, key, account, reply, used).model_copy(update={"started": started, "seconds": seconds})
+    return _record(call, key, pool, reply, used).model_copy(update={"started": started, "seconds": seconds})
 
 
 def _timed_out(call: Call, seconds: float) -> TransientError:
@@ -187,31 +187,31 @@ def _timed_out(call: Call, seconds: float) -> TransientError:
 
 
 def _masked(call: Call, caller: Caller) -> Call:
-    """Offline nothing leaves the machine, so only secrets are masked, for the sake of the record."""
-    masker, is_offline = caller.masker, caller.account.is_offline
-    mask = masker.without_secrets if is_offline else masker.mask
+    """Where nothing leaves the machine, only secrets are masked, for the sake of the record."""
+    masker = caller.masker
+    mask = masker.without_secrets if call.model.quotes else masker.mask
     history = tuple(replace(turn, content=mask(turn.content)) for turn in call.history)
     text = mask(call.input)
     variables = {name: mask(value) for name, value in masker.variables(call.variables).items()}
     pattern = "{{input}}".join(map(mask, call.pattern.split("{{input}}")))
     caller.usage.masked = masker.count
-    pieces = call.pieces if is_offline or text == call.input else ()
+    pieces = call.pieces if call.model.quotes or text == call.input else ()
     return replace(call, pattern=pattern, input=text, history=history, variables=variables, pieces=pieces)
 
 
 def _name_destination(call: Call, caller: Caller) -> None:
-    account, model = caller.account, call.model
-    if account.is_offline or str(model) in account.destinations:
+    pool, model = caller.pool, call.model
+    if model.quotes or str(model) in pool.destinations:
         return
-    account.destinations.add(str(model))
+    pool.destinations.add(str(model))
     values = plural(caller.masker.count, "value") if caller.masker.count else "nothing"
-    count = f"{values} masked{' so far' if account.is_batch else ''}"
-    account.notice(
-        f"Sending the text to {str(model) or account.engine.name}, "
+    count = f"{values} masked{' so far' if pool.is_batch else ''}"
+    pool.notice(
+        f"Sending the text to {str(model) or pool.engine.name}, "
         f"with {'masking off' if caller.masker.level == 'off' else count}."
     )
-    if model.cuts_silently and not (model.max_context_tokens or account.settings.context_tokens):
-        account.notice(
+    if model.cuts_silently and not (model.max_context_tokens or pool.settings.context_tokens):
+        pool.notice(
             f"The context of {model} is taken to be {model.context:,} tokens. "
             "If it is less, give --context-tokens, or the server may cut the text unseen."
         )
@@ -219,14 +219,14 @@ def _name_destination(call: Call, caller: Caller) -> None:
 
 def _charge(caller: Caller, used: Usage) -> None:
     caller.usage.add(used)
-    caller.account.budget.spent.add(used)
+    caller.pool.budget.spent.add(used)
 
 
-def _record(call: Call, key: str, account: Account, reply: str, used: Usage) -> Record:
+def _record(call: Call, key: str, pool: CallPool, reply: str, used: Usage) -> Record:
     return Record(
         key=key,
         agent=call.agent,
-        engine=account.engine.name,
+        engine=pool.engine.name,
         model=str(call.model),
         history=[message.to_dict() for message in call.history],
         prompt=call.prompt,
@@ -240,17 +240,17 @@ def _record(call: Call, key: str, account: Account, reply: str, used: Usage) -> 
 
 
 def _too_long(call: Call, caller: Caller, error: TooLongError) -> TooLongError:
-    limit = caller.account.limits.lower(call, error.fitting)
+    limit = caller.pool.limits.lower(call, error.fitting)
     caller.session.log(f"{call.agent}: about {call.tokens} tokens were refused; the limit is now {limit}")
-    caller.account.progress(Event("waiting", f"{call.model} refused a long prompt; splitting it.", call.agent))
+    caller.pool.progress(Event("waiting", f"{call.model} refused a long prompt; splitting it.", call.agent))
     return error
 
 
 def _try_halves(call: Call, caller: Caller, error: CallError) -> None:
-    if caller.account.refusals[str(call.model)].try_halves(caller.session.name, call):
+    if caller.pool.refusals[str(call.model)].try_halves(caller.session.name, call):
         message = f"{call.agent}: a long prompt failed, so it is tried in halves. {shorten(error.message, 160)}"
         caller.session.log(message)
-        caller.account.progress(Event("waiting", message, call.agent))
+        caller.pool.progress(Event("waiting", message, call.agent))
         raise TooLongError(error.message) from None
 
 

@@ -69,7 +69,7 @@ def analyze(
     [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
     with display:
         file = Path(inputs[0]) if inputs and inputs != ["-"] else None
-        result = wait(lifecycle.analyze(request, request.account(display), source, output, file=file))
+        result = wait(lifecycle.analyze(request.telling(display), source, output, file=file))
     if result.status == "planned" and not shared.json:
         plans.show(result)
         return 0
@@ -96,7 +96,7 @@ def run(
 
     with shared.store.edit(session, "run") as opened, Display(shared.quiet) as display:
         request = Request.of(shared.flags, opened, agents or ())
-        result = wait(lifecycle.run(request, request.account(display), opened, shared.flags.get("output")))
+        result = wait(lifecycle.run(request.telling(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
@@ -156,7 +156,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
             say(f"{result.status:8}  {render.nearby(result.report)}")
 
     with display.counting(len(documents)):
-        wait(batch.analyze_all(request, request.account(display), documents, output, report))
+        wait(batch.analyze_all(request.telling(display), documents, output, report))
     used.masked = len(request.placeholders)  # a value that several documents have counts once
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     counts += "".join(f"; the combined report: {status}" for status in combined if status != "complete")

@@ -37,10 +37,10 @@ def check(
     preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in names))
     text = readers.from_bytes(*read_bytes(summary), settings.encoding, every_line=True)
     with Display(shared.quiet) as display:
-        account = request.account(display)
-        read = foreign_text.sources_at(request, account, [Path(name) for name in inputs if name != "-"], Path(summary))
+        request = request.telling(display)
+        read = foreign_text.sources_at(request, [Path(name) for name in inputs if name != "-"], Path(summary))
         read += [read_input("-", settings)] if "-" in inputs else []
-        result = wait(foreign_text.check(request, account, text, read, current=True))
+        result = wait(foreign_text.check(request, text, read, current=True))
     if result.status == "planned":
         shared.show(result, plans.show_cost)
         return 0

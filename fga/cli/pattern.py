@@ -84,7 +84,7 @@ def pattern(
     sources += [single_pattern.source_of(request, *each) for each in read]
     with Display(shared.quiet, transient=True) as display:
         result = wait(
-            single_pattern.apply(request, request.account(display), sources, cite=cite, with_findings=bool(shared.json))
+            single_pattern.apply(request.telling(display), sources, cite=cite, with_findings=bool(shared.json))
         )
 
     if result.status == "planned":

@@ -29,7 +29,7 @@ def create(
     request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
     source = read_input(input, request.settings)
     with display:
-        session = wait(lifecycle.create(request, request.account(display), source))
+        session = wait(lifecycle.create(request.telling(display), source))
     if shared.json:
         say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
     else:

@@ -44,6 +44,8 @@ class Model:
     """The most that its server allows, whatever is asked for, where that is known."""
     cuts_silently: bool = False
     """Its server may drop part of a long prompt, and not refuse it."""
+    quotes: bool = False
+    """It is no model, and only quotes its input: nothing leaves the machine, and no length is too much."""
 
     @property
     def context(self) -> int:

@@ -67,7 +67,7 @@ class Work(Toolset):
                 ctx, session, "analyze", path=path and hidden(path), characters=text and len(text), **options
             ):
                 file = self._file(path) if path else None
-                result = await lifecycle.analyze_into(request, request.account(progress), session.name, source, file)
+                result = await lifecycle.analyze_into(request.telling(progress), session.name, source, file)
                 filled = self._attended(ctx, result.session.id if result.session else session.id)
                 return schemas.Analysis.of(result, filled)
 
@@ -98,7 +98,7 @@ class Work(Toolset):
                 lambda: [each.read(settings.encoding, every_line=settings.every_line, alone=True) for each in found]
             )
             with self._action(ctx, self._chat(session_id), "check", paths=len(paths), characters=len(summary.text)):
-                result = await foreign_text.check(request, request.account(progress), summary, read, current=False)
+                result = await foreign_text.check(request.telling(progress), summary, read, current=False)
                 return schemas.Analysis.of(result, self._attended(ctx, result.session.id if result.session else ""))
 
         return await reporting(ctx, work)

@@ -13,7 +13,6 @@ from fga.analysis.results import Result
 from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
-from fga.offline import OfflineEngine
 from fga.settings import Masking
 from fga.store import names
 from fga.store.schema import now
@@ -53,7 +52,7 @@ async def merge(flags: Mapping[str, Any], refs: Sequence[str], progress: Progres
     draft = merging.merged(
         store, chosen, request.masker().without_secrets(request.settings.name or "merge"), reports_only=False
     )
-    return await merging.synthesize(request, request.account(progress), draft, flags.get("output"))
+    return await merging.synthesize(request.telling(progress), draft, flags.get("output"))
 
 
 def _agreed_request(flags: Mapping[str, Any], sessions: Iterable[Session]) -> Request:
@@ -62,7 +61,7 @@ def _agreed_request(flags: Mapping[str, Any], sessions: Iterable[Session]) -> Re
     levels: set[Masking] = set()
     terms: dict[str, None] = {}
     for session in sessions:
-        stays_offline = session.state.engine == OfflineEngine.name and not flags.keys() & {"engine", "model", "vendor"}
+        stays_offline = session.state.is_offline and not flags.keys() & {"engine", "model", "vendor"}
         request = Request.of({**flags, "engine": "offline"} if stays_offline else flags, session)
         vendor = request.model_for(request.catalogue[SYNTHESIS]).vendor
         destinations.setdefault(vendor or request.engine.name, (session.id, request))
@@ -84,7 +83,7 @@ async def replay_live(flags: Mapping[str, Any], recorded: Session, progress: Pro
         raise InputError(f"Session {recorded.id} has no run to replay.", "Start one with `fga run`.")
     request = Request.of({**flags, "no_cache": True}, recorded)
     preflight.check(request, [step.agent for step in recorded.state.steps if not step.origin])
-    account = request.account(progress)
+    request = request.telling(progress)
 
     def job_in(session: Session) -> Job:
         for step in session.state.steps:
@@ -92,9 +91,9 @@ async def replay_live(flags: Mapping[str, Any], recorded: Session, progress: Pro
                 step.status, step.calls = "planned", []
                 if request.overrides.names_model:
                     step.model, step.vendor = request.overrides.model, request.overrides.vendor
-        return Job(request, account, session)
+        return Job(request, session)
 
-    if account.budget.wants_forecast:
+    if request.pool.budget.wants_forecast:
         await lifecycle.require_affordable(job_in(recorded.in_memory()))
     with branch(request.store, recorded.name) as session:
         return await lifecycle.complete(job_in(session), None), session

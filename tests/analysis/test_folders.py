@@ -60,7 +60,7 @@ def test_a_bug_that_one_document_brings_out_spares_the_others(machine):
         machine.write(f"docs/{name}.txt", f"All about the {name}.")
     request, documents = Request.of({"engine": Fragile(), "extractor": "lexical"}), documents_in("docs")
 
-    garden, zebra = asyncio.run(batch.analyze_all(request, request.account(), documents, None, lambda *result: None))
+    garden, zebra = asyncio.run(batch.analyze_all(request, documents, None, lambda *result: None))
 
     assert (garden.status, zebra.status) == ("complete", "skipped")
     assert zebra.note.startswith("zebra.txt: unexpected ZeroDivisionError")
@@ -94,7 +94,7 @@ def test_one_pool_serves_a_whole_batch(machine, jobs):
         machine.write(f"docs/{number}.txt", f"Document {number} is about gardens.")
     request = Request.of({"engine": Slow(), "extractor": "lexical", "jobs": jobs, "timeout": 20, "retries": 0})
 
-    asyncio.run(batch.analyze_all(request, request.account(), documents_in("docs"), None, lambda *_: None))
+    asyncio.run(batch.analyze_all(request, documents_in("docs"), None, lambda *_: None))
 
     assert request.engine.most == jobs
 

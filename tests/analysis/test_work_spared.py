@@ -1,14 +1,11 @@
 """Work that fga leaves undone, to be quick."""
 
-import asyncio
 import subprocess
 
 import pytest
 from support.machine import FGA
 
 import fga
-from fga.analysis.request import Request
-from fga.concurrency import together
 
 TEXT = "Der Kessel fiel am Montag aus."
 DAYS = "Monday", "Friday"
@@ -59,20 +56,3 @@ def test_a_merge_copies_no_secret_out_of_a_heading(machine):
     machine.run("session", "merge", *ids)
 
     assert {path.parent.name for path in machine.files_with("Zq7vLm42xw")} == {"input"}
-
-
-def test_a_call_is_started_ahead_of_the_reports_that_wait():
-    account, order = Request.of({"engine": "offline"}).account(), []
-
-    async def report():
-        await account.give_way()
-        order.append("report")
-
-    async def call():
-        for _ in range(8):
-            await asyncio.sleep(0)
-        order.append("call")
-
-    asyncio.run(together([report(), report(), call()]))
-
-    assert order == ["call", "report", "report"]

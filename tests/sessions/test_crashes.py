@@ -67,7 +67,7 @@ def test_a_failure_at_any_write_loses_nothing(tmp_path, monkeypatch, agents, las
         for name in store.session_names():
             with store.edit(name, "run") as session:  # this refuses a session that looks tampered with
                 request = Request.of({"engine": engine, "cache_dir": folder}, session)
-                assert wait(lifecycle.run(request, request.account(), session, folder / "out")).text == expected
+                assert wait(lifecycle.run(request, session, folder / "out")).text == expected
             assert fga.open_session(name, cache_dir=folder).verified
             assert not list(folder.glob("out/**/*kept*"))
         assert all(engine.prompts[prompt] == 1 for prompt in finished)

@@ -1,4 +1,4 @@
-"""One command's standing with the gateway: what answers its calls, on which terms, and what it has learnt."""
+"""What the calls of one command share: the engine, the workers, the budget, the limits and a listener."""
 
 import asyncio
 from collections import defaultdict
@@ -12,7 +12,6 @@ from fga.calls.workers import Workers
 from fga.engines.base import Engine
 from fga.events import Event, Progress
 from fga.masking import Masker
-from fga.offline import OfflineEngine
 from fga.settings import Settings
 from fga.store.cache import Cache
 from fga.store.session import Session
@@ -21,12 +20,11 @@ _TURNS_TO_START_A_CALL = 12
 """Of the event loop, with some to spare."""
 
 
-class Account:
+class CallPool:
     """Shared by every agent and every document of a command."""
 
-    def __init__(self, engine: Engine, settings: Settings, cache: Cache, listener: Progress | None = None) -> None:
+    def __init__(self, engine: Engine, settings: Settings, cache: Cache) -> None:
         self.engine = engine
-        self.is_offline = isinstance(engine, OfflineEngine)
         self.settings = settings
         self.cache = cache
         self.limits = Limits(settings.tpm)
@@ -42,7 +40,7 @@ class Account:
         self.is_batch = False
         self.foreseen: set[str] = set()
         """In a dry run, the keys of the calls that would be sent."""
-        self._listener = listener
+        self.listener: Progress | None = None
         self._giving_way = asyncio.Lock()
 
     async def give_way(self) -> None:
@@ -53,8 +51,8 @@ class Account:
 
     def progress(self, event: Event) -> None:
         is_real = event.kind == "notice" or not self.settings.dry_run  # a dry run gets nothing "done"
-        if self._listener and is_real:
-            self._listener(event)
+        if self.listener and is_real:
+            self.listener(event)
 
     def notice(self, message: str) -> None:
         self.progress(Event("notice", message))
@@ -64,7 +62,7 @@ class Account:
 class Caller:
     """One session's share of a command: where its calls are recorded, what masks them, and what they have cost."""
 
-    account: Account
+    pool: CallPool
     session: Session
     masker: Masker
     usage: Usage = field(default_factory=Usage)
