@@ -7,13 +7,14 @@ from typing import TypedDict, Unpack
 
 from fga import readers
 from fga.agents import Agent
-from fga.analysis import foreign_text, lifecycle, preflight
+from fga.analysis import lifecycle, preflight
+from fga.analysis.modes import foreign_text
 from fga.analysis.request import Request, load_catalogue
 from fga.analysis.results import Result, SessionRef
-from fga.asking import searching, subjects
+from fga.asking import conversations, searching
 from fga.asking.answering import Answer, Question
+from fga.asking.conversations import Subject
 from fga.asking.searching import Hit
-from fga.asking.subjects import Subject
 from fga.concurrency import wait
 from fga.engines.base import Engine
 from fga.errors import InputError
@@ -143,7 +144,7 @@ def ask(
     """Ask about files and folders, or a text, or else a session: by default the current one. The turn is recorded."""
     source = None if text is None else readers.from_text(text, "input", every_line=options.get("every_line", False))
     subject = Subject(_name(session), _paths(inputs), source)
-    return wait(subjects.ask(Question(question, agent, all), subject, options, progress))
+    return wait(conversations.ask(Question(question, agent, all), subject, options, progress))
 
 
 def list_findings(

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
-from fga.analysis import edits, fabric_sessions, follow_up, freshness, planning, preflight, publishing, results
-from fga.analysis.execution import Execution
+from fga.analysis import fabric_sessions, follow_up, planning, preflight, publishing, results
 from fga.analysis.job import Job
-from fga.analysis.report_check import check_report
 from fga.analysis.request import Request
 from fga.analysis.results import Result
+from fga.analysis.steps import edits, freshness
+from fga.analysis.steps.execution import Execution
+from fga.analysis.steps.report_check import check_report
 from fga.analysis.topics import find_topics
 from fga.engines import fabric
 from fga.errors import FgaError, InputError

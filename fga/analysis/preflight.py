@@ -7,9 +7,9 @@ from pathlib import Path
 
 from fga.agents import genres
 from fga.agents.prompts import build_pattern
-from fga.analysis import shared_history
 from fga.analysis.planning import dependency_graph, with_dependencies
 from fga.analysis.request import Request
+from fga.analysis.steps import shared_history
 from fga.errors import InputError
 from fga.sources import Source
 from fga.text import tokens

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import Note, Piece
-from fga.analysis import checking, fabric_sessions, preflight, results
+from fga.analysis import fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
+from fga.analysis.steps import checking
 from fga.asking.agenda import agenda
 from fga.asking.coverage import Coverage, Readable, coverage
 from fga.asking.excerpts import Excerpts, query

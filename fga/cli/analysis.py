@@ -119,7 +119,7 @@ def _documents(inputs: list[str], excluded: list[Path]) -> list["InputFile"]:
 def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
     from collections import Counter
 
-    from fga.analysis import batch
+    from fga.analysis.modes import batch
     from fga.analysis.results import MaskedValue, Result
     from fga.calls.usage import Usage
     from fga.concurrency import wait

@@ -30,7 +30,7 @@ def ask(
     all: Annotated[bool, Option("--all", help="Read everything, in parts if it is too long for one call.")] = False,
 ) -> None:
     """Ask about files or a session, and get a checked answer."""
-    from fga.asking import subjects
+    from fga.asking import conversations
     from fga.asking.answering import Question
     from fga.cli.progress import Display
     from fga.concurrency import wait
@@ -44,8 +44,8 @@ def ask(
     source = read_input(piped, load(shared.flags).settings) if piped else None
     paths = tuple(Path(each) for each in inputs if each != piped)
     with Display(shared.quiet) as display:
-        subject = subjects.Subject(session, paths, source, make_current=True)
-        answer = wait(subjects.ask(asked, subject, shared.flags, display))
+        subject = conversations.Subject(session, paths, source, make_current=True)
+        answer = wait(conversations.ask(asked, subject, shared.flags, display))
     if shared.json:
         say_json(answer)
     else:

@@ -24,7 +24,8 @@ def check(
     It says what is wrong and what is missing. The exit code is 4 if anything is flagged.
     """
     from fga import readers
-    from fga.analysis import foreign_text, preflight
+    from fga.analysis import preflight
+    from fga.analysis.modes import foreign_text
     from fga.cli.progress import Display
     from fga.concurrency import wait
 

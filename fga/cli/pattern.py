@@ -55,7 +55,7 @@ def pattern(
 
     It reads stdin or files, and prints only the pattern's result. The flags mean what they mean in fabric.
     """
-    from fga.analysis import single_pattern
+    from fga.analysis.modes import single_pattern
     from fga.cli.progress import Display
     from fga.concurrency import wait
     from fga.engines import fabric

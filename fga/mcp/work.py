@@ -9,9 +9,10 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from fga import readers
-from fga.analysis import foreign_text, lifecycle
+from fga.analysis import lifecycle
+from fga.analysis.modes import foreign_text
 from fga.analysis.request import Request
-from fga.asking import subjects
+from fga.asking import conversations
 from fga.asking.answering import Question
 from fga.concurrency import aside
 from fga.errors import InputError
@@ -123,9 +124,9 @@ class Work(Toolset):
         # The question may hold a secret that only the document gives away. The session's turns have it, masked.
         with self._action(ctx, known, "ask", agent=agent, paths=paths and len(paths), all=all or None):
             inside = tuple(map(self._inside, paths or ()))
-            subject = subjects.Subject(None if inside else known.name, inside, confined_to=self._readable)
+            subject = conversations.Subject(None if inside else known.name, inside, confined_to=self._readable)
             options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
-            answer = await reporting(ctx, partial(subjects.ask, Question(question, agent, all), subject, options))
+            answer = await reporting(ctx, partial(conversations.ask, Question(question, agent, all), subject, options))
             return schemas.Answered.model_validate(
                 vars(answer) | {"session_id": self._attended(ctx, answer.session.id)}
             )

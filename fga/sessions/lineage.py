@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from fga.agents import SYNTHESIS
-from fga.analysis import fabric_sessions, lifecycle, merging, preflight
+from fga.analysis import fabric_sessions, lifecycle, preflight
 from fga.analysis.job import Job
+from fga.analysis.modes import merging
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import fga
-from fga.analysis import batch
+from fga.analysis.modes import batch
 from fga.analysis.request import Request
 from fga.calls.workers import Workers
 from fga.readers import folders

@@ -36,7 +36,7 @@ def test_a_short_pipe_imports_no_reader_and_no_offline_writer(machine, server):
     command, env = [FGA, "-p", "translate", "shed.txt"], machine.env | {"PYTHONPROFILEIMPORTTIME": "1"}
     imported = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stderr
 
-    assert "fga.analysis.single_pattern" in imported
+    assert "fga.analysis.modes.single_pattern" in imported
     assert "fga.readers.formats" not in imported
     assert "fga.offline.page" not in imported
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fga
-from fga.analysis import batch, documents
+from fga.analysis.modes import batch, documents
 from fga.analysis.request import Request
 from fga.masking import given_away
 from fga.readers import folders

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from fga.agents.prompts import Note, Piece, build_input
 from fga.analysis.job import Job
-from fga.analysis.reading import Reading
+from fga.analysis.steps.reading import Reading
 from fga.engines.base import CallError, TooLongError
 from fga.messages import Message
 from fga.replies.citations import Numbering

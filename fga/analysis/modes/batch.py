@@ -9,8 +9,9 @@ from pathlib import Path, PurePath
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import build_pattern
-from fga.analysis import lifecycle, merging, preflight, publishing
-from fga.analysis.documents import Documents
+from fga.analysis import lifecycle, preflight, publishing
+from fga.analysis.modes import merging
+from fga.analysis.modes.documents import Documents
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.budget import TYPICAL_REPLY

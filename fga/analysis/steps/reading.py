@@ -8,9 +8,9 @@ from functools import partial
 
 from fga.agents import Agent
 from fga.agents.prompts import Brief, Note, Piece, Stage, build_input, build_pattern
-from fga.analysis import rewriting
 from fga.analysis.job import Job
 from fga.analysis.planning import READ_WHOLE
+from fga.analysis.steps import rewriting
 from fga.calls.splitting import map_reduce, size
 from fga.engines.base import Call, Model, TooLongError
 from fga.messages import Message, Role

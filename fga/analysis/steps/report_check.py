@@ -22,7 +22,7 @@ async def check_report(job: Job) -> None:
         if job.request.is_offline and not state.review and (settings.check == "model" or state.foreign):
             state.review = Review(problem=OFFLINE)
         return
-    from fga.analysis import checking  # late, as a plain pipe needs none of it
+    from fga.analysis.steps import checking  # late, as a plain pipe needs none of it
 
     lead = job.session.step(SYNTHESIS) or next(iter(state.steps))
     earlier, state.review = state.review or Review(), Review()

@@ -8,9 +8,10 @@ from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
 from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
 from fga.agents.selection import select_context
-from fga.analysis import edits, follow_up, freshness, shared_history
+from fga.analysis import follow_up
 from fga.analysis.job import Job
-from fga.analysis.reading import Reading
+from fga.analysis.steps import edits, freshness, shared_history
+from fga.analysis.steps.reading import Reading
 from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.engines.base import CallError

@@ -1,0 +1,1 @@
+"""The steps of a plan: each agent's reading, and the check."""
