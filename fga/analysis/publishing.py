@@ -1,16 +1,20 @@
-"""Put a finished analysis where the user wants it: in an output folder, or in one file."""
+"""End a run: write its report into the session, and into an output folder or one file."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from fga.analysis import fabric_sessions, follow_up, results
 from fga.analysis.job import Job
+from fga.analysis.results import Result
+from fga.analysis.steps import edits
 from fga.errors import InputError
 from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
 from fga.report.safe_markdown import safe_output
 from fga.settings import Settings
-from fga.store import names
+from fga.store import masked, names
 from fga.store.session import Session
-from fga.text import regex
+from fga.text import plural, regex
 
 _OTHER_FORMATS = regex(r"\.(?:pdf|docx?|od[tsp]|rtf|pages|epub|tex|pptx?|xlsx?|[ct]sv|json|xml|ya?ml|png|zip|t?gz)")
 
@@ -25,7 +29,42 @@ def prepare(settings: Settings, output: Path | None) -> None:
         output_folder.prepare(folder)
 
 
-def publish(job: Job, shown: Session, report: Report, text: str, output: Path | None) -> Path | None:
+def finish(job: Job, output: Path | None, is_wanted: bool) -> Result:
+    _conclude(job)
+    if output or job.session.tree.folder:  # or else the page is the only place for a rewritten text
+        for step in (each for each in job.session.state.steps if each.agent in job.worked):
+            step.rewrote = job.request.rewrites(step.agent)
+    shown = masked.for_display(job.session, job.masker)
+    if not is_wanted:
+        job.session.commit()
+        fabric_sessions.derive(job.session, job.masker)
+        return results.finished(job, shown)
+    report = job.report()
+    text = markdown.page(report)
+    has_result = job.session.state.status != "failed"  # or else every earlier report stays as it is
+    edits.commit(job, {names.REPORT: text} if has_result or names.REPORT not in job.session.info.files else {})
+    fabric_sessions.derive(job.session, job.masker)
+    path = _publish(job, shown, report, text, output) if has_result else None
+    follow_up.conclude(job, report)
+    return replace(results.finished(job, shown), report=path, text=text, **report.checked)
+
+
+def _conclude(job: Job) -> None:
+    state = job.session.state
+    for step in state.steps:
+        if step.warning and step.agent not in job.worked:
+            job.pool.notice(step.warning)
+        elif doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
+            step.warning = f"{step.warning} {doubts[0]}".strip()
+        if job.runaways.intersection(step.calls):
+            step.error = f"{step.error} A reply loops and looks cut off. --no-cache asks again.".strip()
+    is_whole = all(step.finished and not step.error for step in state.steps)  # a finished step may lack a part
+    state.status = "complete" if is_whole else "partial" if any(step.finished for step in state.steps) else "failed"
+    job.session.info.workflow.fresh &= not is_whole
+    job.session.log(f"{state.status}: {plural(job.usage.calls, 'call')} sent, {job.usage.cached} reused")
+
+
+def _publish(job: Job, shown: Session, report: Report, text: str, output: Path | None) -> Path | None:
     """Returns where the report is."""
     place = job.session.tree.folder and job.session.tree.folder / names.REPORT
     if output:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fga.analysis import lifecycle
+from fga.analysis import drafts
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.asking import answering, coverage
@@ -53,7 +53,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     request = _as_private_as_before({**options, "dry_run": False}, fingerprint)
     request = request.telling(progress)
     if source:
-        new = lifecycle.storing(lifecycle.drafted(request, [source], fingerprint), current=False)
+        new = drafts.storing(drafts.drafted(request, [source], fingerprint), current=False)
         with _continued(request, request.masker(), fingerprint, new, subject.make_current) as job:
             if not job.session.state.steps:
                 job.session.state.status = "created"
@@ -68,7 +68,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
     draft.info.workflow.fingerprint = fingerprint
-    new = lifecycle.storing(Job(request, draft, masker=masker), current=False)
+    new = drafts.storing(Job(request, draft, masker=masker), current=False)
     with _continued(request, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
         return await answering.answer(job, question, items, ledger)

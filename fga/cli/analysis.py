@@ -89,14 +89,14 @@ def run(
     Their dependants and the report are brought up to date. --model and --no-cache apply to the agents named,
     else to those that are unfinished, else to all.
     """
-    from fga.analysis import lifecycle
+    from fga.analysis.modes import stored
     from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
 
     with shared.store.edit(session, "run") as opened, Display(shared.quiet) as display:
         request = Request.of(shared.flags, opened, agents or ())
-        result = wait(lifecycle.run(request.telling(display), opened, shared.flags.get("output")))
+        result = wait(stored.run(request.telling(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 

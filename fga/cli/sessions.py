@@ -20,7 +20,8 @@ def create(
     shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
 ) -> None:
     """Create a session and find its topics, without running agents."""
-    from fga.analysis import lifecycle, results
+    from fga.analysis import results
+    from fga.analysis.modes import stored
     from fga.analysis.request import Request
     from fga.cli.progress import Display
     from fga.concurrency import wait
@@ -29,7 +30,7 @@ def create(
     request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
     source = read_input(input, request.settings)
     with display:
-        session = wait(lifecycle.create(request.telling(display), source))
+        session = wait(stored.create(request.telling(display), source))
     if shared.json:
         say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
     else:

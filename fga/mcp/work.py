@@ -9,8 +9,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from fga import readers
-from fga.analysis import lifecycle
-from fga.analysis.modes import foreign_text
+from fga.analysis.modes import foreign_text, stored
 from fga.analysis.request import Request
 from fga.asking import conversations
 from fga.asking.answering import Question
@@ -68,7 +67,7 @@ class Work(Toolset):
                 ctx, session, "analyze", path=path and hidden(path), characters=text and len(text), **options
             ):
                 file = self._file(path) if path else None
-                result = await lifecycle.analyze_into(request.telling(progress), session.name, source, file)
+                result = await stored.analyze_into(request.telling(progress), session.name, source, file)
                 filled = self._attended(ctx, result.session.id if result.session else session.id)
                 return schemas.Analysis.of(result, filled)
 

@@ -3,7 +3,7 @@
 from io import BytesIO
 from typing import BinaryIO
 
-from fga.analysis import fabric_sessions, lifecycle
+from fga.analysis import drafts, fabric_sessions
 from fga.engines import fabric
 from fga.masking import Masker
 from fga.report import html, markdown
@@ -38,7 +38,7 @@ def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") 
 def import_archive(store: Store, source: BinaryIO) -> Session:
     draft = archive.unpack(source)
     draft.info.origin, draft.info.parents = "import", [draft.name]
-    with lifecycle.adding(store, draft, "session import") as session:
+    with drafts.adding(store, draft, "session import") as session:
         session.log("imported")
         if fabric.is_set_up():
             fabric_sessions.derive(session)

@@ -13,7 +13,7 @@ import pytest
 from support.machine import NOTE, processes_of, until
 
 import fga
-from fga.analysis import lifecycle
+from fga.analysis.modes import stored
 from fga.analysis.request import Request
 from fga.concurrency import wait
 from fga.store.store import Store
@@ -67,7 +67,7 @@ def test_a_failure_at_any_write_loses_nothing(tmp_path, monkeypatch, agents, las
         for name in store.session_names():
             with store.edit(name, "run") as session:  # this refuses a session that looks tampered with
                 request = Request.of({"engine": engine, "cache_dir": folder}, session)
-                assert wait(lifecycle.run(request, session, folder / "out")).text == expected
+                assert wait(stored.run(request, session, folder / "out")).text == expected
             assert fga.open_session(name, cache_dir=folder).verified
             assert not list(folder.glob("out/**/*kept*"))
         assert all(engine.prompts[prompt] == 1 for prompt in finished)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from fga.analysis import lifecycle, preflight, publishing, topics
+from fga.analysis import drafts, lifecycle, preflight, publishing, topics
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
@@ -48,7 +48,7 @@ def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) ->
 async def check(request: Request, summary: Source, sources: Sequence[Source], *, current: bool) -> Result:
     label = request.settings.name or f"check {PurePath(summary.name).stem}"
     request = replace(request, settings=replace(request.settings, name=label))
-    draft = lifecycle.drafted(request, sources)
+    draft = drafts.drafted(request, sources)
     summary, state = draft.masker.source(summary), draft.session.state
     topic_ids = topics.one_for_each_source(draft)
     state.steps = [Step(agent=AGENT, status="done", dimensions=topic_ids, origin=summary.name, is_foreign=True)]
@@ -59,5 +59,5 @@ async def check(request: Request, summary: Source, sources: Sequence[Source], *,
     if summary.notice:
         draft.warn(summary.notice)
     publishing.prepare(request.settings, None)
-    with lifecycle.storing(draft, current=current) as job:
+    with drafts.storing(draft, current=current) as job:
         return await lifecycle.complete(job, None)

@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from fga.agents import FOLLOW_UP, genres
-from fga.analysis import fabric_sessions, lifecycle
+from fga.analysis import drafts, fabric_sessions, lifecycle
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
@@ -41,7 +41,7 @@ async def synthesize(request: Request, draft: Session, output: Path | None) -> R
     masker = request.masker()
     job = Job(request, masked.without_secrets(draft, masker), masker=masker)
     await lifecycle.require_affordable(job)
-    with lifecycle.adding(request.store, job.session, "session merge") as job.session:
+    with drafts.adding(request.store, job.session, "session merge") as job.session:
         return await lifecycle.complete(job, output)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fga.analysis import lifecycle, preflight, topics
+from fga.analysis import drafts, lifecycle, preflight, topics
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
@@ -47,12 +47,12 @@ async def apply(request: Request, sources: Sequence[Source], *, cite: bool, with
     subject = topics.title_of(request.masker().source(sources[0]))
     label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
     request = replace(request, settings=replace(request.settings, name=label, check=check))
-    draft = lifecycle.drafted(request, sources)
+    draft = drafts.drafted(request, sources)
     read = topics.one_for_each_source(draft)
     draft.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]
     draft.session.commit()
     await lifecycle.require_affordable(draft)
-    with lifecycle.storing(draft, current=True) as job:
+    with drafts.storing(draft, current=True) as job:
         result = await lifecycle.complete(job, None, with_report=with_findings or cite)
     if result.status == "planned":
         return result
