@@ -72,7 +72,8 @@ def unseen_topics(dimensions: Iterable[Dimension]) -> Note:
 
 def report_length(words: int) -> int:
     """Words for the report on so many. It is rounded, so that an edit seldom changes the prompt."""
-    return min(max(round(13 * words**0.5 / 50) * 50, 100), 800)
+    most = 400 if words < 15_000 else 700
+    return min(max(round(11 * words**0.5 / 50) * 50, 100), most)
 
 
 def build_pattern(agent: Agent, stage: Stage = "whole", brief: Brief | None = None) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from fga.agents import FALLBACK, FOLLOW_UP, SYNTHESIS, Agent, Catalogue, genres, router, rules
+from fga.agents.catalogue import is_built_in
 from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.checks.verdicts import CHECKER, Review
@@ -18,8 +19,6 @@ SHORT_SOURCE = 2_200
 """Words up to which the writer sees the source as well as the specialists' outputs."""
 BACKGROUND = 8000
 """Characters of background that an agent gets whole. Beyond, it gets the topics with a risky setting."""
-SMALL_INPUT = 3000
-"""Tokens up to which one named agent and the writer share a history under the hybrid strategy."""
 
 
 def plan(job: Job) -> None:
@@ -44,7 +43,8 @@ def plan(job: Job) -> None:
             elif agent.name in steps:
                 assigned = set(steps[agent.name].dimensions)
             else:
-                reads = _writer_reads_source(job) if is_routed else len(agents) == 1 and not merged
+                is_alone = len(agents) == 1 and not merged
+                reads = _writer_reads_source(job) if is_routed else is_alone or _has_room_for_source(job)
                 assigned = {dimension.id for dimension in job.dimensions if reads}
             steps[agent.name] = _step(job, agent, graph[agent.name], assigned)
 
@@ -84,15 +84,19 @@ def _is_one_subject(job: Job) -> bool:
 def _writer_reads_source(job: Job) -> bool:
     if job.request.is_offline or _is_one_subject(job):
         return True
-    is_short = fits_one_call(job) and sum(len(source.text.split()) for source in job.sources) <= SHORT_SOURCE
-    return is_short and job.request.settings.strategy != "full"  # whose history has the source already
+    return _has_room_for_source(job) and sum(len(source.text.split()) for source in job.sources) <= SHORT_SOURCE
+
+
+def _has_room_for_source(job: Job) -> bool:
+    return fits_one_call(job) and job.request.settings.strategy != "full"  # whose history has the source already
 
 
 def _step(job: Job, agent: Agent, earlier: Sequence[str], assigned: set[str]) -> Step:
     overrides = job.request.overrides
     chosen = select_context(agent, job.dimensions, earlier, assigned=assigned)
     step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
-    step.named = agent.name in (*overrides.agents, *job.request.settings.agents)
+    is_own = not (agent.is_writer or is_built_in(agent.pattern))
+    step.named = is_own or agent.name in (*overrides.agents, *job.request.settings.agents)
     if agent.name in overrides.agents:
         step.model, step.vendor = overrides.model, overrides.vendor
     return step
@@ -151,5 +155,4 @@ def _strategy(job: Job, agents: Sequence[Agent], writer: Step | None, is_merged:
     readers = len(agents) - 1
     if writer.dimensions:
         return "selective", f"the writer reads all {size:,} tokens itself, after {plural(readers, 'specialist')}"
-    reason = f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"
-    return "full" if readers == 1 and size <= SMALL_INPUT else "selective", reason
+    return "selective", f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"

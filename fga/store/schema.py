@@ -70,7 +70,7 @@ class Step(BaseModel):
     recipe: str = ""
     """A hash of the user's own choices that shaped its prompt. Release 0.1.0 did not record it."""
     named: bool = False
-    """Whether the user asked for this agent, rather than the router."""
+    """Whether the user asked for this agent or wrote it. Its output then has a section in the report."""
     calls: list[Hash] = []
     shared_output: str = ""
     """If it ran in the shared history of the `full` strategy, the hash of its output as given there."""
