@@ -1,10 +1,8 @@
 """Put the lines of digests, chats and post-mortems in one order of time."""
 
 import re
-from collections.abc import Iterable
 from datetime import datetime
 
-from fga.sources.span import Span
 from fga.text import regex
 from fga.text.dates import day_of
 
@@ -26,20 +24,3 @@ def timeline_key(line: str, date: str = "", year: int = _NO_YEAR) -> datetime | 
         return datetime(day.year or year, day.month, day.day, hour, int(time[2]), int(time[3] or 0))
     except ValueError:
         return None
-
-
-def timeline(spans: Iterable[Span]) -> list[tuple[datetime, Span]]:
-    """Those of the spans that have a time, earliest first. The time may be a span's own, its cue's or its heading's.
-
-    Syslog and many post-mortems name no year, so they take the first that another span or its source names.
-    """
-    spans = list(spans)
-    openings = (text for span in spans for text in (span.text[:_REACH], span.date, *span.headings))
-    days = map(day_of, openings)
-    year = next((day.year for day in days if day and day.year), _NO_YEAR)
-    timed = []
-    for span in spans:
-        lines = (span.label, span.text, *span.headings[-1:])
-        if time := next(filter(None, (timeline_key(line, span.date, year) for line in lines)), None):
-            timed.append((time, span))
-    return sorted(timed, key=lambda pair: pair[0])

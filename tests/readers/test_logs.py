@@ -14,7 +14,7 @@ from support.texts import mixed_text
 import fga
 from fga.readers import from_text
 from fga.sources import cut
-from fga.sources.timeline import timeline, timeline_key
+from fga.sources.timeline import timeline_key
 
 pytestmark = pytest.mark.quick
 
@@ -168,18 +168,6 @@ def test_timelines_chats_and_data_are_no_logs(form):
 
 def test_a_report_that_quotes_a_log_is_read_whole():
     assert from_text(f"# Outage\n\nWe were attacked.\n\n{log(logs.sshd)}", "a").kind == "text"
-
-
-def test_logs_and_a_post_mortem_make_one_timeline():
-    report = from_text(
-        "# Outage\n\n### 4 March, 09:10\n\nAnn was paged.\n\n### 9:30 AM\n\nThe disk was cleared at once.", "a"
-    )
-    spans = [*bullets(log(logs.sshd), "Events"), *bullets(log(logs.python), "Events")]
-    spans += [fga.sources.Span(report, *found.span()) for found in re.finditer(r"Ann.*|The disk.*", report.text)]
-
-    merged = timeline(spans)
-
-    assert [f"{time:%F %R}" for time, _ in merged[2:]] == [f"2026-03-04 09:{minute}" for minute in (10, 17, 17, 30)]
 
 
 @settings(max_examples=40)

@@ -11,10 +11,7 @@ from fga.readers.formats.logs.events import Bullet
 from fga.readers.formats.logs.kinds import ALARM, MOST, Kind, kinds
 from fga.sources.source import Source
 from fga.sources.structure import column_names
-from fga.sources.timeline import timeline_key
 from fga.text import plural, regex
-
-__all__ = ["read", "timeline_key"]
 
 _FEWEST_LINES = 30
 _SAMPLE = 100_000
