@@ -1,5 +1,6 @@
 """JSON with its escapes decoded, so that its words can be read and quoted."""
 
+import json
 import re
 
 from fga.readers.decoding import tidy
@@ -32,8 +33,6 @@ def _is_json(text: str) -> bool:
 
 
 def _parses(text: str) -> bool:
-    import json
-
     try:
         json.loads(text)
     except (ValueError, RecursionError):
@@ -42,8 +41,6 @@ def _parses(text: str) -> bool:
 
 
 def _decoded(string: re.Match[str]) -> str:
-    import json
-
     if "\\" not in string[0] or not _parses(string[0]):
         return string[0]
     text: str = json.loads(string[0]).replace("\r\n", "\n").replace("\r", "\n")

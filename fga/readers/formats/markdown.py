@@ -106,7 +106,7 @@ def _may_hide(opening: re.Match[str]) -> bool:
 def _end(text: str, opening: re.Match[str]) -> int | None:
     if opening["tag"]:
         depth = 1
-        for tag in _tags(opening["tag"].lower()).finditer(text, opening.end()):
+        for tag in re.compile(rf"(?i)<(/?){opening['tag']}(?:\s[^<>]*+)?>").finditer(text, opening.end()):
             depth += -1 if tag[1] else 1
             if not depth:
                 return tag.end()
@@ -114,7 +114,3 @@ def _end(text: str, opening: re.Match[str]) -> int | None:
     closing = rf"(?m)^[ \t>]*+{opening['fence']}[`~]*+$" if opening["fence"] else "-->" if opening["comment"] else "%%"
     found = re.compile(closing).search(text, opening.end())
     return found.end() if found else None
-
-
-def _tags(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)<(/?){name}(?:\s[^<>]*+)?>")

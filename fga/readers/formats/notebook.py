@@ -1,5 +1,6 @@
 """A Jupyter notebook: its text, its code, and what the code printed."""
 
+import json  # orjson refuses the NaN that outputs may hold
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -16,8 +17,6 @@ def read(file: File) -> Source | None:
     is_named = file.suffix == ".ipynb"
     if not file.text or not (is_named or (re.match(r"\s*\{", file.text) and '"nbformat"' in file.text)):
         return None
-    import json  # orjson refuses the NaN that outputs may hold
-
     left_out = LeftOut()
     with reading(file.name, "notebook"):
         try:
@@ -40,18 +39,15 @@ def _cell(cell: dict[str, Any], language: str, left_out: LeftOut) -> Iterator[st
     left_out.update("picture" for _ in cell.get("attachments") or ())
     for output in cell.get("outputs", ()):
         forms = output.get("data", {})
+        text = "".join(output.get("text") or forms.get("text/plain", ""))
         if any(form.startswith("image/") for form in forms):
             left_out["picture"] += 1
         elif "text/markdown" in forms:
             yield visible("".join(forms["text/markdown"]), left_out)
         elif "ename" in output:
             yield fenced(f"{output['ename']}: {output.get('evalue', '')}")
-        elif (text := "".join(output.get("text") or forms.get("text/plain", ""))) and not _is_stand_in(text):
+        elif text and not text.startswith("<IPython."):
             # A progress bar draws itself again after each carriage return.
             yield fenced("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")))
         elif forms:
             left_out["HTML or interactive output"] += 1
-
-
-def _is_stand_in(text: str) -> bool:
-    return text.startswith("<IPython.")

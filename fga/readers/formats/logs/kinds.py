@@ -6,7 +6,7 @@ ways, such as by a user's name, are then joined. A word that tells good news fro
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
@@ -40,11 +40,11 @@ def kinds(entries: Sequence[Entry]) -> list[Kind]:
     while alike:
         (said_with_noughts, mark), kind = alike.popitem()
         shapes[(mark, *map(_masked, said_with_noughts.decode().split()[:_MOST_WORDS]))] += kind
-    for blur in (_without_values, _first_words(12), _first_words(6), _first_words(3)):
+    for words in (_MOST_WORDS, 12, 6, 3):
         shapes = _joined(shapes) if len(shapes) < 100 * MOST else shapes
         if len(shapes) <= MOST:
             break
-        shapes = _regrouped(shapes, blur)
+        shapes = _blurred(shapes, words)
     return sorted((sorted(kind, key=attrgetter("line")) for kind in shapes.values()), key=lambda kind: kind[0].line)
 
 
@@ -93,21 +93,15 @@ def _are_verbs(words: Sequence[str]) -> bool:
     return sum(word.rstrip(".").lower().endswith(("ed", "ing")) for word in words) * 2 >= len(words)
 
 
-def _regrouped(shapes: dict[_Shape, Kind], blur: Callable[[_Shape], _Shape]) -> dict[_Shape, Kind]:
+def _blurred(shapes: dict[_Shape, Kind], count: int) -> dict[_Shape, Kind]:
+    """Told apart by no more than `count` plain words, and by how things went."""
     groups: dict[_Shape, Kind] = defaultdict(list)
-    for shape, kind in shapes.items():
-        groups[(shape[0], *blur(shape[1:]))] += kind
+    for (mark, *shape), kind in shapes.items():
+        words = list(filter(_is_wording, shape))
+        groups[(mark, *words[:count], *list(filter(_OUTCOME.search, words[count:]))[:2])] += kind
     return groups
-
-
-def _without_values(words: _Shape) -> _Shape:
-    return tuple(filter(_is_wording, words))
 
 
 @lru_cache(maxsize=1 << 14)
 def _is_wording(word: str) -> bool:
     return word.strip(".,:\"'[]").isalpha() or word.startswith(_FREE_TEXT) or bool(_OUTCOME.search(word))
-
-
-def _first_words(count: int) -> Callable[[_Shape], _Shape]:
-    return lambda words: (*words[:count], *[word for word in words[count:] if _OUTCOME.search(word)][:2])

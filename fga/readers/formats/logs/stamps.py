@@ -36,26 +36,20 @@ _FORMS = (
 class Clock:
     """Reads the stamps of one log."""
 
-    def __init__(self, sample: Sequence[str] = ()) -> None:
+    def __init__(self, sample: Sequence[str]) -> None:
         """The form that reads most of the sample is tried first. That also settles whether 04/03 is in March."""
         forms = map(re.compile, _FORMS)
-        self._forms = sorted(forms, key=lambda form: -sum(bool(self._read(form, line)) for line in sample))
+        self._forms = sorted(forms, key=lambda form: -sum(bool(self.find(line, [form])) for line in sample))
 
-    def find(self, line: str) -> tuple[datetime, int, int] | None:
+    def find(self, line: str, forms: Sequence[re.Pattern[str]] = ()) -> tuple[datetime, int, int] | None:
         """The time in a line as it is written there, whatever its zone, and where it stands."""
-        for form in self._forms:
-            if found := self._read(form, line):
-                return found
+        for form in forms or self._forms:
+            if stamp := form.search(line, 0, REACH):
+                try:
+                    return _time(stamp), *stamp.span()
+                except ValueError:
+                    continue
         return None
-
-    @staticmethod
-    def _read(form: re.Pattern[str], line: str) -> tuple[datetime, int, int] | None:
-        if not (stamp := form.search(line, 0, REACH)):
-            return None
-        try:
-            return _time(stamp), *stamp.span()
-        except ValueError:
-            return None
 
 
 def _time(stamp: re.Match[str]) -> datetime:
@@ -69,17 +63,12 @@ def _time(stamp: re.Match[str]) -> datetime:
     hour = int(parts["hour"])
     if half := parts.get("half"):
         hour = hour % 12 + (12 if half == "P" else 0)
-    if not (month := parts.get("month")):
-        return NO_DAY.replace(hour=hour, minute=int(parts["minute"]), second=int(parts["second"]))
-    year = parts.get("year") or parts.get("late")
-    return datetime(
-        int(year) + (2000 if len(year) == 2 else 0) if year else NO_YEAR,
-        MONTHS.get(month.lower()) or int(month),
-        int(parts["day"]),
-        hour,
-        int(parts["minute"]),
-        int(parts["second"]),
-    )
+    day = NO_DAY
+    if month := parts.get("month"):
+        year = parts.get("year") or parts.get("late") or ""
+        full_year = int(year) + (2000 if len(year) == 2 else 0) if year else NO_YEAR
+        day = datetime(full_year, MONTHS.get(month.lower()) or int(month), int(parts["day"]))
+    return day.replace(hour=hour, minute=int(parts["minute"]), second=int(parts["second"]))
 
 
 def shown(time: datetime, after: datetime | None = None) -> str:
