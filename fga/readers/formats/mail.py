@@ -1,4 +1,4 @@
-"""Mail, as one message or a mailbox: who wrote what and when, without the attachments."""
+"""Mail, as one message, a mailbox or Outlook's MSG: who wrote what and when, without the attachments."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from io import BytesIO
 from typing import TYPE_CHECKING, cast
 
 from fga.errors import InputError
@@ -14,7 +15,7 @@ from fga.readers.decoding import decode
 from fga.readers.file import File
 from fga.readers.formats import html
 from fga.readers.formats.writing import finished
-from fga.readers.limits import LeftOut, reading
+from fga.readers.limits import LeftOut, check_size, reading
 from fga.sources.source import Source
 from fga.text import regex
 
@@ -24,34 +25,74 @@ if TYPE_CHECKING:
 _HEADERS = regex(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*+)++")
 _FROM = regex(rb"(?im)^from:")
 _FROM_A_PROGRAM = regex(rb"(?im)^(?:mime-version|message-id|received|content-type):")
-_NEXT_MESSAGE = regex(rb"(?m)^From \S+ +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
+_NEXT_MESSAGE = regex(rb"(?m)^From \S+(?: \S+ \S+)? +\w{3} \w{3} [ \d]\d .*\n(?=[\w-]+:)")
+"""Mailman writes the address as `name at host`, with the `at` in the list's language."""
 _PADDING = regex(rb"(?m)(?:^|(?<==))[ \t]++(?=\r?$)")
 """Spaces that would hide the end of the headers, or a soft line break."""
 _LONGEST_HEADER = 4000
+_OLE, _MSG_STREAM = b"\xd0\xcf\x11\xe0", "__substg1.0_".encode("utf-16-le")
 
 
 def read(file: File) -> Source | None:
+    mail = _Mail(file)
+    with reading(file.name, "mail"):
+        if not (messages := _from_outlook(file, mail.left_out) or _from_mime(file)):
+            return None
+        text = finished("\n\n".join(block for message in messages for block in mail.message(message)))
+        title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
+    return Source(file.name, text, notice=mail.left_out.notice(file.name, *mail.guesses), title=title, date=date)
+
+
+def _from_mime(file: File) -> list[EmailMessage]:
     """Mail that was pasted from a screen has none of a program's headers, and stays plain text."""
     data = file.data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if file.suffix == ".eml" and (b"\0" in data[:8] or b"\n" not in data):  # as UTF-16, or with bare carriage returns
+    is_named = file.suffix in (".eml", ".mbox")
+    if is_named and (b"\0" in data[:8] or b"\n" not in data):  # as UTF-16, or with bare carriage returns
         data = file.text.encode()
     headers = _HEADERS.match(data[:200_000])
-    if not headers or not _FROM.search(headers[0]) or not (file.suffix == ".eml" or _FROM_A_PROGRAM.search(headers[0])):
-        return None
+    is_saved = is_named or _NEXT_MESSAGE.match(data)
+    if not headers or not _FROM.search(headers[0]) or not (is_saved or _FROM_A_PROGRAM.search(headers[0])):
+        return []
     from email import message_from_bytes
     from email.policy import default
 
     # The standard library parses a header each time that it is used, and takes quadratic time over some.
     parsed = cache(lambda name, text: default.header_factory(name, text[:_LONGEST_HEADER].rstrip()))
     policy = default.clone(header_factory=parsed)
-    with reading(file.name, "mail"):
-        data = _PADDING.sub(b"", data)
-        pieces = filter(None, _NEXT_MESSAGE.split(data)) if data.startswith(b"From ") else [data]
-        messages = [message_from_bytes(piece, policy=policy) for piece in pieces]
-        mail = _Mail(file)
-        text = finished("\n\n".join(block for message in messages for block in mail.message(message)))
-        title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
-    return Source(file.name, text, notice=mail.left_out.notice(file.name, *mail.guesses), title=title, date=date)
+    data = _PADDING.sub(b"", data)
+    pieces = filter(None, _NEXT_MESSAGE.split(data)) if data.startswith(b"From ") else [data]
+    return [message_from_bytes(piece, policy=policy) for piece in pieces]
+
+
+def _from_outlook(file: File, left_out: LeftOut) -> list[EmailMessage]:
+    if not (file.data.startswith(_OLE) and _MSG_STREAM in file.data):
+        return []
+    from email.message import EmailMessage
+    from email.utils import format_datetime
+
+    from olefile import OleFileIO  # type: ignore[import-untyped]
+    from oxmsg import Message
+    from oxmsg.domain.constants import PID_DISPLAY_CC, PID_DISPLAY_TO, PID_RECIPIENT_TYPE, PID_RTF_COMPRESSED
+
+    with OleFileIO(BytesIO(file.data)) as ole:  # streams may share their bytes, and oxmsg loads them all
+        check_size(sum(map(ole.get_size, ole.listdir())), file.name)
+    saved, message = Message.load(file.data), EmailMessage()
+    date = saved.sent_date and format_datetime(saved.sent_date)
+    headers = {"Subject": saved.subject, "From": saved.sender, "Date": date}
+    for name, role, summary in (("To", 1, PID_DISPLAY_TO), ("Cc", 2, PID_DISPLAY_CC)):
+        people = [each for each in saved.recipients if each.properties.int_prop_value(PID_RECIPIENT_TYPE) == role]
+        listed = ", ".join(f"{each.name} <{each.email_address}>".removesuffix(" <>") for each in people)
+        headers[name] = listed or saved.properties.str_prop_value(summary)
+    for name, text in headers.items():
+        message.set_raw(name, (text or "")[:_LONGEST_HEADER])
+    message.set_content(saved.body or "")
+    if saved.html_body:
+        message.add_alternative(saved.html_body, subtype="html")
+    elif not saved.body and saved.properties.binary_prop_value(PID_RTF_COMPRESSED):
+        left_out.add("its text, which is only there as RTF (save the mail as text)")
+    for attachment in saved.attachments:
+        left_out.add(f"the attachment {attachment.file_name or 'without a name'}")
+    return [message]
 
 
 class _Mail:
