@@ -1,18 +1,22 @@
 """Logs are read as digests that cite the log's own lines."""
 
+import json
 import random
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import logs
+from support.documents import CASES, case
 from support.logs import RARE, log
 from support.texts import mixed_text
 
 import fga
 from fga.readers import from_text
+from fga.readers.file import File
+from fga.readers.formats.logs import read as digest
 from fga.sources import cut
 from fga.sources.timeline import timeline_key
 
@@ -121,9 +125,9 @@ def test_secrets_stay_whole_beside_their_names_or_stay_out():
     text = "".join(f"2026-03-04 09:00:05 INFO call made with {form.format(v)}\n" for form in forms for v in values)
     key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nAbCd==\n-----END PRIVATE KEY-----"
 
-    digest = from_text(text + key, "a.log").text
+    said = from_text(text + key, "a.log").text
 
-    assert not re.search("(?<!password='red )(?<!Bearer )(?<!token is )(apple|berry|cherry|damson)|MIIE|AbCd", digest)
+    assert not re.search("(?<!password='red )(?<!Bearer )(?<!token is )(apple|berry|cherry|damson)|MIIE|AbCd", said)
 
 
 def test_a_log_is_one_topic():
@@ -164,6 +168,134 @@ def test_timelines_chats_and_data_are_no_logs(form):
     )
 
     assert from_text(text, "a").kind != "log"
+
+
+@pytest.mark.parametrize("name", ["zoom-chat-es.txt", "whisper-loop.txt"])
+def test_speech_is_no_log_even_if_nothing_else_recognises_it(name):
+    assert digest(File(name, (CASES / name).read_bytes())) is None
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{time} Von {who} an Alle:\n\t{words}",
+        "[{time}] {who}#1234\n{words}",
+        "[{time} UTC] {who}: {words} 100",
+        "{time}\t{who}\t{words}",
+        "[{time}] Thank you.",
+        '{{"timestamp": "{time}", "from": "{who}", "message": "{words}", "status": "read"}}',
+        '{{"date": "{time}", "item": "rope", "status": "shipped"}}',
+        '{{"level": 3, "message": "{words}"}}',
+        "{day} mood={n} walked {n} km",
+        "{day} +0100 Bump lodash to 4.{n}",
+    ],
+)
+def test_what_people_write_is_no_log_however_much_it_repeats(form):
+    lines = (
+        form.format(
+            time=logs.START + timedelta(seconds=9 * n),
+            day=logs.START + timedelta(days=n),
+            who=["ute7", "jo77"][n % 2],
+            words=["ok", "danke", "gut"][n % 3] if n % 5 else f"wer holt {logs.USERS[n % 7]} ab",
+            n=n,
+        )
+        for n in range(200)
+    )
+
+    assert digest(File("a", "\n".join(lines).encode())) is None
+
+
+def test_a_program_that_names_no_levels_still_gets_a_digest():
+    text = "".join(f"2026/03/04 09:{n // 6:02}:{n % 6}0 stored order {n}\n" for n in range(90))
+
+    assert from_text(text, "a").notice == (
+        "a: a digest of its 90 lines was read, in which 90 entries were folded into 1 kind of event."
+        " --every-line reads every line."
+    )
+
+
+def test_the_kernels_own_log_has_no_dates_and_no_levels():
+    text = "".join(f"[{n:5}.120345] usb 1-1: reset device number {n}\n" for n in range(90))
+
+    assert "90 times" in from_text(text, "a").text
+
+
+def each_line(wrap):
+    return lambda lines: "\n".join(map(wrap, lines))
+
+
+def from_gcloud(lines):
+    records = ({"insertId": f"k{n or ''}", "jsonPayload": json.loads(line)} for n, line in enumerate(lines))
+    return json.dumps(list(records)[::-1], indent=2)
+
+
+JOURNAL = {"__REALTIME_TIMESTAMP": "1772614800000000", "PRIORITY": "6"}
+WRAPPINGS = {
+    "compose": each_line("shop-1  | {}".format),
+    "kubectl": each_line("[pod/shop-7d9/shop] 2026-03-04T09:00:00.5Z {}".format),
+    "CRI": each_line("2026-03-04T09:00:00.123456789Z stdout F {}".format),
+    "syslog": each_line("Mar  4 09:00:00 web shop[7]: {}".format),
+    "Docker": each_line(lambda line: json.dumps({"log": f"{line}\n", "time": json.loads(line)["time"]})),
+    "journald": each_line(lambda line: json.dumps({**JOURNAL, "MESSAGE": list(f"\x1b[1m{line}".encode())})),
+    "jq": each_line(lambda line: json.dumps(json.loads(line), indent=2)),
+    "one line": lambda lines: f"[{','.join(lines)}]",
+    "CloudWatch": lambda lines: json.dumps({"events": [{"message": each} for each in lines], "more": []}, indent=4),
+    "gcloud": from_gcloud,
+}
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_records_are_read_in_any_wrapping(wrapping):
+    text = WRAPPINGS[wrapping](log(logs.json_lines).split("\n"))
+
+    size, error, *_ = bullets(text, "Overview")
+
+    assert "from 2026-03-04 09:00:00 to 09:46:33. Levels: info (399), error (1)." in size.text
+    assert re.search("first at 2026-03-04 09:17:30: .*ERROR disk is full", error.text)
+    assert wrapping == "journald" or "disk is full" in "".join(text.split("\n")[error.lines[0] - 1 :][:6])
+
+
+def test_the_first_error_is_the_oldest_when_the_newest_line_comes_first():
+    text = log(logs.python) + "\n2026-03-04 09:50:10,000 - ERROR pay: gave up"
+    lines = [line for line in text.split("\n") if line.startswith("2026")]
+
+    assert "First error, 1 time, first at 2026-03-04 09:17:30" in from_text("\n".join(lines[::-1]), "a").text
+
+
+def test_json_that_holds_much_besides_a_log_is_read_whole():
+    records = [json.loads(line) for line in log(logs.json_lines).split("\n")]
+
+    assert from_text(json.dumps({"log": records, "notes": mixed_text(9000)}, indent=1), "a").kind != "log"
+
+
+@pytest.mark.parametrize(
+    ("name", "overview"),
+    [
+        ("journal-bytes.json", "Levels: info (82), error (7), fatal (1)."),
+        ("iis-w3c.log", "2 kinds of event, from 2026-03-04 09:00:00 to 09:16:19. Statuses: 200 (82), 502 (8)."),
+        ("iis-w3c.log", "Most frequent addresses: 198.51.100.7 (23)"),
+        ("laravel.log", "2 kinds of event"),
+        ("laravel.log", "19 times, such as: production.ERROR: Card gateway"),
+        ("laravel.log", "… ⏎ [previous exception] [object] (PDOException"),
+    ],
+)
+def test_the_logs_of_journald_iis_and_laravel(name, overview):
+    assert overview in case(name).text
+
+
+@pytest.mark.parametrize(
+    ("month", "day"),
+    [
+        *((month, "Mar 4") for month in ("Mär", "mars", "mrt", "мар", "maalis", " 3月", " 3월", "Thg 3", "de març")),
+        ("juil.", "Jul 4"),
+        ("marras", "Nov 4"),
+        ("मार्च", "day 4,"),
+    ],
+)
+def test_journalctl_in_any_language(month, day):
+    text = log(logs.sshd).replace("Mar  4", f"{month} 04")
+
+    assert f"399 failed logins, {day} 09:00:00 to 09:46:33" in from_text(text, "a").text
 
 
 def test_a_report_that_quotes_a_log_is_read_whole():

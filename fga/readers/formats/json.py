@@ -6,17 +6,19 @@ import re
 from fga.readers.decoding import tidy
 from fga.readers.file import File
 from fga.sources.source import Source
-from fga.text import regex
+from fga.text import printable, regex
 
 _SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
 """These are decoded even if a comment or a comma too many makes them invalid."""
 _STRING = regex(r'"(?:[^"\\]++|\\.)*+"?')
+_BYTES = regex(r'"MESSAGE" ?: ?\[([\d,\s]++)\]')
 
 
 def read(file: File) -> Source | None:
     """None also for JSON without escapes, since that is plain text."""
-    text = file.text
-    if "\\" not in text or not (file.suffix in _SUFFIXES or (re.match(r"\s*[{\[]", text) and _is_json(text))):
+    text = without_byte_lists(file.text)
+    is_plain = "\\" not in text and text == file.text
+    if is_plain or not (file.suffix in _SUFFIXES or (re.match(r"\s*[{\[]", text) and _is_json(text))):
         return None
     lines = [
         (number, tidy(piece))
@@ -25,6 +27,16 @@ def read(file: File) -> Source | None:
     ]
     marks = tuple((number, "") for number, _ in lines) if lines[-1][0] != len(lines) else ()
     return Source(file.name, "\n".join(line for _, line in lines), marks, file.notice)
+
+
+def without_byte_lists(text: str) -> str:
+    """`journalctl -o json` writes a message that has colours as a list of its bytes."""
+    return _BYTES.sub(_as_string, text)
+
+
+def _as_string(numbers: re.Match[str]) -> str:
+    data = bytes(int(number) % 256 for number in re.findall(r"\d{1,3}", numbers[1]))
+    return '"MESSAGE":' + json.dumps(printable(data.decode(errors="replace"))) + "\n" * numbers[0].count("\n")
 
 
 def _is_json(text: str) -> bool:

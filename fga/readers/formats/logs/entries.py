@@ -5,34 +5,39 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from itertools import pairwise
 
 import orjson
 
+from fga.readers.formats.logs import records
 from fga.readers.formats.logs.stamps import NO_YEAR, Clock
 from fga.text import printable, regex
 
 _LEVELS = "trace|debug|info|information|notice|warn|warning|error|err|severe|crit|critical|alert|emerg|fatal|panic"
+_LEVELS += "|dbg|inf|wrn|ftl"
+LEVELS = frozenset(_LEVELS.split("|"))
 _LEVEL = regex(
-    rf"\b({_LEVELS.upper()})\b|(?:\[(?:\w+:)?|level=\"?|^)((?i:{_LEVELS}))(?=[\]\s,:\"])|^([IWEF]) +\d+ \S+\]"
+    rf"\b({_LEVELS.upper()})\b|(?:\[(?:\w+:)?|level=\"?|^)((?i:{_LEVELS}))(?=[\]\s,:\"])"
+    r"|^([IWEF]) +\d+ \S+\]|^\d+ +\d+ ([VDIWEF]) "  # Kubernetes, Android
 )
 _LEVEL_FIRST = regex(rf"\[?(?:{_LEVELS.upper()})\b")
 _SAME = {"i": "info", "information": "info", "w": "warning", "warn": "warning", "e": "error", "err": "error"}
-_SAME |= {"f": "fatal", "crit": "critical"}
+_SAME |= {"f": "fatal", "crit": "critical", "d": "debug", "v": "trace"}
+_SAME |= {"dbg": "debug", "inf": "info", "wrn": "warning", "ftl": "fatal"}
 _NUMBERED = {"10": "trace", "20": "debug", "30": "info", "40": "warning", "50": "error", "60": "fatal"}
 _SYSLOG_LEVELS = ("emerg", "alert", "critical", "error", "warning", "notice", "info", "debug")
 _NUMBERED |= {str(number): name for number, name in enumerate(_SYSLOG_LEVELS)}
+GRAVITY = {"error": 1, "severe": 1, "critical": 2, "alert": 2, "emerg": 2, "fatal": 2, "panic": 2}
 _TO_NOUGHT = bytes.maketrans(b"123456789", b"000000000")
-_REQUEST = regex(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3}) ')
+_REQUEST = regex(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3})(?!\S)')
 _PROBE = regex(r"(?i)['<;`]|%27|%3c|%00|\.\.[/%]|\$\{|union.{1,3}select")
+_DMESG = regex(r"\[ *\d+\.\d{6}\]")
+_INDENT = regex(r"\t| (?!\d[月월])")
+"""A month of one digit is padded, and that is no indent."""
 _TRACE = regex(
     r"\s|Traceback |Caused by|During handling |The above exception|goroutine \d|panic: |[)}\]]|(?:at |\.\.\. |--- |#\d)"
     r"|[\w.$]{0,200}(?:Error|Exception|Throwable|Exit|Interrupt)\b|[\w./*()-]{1,200}\(.*\)$"
 )
-_TIME_KEYS = ["time", "timestamp", "ts", "@timestamp", "@t", "t.$date", "asctime", "datetime", "eventTime", "date"]
-_TIME_KEYS += ["__REALTIME_TIMESTAMP", "TimeCreated", "Timestamp", "time_local", "time_iso8601"]
-_LEVEL_KEYS = ("level", "severity", "levelname", "lvl", "log.level", "@l", "PRIORITY", "Level")
-_MESSAGE_KEYS = ("msg", "message", "MESSAGE", "Message", "log", "event", "eventName", "@m", "@mt")
 
 
 @dataclass(slots=True)
@@ -47,17 +52,21 @@ class Entry:
     request: str = ""
     """In an access log, the method, the path and the status."""
     trace: list[str] | None = None
+    is_record: bool = False
+    order: int = 0
+    """Its place from the oldest entry on. Some logs have the newest first, or all on one line."""
 
 
-def entries(lines: Sequence[str]) -> list[Entry]:
-    clock = Clock([line for line in lines[:200] if not line.startswith("{")])
+def entries(lines: Sequence[tuple[int, str]]) -> list[Entry]:
+    """Oldest first."""
+    clock = Clock([line for _, line in lines[:200] if not line.startswith("{")])
     found: list[Entry] = []
     time, years = None, 0
     for number, line in _without_keys(lines):
-        entry = _from_json(number, line, clock) if line[0] == "{" else None
-        if not entry and (line[0] not in " \t" or not found):
+        entry = _from_json(number, line, clock) if line[-1] == "}" and line[0] not in " \t" else None
+        if not entry and (not _INDENT.match(line) or not found):
             entry = _from_text(number, line, clock)
-        if not entry and found and (_TRACE.match(line) or _ends_traceback(found[-1])):
+        if not entry and found and _goes_on(found[-1], line):
             found[-1].trace = found[-1].trace or []
             found[-1].trace.append(line)
             continue
@@ -68,22 +77,31 @@ def entries(lines: Sequence[str]) -> list[Entry]:
             entry.time = entry.time.replace(year=NO_YEAR + years) if years else entry.time
         entry.time = time = entry.time or time
         found.append(entry)
+    steps = [(a.time > b.time) - (a.time < b.time) for a, b in pairwise(found[:500]) if a.time and b.time]
+    if sum(steps) > 0:
+        found.reverse()
+    for order, entry in enumerate(found):
+        entry.order = order
     return found
 
 
-def _without_keys(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines. A private key is known by its first line, so the rest must not be quoted apart from that."""
+def _without_keys(lines: Sequence[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A private key is known by its first line, so the rest must not be quoted apart from that."""
     in_key = False
-    for number, line in enumerate(lines, 1):
+    for number, line in lines:
         in_key = in_key and bool(re.search(r"(?:^|\s)[A-Za-z0-9+/=]+$|^$|Proc-Type|DEK-Info", line[-200:]))
         if line and not in_key:
             yield number, line
             in_key = line.endswith("PRIVATE KEY-----") and "BEGIN" in line
 
 
-def _ends_traceback(entry: Entry) -> bool:
-    """Python names the exception last, and it may be called anything."""
-    return bool(entry.trace and entry.trace[-1][0] == " " and any('File "' in line for line in entry.trace[-3:]))
+def _goes_on(entry: Entry, line: str) -> bool:
+    """Whether a line with no stamp belongs to the entry above."""
+    if _TRACE.match(line):
+        return True
+    if entry.trace and entry.trace[-1][0] == " " and any('File "' in each for each in entry.trace[-3:]):
+        return True  # Python names the exception last, and it may be called anything
+    return entry.level in GRAVITY and not line[0].isalnum() and not re.match("```|##", line) and not _level(line)
 
 
 def without_digits(text: str) -> bytes:
@@ -112,45 +130,42 @@ def _from_text(number: int, line: str, clock: Clock) -> Entry | None:
     before = before.rstrip('["')
     before = before[: before.rfind(" ") + 1] if before.endswith("=") else before
     message = (before + after.lstrip(']",|')).strip().removeprefix("- ")
-    request = _REQUEST.search(message, 0, 4000) if '" ' in message else None
-    if request:
-        query = " probe" if _PROBE.search(request[2]) else ""  # an attack in the query is not one more visit
-        return Entry(number, time, "", message, request=f"{request[1]}{query} status={request[3]}")
-    return Entry(number, time, _level(message), message)
+    message = f"kernel: {message}" if _DMESG.match(line) else message  # as syslog has it
+    request = _request(message)
+    return Entry(number, time, "" if request else _level(message), message, request=request)
+
+
+def _request(message: str) -> str:
+    if not ('" ' in message and (request := _REQUEST.search(message, 0, 4000))):
+        return ""
+    query = " probe" if _PROBE.search(request[2]) else ""  # an attack in the query is not one more visit
+    return f"{request[1]}{query} status={request[3]}"
 
 
 def _from_json(number: int, line: str, clock: Clock) -> Entry | None:
-    try:
-        fields = dict(_flat(orjson.loads(line)))
-    except (orjson.JSONDecodeError, RecursionError):
+    """Compose, kubectl and syslog put a name or a time before a record. After a level, JSON is part of a message."""
+    prefix, brace, rest = line.partition("{")
+    if not brace or (prefix and _level(prefix)) or not (record := records.fields(brace + rest)):
         return None
-    when, level, said = (_take(fields, keys) for keys in (_TIME_KEYS, _LEVEL_KEYS, _MESSAGE_KEYS))
-    time = stamp[0] if (stamp := clock.find(when)) else None
-    first, *trace = said.strip().split("\n")
-    for key in [key for key, value in fields.items() if "\n" in value and re.search("(?i)stack|trace|exc|err", key)]:
-        trace += fields.pop(key).split("\n")
-    level = _NUMBERED.get(level) or level.lower()
-    pairs = [f"{key}={_quoted(value)}" for key, value in fields.items() if not key.startswith("__")]
-    message = printable(" ".join(filter(None, [level.upper(), first, *pairs])))
+    if prefix and not (record.said or record.level):
+        return None
+    outer = (prefix and _from_text(number, prefix, clock)) or Entry(number, None, "", prefix.strip())
+    time = stamp[0] if (stamp := clock.find(record.time)) else outer.time
+    first, *trace = record.said.strip().split("\n")
+    others = record.others
+    for key in [key for key, value in others.items() if "\n" in value and re.search("(?i)stack|trace|exc|err", key)]:
+        trace += others.pop(key).split("\n")
+    own = "" if record.level else _level(first)
+    stated = record.level or ("" if own else record.priority)
+    level = _NUMBERED.get(stated) or stated.lower()
+    pairs = [f"{key}={_quoted(value)}" for key, value in others.items()]
+    message = printable(" ".join(filter(None, [outer.message, level.upper(), first, *pairs])))
     # Records with a date, such as orders, are data. A log says what happened, or how it went.
-    is_logged = bool(said and level) or bool(time and (said or level or "status" in fields))
+    has_outcome = level or own or others.get("status", "").isdigit()
+    is_logged = bool(record.said and stated.isalpha()) or bool(time and (has_outcome or record.is_event))
     trace = [printable(line) for line in trace if line.strip()]
-    return Entry(number, time, _SAME.get(level, level) or _level(first), message, is_logged, trace=trace or None)
-
-
-def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in fields.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, str) else orjson.dumps(value).decode()
-
-
-def _take(fields: dict[str, str], keys: Sequence[str]) -> str:
-    for key in keys:
-        if key in fields:
-            return fields.pop(key)
-    return ""
+    level = _SAME.get(level, level) or own
+    return Entry(number, time, level, message, is_logged, _request(first), trace or None, is_record=True)
 
 
 def _quoted(value: str) -> str:

@@ -24,6 +24,7 @@ _WORD = regex(r"""(?:[^\s"']++|"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|["'])++""")
 _SECRET = regex(r"(?i)passw|pwd|secret|token|key|auth(?:oriz|\b)|bearer|basic|cookie|credential|session")
 _MEASURE = regex(r"([A-Za-z_][\w.]*=)?(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?[,.;]?")
 _TIMED = regex(r"(?i)dur|laten|elapsed|took|time|ms=")
+_CAUSE = regex(r"(?i)\W*(?:caused by|previous exception|next \S+:|-> )")
 _BATCH = 500
 _MOST_WORDS = 60
 _REQUEST_WORDS = 5
@@ -44,14 +45,15 @@ def bullets(kind: Kind) -> Iterator[Bullet]:
     times = [entry.time for entry in kind if entry.time]
     when = f"{period(min(times), max(times))}, " if times else ""
     values = "; ".join(list(_values(kind))[:4])
-    text = f"{when}{len(kind):,} times, such as: {quoted(kind[0])}" + (f" (Values: {values})" if values else "")
-    yield Bullet(kind[0].line, text, min(times, default=None))
+    example = max(kind, key=lambda entry: len(entry.trace or ()))  # the longest trace has the most causes
+    text = f"{when}{len(kind):,} times, such as: {quoted(example)}" + (f" (Values: {values})" if values else "")
+    yield Bullet(example.line, text, min(times, default=None))
 
 
 def quoted(entry: Entry) -> str:
     """An entry on one line, with the two ends of its stack trace and every cause in between."""
     trace = [line.strip() for line in entry.trace or () if line.strip(" \t^~")]
-    causes = [index for index, line in enumerate(trace) if line.startswith("Caused by")][-3:]
+    causes = [index for index, line in enumerate(trace) if _CAUSE.match(line)][-3:]
     kept = {*range(4), *causes, *(index + 1 for index in causes), *range(len(trace) - 4, len(trace))}
     lines = [
         clipped(line, 300) if index in kept else "…" for index, line in enumerate(trace) if {index, index - 1} & kept

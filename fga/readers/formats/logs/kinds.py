@@ -27,11 +27,12 @@ _MOST_WORDS = 60
 _CODE = regex(r"\b(?:status|code|Code|[Ee]vent_?I[Dd]|HTTP/\d\.\d\"?)[=: ]\s?(\d{1,4})\b(?![.:])")
 _OUTCOME = regex(rf"{ALARM.pattern}|accept|succe|^(?:info|debug|notice|not|no)$")
 _PAIR = regex(r"[^\W\d][\w.-]*=")
+_ID = regex(r"(?:[\w.]*(?:Id|ID|[._]id)|id)=")
 _FREE_TEXT = ("msg=", "message=", "error=", "err=", "event=", "level=", "reason=", "action=")
 
 
 def kinds(entries: Sequence[Entry]) -> list[Kind]:
-    """In the order of their first lines."""
+    """In the order of their first entries."""
     alike: dict[tuple[bytes, str], Kind] = defaultdict(list)
     for entry in entries:
         said = entry.request or entry.message[:1000]
@@ -45,13 +46,13 @@ def kinds(entries: Sequence[Entry]) -> list[Kind]:
         if len(shapes) <= MOST:
             break
         shapes = _blurred(shapes, words)
-    return sorted((sorted(kind, key=attrgetter("line")) for kind in shapes.values()), key=lambda kind: kind[0].line)
+    return sorted((sorted(kind, key=attrgetter("order")) for kind in shapes.values()), key=lambda kind: kind[0].order)
 
 
 def _mark(entry: Entry, said: str) -> str:
     """What sets an entry apart even though it has digits, or is not in its first line."""
     code = _CODE.search(said) if "status" in said or "ode" in said or "vent" in said or "HTTP" in said else None
-    thrown = [line.partition(":")[0] for line in entry.trace or () if line[0] not in " \t" and ALARM.search(line)]
+    thrown = [line.partition(":")[0] for line in entry.trace or () if line[0].isalpha() and ALARM.search(line)]
     if not (code or thrown):
         return entry.level
     return " ".join([entry.level, code[1] if code else "", *(re.sub(r"\d", "", name) for name in thrown[-1:])])
@@ -59,6 +60,8 @@ def _mark(entry: Entry, said: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _masked(word: str) -> str:
+    if key := _ID.match(word):  # by chance, it may have no digit
+        return key[0] + _ANY
     if "0" not in word and not (len(word) > 5 and not word.strip("abcdef")):
         return word
     if word.startswith("/"):

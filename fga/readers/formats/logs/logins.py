@@ -69,10 +69,10 @@ def _got_in(successes: Sequence[_Attempt], failures: Sequence[_Attempt]) -> Iter
     visits: dict[tuple[str, str], list[_Attempt]] = defaultdict(list)
     for attempt in successes:
         visits[attempt.user, attempt.address].append(attempt)
-    last = {attempt.address: attempt.entry.line for attempt in successes if attempt.address}
+    last = {attempt.address: attempt.entry.order for attempt in successes if attempt.address}
     failed: Counter[str] = Counter()
     for attempt in failures:
-        failed[attempt.address] += attempt.times * (attempt.entry.line < last.get(attempt.address, 0))
+        failed[attempt.address] += attempt.times * (attempt.entry.order < last.get(attempt.address, 0))
     order = sorted(visits, key=lambda visit: (-failed[visit[1]], len(visits[visit])))
     for user, address in order[:_MOST]:
         first, count = visits[user, address][0].entry, len(visits[user, address])
@@ -109,7 +109,7 @@ def _attempts(kinds: Sequence[Kind]) -> list[_Attempt]:
         said = said.partition("]: ")[2].rpartition(" port ")[0] or said
         address, user, times = who(said)
         attempts.append(_Attempt(entry, address, "" if entry.request else user, times))
-    return sorted(attempts, key=lambda attempt: attempt.entry.line)
+    return sorted(attempts, key=lambda attempt: attempt.entry.order)
 
 
 def _who(said: str) -> tuple[str, str, int]:

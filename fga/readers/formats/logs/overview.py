@@ -7,13 +7,12 @@ from datetime import datetime, timedelta
 from statistics import median
 
 from fga.readers.formats.logs import logins
-from fga.readers.formats.logs.entries import Entry
+from fga.readers.formats.logs.entries import GRAVITY, Entry
 from fga.readers.formats.logs.events import ADDRESS, Bullet, clipped, ranked
 from fga.readers.formats.logs.kinds import Kind
 from fga.readers.formats.logs.stamps import period, shown
 from fga.text import plural
 
-_GRAVITY = {"error": 1, "severe": 1, "critical": 2, "alert": 2, "emerg": 2, "fatal": 2, "panic": 2}
 _MINUTE = timedelta(minutes=1)
 _BURST = 5
 """A burst has this many times the entries of a usual minute."""
@@ -36,7 +35,7 @@ def bullets(entries: Sequence[Entry], kinds: Sequence[Kind], lines: int) -> Iter
 
 
 def gravity(kind: Kind) -> int:
-    return _GRAVITY.get(kind[0].level, 0) or int(kind[0].request[-3:-2] == "5")
+    return GRAVITY.get(kind[0].level, 0) or int(kind[0].request[-3:-2] == "5")
 
 
 def title(entries: Sequence[Entry]) -> str:
@@ -95,5 +94,5 @@ def _bursts(entries: Sequence[Entry], kinds: Sequence[Kind]) -> Iterator[Bullet]
 
 
 def _gist(kind: Kind) -> str:
-    thrown = [line for line in kind[0].trace or () if line[0] not in " \t" and ": " in line]
+    thrown = [line for line in kind[0].trace or () if line[0].isalpha() and ": " in line]
     return " ⏎ ".join(clipped(line, 240) for line in [kind[0].message, *thrown[-1:]])
