@@ -4,12 +4,15 @@ import base64
 import gzip
 import json
 import random
+import sys
 
 import pytest
 from support.documents import CASES, case, zipped
 
 from fga import InputError
-from fga.readers import from_bytes, from_text
+from fga.readers import from_bytes, from_text, limits
+from fga.readers.file import File
+from fga.readers.formats import mail
 from fga.sources import cut
 
 pytestmark = pytest.mark.quick
@@ -23,9 +26,64 @@ def test_front_matter_gives_the_title_and_date_and_moves_no_line():
     task = source.text.index("- [x] Call the roofer")
 
     assert (source.title, source.date) == ("Shed roof", "2026-03-04")
-    assert source.text.lstrip().startswith("# Shed roof")
+    assert "- tags: [boats, repairs]\n- created: 2026-03-04\n- status: draft\n\n# Shed roof" in source.text
     assert source.place(task, task + 5) == "obsidian.md:16"
-    assert source.notice == "Left out of obsidian.md: front matter (tags, status)."
+    assert source.notice == ""
+
+
+def test_a_note_may_have_nothing_but_properties():
+    source = from_text("---\ntitle: Relay\n# unseen\ndue: 2026-03-19\nhelpers:\n- Ravi\n  - Odile\n---", "a.md")
+
+    assert source.text == "\n- title: Relay\n\n- due: 2026-03-19\n- helpers:\n  - Ravi\n  - Odile"
+
+
+def test_a_transcript_keeps_its_properties():
+    plain = case("speaker-otter.txt")
+
+    source = from_text(f"---\nproject: kiln\n---\n{(CASES / 'speaker-otter.txt').read_text()}", "a.md")
+
+    assert (source.kind, source.text) == ("speech", f"\n- project: kiln\n\n{plain.text}")
+    assert source.marks[3:] == tuple((line + 3, time) for line, time in plain.marks)
+
+
+@pytest.mark.parametrize(("name", "old", "new"), [("stdin", "", ""), ("a.txt", " at ", " на "), ("a.mbox", "\n", "\r")])
+def test_a_list_archive_is_read_mail_by_mail(name, old, new):
+    source = from_text((CASES / "list-archive.mbox").read_text().replace(old, new), name)
+
+    assert source.text.count("# [studio] Töpferofen\n\nFrom: ") == 7
+    assert "Message-ID" not in source.text
+
+
+def test_a_mail_that_outlook_saved():
+    source = mail.read(File("stdin", (CASES / "quote.msg").read_bytes()))
+
+    assert (source.title, source.date) == ("Relay quote", "2026-03-16")
+    assert source.text == (
+        '# Relay quote\n\nFrom: "Ravi Menon" <ravi@example.org>\nTo: Odile Brandt\n'
+        "Date: Mon, 16 Mar 2026 09:00:00 +0000\n\nTessaro wants 85 euros.\nI will order it by Thursday."
+    )
+
+
+def test_an_outlook_mail_that_cannot_be_read_says_why(monkeypatch):
+    data = (CASES / "quote.msg").read_bytes()
+
+    with pytest.raises(InputError, match="not a readable mail"):
+        mail.read(File("a.msg", data[:30] + bytes(40) + data[70:]))
+    monkeypatch.setattr(limits, "SIZE_LIMIT", 100)
+    with pytest.raises(InputError, match="expands to more"):
+        mail.read(File("a.msg", data))
+    monkeypatch.setitem(sys.modules, "oxmsg", None)
+    with pytest.raises(InputError, match="documents"):
+        mail.read(File("a.msg", data))
+
+
+def test_bytes_from_journald_are_words_in_a_log_too_short_for_a_digest():
+    record = json.dumps({"MESSAGE": list("\x1b[31mtür offen\x1b[0m".encode()), "PRIORITY": "6"}, indent=1)
+
+    source = from_text(record, "stdin")
+
+    assert '"MESSAGE":"tür offen"' in source.text
+    assert source.text.count("\n") == record.count("\n")
 
 
 @pytest.mark.parametrize(

@@ -38,34 +38,42 @@ def read(file: File) -> Source | None:
     if file.suffix not in (*_SUFFIXES, ".txt", ""):
         return None
     left_out = LeftOut()
-    text, fields = _without_front_matter(file)
+    top, text, fields = _front_matter(file)
     # An editor shows the comments in a text file or in XML.
     if file.suffix in _SUFFIXES or fields or (not file.suffix and _HEADING.search(text) and text[0] not in "{["):
         text = visible(text, left_out, is_note=file.suffix == ".md" or bool(fields))
     if text == file.text:
         return None
-    dated = next((key for key in _DATE_FIELDS if iso_date(fields.get(key))), "")
-    if others := [key for key in fields if key not in ("title", dated)]:
-        left_out.add(f"front matter ({', '.join(others)})")
     shown = File(file.name, text.encode(), "utf-8")
     source = speech.read(shown) or Source(file.name, shown.text)
+    if top and source.marks:
+        marks = tuple((number, "") for number in range(1, top.count("\n") + 2))
+        source = replace(source, text=f"{top}\n{source.text}", marks=marks + source.marks)
+    elif top:
+        source = replace(source, text=(top + source.text[top.count("\n") :]).rstrip())
+    date = next(filter(None, (iso_date(fields.get(key)) for key in _DATE_FIELDS)), source.date)
     notice = left_out.notice(file.name, file.notice, source.notice)
-    return replace(
-        source, notice=notice, title=fields.get("title", ""), date=iso_date(fields.get(dated)) or source.date
-    )
+    return replace(source, notice=notice, title=fields.get("title", ""), date=date)
 
 
-def _without_front_matter(file: File) -> tuple[str, dict[str, str]]:
-    """Fields are read line by line, since people write titles with colons, which a YAML parser refuses."""
+def _front_matter(file: File) -> tuple[str, str, dict[str, str]]:
+    """The properties as a list, since Obsidian and GitHub show them; the text without them; and their values.
+
+    Fields are read line by line, since people write titles with colons, which a YAML parser refuses.
+    """
     match = _FRONT_MATTER.match(file.text)
     if not match or (file.suffix not in _SUFFIXES and _MORE_YAML.match(file.text, match.end())):
-        return file.text, {}
+        return "", file.text, {}
     block = match["yaml"] or match["toml"] or ""
     lines = [line for line in block.split("\n") if line and line[0] not in " \t-#[]"]
     if not lines or block[0] == "\n" or not all(map(_FIELD.match, lines)):  # text between two rules
-        return file.text, {}
+        return "", file.text, {}
     fields = {key.lower(): text.strip("\"'>| ") for key, text in _FIELD.findall(block)}
-    return "\n" * match[0].count("\n") + file.text[match.end() :], fields
+    text = "\n" * match[0].count("\n") + file.text[match.end() :]
+    if text.strip() and all(key == "title" or (key in _DATE_FIELDS and iso_date(fields[key])) for key in fields):
+        return "", text, fields  # the source's title and date say it all
+    properties = re.sub(r"(?m)^(?:#.*|---|\.\.\.|\+\+\+)$", "", match[0]).replace("\n- ", "\n  - ")
+    return _FIELD.sub(r"- \g<0>", properties), text, fields
 
 
 def visible(text: str, left_out: LeftOut, *, is_note: bool = False) -> str:
