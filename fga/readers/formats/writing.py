@@ -1,7 +1,8 @@
 """The Markdown that every converted document is written in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 from fga.readers.decoding import tidy
 from fga.readers.limits import check_size
@@ -39,10 +40,12 @@ def pipe_rows(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def table(rows: Sequence[Sequence[str]], name: str) -> str:
+def table(grid: Iterable[Sequence[str]], name: str) -> str:
     """A table, or the paragraphs of one that only lays out a page."""
-    check_size(sum(len(cell) + 3 for row in rows for cell in row), name)  # a merged cell is repeated in each row
-    rows = [row for row in rows if any(cell.strip() for cell in row)]
+    rows, size = [], 0
+    for row in grid:
+        check_size(size := size + sum(map(len, row)) + 3 * len(row), name)  # a merged cell is repeated in each row
+        rows += [row] if "".join(row).strip() else []
     cells = [cell.strip() for row in rows for cell in row]
     if all(len(row) < 2 for row in rows) or any("\n| --- |" in cell or cell.count("\n\n") > 8 for cell in cells):
         return "\n\n".join(cells)
@@ -57,8 +60,6 @@ def finished(text: str) -> str:
 
 def iso_date(stated: object) -> str:
     """The date that a value opens with, if it is written year first. 01/02/2026 could be either of two."""
-    from datetime import date
-
     parts = re.match(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", str(stated))
     try:
         return date(*map(int, parts.groups())).isoformat() if parts else ""

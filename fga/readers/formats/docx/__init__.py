@@ -83,7 +83,7 @@ class _Document:
         for child in self._shown(parent):
             if child.tag in ("p", "tbl"):
                 outer, self._asides = self._asides, []
-                text = self._paragraph(child) if child.tag == "p" else table(list(self._rows(child)), self._name)
+                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._name)
                 asides, self._asides = self._asides, outer
                 yield from filter(str.strip, [text, *asides])
             else:
