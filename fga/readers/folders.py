@@ -98,11 +98,6 @@ def _named(depths: dict[Path, int]) -> list[InputFile]:
     uses = Counter(folders.values())
     folders |= {path: slug(labels[path], 80) for path, folder in folders.items() if uses[folder] > 1}  # `app-log`
     uses = Counter(["", "results", *folders.values()])
-    return [
-        InputFile(
-            path,
-            label,
-            folders[path] if uses[folders[path]] == 1 else f"{folders[path] or 'file'}-{digest(ascii(label))[:6]}",
-        )
-        for path, label in labels.items()
-    ]
+    for path in (path for path, folder in folders.items() if uses[folder] > 1):
+        folders[path] = f"{folders[path] or 'file'}-{digest(ascii(labels[path]))[:6]}"
+    return [InputFile(path, label, folders[path]) for path, label in labels.items()]

@@ -1,7 +1,6 @@
 """An EPUB book: its chapters in reading order, each under a heading."""
 
-import posixpath
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from fga.errors import InputError
 from fga.readers.file import File
@@ -24,12 +23,7 @@ def read(file: File) -> Source | None:
             return None
         [contents, *_] = (each.attrib["full-path"] for each in package.xml(_CONTAINER).iter("rootfile"))
         book = package.xml(contents)
-        paths = {
-            item.get("id"): posixpath.normpath(
-                posixpath.join(posixpath.dirname(contents), unquote(item.get("href", "")))
-            )
-            for item in book.iter("item")
-        }
+        paths = {item.get("id"): unquote(urljoin(contents, item.get("href"))) for item in book.iter("item")}
         spine = [paths.get(each.get("idref"), "") for each in book.iter("itemref")]
         locked = {unquote(each.get("URI", "")) for each in package.optional_xml("META-INF/encryption.xml").iter()}
         if locked.intersection(filter(None, spine)):

@@ -1,21 +1,17 @@
 """The ZIP file of XML parts that a DOCX or an EPUB is."""
 
 from io import BytesIO
-from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
 
 from fga.readers.file import File
 from fga.readers.limits import check_size
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 ZIP_START = b"PK\x03\x04"
 
 
 class Package:
     def __init__(self, file: File) -> None:
-        from zipfile import ZipFile
-
         self._zip = ZipFile(BytesIO(file.data))
         self._name = file.name
         self._expanded = 0
@@ -29,10 +25,8 @@ class Package:
         with self._zip.open(part) as stream:
             return stream.read(size)
 
-    def xml(self, part: str) -> "Element":
+    def xml(self, part: str) -> Element:
         """Tags and attributes lose their namespaces, which differ between versions of a format."""
-        from xml.etree.ElementTree import fromstring
-
         root = fromstring(self.read(part))
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
@@ -40,7 +34,5 @@ class Package:
                 element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
         return root
 
-    def optional_xml(self, part: str) -> "Element":
-        from xml.etree.ElementTree import Element
-
+    def optional_xml(self, part: str) -> Element:
         return self.xml(part) if part in self.parts else Element("missing")

@@ -3,12 +3,10 @@
 The DOCX libraries drop check boxes, equations, headers or list numbers in silence, so this walks the XML.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
 
 from fga.readers.file import File
 from fga.readers.formats import speech
@@ -19,9 +17,6 @@ from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, stru
 from fga.readers.limits import LeftOut, check_size, reading
 from fga.sources.source import Source
 from fga.text import regex
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 _MAIN = regex(r"word/document\d*\.xml")
 _MARGIN = regex(r"word/(header|footer)\d*\.xml")

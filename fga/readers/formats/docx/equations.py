@@ -1,13 +1,10 @@
 """Word's equations on one line, as a person would type them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
 
 from fga.readers.formats.docx.styles import value
 
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
+_BETWEEN = {"func": " ", "mr": ", ", "m": "; ", "eqArr": "; "}
 
 
 def equation(element: Element) -> str:
@@ -31,13 +28,7 @@ def equation(element: Element) -> str:
         case "d":
             opening, closing = value(element, "dPr/begChr"), value(element, "dPr/endChr")
             return f"{'(' if opening is None else opening}{', '.join(parts)}{')' if closing is None else closing}"
-        case "func":
-            return " ".join(parts)
-        case "mr":
-            return ", ".join(parts)
-        case "m" | "eqArr":
-            return "; ".join(parts)
-    return text
+    return _BETWEEN.get(element.tag, "").join(parts)
 
 
 def _grouped(text: str) -> str:

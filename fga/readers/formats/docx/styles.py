@@ -1,17 +1,9 @@
 """What a Word document's styles make of its text: headings, list numbers, and what is hidden."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
-_DEEPEST_STYLE = 12
-"""Styles are based on one another, and in a damaged file they go in a circle."""
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
@@ -24,8 +16,7 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get("val") not in ("0", "false", "off")
 
 
-@dataclass(frozen=True)
-class ParagraphStyle:
+class ParagraphStyle(NamedTuple):
     heading: int
     list_id: str
     list_level: int
@@ -58,17 +49,10 @@ class Styles:
         return "raised" if "vertAlign" in found and found["vertAlign"].get("val") == "superscript" else ""
 
     def _of_style(self, name: str | None, kind: str) -> dict[str, Element]:
-        if (name, kind) not in self._inherited:
-            styles = reversed(list(self._ancestry(name)))
-            self._inherited[name, kind] = dict(item for style in styles for item in _properties(style, kind).items())
-        return self._inherited[name, kind]
-
-    def _ancestry(self, name: str | None) -> Iterator[Element]:
-        for _ in range(_DEEPEST_STYLE):
-            if name not in self._styles:
-                return
-            yield self._styles[name]
-            name = value(self._styles[name], "basedOn")
+        if name in self._styles and (name, kind) not in self._inherited:
+            self._inherited[name, kind] = own = _properties(self._styles[name], kind)  # styles may go in a circle
+            self._inherited[name, kind] = self._of_style(value(self._styles[name], "basedOn"), kind) | own
+        return self._inherited.get((name, kind), {})
 
 
 def _properties(element: Element, kind: str) -> dict[str, Element]:

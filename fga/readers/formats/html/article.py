@@ -27,14 +27,8 @@ _ALWAYS_KEPT = regex(r"\| |# |```|.{0,200}\[[ x]\] ")
 def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
     """The page as Markdown, without what it marks as furniture, and without what stands around its article."""
     is_site = len(page.css("a[href]:not([href^='#'])")) >= _MANY_LINKS
-    furniture = page.css(_FURNITURE)
-    if page.css_first('main, [role="main"]'):
-        furniture += page.css(f"header:not({_OWN}):not(:has(h1))")
-    holders, outer = set(), page.css_first("main")
-    while outer:  # a missing end tag can put the whole page into its menu
-        holders.add(outer.mem_id)
-        outer = outer.parent
-    has_lost_text = remove([node for node in furniture if node.mem_id not in holders])
+    furniture = _FURNITURE + (f", header:not({_OWN}, :has(h1))" if page.css_first('main, [role="main"]') else "")
+    has_lost_text = remove(page.css(f":is({furniture}):not(:has(main))"))  # a menu without its end tag holds the page
     text = markdown(page, name, left_out)
     own = _trimmed(text, page.html or "") if is_site else text
     if has_lost_text or own != text:

@@ -22,6 +22,7 @@ _LIGATURE = regex("[\ufb00-\ufb06]")
 _PAGE_NUMBER = regex(r"(?i)\W*(?:page|p\.|seite|página) *\d+(?: *(?:of|von|de|sur|/) *\d+)?\W*")
 _BROKEN_WORD = regex(r"(?<![\w-])([\w-]*[^\W\d])([-\u2010\xad])$")
 _WORD = regex(r"\w+(?:-\w+)*")
+_REST_OF_WORD = regex(rf"(?!(?:and|or|und|oder)\b){_WORD.pattern}")
 _ALWAYS_HYPHENATED = {"well", "self", "non", "half", "cross", "high", "low", "long", "short", "full", "third"}
 
 
@@ -118,14 +119,8 @@ def _unhyphenated(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     for (number, text), (_, following) in pairwise([*lines, (0, "")]):
         whole, text, carried = text, carried + text, ""
         broken = _BROKEN_WORD.search(whole, max(0, len(whole) - 80))
-        rest = _WORD.match(following)
-        if (
-            broken
-            and rest
-            and rest[0] not in ("and", "or", "und", "oder")
-            and len(text) > len(broken[0])
-            and " " in whole
-        ):
+        rest = _REST_OF_WORD.match(following)
+        if broken and rest and len(text) > len(broken[0]) and " " in whole:
             head, tail = broken[1].lower(), rest[0].lower()
             are_words = head in _ALWAYS_HYPHENATED or "-" in head + tail or min(words[head], words[tail]) > 1
             is_compound = words[f"{head}-{tail}"] or (not words[head + tail] and (are_words or not rest[0].islower()))
