@@ -16,6 +16,17 @@ def check_size(size: int, name: str, *, expanded: bool = True) -> None:
         raise InputError(f"{name} {problem} the limit of 50 MB.", "Split it, and analyze the folder of parts.")
 
 
+class Tally:
+    """Counts what a file expands to, and refuses it as soon as that is too much."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._size = name, 0
+
+    def add(self, size: int) -> None:
+        self._size += size
+        check_size(self._size, self._name)
+
+
 class LeftOut(Counter[str]):
     """What a reader did not pass on. `left_out["picture"] += 1` counts a thing; `add` names one."""
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 from fga.readers.file import File
-from fga.readers.limits import check_size
+from fga.readers.limits import Tally
 
 ZIP_START = b"PK\x03\x04"
 
@@ -13,15 +13,13 @@ ZIP_START = b"PK\x03\x04"
 class Package:
     def __init__(self, file: File) -> None:
         self._zip = ZipFile(BytesIO(file.data))
-        self._name = file.name
-        self._expanded = 0
+        self._unpacked = Tally(file.name)
         self.parts = set(self._zip.namelist())
 
     def read(self, part: str) -> bytes:
         """The limit is checked before anything is unpacked, and no more is unpacked than the part declares."""
         size = self._zip.getinfo(part).file_size
-        self._expanded += size
-        check_size(self._expanded, self._name)
+        self._unpacked.add(size)
         with self._zip.open(part) as stream:
             return stream.read(size)
 

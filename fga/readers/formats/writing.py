@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from fga.readers.decoding import tidy
-from fga.readers.limits import check_size
+from fga.readers.limits import Tally
 from fga.text import regex
 
 WIDEST_CELL = 64
@@ -42,9 +42,9 @@ def pipe_rows(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def table(grid: Iterable[Sequence[str]], name: str) -> str:
     """A table, or the paragraphs of one that only lays out a page."""
-    rows, size = [], 0
+    rows, size = [], Tally(name)
     for row in grid:
-        check_size(size := size + sum(map(len, row)) + 3 * len(row), name)  # a merged cell is repeated in each row
+        size.add(sum(map(len, row)) + 3 * len(row))  # a merged cell is repeated in each row
         rows += [row] if "".join(row).strip() else []
     cells = [cell.strip() for row in rows for cell in row]
     if all(len(row) < 2 for row in rows) or any("\n| --- |" in cell or cell.count("\n\n") > 8 for cell in cells):

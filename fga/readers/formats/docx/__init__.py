@@ -14,7 +14,7 @@ from fga.readers.formats.docx.equations import equation
 from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
 from fga.readers.formats.package import ZIP_START, Package
 from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
-from fga.readers.limits import LeftOut, check_size, reading
+from fga.readers.limits import LeftOut, Tally, reading
 from fga.sources.source import Source
 from fga.text import regex
 
@@ -56,7 +56,7 @@ class _Document:
         self._footnotes: list[Element] = []
         self._asides: list[str] = []
         """The comments and text boxes of the block being read. They follow it, so that no sentence is split."""
-        self._size = 0
+        self._size = Tally(name)
 
     def whole(self, main: str) -> Iterator[str]:
         yield from self._margins("header")
@@ -120,8 +120,7 @@ class _Document:
             return ""
         style = self._styles.of_paragraph(paragraph)
         label = self._numbering.next(style.list_id, style.list_level)
-        self._size += len(label) + len(text)
-        check_size(self._size, self._name)
+        self._size.add(len(label) + len(text))
         if style.heading:
             return f"{'#' * style.heading} {' '.join(f'{label} {text}'.split())}"
         return f"{'  ' * style.list_level}{label} {text}" if label else text

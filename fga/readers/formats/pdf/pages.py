@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fga.readers.formats.writing import box
-from fga.readers.limits import LeftOut, check_size
+from fga.readers.limits import LeftOut, Tally
 
 if TYPE_CHECKING:
     from pypdf import PageObject, PdfReader
@@ -37,16 +37,15 @@ class Line:
 
 
 def pages_of(reader: PdfReader, name: str, left_out: LeftOut) -> list[list[Line]]:
-    size, seen = 0, set[int]()
+    unpacked, written, seen = Tally(name), Tally(name), set[int]()
     for page in reader.pages:  # unpacking is quick and reading is slow, so all is measured before any is read
         for stream in _streams(page, seen):
-            size += len(stream.get_data())
-            check_size(size, name)
-    pages, size = [], 0
+            unpacked.add(len(stream.get_data()))
+    pages = []
     for page in reader.pages:
-        canvas = _Canvas(page, name, size, left_out)
+        canvas = _Canvas(page, written, left_out)
         page.extract_text(visitor_operand_before=canvas.operate, visitor_text=canvas.write)
-        check_size(size := canvas.size, name)
+        written.add(0)  # inside a form, pypdf swallows the refusal
         lines = [line for line in canvas.lines if any(text.strip() for _, text in line.pieces)]
         pages.append(_annotated(lines, page))
     left_out.update("attached file" for _ in reader.attachments)
@@ -87,10 +86,9 @@ class _Pen:
 class _Canvas:
     """Follows pypdf as it reads a page."""
 
-    def __init__(self, page: PageObject, name: str, size: int, left_out: LeftOut) -> None:
+    def __init__(self, page: PageObject, size: Tally, left_out: LeftOut) -> None:
         self.lines: list[Line] = []
-        self.size = size
-        self._name, self._left_out = name, left_out
+        self._size, self._left_out = size, left_out
         self._bottom, self._top = sorted([float(page.mediabox.bottom), float(page.mediabox.top)])
         self._pens = [_Pen()]
         self._starts_line = True
@@ -114,8 +112,7 @@ class _Canvas:
             self._left_out.add("hidden text")
 
     def write(self, text: str, outer: Matrix, inner: Matrix, *_: Any) -> None:
-        self.size += len(text)
-        check_size(self.size, self._name)
+        self._size.add(len(text))
         x, y = (inner[4] * outer[axis] + inner[5] * outer[axis + 2] + outer[axis + 4] for axis in (0, 1))
         margin = (self._top - self._bottom) * _MARGIN
         for index, piece in enumerate(text.split("\n")):
