@@ -1,10 +1,14 @@
 """A file on its way to a reader."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path, PurePath
 
 from fga.readers.decoding import decode, tidy
+from fga.readers.limits import Tally
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,20 @@ class File:
     """Whether a log is read as it is, with no digest."""
     path: Path | None = None
     """Where it lies, if a reader may look for the files that belong with it."""
+    above: Callable[[str], bytes] = lambda name: b""
+    """Reads a file in the folder above its own, on disk or in its ZIP. One that is missing or barred is empty."""
+    unpacked: Tally | None = None
+    """If it is in a ZIP, what all of that has expanded to."""
+
+    @cached_property
+    def parts(self) -> frozenset[str]:
+        """The names in it, if it is a ZIP file."""
+        if self.data.startswith(b"PK\x03\x04"):
+            from zipfile import ZipFile
+
+            with suppress(Exception):  # the reader of archives reports the damage
+                return frozenset(ZipFile(BytesIO(self.data)).namelist())
+        return frozenset()
 
     @property
     def suffix(self) -> str:

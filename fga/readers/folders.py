@@ -11,6 +11,7 @@ from fga.readers.loading import EmptyError, read
 from fga.sources.source import Source
 from fga.text import digest, plural, slug
 
+_HIDDEN = {"thumbs.db", "desktop.ini"}
 _PICTURES = {".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp"}
 _LONGEST_EMPTY_NOTE = 1024
 """In bytes. A note may have front matter or a template's comments, and still no text."""
@@ -72,12 +73,17 @@ def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
         folders[:] = [path.name for path in inner if path.name[0] != "."]
 
 
+def passed_over_as(*names: str) -> str | None:
+    """What a file is, if its name or its folders' names say that it is no document."""
+    if any(name.startswith((".", "~$")) and name.strip(".") for name in names) or names[-1].lower() in _HIDDEN:
+        return "hidden file"
+    return "picture" if PurePath(names[-1]).suffix.lower() in _PICTURES else None
+
+
 def _no_document(path: Path) -> str | None:
     """What a file is, if it is nothing that a user would want a report on."""
-    if path.name.startswith((".", "~$")) or path.name.lower() in ("thumbs.db", "desktop.ini"):  # as Windows hides them
-        return "hidden folder" if path.is_dir() else "hidden file"
-    if path.suffix.lower() in _PICTURES:
-        return "picture"
+    if kind := passed_over_as(path.name):
+        return "hidden folder" if kind == "hidden file" and path.is_dir() else kind
     try:
         if not path.is_symlink() and path.stat().st_size <= _LONGEST_EMPTY_NOTE:
             read(path)

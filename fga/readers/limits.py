@@ -16,6 +16,10 @@ def check_size(size: int, name: str, *, expanded: bool = True) -> None:
         raise InputError(f"{name} {problem} the limit of 50 MB.", "Split it, and analyze the folder of parts.")
 
 
+def locked(name: str) -> InputError:
+    return InputError(f"{name} is protected by a password.", "Save a copy without one.")
+
+
 class Tally:
     """Counts what a file expands to, and refuses it as soon as that is too much."""
 

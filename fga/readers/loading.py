@@ -41,22 +41,31 @@ def read_file(path: Path) -> tuple[bytes, str]:
 
 def verbatim(data: bytes, name: str, encoding: str | None = None) -> Source | None:
     """A file as the text that it is, whatever its format. None if it needs a reader, or a reader's error."""
-    if len(data) <= SIZE_LIMIT and b"%PDF-" not in data[:1024] and not data.startswith(b"PK\x03\x04"):
+    if len(data) <= SIZE_LIMIT and b"%PDF-" not in data[:1024] and not data.startswith((b"PK\x03\x04", b"{\\rtf")):
         with suppress(InputError):
             text, notice = decode(data, name, encoding)
             if (text := as_written(text)).strip():
-                return Source(_citable(name), text, notice=notice)
+                return Source(citable(name), text, notice=notice)
     return None
 
 
 def from_bytes(
     data: bytes, name: str, encoding: str | None = None, *, every_line: bool = False, path: Path | None = None
 ) -> Source:
+    def above(other: str) -> bytes:
+        with suppress(InputError, OSError):
+            if path and (found := path.absolute().parent.parent / other).is_file():
+                return read_file(found)[0]
+        return b""
+
+    return from_file(File(citable(name), data, encoding, every_line, path, above))
+
+
+def from_file(file: File) -> Source:
     from fga.readers import formats  # late, as work on stored or verbatim text needs no reader
 
-    name = _citable(name)
-    check_size(len(data), name, expanded=False)
-    source = formats.read(File(name, data, encoding, every_line, path))
+    check_size(len(file.data), name := file.name, expanded=False)
+    source = formats.read(file)
     check_size(len(source.text), name)
     if not source.text.strip():
         raise EmptyError(f"{name} is empty.", source.notice or "Give fga a file with some text in it.")
@@ -69,7 +78,7 @@ def from_text(text: str, name: str, *, every_line: bool = False) -> Source:
     return from_bytes(text.encode(errors="replace"), name, "utf-8", every_line=every_line)
 
 
-def _citable(name: str) -> str:
+def citable(name: str) -> str:
     """A name that can stand between a citation's brackets, in Markdown and in a table."""
     plain = " ".join(printable(name).split()).translate(str.maketrans("[]<>", "()()"))
     return re.sub(r'[`*|"\\:]', "_", plain)[-200:] or "input"

@@ -7,9 +7,10 @@ from io import BytesIO
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject
-from support.documents import CASES, book, paragraph, word, zipped
+from support.documents import CASES, book, open_document, paragraph, word, zipped
 
 from fga import InputError
 from fga.readers import from_bytes, limits
@@ -19,6 +20,16 @@ pytestmark = pytest.mark.quick
 
 MARKUP = """<table> <tr> <td> <td/rowspan=3> </table> <ol> <li> <pre> </pre> <h1> <a> <select> <p> <div/hidden>
     <nav> <!-- --> ``` ` %% --- title: , ; " \\ { } [ ] : ;base64, From: =?utf-8?q? Content-Type: word é"""
+DAMAGED = "form.pdf mail-qp.eml book.epub footnote.docx page-chrome.html obsidian.md"
+OFFICE = "deck.pptx budget.xlsx minutes.odt note.rtf whatsapp-export.zip"
+
+
+def workbook(cells):
+    sheets = Workbook()
+    for (row, column), value in cells.items():
+        sheets.active.cell(row, column, value)
+    sheets.save(data := BytesIO())
+    return data.getvalue()
 
 
 def swollen_pdf():
@@ -37,8 +48,13 @@ def swollen_pdf():
         lambda: book(dict.fromkeys("abc", "word " * 8000), "abc"),
         lambda: b"<html><table><tr><td rowspan=200>" + b"word " * 200 + b"<tr><td>1" * 200,
         swollen_pdf,
+        lambda: zipped({"ppt/presentation.xml": " " * 200_000}),
+        lambda: workbook({(n, column): 1 for n in range(2, 300) for column in (1, n)}),
+        lambda: open_document("<table-row number-rows-repeated='9999999999'><p>x</p></table-row>"),
+        lambda: zipped(dict.fromkeys("abc", "word " * 8000)),
+        lambda: zipped(dict.fromkeys("abc", word(paragraph(" " * 40_000 + "x")))),
     ],
-    ids=["DOCX", "EPUB", "merged cell", "PDF"],
+    ids=["DOCX", "EPUB", "merged cell", "PDF", "PPTX", "sparse sheet", "repeated row", "ZIP", "documents in a ZIP"],
 )
 def test_the_limit_holds_for_what_a_file_expands_to(make, monkeypatch):
     monkeypatch.setattr(limits, "SIZE_LIMIT", 100_000)
@@ -64,7 +80,7 @@ def test_any_markup_is_read_or_refused(pieces, name):
 
 
 @given(
-    st.sampled_from(["form.pdf", "mail-qp.eml", "book.epub", "footnote.docx", "page-chrome.html", "obsidian.md"]),
+    st.sampled_from(DAMAGED.split() + OFFICE.split()),
     st.floats(0, 1),
     st.integers(0, 40),
     st.binary(max_size=4),

@@ -155,13 +155,11 @@ def test_json_is_read_with_its_escapes_decoded():
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (zipped({"ppt/presentation.xml": "", "ppt/embeddings/word/document.xml": ""}), "PPTX"),
-        (zipped({"xl/workbook.xml": ""}), "XLSX"),
-        (b"PK\x03\x04" + bytes(26) + b"mimetypeapplication/vnd.oasis.opendocument.text", "ODT"),
+        (zipped({"xl/workbook.bin": "", "[Content_Types].xml": ""}), "XLSB"),
+        (zipped({"mimetype": "", "content.xml": "<a><body><spreadsheet/></body></a>"}), "OpenDocument"),
         (b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "DOC"),
-        (b"{\\rtf1 Hello}", "RTF"),
         (b"\x89PNG\r\n", "PNG"),
-        (zipped({"a.txt": "x"}), "ZIP"),
+        (zipped({}), "ZIP"),
         (gzip.compress(b"log"), "gzip"),
         (b"ID3\x03\0", "sound"),
     ],

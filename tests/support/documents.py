@@ -27,6 +27,10 @@ def word(body, **others):
     return zipped({f"word/{name}.xml": f"<w:{name} {_SPACES}>{xml}</w:{name}>" for name, xml in parts.items()})
 
 
+def open_document(body, styles=""):
+    return zipped({"content.xml": f"<all><styles>{styles}</styles><body><text>{body}</text></body></all>"})
+
+
 def run(text, properties=""):
     return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
 

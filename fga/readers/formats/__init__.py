@@ -1,16 +1,39 @@
 """One reader for each kind of file. A reader returns None for a file that is not of its kind."""
 
 from fga.readers.file import File
-from fga.readers.formats import csv, docx, epub, html, json, logs, mail, markdown, notebook, pdf, refused, speech
+from fga.readers.formats import (
+    archive,
+    csv,
+    docx,
+    epub,
+    html,
+    json,
+    logs,
+    mail,
+    markdown,
+    notebook,
+    odt,
+    pdf,
+    pptx,
+    refused,
+    rtf,
+    speech,
+    xlsx,
+)
 from fga.sources.source import Source
 
 READERS = (
     # These go by a file's bytes, which may be no text, or text in an encoding that the file itself names.
     docx.read,
     epub.read,
+    odt.read,
+    pptx.read,
+    xlsx.read,
+    archive.read,
     pdf.read,
-    refused.read,
+    rtf.read,
     mail.read,
+    refused.read,
     html.read,
     # Notebooks, transcripts and logs may be JSON or CSV too, so they come before those.
     notebook.read,

@@ -6,6 +6,7 @@ from datetime import date
 
 from fga.readers.decoding import tidy
 from fga.readers.limits import Tally
+from fga.sources.source import Source
 from fga.text import regex
 
 WIDEST_CELL = 64
@@ -56,6 +57,12 @@ def finished(text: str) -> str:
     """Tidy, and with every check box that opens a line as an item of a task list."""
     text = re.sub(r"(\[[ x]\]) *", r"\1 ", text.translate(_BOXES)) if re.search(r"[☐☑☒]|\[[ x]\]  ", text) else text
     return _BOX_FIRST.sub("- ", _BLANK_LINES.sub("\n\n", tidy(text))).strip("\n")
+
+
+def labelled(name: str, lines: Sequence[tuple[str, str]], notice: str = "") -> Source:
+    """A source whose lines each have a label to be cited by, such as their page."""
+    marks = tuple((row, label) for row, (_, label) in enumerate(lines, 1))
+    return Source(name, "\n".join(line for line, _ in lines), marks, notice)
 
 
 def iso_date(stated: object) -> str:

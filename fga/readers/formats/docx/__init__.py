@@ -4,16 +4,15 @@ The DOCX libraries drop check boxes, equations, headers or list numbers in silen
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from fga.readers.file import File
-from fga.readers.formats import speech
+from fga.readers.formats import prose
 from fga.readers.formats.docx.equations import equation
 from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
-from fga.readers.formats.package import ZIP_START, Package
-from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
+from fga.readers.formats.package import Package
+from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
 from fga.readers.limits import LeftOut, Tally, reading
 from fga.sources.source import Source
 from fga.text import regex
@@ -28,24 +27,19 @@ _SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "
 
 
 def read(file: File) -> Source | None:
-    if not file.data.startswith(ZIP_START) or not (b"word/document" in file.data or file.suffix == ".docx"):
+    if not (main := min(filter(_MAIN.fullmatch, file.parts), default=None)):
         return None
     with reading(file.name, "DOCX"):
-        package = Package(file)
-        main = min(filter(_MAIN.fullmatch, package.parts), default=None)
-        if not main:
-            return None
-        document = _Document(package, file.name)
-        text = finished("\n\n".join(document.whole(main)))
+        document = _Document(package := Package(file), file)
+        text = "\n\n".join(document.whole(main))
         title = package.optional_xml("docProps/core.xml").findtext("title", "")
-    source = speech.read(File(file.name, text.encode(), "utf-8")) or Source(file.name, text)
-    return replace(source, title=source.title or title, notice=document.left_out.notice(file.name, source.notice))
+    return prose.as_source(file.name, text, document.left_out, title)
 
 
 class _Document:
-    def __init__(self, package: Package, name: str) -> None:
+    def __init__(self, package: Package, file: File) -> None:
         self.left_out = LeftOut()
-        self._package, self._name = package, name
+        self._package, self._file = package, file
         self._styles = Styles(package.optional_xml("word/styles.xml"))
         self._numbering = ListNumbers(package.optional_xml("word/numbering.xml"))
         self._notes = {
@@ -56,7 +50,7 @@ class _Document:
         self._footnotes: list[Element] = []
         self._asides: list[str] = []
         """The comments and text boxes of the block being read. They follow it, so that no sentence is split."""
-        self._size = Tally(name)
+        self._size = Tally(file.name)
 
     def whole(self, main: str) -> Iterator[str]:
         yield from self._margins("header")
@@ -67,7 +61,7 @@ class _Document:
 
     def _margins(self, kind: str) -> Iterable[str]:
         """Each different header or footer, once."""
-        parts = sorted(part for part in self._package.parts if (match := _MARGIN.fullmatch(part)) and match[1] == kind)
+        parts = sorted(part for part in self._file.parts if (match := _MARGIN.fullmatch(part)) and match[1] == kind)
         lines = (self._line(self._package.xml(part)) for part in parts)
         return dict.fromkeys(f"(Page {kind}: {line})" for line in lines if not _PAGE_NUMBER.fullmatch(line[:40]))
 
@@ -78,7 +72,7 @@ class _Document:
         for child in self._shown(parent):
             if child.tag in ("p", "tbl"):
                 outer, self._asides = self._asides, []
-                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._name)
+                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._file.name)
                 asides, self._asides = self._asides, outer
                 yield from filter(str.strip, [text, *asides])
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from fga.errors import InputError
@@ -60,13 +61,14 @@ def as_markdown(markup: str, name: str, left_out: LeftOut) -> str:
 
 
 def decoded(file: File) -> tuple[str, str]:
-    try:
-        return decode(file.data, file.name, file.encoding)
-    except InputError:
-        # Pages often keep an old declaration after being saved as UTF-8, so it is the last resort.
-        if file.encoding or not (declared := _DECLARED.search(file.data[:4096])):
-            raise
-        return decode(file.data, file.name, declared[1].decode())
+    """Pages often keep an old declaration after being saved as UTF-8, so it only takes the place of a guess."""
+    characters = file.data.decode(errors="replace")
+    is_utf8 = characters.count("\ufffd") * 3 <= len(characters) - len(characters.encode("ascii", "ignore"))
+    if not is_utf8 and not file.encoding and (declared := _DECLARED.search(file.data[:4096])):
+        with suppress(InputError):
+            charset = declared[1].decode().lower()
+            return decode(file.data, file.name, "cp1252" if charset in ("iso-8859-1", "latin1") else charset)
+    return decode(file.data, file.name, file.encoding)
 
 
 def _shown(markup: str, left_out: LeftOut) -> LexborHTMLParser:

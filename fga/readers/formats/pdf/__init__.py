@@ -12,8 +12,8 @@ from unicodedata import normalize
 from fga.errors import InputError
 from fga.readers.file import File
 from fga.readers.formats.pdf.pages import Line, pages_of
-from fga.readers.formats.writing import finished
-from fga.readers.limits import LeftOut, reading
+from fga.readers.formats.writing import finished, labelled
+from fga.readers.limits import LeftOut, locked, reading
 from fga.sources.source import Source
 from fga.text import regex
 
@@ -38,7 +38,7 @@ def read(file: File) -> Source | None:
         logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every oddity that it copes with
         reader = PdfReader(BytesIO(file.data[start.start() :]))
         if reader.is_encrypted and not reader.decrypt(""):
-            raise InputError(f"{file.name} is protected by a password.", "Save a copy without one.")
+            raise locked(file.name)
         pages = pages_of(reader, file.name, left_out)
     if not any(pages):
         raise InputError(f"{file.name} has no text: it is probably scanned.", "Run OCR on it first, e.g. ocrmypdf.")
@@ -47,9 +47,8 @@ def read(file: File) -> Source | None:
     bodies = _without_running_lines(pages)
     if sum(map(len, bodies)) < sum(map(len, pages)):
         left_out.add("running headers, footers and page numbers")
-    lines = [(number, finished(text)) for number, text in _unhyphenated(list(_flow(bodies)))]
-    marks = tuple((row, f"p. {number}") for row, (number, _) in enumerate(lines, 1))
-    return Source(file.name, "\n".join(text for _, text in lines), marks, left_out.notice(file.name, notice))
+    lines = [(finished(text), f"p. {number}") for number, text in _unhyphenated(list(_flow(bodies)))]
+    return labelled(file.name, lines, left_out.notice(file.name, notice))
 
 
 class _Form(NamedTuple):

@@ -1,0 +1,74 @@
+"""A ZIP file as one document. Its files are chosen as a folder's are, and read in memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from posixpath import dirname, join
+
+from fga.errors import InputError
+from fga.readers.file import File
+from fga.readers.folders import passed_over_as
+from fga.readers.formats.package import Package
+from fga.readers.formats.writing import labelled
+from fga.readers.limits import LeftOut, Tally, check_size, reading
+from fga.readers.loading import EmptyError, citable, from_file
+from fga.sources.source import Source
+from fga.text import plural, shorten
+
+_OF_A_DOCUMENT = {"mimetype", "[Content_Types].xml", "Index/Document.iwa"}
+_OF_SLACK = ("users.json", "channels.json")
+
+
+def read(file: File) -> Source | None:
+    if not file.data.startswith(b"PK\x03\x04") or file.unpacked or _OF_A_DOCUMENT & file.parts:
+        return None
+    with reading(file.name, file.suffix[1:].upper() if file.suffix in (".docx", ".pptx", ".xlsx", ".odt") else "ZIP"):
+        package = Package(file)
+    shared = cache(lambda part: package.read(part) if part in file.parts else b"")
+
+    def member(part: str) -> Source:
+        with reading(name := citable(part), "packed"):
+            packed = replace(file, name=name, data=package.read(part), path=None, unpacked=package.unpacked)
+            return from_file(replace(packed, above=lambda other: shared(join(dirname(dirname(part)), other))))
+
+    left_out, size, sources, faults = LeftOut(), Tally(file.name), list[Source](), list[InputError]()
+    parts = list(_documents(file.parts, left_out))
+    check_size(sum(map(package.size, parts)), file.name)
+    for part in parts:
+        try:
+            sources.append(member(part))
+        except EmptyError:
+            left_out["empty note"] += 1
+        except InputError as fault:
+            package.unpacked.add(0)  # past the limit, the whole archive is refused
+            faults.append(fault)
+        else:
+            size.add(len(sources[-1].text))
+    if not sources:
+        hint = str(faults[0]) if faults else left_out.notice("it")
+        raise InputError(f"{file.name} has no file that fga can read.", hint)
+    unread = [f"Left out {plural(len(faults), 'file')}.", *(each.message for each in faults)] if faults else []
+    notices = (shorten(" ".join(each), 600) for each in (unread, [source.notice for source in sources]))
+    whole = _joined(sources) if sources[1:] else sources[0]
+    return replace(whole, name=file.name, notice=left_out.notice(file.name, *notices))
+
+
+def _documents(parts: frozenset[str], left_out: LeftOut) -> Iterator[str]:
+    for part in sorted(part for part in parts if not part.endswith("/")):
+        if kind := passed_over_as(*part.split("/")):
+            left_out[kind] += 1
+        elif part.endswith(".json") and all(join(dirname(part), each) in parts for each in _OF_SLACK):
+            left_out.add("Slack's lists of users and channels")
+        else:
+            yield part
+
+
+def _joined(sources: Sequence[Source]) -> Source:
+    """Each under its name. Speech keeps its times, and the rest is cited by the lines of the whole."""
+    lines: list[tuple[str, str]] = []
+    for source in sources:
+        rows = source.text.split("\n")
+        times = [source.mark(row)[1] if source.kind == "speech" else "" for row in range(len(rows))]
+        lines += zip([f"# {source.name}", "", *rows, ""], [times[0], times[0], *times, times[-1]], strict=True)
+    is_speech = all(source.kind == "speech" and source.marks for source in sources)
+    return replace(labelled("", lines[:-1]), kind="speech" if is_speech else "text")

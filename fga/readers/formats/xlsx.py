@@ -1,0 +1,111 @@
+"""An Excel workbook as a table for each sheet, with its cells as Excel shows them, cited by sheet and row."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+
+from fga.readers.decoding import tidy
+from fga.readers.file import File
+from fga.readers.formats.package import Package
+from fga.readers.formats.writing import labelled, pipe_rows
+from fga.readers.limits import LeftOut, Tally, reading
+from fga.sources.source import Source
+from fga.text import regex
+
+_UNREAD = {"xl/media/": "pictures", "xl/charts/": "charts", "xl/comments": "comments"}
+_LOCAL_DATES = dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd") | {22: "yyyy-mm-dd hh:mm"}
+"""Built-in formats, by their numbers, that Excel shows in each reader's own way."""
+_DOT_IN_DATE = regex(r'(?i)([dmy])\.(?=(?:[^"]*"[^"]*")*[^"]*$)')
+"""xlfmt would drop it."""
+_UNCALCULATED = regex(rb'<c (?![^<>]*t="str")[^<>]*+><f\b[^<>]*+>[^<]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+_TRUE = ("1", "true")
+
+Cells = dict[int, dict[int, str]]
+"""Those that show something, by row and column."""
+
+
+def read(file: File) -> Source | None:
+    if "xl/workbook.xml" not in file.parts:
+        return None
+    left_out, size, lines = LeftOut(), Tally(file.name), list[tuple[str, str]]()
+    with reading(file.name, "XLSX"):
+        from openpyxl import load_workbook
+
+        warnings.filterwarnings("ignore", module="openpyxl")  # about what it could not save again
+        book = load_workbook(Package(file).checked(), read_only=True, keep_links=False)
+        for number, sheet in enumerate(book.worksheets, 1):
+            if sheet.sheet_state != "visible":
+                left_out.add(f"the hidden sheet {sheet.title}")
+            elif cells := _cells(sheet, size, left_out):
+                lines += [
+                    (line, f"sheet {number} row {row}")
+                    for row, line in _lines(" ".join(tidy(sheet.title).split()), cells, size)
+                ]
+    left_out.update({kind: 0 for start, kind in _UNREAD.items() if any(part.startswith(start) for part in file.parts)})
+    return labelled(file.name, lines[:-1], left_out.notice(file.name))
+
+
+def _cells(sheet: Any, size: Tally, left_out: LeftOut) -> Cells:
+    """A sheet's own rows would fill in every empty cell, and do not say what is hidden. Its parser does better."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    left_out.update("uncalculated formula" for _ in _UNCALCULATED.finditer(sheet._get_source().read()))
+    parser, shown = WorkSheetParser(sheet._get_source(), sheet._shared_strings, data_only=True), _formatter(sheet)
+    cells: Cells = {}
+    for number, row in parser.parse():
+        filled = {each["column"]: text for each in row if (text := shown(each["value"], each["style_id"]))}
+        size.add(sum(map(len, filled.values())))
+        if filled and parser.row_dimensions.pop(str(number), {}).get("hidden") in _TRUE:
+            left_out["hidden row"] += 1
+        elif filled:
+            cells[number] = filled
+    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        if text := cells.get(merged.min_row, {}).get(merged.min_col, ""):  # it is repeated in each of its rows
+            size.add((merged.max_row - merged.min_row) * len(text))
+            for number in cells.keys() & range(merged.min_row, merged.max_row + 1):
+                cells[number][merged.min_col] = text
+    spans = [
+        (int(each["min"]), int(each["max"]))
+        for each in parser.column_dimensions.values()
+        if each.get("hidden") in _TRUE
+    ]
+    hidden = {
+        column for column in set[int]().union(*cells.values()) if any(low <= column <= high for low, high in spans)
+    }
+    left_out.update("hidden column" for _ in hidden)
+    return {number: {at: row[at] for at in row.keys() - hidden} for number, row in cells.items() if row.keys() - hidden}
+
+
+def _formatter(sheet: Any) -> Callable[[object, int], str]:
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from xlfmt import format_value
+
+    @cache
+    def code_of(style: int) -> str:
+        cell = ReadOnlyCell(sheet, 1, 1, None, style_id=style or 0)
+        return _LOCAL_DATES.get(cell.style_array.numFmtId) or _DOT_IN_DATE.sub(r"\1\\.", cell.number_format)
+
+    @lru_cache(10_000, typed=True)
+    def shown(value: object, code: str) -> str:
+        if code != "General" or isinstance(value, bool):  # a narrow column shortens a number, and its digits matter
+            with suppress(ArithmeticError, ValueError):
+                value = format_value(value, code, date1904=sheet.parent.epoch.year == 1904)
+        return f"{value:.15g}" if isinstance(value, float) else " ".join(tidy(str(value)).split())
+
+    return lambda value, style: "" if value is None else shown(value, code_of(style))
+
+
+def _lines(title: str, cells: Cells, size: Tally) -> list[tuple[int, str]]:
+    """Each with its row. The rows of one cell above a table are its titles, and not its column names."""
+    numbers = list(cells)
+    start = next((index for index, number in enumerate(numbers) if len(cells[number]) > 1), len(numbers))
+    lines = [(numbers[0], f"# {title}"), (numbers[0], "")]
+    lines += [(number, line) for number in numbers[:start] for line in (*cells[number].values(), "")]
+    if rows := numbers[start:]:
+        columns = sorted(set[int]().union(*(cells[number] for number in rows)))
+        size.add(3 * len(columns) * len(rows))
+        table = pipe_rows([[cells[number].get(column, "") for column in columns] for number in rows])
+        lines += zip([rows[0], *rows, rows[-1]], [*table, ""], strict=True)
+    return lines
