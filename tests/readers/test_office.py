@@ -7,6 +7,7 @@ from io import BytesIO
 import pptx
 import pytest
 from openpyxl import Workbook
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from support.documents import CASES, case, open_document, zipped
 
 from fga import InputError
@@ -69,6 +70,7 @@ def test_a_workbook_is_a_table_for_each_sheet_and_is_cited_by_row():
     [
         (1240.5, "#,##0.00\\ [$€-407]", "1,240.50 €"),
         (-1240.5, "#,##0_);[Red]\\(#,##0\\)", "(1,241)"),
+        (1240.5, BUILTIN_FORMATS[44], "$1,240.50"),
         (501, "00000", "00501"),
         (3, '0 "Std."', "3 Std."),
         (0.1 + 0.2, "General", "0.3"),
@@ -77,8 +79,8 @@ def test_a_workbook_is_a_table_for_each_sheet_and_is_cited_by_row():
         (1.5, "[h]:mm", "36:00"),
         (date(2026, 3, 4), "mm-dd-yy", "2026-03-04"),
         (date(2026, 3, 4), "DD.MM.YYYY", "04.03.2026"),
-        (datetime(2026, 3, 4, 14, 5), "d mmm yyyy h:mm AM/PM", "4 Mar 2026 2:05 PM"),
-        ("two\nlines", "@", "two lines"),
+        (datetime(2026, 3, 4, 14, 5, 50), "d mmm yyyy h:mm AM/PM", "4 Mar 2026 2:05 PM"),
+        ("two_x000D_\nlines", "@", "two lines"),
     ],
 )
 def test_a_cell_reads_as_excel_shows_it(value, code, shown):

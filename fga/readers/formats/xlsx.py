@@ -15,8 +15,10 @@ from fga.sources.source import Source
 from fga.text import regex
 
 _UNREAD = {"xl/media/": "pictures", "xl/charts/": "charts", "xl/comments": "comments"}
-_LOCAL_DATES = dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd") | {22: "yyyy-mm-dd hh:mm"}
-"""Built-in formats, by their numbers, that Excel shows in each reader's own way."""
+_BUILT_IN = {22: "yyyy-mm-dd hh:mm", 44: '"$"#,##0.00;"$"(#,##0.00);"$"-', 47: "mm:ss.0"}
+_BUILT_IN |= dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd")
+"""By their numbers: the dates that Excel shows in each region's own way, and two formats that openpyxl misspells."""
+_TO_THE_MINUTE = regex(r"(?i)h\]?:mm(?!:s)")
 _DOT_IN_DATE = regex(r'(?i)([dmy])\.(?=(?:[^"]*"[^"]*")*[^"]*$)')
 """xlfmt would drop it."""
 _UNCALCULATED = regex(rb'<c (?![^<>]*t="str")[^<>]*+><f\b[^<>]*+>[^<]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
@@ -80,19 +82,22 @@ def _cells(sheet: Any, size: Tally, left_out: LeftOut) -> Cells:
 
 def _formatter(sheet: Any) -> Callable[[object, int], str]:
     from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.utils.escape import unescape
     from xlfmt import format_value
 
     @cache
     def code_of(style: int) -> str:
         cell = ReadOnlyCell(sheet, 1, 1, None, style_id=style or 0)
-        return _LOCAL_DATES.get(cell.style_array.numFmtId) or _DOT_IN_DATE.sub(r"\1\\.", cell.number_format)
+        return _BUILT_IN.get(cell.style_array.numFmtId) or _DOT_IN_DATE.sub(r"\1\\.", cell.number_format)
 
     @lru_cache(10_000, typed=True)
     def shown(value: object, code: str) -> str:
+        if isinstance(value, float) and _TO_THE_MINUTE.search(code):  # Excel drops the seconds, and xlfmt rounds
+            value = round(value * 86_400) // 60 / 1440
         if code != "General" or isinstance(value, bool):  # a narrow column shortens a number, and its digits matter
-            with suppress(ArithmeticError, ValueError):
+            with suppress(Exception):  # a format that it cannot follow leaves the plain value
                 value = format_value(value, code, date1904=sheet.parent.epoch.year == 1904)
-        return f"{value:.15g}" if isinstance(value, float) else " ".join(tidy(str(value)).split())
+        return f"{value:.15g}" if isinstance(value, float) else " ".join(tidy(unescape(str(value))).split())
 
     return lambda value, style: "" if value is None else shown(value, code_of(style))
 
