@@ -16,6 +16,21 @@ def check_size(size: int, name: str, *, expanded: bool = True) -> None:
         raise InputError(f"{name} {problem} the limit of 50 MB.", "Split it, and analyze the folder of parts.")
 
 
+def locked(name: str) -> InputError:
+    return InputError(f"{name} is protected by a password.", "Save a copy without one.")
+
+
+class Tally:
+    """Counts what a file expands to, and refuses it as soon as that is too much."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._size = name, 0
+
+    def add(self, size: int) -> None:
+        self._size += size
+        check_size(self._size, self._name)
+
+
 class LeftOut(Counter[str]):
     """What a reader did not pass on. `left_out["picture"] += 1` counts a thing; `add` names one."""
 
