@@ -5,6 +5,9 @@
 
 Fabric's default model writes both. It also lists each document's reference facts before it has seen either
 report, and judges the pair blind: in a seeded order, with citations and whatever names fga taken out.
+
+With --labels, a JSON file that has the `decisions` and `actions` of each document under its stem, as AMI's annotators
+wrote them down, the model also says which of those each report states.
 """
 
 import argparse
@@ -14,6 +17,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -51,9 +55,26 @@ Reply with JSON alone:
 {B}
 </report_B>"""
 
+RECALL = """People who watched a meeting wrote down these items. Say which of them each report states in substance, in any \
+words and under any heading. Reply with JSON alone: {{"A": [1, 2], "B": [2]}}
+
+<items>
+{items}
+</items>
+
+<report_A>
+{A}
+</report_A>
+
+<report_B>
+{B}
+</report_B>"""
+KINDS = "decisions", "actions"
+
 
 class Evaluation:
-    def __init__(self, folder: Path, timeout: float) -> None:
+    def __init__(self, folder: Path, timeout: float, labels: dict) -> None:
+        self._labels = labels
         self._folder = folder
         self._timeout = timeout
         self._fabric = shutil.which("fabric") or shutil.which("fabric-ai") or "fabric"
@@ -71,8 +92,9 @@ class Evaluation:
         reports = {"fga": disguised(ours.text, path.name), "plain": plain.result()}
         letters = dict(zip(random.Random(path.name).sample("AB", 2), reports, strict=True))
         shown = {letter: reports[who] for letter, who in letters.items()}
-        reply = self._ask(JUDGE.format(document=document, facts=facts.result(), **shown))
-        verdict = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+        with ThreadPoolExecutor() as pool:
+            recall = pool.submit(self._recall, self._labels.get(path.stem, {}), shown, letters)
+            verdict = self._json(JUDGE.format(document=document, facts=facts.result(), **shown))
         sent = sum(len(json.loads(call.read_text())["prompt"]) for call in ours.session.path.glob("calls/*.json"))
         row = {who: verdict[letter] | {"words": len(reports[who].split())} for letter, who in letters.items()} | {
             "document": path.name,
@@ -81,6 +103,7 @@ class Evaluation:
             "facts": len(re.findall(r"(?m)^\d+\.", facts.result())),
             "preferred": letters[verdict["prefer"]],
             "why": verdict["why"],
+            "recall": recall.result(),
             "calls": ours.usage.calls,
             "prompt_ratio": sent / (len(document) + len(fga.get_agent(pattern).pattern)),
         }
@@ -88,6 +111,20 @@ class Evaluation:
         (self._folder / f"{path.name}.plain.md").write_text(reports["plain"])
         (self._folder / f"{path.name}.json").write_text(json.dumps(row, indent=2))
         return row
+
+    def _recall(self, labels: dict, shown: dict, letters: dict) -> dict:
+        """For each kind, how many items there are, and how many of them each report has."""
+        items = [(kind, item) for kind in KINDS for item in labels.get(kind, ())]
+        listed = "\n".join(f"{number}. {item}" for number, (_, item) in enumerate(items, 1))
+        stated = self._json(RECALL.format(items=listed, **shown)) if items else {}
+        counts = {kind: Counter() for kind in KINDS}
+        for number, (kind, _) in enumerate(items, 1):
+            counts[kind].update(["all", *(who for letter, who in letters.items() if number in stated[letter])])
+        return counts
+
+    def _json(self, prompt: str) -> dict:
+        reply = self._ask(prompt)
+        return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
 
     def _ask(self, text: str, pattern: str | None = None) -> str:
         command = [self._fabric, "--raw", f"--pattern={pattern or self._as_it_is}"]
@@ -97,7 +134,7 @@ class Evaluation:
 
 def disguised(report: str, name: str) -> str:
     """The findings alone: no title, count of checks, citations or coverage."""
-    body = report[report.index("\n## ") : report.rindex("\n## Coverage")]
+    body = report[report.index("\n## ") :].partition("\n## Coverage")[0].partition("\n***\n")[0]
     return re.sub(rf" ?\[{re.escape(name)}[: ][^\]]*\]", "", body).strip()
 
 
@@ -106,11 +143,13 @@ def main() -> None:
     parser.add_argument("cases", nargs="+", metavar="FILE:PATTERN")
     parser.add_argument("--keep", type=Path, help="a folder for the reports and the verdicts")
     parser.add_argument("--timeout", type=float, default=600, help="seconds for each call")
+    parser.add_argument("--labels", type=Path, help="the decisions and actions of each document, as JSON")
     arguments = parser.parse_args()
+    labels = json.loads(arguments.labels.read_text()) if arguments.labels else {}
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(arguments.cases)) as pool:
         folder = (arguments.keep or Path(scratch)).absolute()
         folder.mkdir(parents=True, exist_ok=True)
-        rows = list(pool.map(Evaluation(folder, arguments.timeout).compare, arguments.cases))
+        rows = list(pool.map(Evaluation(folder, arguments.timeout, labels).compare, arguments.cases))
 
     print("| Document | Words | Stock pattern | Facts | Unsupported | Report's words | Calls | Prompt | Preferred |")
     print("|---" * 9 + "|")
@@ -127,6 +166,9 @@ def main() -> None:
     print(
         "\nEach pair is fga / plain. Facts covered: {} / {}.".format(*covered), f"fga won {preferred} of {len(rows)}."
     )
+    for kind in KINDS if labels else ():
+        count = sum((row["recall"][kind] for row in rows), Counter())
+        print(f"Of {count['all']} labelled {kind}, fga states {count['fga']} and the plain call {count['plain']}.")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from fga.analysis.request import Request
 from fga.asking import answering, coverage
 from fga.asking.answering import Answer, Question
 from fga.asking.followed_files import Followed
+from fga.concurrency import aside
 from fga.errors import InputError
 from fga.events import Progress
 from fga.masking import Masker
@@ -63,7 +65,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
         raise InputError(f"There is no {missing}.", "Check the path, and put the question in quotes.")
     followed = Followed(paths, settings.encoding, settings.every_line)
-    items = await followed.read(request.store, subject.confined_to, masker, request.pool)
+    items = await aside(partial(followed.read, request.store, subject.confined_to, masker, request.pool.notice))
     label = masker.without_secrets(", ".join(Path(each).name for each in followed.paths[:3]))
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
@@ -99,7 +101,7 @@ async def _about_session(
             items = coverage.of_session(job, answering.step_named(job, question.agent))
         elif followed := Followed.by(session):
             followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
-            items = await followed.read(store, subject.confined_to, job.masker, job.pool)
+            items = await aside(partial(followed.read, store, subject.confined_to, job.masker, job.pool.notice))
         else:
             raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
         return await answering.answer(job, question, items, ledger)

@@ -1,7 +1,7 @@
 """The files that a session's questions are about. They are read afresh for each question."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -13,8 +13,6 @@ from urllib.parse import quote, unquote_to_bytes
 import orjson
 
 from fga.asking.coverage import Readable
-from fga.calls.pool import CallPool
-from fga.concurrency import aside
 from fga.errors import InputError
 from fga.folders import write_atomically
 from fga.ledger.dates import full_date
@@ -28,6 +26,7 @@ from fga.store.session import Session
 from fga.store.store import Store
 from fga.text import plural, shorten
 
+_Notice = Callable[[str], None]
 _NOTES = (".md", ".markdown", ".txt")
 _PARSED_AT_ONCE = 400_000
 """Bytes of notes. Past that, a note is searched as it is on disk, and parsed only if it may hold the answer."""
@@ -55,12 +54,12 @@ class Followed:
             kept = vars(self) | {"paths": paths, "session": session.name}
             write_atomically(session.tree.folder / names.FOLLOWED, session.signer.seal(kept))
 
-    async def read(self, store: Store, confined_to: Path | None, masker: Masker, pool: CallPool) -> list[Readable]:
+    def read(self, store: Store, confined_to: Path | None, masker: Masker, say: _Notice) -> list[Readable]:
         """Oldest first. A secret that one file gives away is masked in all."""
-        found = await aside(partial(self._find, store, confined_to))
-        items, notices = await aside(partial(self._items, found.documents, masker, pool, alone=bool(confined_to)))
+        found = self._find(store, confined_to)
+        items, notices = self._items(found.documents, masker, say, alone=bool(confined_to))
         for notice in filter(None, [found.notice, *notices]):
-            pool.notice(masker.without_secrets(notice))
+            say(masker.without_secrets(notice))
         return sorted(items, key=lambda item: (item.date, item.name))
 
     def _find(self, store: Store, confined_to: Path | None) -> folders.Listing:
@@ -73,13 +72,13 @@ class Followed:
         return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
 
     def _items(
-        self, documents: Sequence[InputFile], masker: Masker, pool: CallPool, *, alone: bool
+        self, documents: Sequence[InputFile], masker: Masker, say: _Notice, *, alone: bool
     ) -> tuple[list[Readable], list[str]]:
         def later(document: InputFile) -> list[Passage]:
             try:
                 return cut(masker.source(self._source(document, alone=alone)))
             except InputError as error:
-                pool.notice(masker.without_secrets(f"Left out: {error.message}"))
+                say(masker.without_secrets(f"Left out: {error.message}"))
                 return []
 
         raw = {} if self.encoding else {each: text for each in documents if (text := _note(each))}

@@ -1,17 +1,20 @@
 """Look through every session's input and findings. There is no index: it would hold text that `clean` has to chase."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
 from math import log
+from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.analysis.results import SessionRef, reference_to
+from fga.asking.followed_files import Followed
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
 from fga.store import names, serialization
@@ -38,6 +41,12 @@ class Hit:
     session: SessionRef
     place: str
     """In the input, as a citation would name it. For a finding, the line of the agent's output."""
+    text: str
+
+
+@dataclass(frozen=True)
+class FileHit:
+    place: str
     text: str
 
 
@@ -76,6 +85,22 @@ def search(store: Store, words: str, *, everywhere: bool = False, limit: int = L
     scores = dict(zip(worths, Index(line.text for line in worths).scores(words), strict=True))
     ranked = _taking_turns({line: worths[line] for line in sorted(worths, key=lambda line: -scores[line])})
     return list(islice(_hits(ranked, words, needles), max(limit, 0)))
+
+
+def search_files(paths: Sequence[Path], words: str, store: Store, notice: Callable[[str], None]) -> Iterator[FileHit]:
+    """Best first. Files are read as for a question, so they may have any format, and their secrets stay masked."""
+    followed = Followed(tuple(map(os.path.abspath, paths)), None, every_line=True)
+    wanted = {_needle(term, words) for term in key_terms(words) or terms(words)}
+    items = followed.read(store, None, Masker(), notice)
+    likely = (item for item in items if any(needle in _folded(item.text) for needle in wanted))
+    rows = [
+        (source, start, line)
+        for source in dict.fromkeys(passage.source for item in likely for passage in item.passages)
+        for start, line in zip(source.line_starts, source.text.split("\n"), strict=True)
+    ]
+    for source, at, line in map(rows.__getitem__, Index(line for _, _, line in rows).best(words)):
+        start, shown = _best_stretch(line, words)
+        yield FileHit(source.place(at + start, at + start + 1), shown)
 
 
 def _needle(term: str, words: str) -> str:

@@ -1,8 +1,10 @@
 """fga ask and search."""
 
 import os
+import shlex
 import stat
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -62,13 +64,24 @@ def ask(
 def search(
     shared: Shared,
     words: Annotated[list[str], Argument(metavar="WORD", help="What to look for, in any order.")],
+    within: Annotated[
+        list[Path] | None, Option("--in", metavar="PATH", help="Look in this file or folder, and not in sessions.")
+    ] = None,
     everywhere: Everywhere = False,
     limit: Annotated[int, Option(metavar="N", min=1, help="Show at most this many lines.")] = 30,
 ) -> None:
-    """Find words in every session's input and findings."""
+    """Find words in every session's input and findings, or in files."""
     from fga.asking import searching
 
     store = shared.store
+    if within:
+        found = list(islice(searching.search_files(within, " ".join(words), store, note), limit))
+        lines = "\n".join(f"{each.place}  {each.text}" for each in found)
+        shared.show(found, lambda _: say_prose(lines) if found else note("No file there has those words."))
+        return
+    if len(words) > 1 and (path := next((each for each in words if os.path.exists(each)), None)):
+        rest = [each for each in words if each != path]
+        note(f"To look in {path}: fga search {shlex.join([*rest, '--in', path])}")
     hits = searching.search(store, " ".join(words), everywhere=everywhere, limit=limit)
     if shared.json:
         say_json(hits)

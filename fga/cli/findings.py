@@ -25,6 +25,7 @@ def findings(
     format: Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")] = "table",
 ) -> None:
     """List a session's tasks, decisions and other findings."""
+    from fga.agents import SYNTHESIS
     from fga.report import tables
     from fga.sessions import viewing
     from fga.store.names import label_of
@@ -42,6 +43,8 @@ def findings(
     elif not chosen:
         which = " that pass those filters" if session.findings else ""
         note(f"Session {session.id} ({label_of(session.name)}) has no findings{which}.")
+        if not ref and not any(step.agent == SYNTHESIS for step in session.steps):
+            note("That is the current session, and no analysis. Name another: fga findings REF (`fga session list`).")
     elif format == "markdown":
         say(tables.as_markdown(chosen).rstrip("\n"))
     else:

@@ -9,12 +9,12 @@ from typer.core import TyperCommand, TyperGroup
 from fga.text import printable
 
 _SECTIONS = {
-    "Reading the input": ("every_line", "encoding", "extractor"),
-    "Agents and the report": ("agents", "workflow", "variables", "outline", "full", "strategy", "parts"),
+    "Reading the input": ("video", "page", "date", "every_line", "encoding", "extractor"),
+    "Agents and the report": ("since", "combine", "language", "agents", "workflow", "variables", "outline", "full"),
     "The check": ("check", "check_model"),
     "Privacy and cost": ("mask", "max_cost", "max_total_tokens", "no_save", "no_cache"),
     "The model's limits": ("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries"),
-    "Less often needed": ("vendor", "engine", "name", "cache_dir", "debug", "help"),
+    "Less often needed": ("strategy", "parts", "vendor", "engine", "name", "quiet", "cache_dir", "debug", "help"),
 }
 _SHORT = 10
 """A command with no more options than this needs no sections."""

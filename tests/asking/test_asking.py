@@ -285,3 +285,16 @@ def test_the_list_of_followed_files_is_not_taken_on_trust(machine):
 
     with pytest.raises(fga.InputError, match="has no input"):
         fga.ask("Who?", session=session)
+
+
+def test_search_looks_in_files_when_told_to_and_suggests_that(machine):
+    machine.write("notes/a.md", "# Kiln\n\nThe buffer tank leaks.\nIts password: Kv83mTq7!z opens the buffers.\n")
+    machine.write("notes/b.md", "Nothing here.\n")
+
+    assert "fga search Buffer --in notes/" in machine.run("search", "Buffer", "notes/").stderr
+    found = machine.json("search", "Buffer", "--in", "notes/")
+
+    assert found[0] == {"place": "a.md:3", "text": "The buffer tank leaks."}
+    assert [each["place"] for each in found if "Kv83" not in each["text"]] == ["a.md:3", "a.md:4"]
+    assert "No file" in machine.run("search", "zebra", "--in", "notes").stderr
+    assert "absent" in machine.run("search", "zebra", "--in", "absent", code=2).stderr
