@@ -55,8 +55,8 @@ Reply with JSON alone:
 {B}
 </report_B>"""
 
-RECALL = """People who watched a meeting wrote down these items. Say which of them each report states in substance, in any \
-words and under any heading. Reply with JSON alone: {{"A": [1, 2], "B": [2]}}
+RECALL = """People who watched a meeting wrote down these items. Say which of them each report states in substance,
+in any words and under any heading. Reply with JSON alone: {{"A": [1, 2], "B": [2]}}
 
 <items>
 {items}
