@@ -7,10 +7,10 @@ from fga.agents import SYNTHESIS, Agent, Cue
 from fga.agents.prompts import Note
 from fga.engines.base import Call
 from fga.offline.brief import Outline, Shown, Topics, topics_of
-from fga.offline.items import HEADINGS, Item, Part, fitted
+from fga.offline.cues import Text, item
+from fga.offline.layout import HEADINGS, Item, Part, fitted
+from fga.offline.merging import NOTHING_FOUND, regrouped
 from fga.offline.page import page
-from fga.offline.regrouping import NOTHING_FOUND, regrouped
-from fga.offline.spotting import Text, item
 from fga.replies.fields import Section
 from fga.sources import Passage
 

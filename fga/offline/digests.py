@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from math import inf
 
 from fga.offline.events import WHEN, best_first
-from fga.offline.items import Item
-from fga.offline.quotes import Quote, quoted
+from fga.offline.layout import Item
+from fga.offline.quotations import Quote, quoted
 from fga.text import escaped, regex
 
 _EVENT = regex(r".{0,100}?\d(?:, (?P<count>[\d,]+) times, such as)?: (?P<message>.*?)(?: \(Values: .*)?")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from fga.offline.items import Item
-from fga.offline.quotes import Quote, quoted
+from fga.offline.layout import Item
+from fga.offline.quotations import Quote, quoted
 from fga.text import regex
 from fga.text.dates import DATE
 from fga.text.words import searchable

@@ -4,9 +4,9 @@ import re
 
 from fga.offline import events
 from fga.offline.brief import Outline
-from fga.offline.items import HEADINGS, Item, Part
-from fga.offline.ranking import is_informative
-from fga.offline.spotting import Text, item
+from fga.offline.cues import Text, item
+from fga.offline.layout import HEADINGS, Item, Part
+from fga.offline.picking import is_informative
 from fga.replies.fields import Section
 from fga.text import regex
 

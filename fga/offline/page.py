@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from fga.offline.brief import Outline
-from fga.offline.items import SUMMARY, Item, Part, fitted, listing, tally
+from fga.offline.cues import Text, item
+from fga.offline.layout import SUMMARY, Item, Part, fitted, listing, tally
 from fga.offline.outlined import outlined
-from fga.offline.ranking import is_informative
-from fga.offline.spotting import Text, item
+from fga.offline.picking import is_informative
 from fga.offline.topics import by_topic
 from fga.text import escaped, regex
 

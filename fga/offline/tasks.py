@@ -2,7 +2,7 @@
 
 import re
 
-from fga.offline.quotes import Quote
+from fga.offline.quotations import Quote
 from fga.replies.blocks import Line, Run
 from fga.replies.fields import Section, described
 from fga.text import escaped, regex

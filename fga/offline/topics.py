@@ -1,9 +1,9 @@
 """Give each topic of a text a section of its own."""
 
-from fga.offline.items import HEADINGS, Item, Part
-from fga.offline.quotes import Quote
-from fga.offline.ranking import is_informative
-from fga.offline.spotting import Text, item
+from fga.offline.cues import Text, item
+from fga.offline.layout import HEADINGS, Item, Part
+from fga.offline.picking import is_informative
+from fga.offline.quotations import Quote
 from fga.text import escaped, plural, shorten
 
 _MOST_SECTIONS = 20

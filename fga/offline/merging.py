@@ -9,7 +9,7 @@ from fga.agents.prompts import Note
 from fga.checks.checker import Checker
 from fga.offline.brief import Outline, Shown, Topics
 from fga.offline.events import WHEN, best_first, is_turning_point
-from fga.offline.items import HEADINGS, SEVERITIES, SUMMARY, Item, Part, fitted, tally
+from fga.offline.layout import HEADINGS, SEVERITIES, SUMMARY, Item, Part, fitted, tally
 from fga.replies.blocks import Heading, Paragraph, Statement, Table, plain, walk
 from fga.replies.writing import write
 from fga.sources.timeline import timeline_key

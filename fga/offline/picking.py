@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from itertools import pairwise
 
-from fga.offline.quotes import LONGEST, Quote
+from fga.offline.quotations import LONGEST, Quote
 from fga.text import regex
 from fga.text.ranker import Index
 from fga.text.terms import key_terms

@@ -8,9 +8,9 @@ from itertools import groupby
 
 from fga.agents import Cue, rules
 from fga.offline.digests import Digest
-from fga.offline.items import SEVERITIES, Item
-from fga.offline.quotes import LONGEST, Quote, quotes_of
-from fga.offline.ranking import Ranking, is_about_the_talk, readability
+from fga.offline.layout import SEVERITIES, Item
+from fga.offline.picking import Ranking, is_about_the_talk, readability
+from fga.offline.quotations import LONGEST, Quote, quotes_of
 from fga.offline.tasks import task_line
 from fga.replies.fields import Section
 from fga.replies.finding import Kind
