@@ -1,140 +1,92 @@
-"""Find what a cue points to in a text, as lines for a page."""
+"""Find what a cue points to in the passages of a call, as lines for a page."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from fga.agents import Cue, rules
-from fga.offline.digests import Digest
-from fga.offline.layout import SEVERITIES, Item
-from fga.offline.picking import Ranking, is_about_the_talk, readability
-from fga.offline.quotations import LONGEST, Quote, quotes_of
-from fga.offline.tasks import task_line
+from fga.offline.layout import RANKS, PageLine
+from fga.offline.quotations import LONGEST, Quotation, quotations
+from fga.offline.tasks import task_text
 from fga.replies.fields import Section
 from fga.replies.finding import Kind
 from fga.sources import Passage
 from fga.text import escaped, regex
 
-_ANSWER = regex(r"\W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|uh-huh|i will|i['’]ll)\b", re.IGNORECASE)
-_NOTHING = regex(r"(?:none|n/a|nothing)\W*$|.*:$", re.IGNORECASE)
-_MOST_WORDED = 1000
-"""More matches of a cue than any page holds. The rest are only counted."""
+_TASK_MARK = regex(r"TODO|(?i:to.?do|action(?: item)?):")
+_ANSWERED = regex(r"(?i).*\n[^:\n]*: \W*(?:yes|yeah|yep|no|nope|sure|right|okay|exactly|mm-hmm|i will|i['’]ll)\b")
+_NOTHING = regex(r"(?i)(?:none|n/a|nothing)\W*$|.*:$")
 _LONG = 150
 """Sentences from which a text is sure to hold some that only look like a task or a question."""
 
 
-class Text:
-    """The passages of one call, and the cues to look for in them."""
-
-    def __init__(self, passages: Sequence[Passage], cues: Iterable[Cue], titles: Mapping[Passage, str]) -> None:
-        self.cues = list(cues)
-        self.topics: list[str] = []
-        """The title of each passage's topic."""
-        for passage in passages:
-            self.topics.append(titles.get(passage) or "".join(self.topics[-1:]))
-        self._hits = [(number, hit) for number, passage in enumerate(passages, 1) for hit in rules.check(passage)]
-        flagged = [(number, hit.line.start) for number, hit in self._hits]
-
-        def is_flagged(quote: Quote) -> bool:
-            end = quote.number, quote.start + len(quote.words)
-            return bisect_left(flagged, quote.place) < bisect_left(flagged, end)
-
+class Quotable:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        hits = {number: rules.check(passage) for number, passage in enumerate(passages, 1)}
+        self.risky_settings = [
+            PageLine("risk", str(hit), str(hit), (number, hit.line.start), f" [{number}]", RANKS[hit.rule.severity])
+            for number, found in hits.items()
+            for hit in found
+        ]
         # What a rule flags is shown as that finding, which never holds a secret's value.
-        self.quotes = [quote for quote in quotes_of(passages) if not (flagged and is_flagged(quote))]
-        self.is_long = len(self.quotes) > _LONG
-        self.cued = cache(self._cued)
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking(self.quotes)
-
-    @cached_property
-    def digest(self) -> Digest:
-        return Digest(self.quotes)
-
-    def of_kind(self, kind: Kind, *, only_sure: bool = False) -> list[Item]:
-        cues = [cue for cue in self.cues if _kind_of(cue) == kind]
-        found = [each for cue in cues for each in self.cued(cue, only_sure=only_sure and not cue.decisive)]
-        return sorted(found, key=lambda each: each.rank)
-
-    def noted(self) -> list[Item]:
-        """What called for an agent, though its cue names no section."""
-        cues = [cue for cue in self.cues if cue.weight and cue.feeds == "Findings" and _kind_of(cue) == "point"]
-        return [each for cue in cues for each in self.cued(cue)]
-
-    def listed(self, title: re.Pattern[str]) -> Iterator[Quote]:
-        """What stands in the sections and tables that have such a title. Where there is a list, only its items."""
-        for names, quotes in self._sections:
-            if any(map(title.search, names)):
-                items = [quote for quote in quotes if quote.is_item] or quotes
-                yield from (quote for quote in items if quote.terms and not _NOTHING.match(quote.words))
-
-    @cached_property
-    def _sections(self) -> list[tuple[list[str], list[Quote]]]:
-        def place(quote: Quote) -> tuple[tuple[str, ...], str, str]:
-            return quote.headings[-2:], quote.label, quote.span.table_header if quote.is_item else ""
-
-        return [
-            ([name.strip(" *:").lower() for name in (*headings, label, *columns.split("|"))], list(quotes))
-            for (headings, label, columns), quotes in groupby((each for each in self.quotes if not each.is_code), place)
+        self.all = [
+            each for each in quotations(passages) if not any(hit.line.overlaps(each) for hit in hits[each.number])
         ]
+        self.prose = [each for each in self.all if not each.is_code]
+        self.is_long = len(self.all) > _LONG
+        self._sections = [(titles, list(under)) for titles, under in groupby(self.prose, _titles)]
 
-    def _cued(self, cue: Cue, *, only_sure: bool = False) -> list[Item]:
-        """Best first. What the text itself lists under such a heading is sure, and comes before any match."""
-        kind = _kind_of(cue)
-        sure = dict.fromkeys(self.listed(cue.section)) if cue.section else {}
+    def listed(self, title: re.Pattern[str]) -> Iterator[Quotation]:
+        """What stands in the sections, lists and tables that have such a title. Where there is a list, only that."""
+        under = [each for titles, section in self._sections if any(map(title.search, titles)) for each in section]
+        with_list = {(each.source, each.headings) for each in under if each.lead_in is not None}
+        items = (each for each in under if each.lead_in is not None or (each.source, each.headings) not in with_list)
+        return (each for each in items if each.terms and not _NOTHING.match(each.words))
+
+    def cued(self, cue: Cue, *, only_sure: bool = False) -> list[PageLine]:
+        """What the text itself lists or marks as such is sure, and comes before any match."""
+        kind = kind_of(cue)
+        found = list(self.listed(cue.section)) if cue.section else []
         if kind == "task" and cue.section:
-            sure |= dict.fromkeys(quote for quote in self.quotes if quote.is_marked_task)
-        matched = [] if only_sure else [quote for quote in self._matches(cue, kind) if quote not in sure]
-        matched.sort(key=lambda quote: -self.ranking.worth(quote))
-        quotes = [*sorted(sure, key=lambda quote: quote.box == "x"), *matched]
-        found = [item(quote, kind, cue) for quote in quotes[:_MOST_WORDED]]
-        found += [Item(kind, "", quote.key, quote.place) for quote in quotes[_MOST_WORDED:]]
-        return [*self._risky_settings(), *found] if cue.rules else found
+            found += [each for each in self.all if each.box or _TASK_MARK.match(each.words)]
+        if cue.match and (cue.decisive or not only_sure):
+            matches = (each for each in self.all if cue.match.search(each.lower))
+            found += [each for each in matches if self._is_meant(each, cue, kind)]
+        lines = [line_of(each, kind, cue) for each in dict.fromkeys(found)]
+        lines.sort(key=lambda line: line.text.startswith("[x]"))
+        return sorted([*(self.risky_settings if cue.rules else []), *lines], key=lambda line: line.rank)
 
-    def _matches(self, cue: Cue, kind: Kind) -> Iterator[Quote]:
-        if not cue.match:
-            return
-        search = cue.match.search
-        for quote in [quote for quote in self.quotes if search(quote.lower)]:
-            is_fit = kind in ("point", "risk") or not (quote.is_code or quote.passage.source.kind == "log")
-            is_ruled_out = cue.unless and cue.unless.search(quote.lower)
-            if is_fit and not is_ruled_out and (not quote.is_spoken or self._is_meant(quote, kind)):
-                yield quote
-
-    def _is_meant(self, quote: Quote, kind: Kind) -> bool:
+    def _is_meant(self, quotation: Quotation, cue: Cue, kind: Kind) -> bool:
         """People promise and ask as a way of talking, and most of their questions are answered at once."""
-        if kind == "question" and quote.words.endswith("?"):
-            next_turn = quote.passage.source.text[quote.start : quote.start + 600].partition("\n")[2]
-            return not self.is_long and not _ANSWER.match(next_turn.partition(": ")[2])
-        is_idle = (kind != "task" and is_about_the_talk(quote)) or (kind == "question" and readability(quote) < 0.4)
-        if self.is_long and (is_idle or quote.words.endswith("?")):
+        if cue.unless and cue.unless.search(quotation.lower):
             return False
+        if not quotation.is_spoken:
+            return kind in ("point", "risk") or not (quotation.is_code or quotation.source.is_digest)
         if self.is_long:
-            return len(quote.terms) >= 3 and quote.fluency > 0.6 and len(quote.words) < LONGEST * 1.5
-        return bool(quote.terms)
-
-    def _risky_settings(self) -> list[Item]:
-        found = [
-            Item("risk", f"{hit} [{number}]", str(hit), (number, hit.line.start), SEVERITIES.index(hit.rule.severity))
-            for number, hit in self._hits
-        ]
-        return sorted(found, key=lambda each: each.rank)
+            return len(quotation.terms) >= 3 and len(quotation.words) < LONGEST and not quotation.words.endswith("?")
+        is_answered = quotation.words.endswith("?") and _ANSWERED.match(quotation.source.text, quotation.start)
+        return bool(quotation.terms) and not (kind == "question" and is_answered)
 
 
-def item(quote: Quote, kind: Kind = "point", cue: Cue | None = None) -> Item:
-    shown = quote.markdown(cue.match if cue else None)
-    if kind == "task":
-        text = task_line(quote, shown)
-    else:
-        text = f"{shown} ({escaped(quote.voice)})" if quote.voice and quote.is_spoken else shown
+def line_of(quotation: Quotation, kind: Kind = "point", cue: Cue | None = None) -> PageLine:
+    """A long quotation starts late enough to show what the cue matches."""
+    match = cue.match.search(quotation.lower) if cue and cue.match and len(quotation.words) > LONGEST else None
+    text = quotation.markdown(quotation.words.rfind(" ", 0, max(match.start() - LONGEST // 2, 0)) + 1 if match else 0)
     severity = cue.severity if cue and kind == "risk" else None
-    text = f"**{severity}** {text}" if severity else text
-    return Item(kind, f"{text} [{quote.number}]", quote.key, quote.place, SEVERITIES.index(severity))
+    if kind == "task":
+        text = task_text(quotation, text)
+    elif quotation.voice and quotation.is_spoken:
+        text += f" ({escaped(quotation.voice)})"
+    order, citation = (quotation.number, quotation.start), f" [{quotation.number}]"
+    return PageLine(
+        kind, f"**{severity}** {text}" if severity else text, quotation.key, order, citation, RANKS[severity]
+    )
 
 
-def _kind_of(cue: Cue) -> Kind:
-    kinds = (Section().under(title).kind for title in (cue.feeds, cue.heading))
-    return "risk" if cue.rules else next((kind for kind in kinds if kind != "point"), "point")
+def kind_of(cue: Cue) -> Kind:
+    return "risk" if cue.rules else Section().under(cue.heading).under(cue.feeds).kind
+
+
+def _titles(quotation: Quotation) -> list[str]:
+    titles = [*quotation.headings[-2:], quotation.lead_in or "", *quotation.table_header.split("|")]
+    return [title.strip(" *:").lower() for title in titles]

@@ -1,9 +1,9 @@
-"""The lines of a page, and the choice of those that fit."""
+"""The lines and sections of a page, and the choice of the lines that fit."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from fga.replies.finding import Kind
@@ -11,102 +11,81 @@ from fga.text import plural
 
 SUMMARY = "Summary"
 HEADINGS: dict[Kind, str] = {
+    "point": "Key points",
     "event": "Timeline",
     "decision": "Decisions",
+    "question": "Open questions",
     "risk": "Risks",
     "task": "Tasks",
-    "question": "Open questions",
-    "point": "Key points",
 }
-SEVERITIES = ("critical", "high", "medium", "low", None)
+RANKS = {"critical": 0, "high": 1, "medium": 2, "low": 3, None: 4}
 
-_COUNTED: tuple[Kind, ...] = ("decision", "risk", "task")
-"""What is never left out in silence."""
-_PACE: dict[Kind, float] = {"task": 6, "risk": 6, "decision": 6, "event": 3, "question": 1, "point": 1}
+_PACE: dict[Kind, int] = {"task": 6, "risk": 6, "decision": 6, "event": 3, "question": 1, "point": 1}
 """How many lines of a kind are taken for each plain point."""
-_ORDER = ("point", "event", "decision", "question", "risk", "task")
 _PREFIXES: dict[Kind, str] = {"decision": "Decided: ", "question": "Open: ", "risk": "Risk: "}
 _LEAST_ROOM = 300
 """Words that all but plain points may always take: a short list of tasks is worth having whole."""
 
 
 @dataclass(frozen=True)
-class Item:
+class PageLine:
     kind: Kind
     text: str
-    """Markdown, with its citation. It is empty for an item that is only counted."""
     key: str
-    """Items with one key say the same thing."""
-    place: tuple[Any, ...] = ()
-    """Items are printed in this order."""
-    rank: int = SEVERITIES.index(None)
-    """The index of a risk's severity, which goes before its place."""
+    """Lines with one key say the same thing."""
+    order: tuple[Any, ...]
+    citation: str = ""
+    rank: int = RANKS[None]
     day: str = ""
     time: str = ""
 
 
 @dataclass
-class Part:
-    """A section of a page."""
-
+class PageSection:
     heading: str
-    items: Sequence[Item]
+    lines: Sequence[PageLine]
     """Best first."""
+    lead: str = ""
     is_topic: bool = False
     """Whether it mixes kinds, so that each line has to name its own."""
-    is_general: bool = False
-    """Whether it takes what no other section does."""
-    lead: str = ""
-    pace: float = 1
-    chosen: list[Item] = field(default_factory=list)
+    chosen: list[PageLine] = field(default_factory=list)
 
 
-def fitted(parts: Sequence[Part], words: int, shown: Iterable[str] = ()) -> str:
-    """The parts take turns until the words are spent. Each gets its best item, and no item stands twice."""
-    said = set(shown)
-    spent = sum(len(part.heading.split()) + len(part.lead.split()) for part in parts if part.items)
-    full: set[int] = set()
-    turns = [(turn, index, item) for index, part in enumerate(parts) for turn, item in _turns(part)]
-    for turn, index, item in sorted(turns, key=lambda each: each[0]):
-        part = parts[index]
-        if item.key in said or index in full or not item.text:
-            continue
-        cost = len(item.text.partition(" Fix: ")[0]) // 6 + 1
-        room = max(words, _LEAST_ROOM) if item.kind != "point" or part.is_topic else words
-        if spent + cost <= room or turn < 0 or not part.chosen:
-            part.chosen.append(item)
-            said.add(item.key)
-            spent += cost
-        else:  # or scraps would fill the page, only because they are short
-            full.add(index)
-    return "\n\n".join(_section(part, said) for part in parts if part.chosen or part.lead)
+def fitted(sections: Sequence[PageSection], words: int, shown: str = "") -> str:
+    """The sections take turns until the words are spent. Each gets a line, and none that is `shown` elsewhere."""
+    said = {line.key for section in sections for line in section.lines if shown and line.text in shown}
+    turns = [
+        (0 if section.heading == SUMMARY else turn, section, line)
+        for section in sections
+        for line, turn in zip(section.lines, accumulate(1 / _PACE[each.kind] for each in section.lines), strict=True)
+    ]
+    spent = 0
+    for turn, section, line in sorted(turns, key=lambda each: each[0]):
+        room = words if line.kind == "point" and not section.is_topic else max(words, _LEAST_ROOM)
+        if line.key not in said and (spent < room or not turn or not section.chosen):
+            section.chosen.append(line)
+            said.add(line.key)
+            spent += len(line.text.partition(" Fix: ")[0]) // 6 + 1
+    return "\n\n".join(_markdown(section, said) for section in sections if section.chosen or section.lead)
 
 
-def tally(items: Iterable[Item], more: str = "", kinds: Sequence[Kind] = _COUNTED) -> str:
-    counts = Counter({item.key: item.kind for item in reversed(list(items))}.values())
-    return listing([plural(counts[kind], more + kind) for kind in kinds if counts[kind]])
+def tally(lines: Iterable[PageLine], more: str = "", kinds: Sequence[Kind] = ("decision", "risk", "task")) -> str:
+    counts = Counter({line.key: line.kind for line in lines}.values())
+    found = [plural(counts[kind], more + kind) for kind in kinds if counts[kind]]
+    return " and ".join(filter(None, (", ".join(found[:-1]), *found[-1:])))
 
 
-def listing(things: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(things[:-1]), *things[-1:])))
-
-
-def _turns(part: Part) -> Iterator[tuple[float, Item]]:
-    turn = 0.0
-    for item in part.items:
-        yield -1 if part.heading == SUMMARY else turn, item
-        turn += 1 / _PACE[item.kind] / part.pace
-
-
-def _section(part: Part, said: set[str]) -> str:
-    more = tally((item for item in part.items if item.key not in said), "more ", (*_COUNTED, "event"))
-    lead = ", with ".join(filter(None, (part.lead, more and f"{more} left out")))
-    lead = re.sub(r"[.!?…]+ ", " ", lead if part.lead or not more else f"With {lead}")
-    lines, day = [], ""
-    for item in sorted(part.chosen, key=lambda item: (_ORDER.index(item.kind), item.rank, item.place)):
-        when = f"{item.day} {item.time}" if item.day not in ("", day) else item.time
-        label = _PREFIXES.get(item.kind, "") if part.is_topic and not item.text.startswith("**") else ""
-        lines.append(f"- **{when}** {item.text}" if when else f"- {label}{item.text}")
-        day = item.day or day
-    # As one sentence with a colon, it leads into what follows, and is not taken for a finding itself.
-    return "\n\n".join(filter(None, (f"## {part.heading}", lead and f"{lead}:", "\n".join(lines))))
+def _markdown(section: PageSection, said: set[str]) -> str:
+    rest = (line for line in section.lines if line.key not in said)
+    more = tally(rest, "more ", ("decision", "risk", "task", "event"))
+    lead = ", ".join(filter(None, (section.lead, more and f"with {more} left out")))
+    bullets, day = [], ""
+    for line in sorted(section.chosen, key=lambda each: (list(HEADINGS).index(each.kind), each.rank, each.order)):
+        when = f"{line.day} {line.time}" if line.day not in ("", day) else line.time
+        label = _PREFIXES.get(line.kind, "") if section.is_topic and line.rank == RANKS[None] else ""
+        bullets.append(f"- {f'**{when}** ' if when else label}{line.text}{line.citation}")
+        day = line.day or day
+    # With a colon, it leads into what follows, and is not taken for a finding itself.
+    return "\n\n".join(
+        filter(None, (f"## {section.heading}", lead and f"{lead[0].upper()}{lead[1:]}:", "\n".join(bullets)))
+    )

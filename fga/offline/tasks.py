@@ -1,12 +1,10 @@
 """Whose task a sentence is, and for when."""
 
-import re
-
-from fga.offline.quotations import Quote
+from fga.offline.quotations import Quotation
 from fga.replies.blocks import Line, Run
 from fga.replies.fields import Section, described
 from fga.text import escaped, regex
-from fga.text.words import STOP_WORDS
+from fga.text.terms import key_terms
 
 _WILL = r"(?:['’]ll| will| shall| needs? to| ha(?:s|ve) to| must| (?:is|am) (?:going )?to|['’]m (?:going to|gonna))\b"
 _MINE = regex(rf"\b(?:[Ii](?:{_WILL}| can\b)|[Ll]et me\b)")
@@ -17,42 +15,41 @@ _NAMED = regex(
     rf"|^[Tt]he ((?:[\w-]+ ){{0,2}}(?:\w+(?:eer|ger|ner|per|ary|tor)|lead|team|chair)){_WILL}"
     r"|(?<![\w.])@(\w(?:[\w.-]*\w)?)"
 )
-_LABELLED = regex(rf"({_NAME})(?::| to(?= [a-z])| [\u2013\u2014-] )")
-_NOBODY = STOP_WORDS | {"we", "it", "he", "todo", "action", "task", "note", "owner", "due", "decision", "update"}
+# "Talk to the roofer" opens like "Ana to call the roofer", so there only a full name counts.
+_LABELLED = regex(rf"^({_NAME})(?::| [\u2013\u2014-] )|^(?!\w+ to )({_NAME}) to (?=[a-z])")
+_NO_NAME = regex(r"(?i)(?:todo|action|task|note|owner|due|decision|update)\b")
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_WHEN = regex(
-    rf"\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b", re.IGNORECASE
-)
+_WHEN = regex(rf"(?i)\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b")
 
 
-def task_line(quote: Quote, shown: str) -> str:
-    """`shown` is the quotation as Markdown."""
-    header = quote.span.table_header if quote.is_item else ""
-    stated = described(_cells(quote.words if header else f"“{quote.words}”"), Section("task"), _cells(header))
-    owner = stated.owner or _owner(quote)
-    due = stated.due or (when[0] if (when := _WHEN.search(quote.words)) else None)
+def task_text(quotation: Quotation, quoted: str) -> str:
+    """`quoted` is the quotation as Markdown."""
+    words, header = quotation.words, quotation.table_header
+    stated = described(_cells(words if header else f"“{words}”"), Section("task"), _cells(header))
+    owner = stated.owner or _owner(quotation)
+    due = stated.due or (when[0] if (when := _WHEN.search(words)) else None)
     parts = [
-        "[x]" if quote.box == "x" or stated.status == "done" else "[ ]",
-        f"**{escaped(owner)}:**" if owner else "",
-        shown,
-        f"(said by {escaped(quote.voice)})" if quote.voice and not owner else "",
-        f"Due: {escaped(due)}." if due else "",
+        "[x]" if quotation.box.strip("[ ]☐") or stated.status == "done" else "[ ]",
+        owner and f"**{escaped(owner)}:**",
+        quoted,
+        f"(said by {escaped(quotation.voice)})" if quotation.voice and not owner else "",
+        due and f"Due: {escaped(due)}.",
     ]
     return " ".join(filter(None, parts))
 
 
-def _owner(quote: Quote) -> str | None:
-    mine = _MINE.search(quote.words)
-    for named in _NAMED.finditer(quote.words, 0, mine.start() if mine else len(quote.words)):
-        name = next(filter(None, named.groups()))
-        if name.split()[0].lower() not in _NOBODY:
-            return name[0].upper() + name[1:] if named[3] else name
-    if mine:
-        return quote.voice
-    label = _LABELLED.match(quote.words) if quote.is_item else None
-    # "Talk to the roofer" opens like "Ana to call the roofer", so there only a full name counts.
-    is_name = label and label[1].lower() not in _NOBODY and (not label[0].endswith(" to") or " " in label[1])
-    return label[1] if label and is_name else None
+def _owner(quotation: Quotation) -> str | None:
+    words = quotation.words
+    mine = _MINE.search(words)
+    named = [*_NAMED.finditer(words, 0, mine.start() if mine else len(words))]
+    if not mine and quotation.lead_in is not None:
+        named += _LABELLED.finditer(words)
+    names = (next(filter(None, each.groups())) for each in named)
+    return next(filter(_is_name, names), quotation.voice if mine else None)
+
+
+def _is_name(words: str) -> bool:
+    return bool(key_terms(words.split()[0])) and not _NO_NAME.match(words)
 
 
 def _cells(row: str) -> Line:
