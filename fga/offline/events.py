@@ -1,9 +1,11 @@
 """The timeline of a text: what stands under a time, opens with one or names one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from fga.offline.layout import PageLine
+from fga.offline.lines import PageLine, line_of
 from fga.offline.quotations import Quotation
 from fga.text import regex
 from fga.text.dates import DATE
@@ -15,6 +17,7 @@ WHEN = regex(
 )
 _OPENING = regex(rf"\[?{WHEN.pattern}(?: [A-Z]{{1,3}}T\b| UTC)?[\]:|,\u2013\u2014 -]*(?=.)")
 _IN_WORDS = regex(rf"\b(?:[Aa]t|[Bb]y|[Aa]round|[Ff]rom|[Uu]ntil|[Oo]n) (?:about )?{WHEN.pattern}")
+_ROUTINE = regex(r"\b(?:INFO|DEBUG|TRACE)\b")
 _TROUBLE = regex(r"(?i)warn|fail|error|exception|denied|refused|kill|crash|timed? ?out|invalid")
 _TURNING_POINT = regex(
     r"(?i)\b(?:outage|down|drops?|alert(?:s|ed)?|paged|restored|recover(?:ed|s)|resolved|mitigated|rolled back|fatal"
@@ -23,35 +26,28 @@ _TURNING_POINT = regex(
 
 
 def timeline(quotations: Iterable[Quotation]) -> list[PageLine]:
-    """Best first. Of events that are alike, the first stands for all."""
-    events: dict[str, PageLine] = {}
-    for each, day, time, text in _events(quotations):
-        event = PageLine("event", text, each.key, (each.number, each.start), f" [{each.number}]", day=day, time=time)
-        events.setdefault(each.key, event)
-    return best_first(list(events.values()))
+    """Best first."""
+    events = []
+    for heading, under in groupby(quotations, key=lambda each: each.headings[-1:]):
+        if heading and (when := WHEN.search(heading[0])):
+            events.append(_event(max(under, key=lambda each: (each.is_informative, _weight(each.words))), when))
+            continue
+        for each in under:
+            if when := _OPENING.match(each.words):
+                events.append(_event(replace(each, words=each.words[when.end() :]), when))
+            elif when := _IN_WORDS.search(each.words):
+                events.append(_event(each, when))
+    return best_first(events)
 
 
 def best_first(events: Sequence[PageLine]) -> list[PageLine]:
-    """The start, the end and the weightiest events, then the rest spread evenly."""
-
-    def rank(index: int) -> tuple[bool, int, int]:
-        # By the lowest bit that is set: the halves, then the quarters, then the eighths.
-        return index not in (0, len(events) - 1), -_weight(events[index].text), -(index & -index)
-
-    return [events[index] for index in sorted(range(len(events)), key=rank)]
+    """The start and the end, then the weightiest."""
+    return [*events[:1], *events[1:][-1:], *sorted(events[1:-1], key=lambda each: -_weight(each.text))]
 
 
-def _events(quotations: Iterable[Quotation]) -> Iterator[tuple[Quotation, str, str, str]]:
-    for heading, under in groupby(quotations, key=lambda each: each.headings[-1:]):
-        if heading and (when := WHEN.search(heading[0])):
-            best = max(under, key=lambda each: (not each.words.endswith(":"), _weight(each.words)))
-            yield best, when["day"] or best.date, when["time"], best.markdown()
-            continue
-        for each in under:
-            opening = _OPENING.match(each.words)
-            if when := opening or _IN_WORDS.search(each.words):
-                yield each, when["day"] or each.date, when["time"], each.markdown(when.end() if opening else 0)
+def _event(quotation: Quotation, when: re.Match[str]) -> PageLine:
+    return replace(line_of(quotation, "event"), day=when["day"] or quotation.date, time=when["time"])
 
 
 def _weight(words: str) -> int:
-    return 2 if _TURNING_POINT.search(words) else bool(_TROUBLE.search(words))
+    return 0 if _ROUTINE.search(words) else 2 if _TURNING_POINT.search(words) else bool(_TROUBLE.search(words))

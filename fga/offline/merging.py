@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain, zip_longest
+from itertools import chain, count, zip_longest
 
 from fga.offline.events import WHEN, best_first
-from fga.offline.layout import HEADINGS, RANKS, SUMMARY, PageLine, PageSection, fitted, tally
-from fga.replies import Places
-from fga.replies.blocks import Heading, Line, Paragraph, Run, Statement, Table, plain, walk
+from fga.offline.layout import HEADINGS, SUMMARY, PageSection, fitted
+from fga.offline.lines import PageLine
+from fga.replies import Document, Places
+from fga.replies.blocks import Heading, Paragraph, Run, Statement, Table, plain, walk
 from fga.replies.fields import Section, described
 from fga.replies.parsing import parse
 from fga.replies.writing import write
@@ -18,64 +19,46 @@ from fga.text.dates import day_of
 
 NOTHING_FOUND = "Nothing here matches this agent's cues."
 
-_LABEL = regex(rf"(?:(?:Decided|Open|Risk): |\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? )")
+_LABEL = regex(rf"^(?:(?:Decided|Open|Risk): |\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? )")
 _CITATION = regex(r" ?\[\d+\]")
 _MOST_IN_SUMMARY = 6
-_LEAP_YEAR = 2000
-_WORDS_AN_OUTPUT = 300
-"""Outputs are short already, so each has this much room, up to a few of them."""
 
 
 def merged(outputs: Sequence[str], words: int, shown: str) -> str:
-    """The outputs take turns, so that the last gets as much room as the first, and a long log crowds out nothing."""
-    read = [list(_lines(output, number)) for number, output in enumerate(outputs)]
+    """The outputs take turns, so that the last gets as much room as the first."""
     found = {heading: list[PageLine]() for heading in (SUMMARY, *HEADINGS.values())}
-    for heading, line in filter(None, chain(*zip_longest(*read))):
+    for heading, line in filter(None, chain(*zip_longest(*map(_lines, outputs, count())))):
         is_summary = heading == SUMMARY and line.kind == "point" and len(found[SUMMARY]) < _MOST_IN_SUMMARY
         found[SUMMARY if is_summary else HEADINGS[line.kind]].append(line)
     found[HEADINGS["risk"]].sort(key=lambda line: line.rank)
-    found[HEADINGS["event"]] = _in_order(sorted(found[HEADINGS["event"]], key=lambda line: line.order))
+    found[HEADINGS["event"]] = best_first(_in_order(found[HEADINGS["event"]]))
     sections = [PageSection(heading, lines) for heading, lines in found.items()]
-    if not found[SUMMARY]:
-        counts = tally(chain(*found.values()))
-        sections[0].lead = f"What the agents quote{counts and f', with {counts},'} is below"
-    return fitted(sections, max(words, _WORDS_AN_OUTPUT * min(len(outputs), 4)), shown)
+    sections[0].lead = "" if found[SUMMARY] else "What the agents quote is below"
+    return fitted(sections, max(words, 300 * min(len(outputs), 4)), shown)  # outputs are short already
 
 
 def _lines(output: str, number: int) -> Iterator[tuple[str, PageLine]]:
     """Each finding, with the heading above it. An event has the last date that was named."""
-    day = ""
-    for index, (heading, runs, header) in enumerate(_statements(output)):
-        finding = described(runs, Section().under(heading), header)
-        runs = tuple(Run("text", "; ") if run.kind == "cell" else run for run in runs)
-        text, key = " ".join(write([Paragraph((Statement(runs),))]).split()), f"{finding.owner} {finding.text}"
-        label = _LABEL.match(text)
-        line = PageLine(finding.kind, text[label.end() :] if label else text, _CITATION.sub("", key), (number, index))
-        if label and label["time"]:
-            day = label["day"] or day
-            line = replace(line, kind="event", key=day + line.key, day=day, time=label["time"])
-        if not text.endswith(":") and text != NOTHING_FOUND:
-            yield heading, replace(line, rank=RANKS.get(finding.severity, line.rank))
-
-
-def _statements(output: str) -> Iterator[tuple[str, Line, Line]]:
-    """Each with its heading, and in a table with the names of the columns."""
-    heading = ""
-    for block in walk(parse(output, Places(()))):
-        if isinstance(block, Heading):
-            heading = plain(block.line)
-        elif isinstance(block, Paragraph):
-            yield from ((heading, each.line, ()) for each in block.statements)
-        elif isinstance(block, Table):
-            yield from ((heading, each.line, block.header) for each in block.rows)
+    heading = day = ""
+    for index, block in enumerate(walk(parse(output, Places(())))):
+        heading = plain(block.line) if isinstance(block, Heading) else heading
+        for statement in Document((block,)).statements if isinstance(block, Paragraph | Table) else ():
+            finding = described(statement.line, Section().under(heading), getattr(block, "header", ()))
+            runs = tuple(Run("text", "; ") if run.kind == "cell" else run for run in statement.line)
+            label = _LABEL.match(text := " ".join(write([Paragraph((Statement(runs),))]).split()))
+            key = _CITATION.sub("", f"{finding.owner} {finding.text}").casefold()
+            line = PageLine(finding.kind, _LABEL.sub("", text), key, (number, index), severity=finding.severity)
+            if label and label["time"]:
+                day = label["day"] or day
+                line = replace(line, kind="event", key=day + key, day=day, time=label["time"])
+            if not text.endswith(":") and text != NOTHING_FOUND:
+                yield heading, line
 
 
 def _in_order(events: Sequence[PageLine]) -> list[PageLine]:
     """A date with no year takes the first that its own output names, or any. Events with no date come last."""
     dated = [(each.order[0], day.year) for each in events if (day := day_of(each.day)) and day.year]
-    years, usual = dict(reversed(dated)), dated[0][1] if dated else _LEAP_YEAR
-    outputs: dict[int, list[PageLine]] = {}
-    for each in events:
-        time = timeline_key(each.time, each.day, years.get(each.order[0], usual)) or datetime.max
-        outputs.setdefault(each.order[0], []).append(replace(each, order=(time, *each.order)))
-    return list(filter(None, chain(*zip_longest(*map(best_first, outputs.values())))))
+    years, usual = dict(reversed(dated)), dated[0][1] if dated else 2000  # a leap year
+    times = (timeline_key(each.time, each.day, years.get(each.order[0], usual)) or datetime.max for each in events)
+    timed = (replace(each, order=(time, *each.order)) for each, time in zip(events, times, strict=True))
+    return sorted(timed, key=lambda each: each.order)

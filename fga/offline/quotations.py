@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from fga.offline.speech import fluent
+from fga.checks.wording import FILLERS, unspelled
 from fga.sources import Passage, Source, Span
-from fga.text import escaped, regex, shorten
+from fga.text import regex
 from fga.text.sentences import sentences
 from fga.text.terms import key_terms
 from fga.text.words import searchable
@@ -15,15 +15,20 @@ from fga.text.words import searchable
 LONGEST = 260
 """Characters at which a quotation is cut."""
 
-_FURNITURE = regex(
-    r"(?m)^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:To|Cc|Bcc|Date|Sent|Subject): |[-=|: ]{3,}+$).*|^\|.+\n\|[ :|-]+$"
-)
+_FURNITURE = regex(r"(?m)^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:To|Cc|Bcc|Date|Sent|Subject): ).*|^\|.+\n\|[ :|-]+$")
 _COMMENT = regex(r"(?m)^[ \t]*(?:#|;|//|```|~~~).*")
-_BULLET = regex(r"^(?:> ?)*(?:(?:[-*+•|]|\d{1,3}[.)]) +|(?=[☐☑☒]))")
+_BULLET = regex(r"(?m)^(?:> ?)*(?:(?:[-*+•|]|\d{1,3}[.)]) +|(?=[☐☑☒]))")
 _MARKUP = regex(r"^[> ]+| ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
 _BOX = regex(r"(?:\[[ xX]\]|[☐☑☒]) +")
 _SENDER = regex(r'From: "?([^<"]*[^<"\s])')
-_LOGGED = regex(r".{0,12}\d\d:\d\d:\d\d")
+# In capitals it is an abbreviation, and after a number a unit: "5 mm".
+_FILLER = "|".join(sorted(form for word in FILLERS for form in (word, word.title())))
+_SOUND = regex(rf"\{{\w+\}}|\[(?i:music|applause|laughter|inaudible)\]|\b(?<!\d )(?:{_FILLER})\b(?: ?[,-])?")
+_LOOSE_MARK = regex(r" (?=[,.?!;:](?: |$))|,(?= ?[,.?!]|$)")
+# "had had" is grammar, and "twenty twenty" is a year.
+_REPEAT = regex(r"\b(?!had had|twenty|\d)((?:[\w']{1,12}+ ){0,3}[\w']{1,12}+)(?:,? \1(?![\w'-]))+", re.IGNORECASE)
+_FALSE_START = regex(r"(?<![\w'])(?:([b-hj-np-tv-xz]{1,3}|[eiou]) (?=\1)|(I|[Ww]e|[Ii]t|[Yy]ou) (?=\2'))")
+_WARM_UP = regex(r"^(?:(?:so|and|but|okay|'kay|yeah|well,|alright|i mean|right,)(?:[,.]? |\.?$)|[,.-] ?)+", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +52,10 @@ class Quotation(Span):
     def lower(self) -> str:
         return searchable(self.words)
 
-    @cached_property
-    def key(self) -> str:
-        """Lines of a log that differ only in their figures say the same. Two people's promises do not."""
-        is_logged = _LOGGED.match(self.words) and "CVE" not in self.words
-        return " ".join(filter(str.isalpha, self.words.split())) if is_logged else f"{self.voice} {self.words}"
-
     @property
-    def is_spoken(self) -> bool:
-        return self.source.kind == "speech"
-
-    def markdown(self, start: int = 0) -> str:
-        """Its words from `start` on. Those of a digest are fga's own, and so get no quotation marks."""
-        words = shorten(self.words[start:], LONGEST)
-        if self.is_code and "`" not in words:
-            return f"`{words}`"
-        return escaped(words) if self.source.is_digest else "“" + escaped(re.sub("[“”]", '"', words)) + "”"
+    def is_informative(self) -> bool:
+        """Whether it can stand as a point: no question, no lead-in to a list, and more than a few words."""
+        return not self.words.endswith(("?", ":", "？", "：", "{")) and len(self.terms) >= (2 if self.is_code else 3)
 
 
 def quotations(passages: Iterable[Passage]) -> Iterator[Quotation]:
@@ -71,41 +64,39 @@ def quotations(passages: Iterable[Passage]) -> Iterator[Quotation]:
     above = ""
     for number, passage in enumerate(passages, 1):
         source, above = passage.source, "" if passage.heading else above
-        for span, said in _statements(passage):
+        for start, end, said in _statements(passage):
+            speaker = Span(source, start, end).speaker
+            words = _MARKUP.sub(r"\1", _BULLET.sub("", said)).strip("| ").removeprefix(f"{speaker}: ")
+            words = fluent(words) if source.kind == "speech" else words
             if passage.is_code:
-                yield Quotation(source, span.start, span.end, said, number, is_code=True)
+                yield Quotation(source, start, end, said, number, is_code=True)
             elif sender := _SENDER.match(said):
                 senders[source] = sender[1]
-            elif (words := _words(said, span)).strip("*.: ") not in ("", passage.heading):
-                voice = span.speaker or (None if said[0] == ">" else senders.get(source))
-                lead_in, box = above if _BULLET.match(said) else None, found[0] if (found := _BOX.match(words)) else ""
-                yield Quotation(source, span.start, span.end, words[len(box) :], number, False, voice, lead_in, box)
+            elif words.strip("*.:=- ") not in ("", passage.heading):
+                voice = speaker or (None if said[0] == ">" else senders.get(source))
+                lead_in = above if _BULLET.match(said) else None
+                box = found[0] if (found := _BOX.match(words)) else ""
+                yield Quotation(source, start, end, words.removeprefix(box), number, False, voice, lead_in, box)
                 above = words if lead_in is None else above
 
 
-def _words(said: str, span: Span) -> str:
-    words = _BULLET.sub("", said)
-    words = words if span.source.is_digest else _MARKUP.sub(r"\1", words).strip("| ")
-    words = words.removeprefix(f"{span.speaker}: ")
-    return fluent(words) if span.source.kind == "speech" else words
+def fluent(words: str) -> str:
+    """Without fillers, stutters and the words that only take the floor. No other word changes."""
+    words = _LOOSE_MARK.sub("", " ".join(_SOUND.sub(" ", unspelled(words)).split()))
+    words = _REPEAT.sub(r"\1", _FALSE_START.sub("", words))
+    rest = _WARM_UP.sub("", words)
+    return rest[0].upper() + rest[1:] if rest != words and rest.partition(" ")[0].islower() else rest
 
 
-def _statements(passage: Passage) -> Iterator[tuple[Span, str]]:
+def _statements(passage: Passage) -> Iterator[tuple[int, int, str]]:
+    """Each with its start and end in the source. A short item of a list stays whole."""
     text = (_COMMENT if passage.is_code else _FURNITURE).sub(lambda found: " " * len(found[0]), passage.text)
-    is_by_line = passage.is_code or passage.source.kind != "text"
-    blocks = (" ".join(line.split()) for line in text.split("\n")) if is_by_line else _blocks(text)
+    is_lines = passage.is_code or passage.source.is_digest
+    is_prose = passage.source.kind == "text" and not passage.is_code
     end = 0
-    for block in blocks:
-        is_whole = passage.is_code or (_BULLET.match(block) and (len(block) <= LONGEST or block[0] == "|"))
-        for said in [block] if is_whole or passage.source.is_digest else sentences(block):
-            start = end
-            for index, word in enumerate(said.split()):  # its white space is no longer that of the text
-                end = text.index(word, end) + len(word)
-                start = start if index else end - len(word)
+    for block in sentences(text, whole_items=bool(_BULLET.search(text))) if is_prose else text.split("\n"):
+        is_whole = is_lines or (_BULLET.match(block) and (len(block) <= LONGEST or block[0] == "|"))
+        for said in [" ".join(block.split())] if is_whole else sentences(block):
+            ends = [end := text.index(word, end) + len(word) for word in said.split()]  # its spacing is not the text's
             if any(map(str.isalnum, said)):
-                yield Span(passage.source, passage.start + start, passage.start + end), said
-
-
-def _blocks(text: str) -> Iterable[str]:
-    """A list's item may be quoted whole."""
-    return sentences(text, whole_items=any(map(_BULLET.match, text.split("\n"))))
+                yield passage.start + ends[0] - len(said.partition(" ")[0]), passage.start + end, said

@@ -10,7 +10,7 @@ from support.machine import NOTE, ROOT
 
 import fga
 from fga.checks.checker import Checker
-from fga.offline.speech import fluent
+from fga.offline.quotations import fluent
 from fga.readers import from_text, read
 
 pytestmark = pytest.mark.quick

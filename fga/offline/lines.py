@@ -1,0 +1,88 @@
+"""A line of a page, and how a quotation is worded as one: with its speaker, or as a task with its owner and date."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from fga.offline.quotations import LONGEST, Quotation
+from fga.replies.blocks import Line, Run
+from fga.replies.fields import Section, described
+from fga.replies.finding import Kind
+from fga.text import escaped, regex, shorten
+from fga.text.terms import key_terms
+
+_WILL = r"(?:['’]ll| will| shall| needs? to| ha(?:s|ve) to| must| (?:is|am) (?:going )?to|['’]m (?:going to|gonna))\b"
+_MINE = regex(rf"\b(?:[Ii](?:{_WILL}| can\b)|[Ll]et me\b)")
+_NAME = r"[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+){0,2}"
+_NAMED = regex(
+    rf"(?:^|(?<=[,:;] )|(?<= and )|(?<= that ))@?({_NAME}(?: and {_NAME})?){_WILL}"
+    rf"|^({_NAME}), (?:(?:can|could|will|would) you|please|you{_WILL})"
+    rf"|^[Tt]he ((?:[\w-]+ ){{0,2}}(?:\w+(?:eer|ger|ner|per|ary|tor)|lead|team|chair)){_WILL}"
+    r"|(?<![\w.])@(\w(?:[\w.-]*\w)?)"
+)
+# "Talk to the roofer" opens like "Ana to call the roofer", so there only a full name counts.
+_LABELLED = regex(rf"^({_NAME})(?::| [\u2013\u2014-] )|^(?!\w+ to )({_NAME}) to (?=[a-z])")
+_NO_NAME = regex(r"(?i)(?:todo|action|task|note|owner|due|decision|update)\b")
+_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_WHEN = regex(rf"(?i)\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b")
+_LOGGED = regex(r".{0,12}\d\d:\d\d:\d\d(?!.*CVE)")
+
+
+@dataclass(frozen=True)
+class PageLine:
+    kind: Kind
+    text: str
+    key: str
+    """Lines with one key say the same thing."""
+    order: tuple[Any, ...]
+    citation: str = ""
+    severity: str | None = None
+    day: str = ""
+    time: str = ""
+
+    @property
+    def rank(self) -> int:
+        return {"critical": 0, "high": 1, "medium": 2, "low": 3}.get(self.severity or "", 4)
+
+
+def line_of(quotation: Quotation, kind: Kind = "point", severity: str | None = None) -> PageLine:
+    """Lines of a log that differ only in their figures say the same. Two people's promises do not."""
+    words, voice, number = shorten(quotation.words, LONGEST), quotation.voice, quotation.number
+    key = " ".join(filter(str.isalpha, words.split())) if _LOGGED.match(quotation.text) else f"{voice} {quotation.text}"
+    text = "“" + escaped(re.sub("[“”]", '"', words)) + "”"
+    if quotation.source.is_digest:  # its words are fga's own
+        text = escaped(words)
+    elif quotation.is_code and "`" not in words:
+        text = f"`{words}`"
+    if kind == "task":
+        text = _task(quotation, text)
+    elif quotation.speaker:
+        text += f" ({escaped(quotation.speaker)})"
+    text = f"**{severity}** {text}" if severity else text
+    return PageLine(kind, text, key, (number, quotation.start), f" [{number}]", severity)
+
+
+def _task(quotation: Quotation, quoted: str) -> str:
+    words, header = quotation.words, quotation.table_header
+    stated = described(_cells(words if header else f"“{words}”"), Section("task"), _cells(header))
+    owner = stated.owner or _owner(quotation)
+    due = stated.due or (when[0] if (when := _WHEN.search(words)) else None)
+    box = "[x]" if quotation.box.strip("[ ]☐") or stated.status == "done" else "[ ]"
+    said_by = f" (said by {escaped(quotation.voice)})" if quotation.voice else ""
+    task = f"{box} **{escaped(owner)}:** {quoted}" if owner else f"{box} {quoted}{said_by}"
+    return f"{task} Due: {escaped(due)}." if due else task
+
+
+def _owner(quotation: Quotation) -> str | None:
+    words = quotation.words
+    mine = _MINE.search(words)
+    named = [*_NAMED.finditer(words, 0, mine.start() if mine else len(words))]
+    named += _LABELLED.finditer(words) if not mine and quotation.lead_in is not None else ()
+    names = (next(filter(None, each.groups())) for each in named)
+    people = (name for name in names if key_terms(name.split()[0]) and not _NO_NAME.match(name))
+    return next(people, quotation.voice if mine else None)
+
+
+def _cells(row: str) -> Line:
+    runs = [run for cell in row.strip("| ").split("|") for run in (Run("cell"), Run("text", cell.strip()))]
+    return tuple(runs[1:]) if row else ()
