@@ -44,8 +44,7 @@ def _cues(agent: Agent) -> Sequence[Cue]:
 
 
 def _findings(text: Quotable, agent: Agent) -> str:
-    cues = _cues(agent)
-    found = {cue.heading: [each for each in cues if each.heading == cue.heading] for cue in cues}
-    sections = [PageSection(heading, text.cued(its)) for heading, its in found.items()]
+    headings = dict.fromkeys(cue.heading for cue in _cues(agent))
+    sections = [PageSection(name, text.cued(cue for cue in _cues(agent) if cue.heading == name)) for name in headings]
     points = [] if agent.keywords else list(map(line_of, picked(text.prose, 10)))
     return fitted([*sections, PageSection(HEADINGS["point"], points)], words=1500) or NOTHING_FOUND

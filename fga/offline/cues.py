@@ -32,7 +32,7 @@ class Quotable:
         self.is_long = len(self.all) > 150
         """Whether it is sure to hold sentences that only look like a task or a question."""
         self._sections = [(titles, list(under)) for titles, under in groupby(self.prose, _titles)]
-        self.abstract = self.listed(_ABSTRACT)
+        self.abstract = dict.fromkeys(self.listed(_ABSTRACT))
 
     def listed(self, title: re.Pattern[str]) -> list[Quotation]:
         """What stands in the sections, lists and tables that have such a title. Where there is a list, only that."""

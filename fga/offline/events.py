@@ -1,6 +1,5 @@
 """The timeline of a text: what stands under a time, opens with one or names one."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -26,27 +25,20 @@ _TURNING_POINT = regex(
 
 
 def timeline(quotations: Iterable[Quotation]) -> list[PageLine]:
-    """Best first."""
     events = []
     for heading, under in groupby(quotations, key=lambda each: each.headings[-1:]):
-        if heading and (when := WHEN.search(heading[0])):
-            events.append(_event(max(under, key=lambda each: (each.is_informative, _weight(each.words))), when))
-            continue
-        for each in under:
-            if when := _OPENING.match(each.words):
-                events.append(_event(replace(each, words=each.words[when.end() :]), when))
-            elif when := _IN_WORDS.search(each.words):
-                events.append(_event(each, when))
+        titled = WHEN.search("".join(heading))
+        for each in [max(under, key=lambda each: (each.is_informative, _weight(each.words)))] if titled else under:
+            opening = _OPENING.match(each.words)
+            if when := opening or titled or _IN_WORDS.search(each.words):
+                line = line_of(replace(each, words=each.words[opening.end() if opening else 0 :]), "event")
+                events.append(replace(line, day=when["day"] or each.date, time=when["time"]))
     return best_first(events)
 
 
 def best_first(events: Sequence[PageLine]) -> list[PageLine]:
     """The start and the end, then the weightiest."""
     return [*events[:1], *events[1:][-1:], *sorted(events[1:-1], key=lambda each: -_weight(each.text))]
-
-
-def _event(quotation: Quotation, when: re.Match[str]) -> PageLine:
-    return replace(line_of(quotation, "event"), day=when["day"] or quotation.date, time=when["time"])
 
 
 def _weight(words: str) -> int:

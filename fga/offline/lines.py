@@ -8,6 +8,7 @@ from fga.offline.quotations import LONGEST, Quotation
 from fga.replies.blocks import Line, Run
 from fga.replies.fields import Section, described
 from fga.replies.finding import Kind
+from fga.sources.passages import PROSE_LENGTH
 from fga.text import escaped, regex, shorten
 from fga.text.terms import key_terms
 
@@ -25,7 +26,7 @@ _LABELLED = regex(rf"^({_NAME})(?::| [\u2013\u2014-] )|^(?!\w+ to )({_NAME}) to 
 _NO_NAME = regex(r"(?i)(?:todo|action|task|note|owner|due|decision|update)\b")
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHEN = regex(rf"(?i)\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b")
-_LOGGED = regex(r".{0,12}\d\d:\d\d:\d\d(?!.*CVE)")
+_LOGGED = regex(r".{0,13}\d\d:\d\d:\d\d(?!.*CVE)")
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,12 @@ class PageLine:
 
 def line_of(quotation: Quotation, kind: Kind = "point", severity: str | None = None) -> PageLine:
     """Lines of a log that differ only in their figures say the same. Two people's promises do not."""
-    words, voice, number = shorten(quotation.words, LONGEST), quotation.voice, quotation.number
-    key = " ".join(filter(str.isalpha, words.split())) if _LOGGED.match(quotation.text) else f"{voice} {quotation.text}"
-    text = "“" + escaped(re.sub("[“”]", '"', words)) + "”"
-    if quotation.source.is_digest:  # its words are fga's own
-        text = escaped(words)
-    elif quotation.is_code and "`" not in words:
-        text = f"`{words}`"
+    said, number = " ".join(quotation.text.split()), quotation.number
+    key = re.sub(r"\d+", "", said) if _LOGGED.match(said) else f"{quotation.voice} {said}"
+    words = shorten(quotation.words, LONGEST if kind in ("point", "event") else PROSE_LENGTH)  # a cue may come late
+    # A digest's words are fga's own, and so are no quotation.
+    text = escaped(words) if quotation.source.is_digest else "“" + escaped(re.sub("[“”]", '"', words)) + "”"
+    text = f"`{words}`" if quotation.is_code and "`" not in words else text
     if kind == "task":
         text = _task(quotation, text)
     elif quotation.speaker:
@@ -84,5 +84,5 @@ def _owner(quotation: Quotation) -> str | None:
 
 
 def _cells(row: str) -> Line:
-    runs = [run for cell in row.strip("| ").split("|") for run in (Run("cell"), Run("text", cell.strip()))]
-    return tuple(runs[1:]) if row else ()
+    runs = (run for cell in row.split("|") if cell for run in (Run("cell"), Run("text", cell.strip())))
+    return tuple(runs)[1:]

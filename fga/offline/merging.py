@@ -18,7 +18,6 @@ from fga.text import regex
 from fga.text.dates import day_of
 
 NOTHING_FOUND = "Nothing here matches this agent's cues."
-
 _LABEL = regex(rf"^(?:(?:Decided|Open|Risk): |\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? )")
 _CITATION = regex(r" ?\[\d+\]")
 _MOST_IN_SUMMARY = 6

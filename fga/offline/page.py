@@ -44,9 +44,9 @@ def _summary(text: Quotable, sections: Sequence[PageSection], *, by_topic: bool)
     if not text.prose:
         return PageSection(SUMMARY, [], f"Settings or code, in which fga's rules find {counts or 'no risk'}")
     if by_topic and (worst := [line for line in found if line.kind in ("risk", "decision")]):
-        return PageSection(SUMMARY, sorted(worst, key=lambda line: line.rank)[:2], f"Of {counts}, these press most")
+        return PageSection(SUMMARY, [min(worst, key=lambda line: line.rank)], f"Of {counts}, this presses most")
     needed = {line.key for each in sections if not _GENERAL.search(each.heading) for line in each.lines[:1]}
-    best = text.abstract[:3] or picked(text.prose, 3) or text.prose[:2]
+    best = list(text.abstract)[:3] or picked(text.prose, 3) or text.prose[:2]
     lines = [line for line in map(line_of, best) if line.key not in needed]
     return PageSection(SUMMARY, lines, counts and f"Its findings include {counts}")
 
@@ -55,7 +55,7 @@ def _filled(text: Quotable, cues: Sequence[Cue], heading: str, guide: str) -> li
     """The lines for a section, by what its heading means."""
     meaning, name = Section().under(heading), heading.lower()
     if meaning.kind == "event":
-        return timeline(sorted(set(text.all) - set(text.abstract), key=lambda each: (each.number, each.start)))
+        return timeline(each for each in text.all if each not in text.abstract)
     if meaning.kind != "point":
         return text.cued(cue for cue in cues if kind_of(cue) == meaning.kind)
     if name in ("in force", "settings"):
@@ -65,10 +65,9 @@ def _filled(text: Quotable, cues: Sequence[Cue], heading: str, guide: str) -> li
     found = [*map(line_of, own), *text.cued(feeding)][:6]
     if _GENERAL.search(heading):
         points = [each for each in text.prose if not each.source.is_digest]  # a digest has made its points
-        return [*found, *map(line_of, [*text.abstract, *picked(points, 14)])]
-    if found or feeding or meaning.is_advice:
-        return found
-    return [line_of(each) for each in matching(text.all, f"{heading} {guide}") if each.is_informative]
+        return [*found, *map(line_of, [*text.abstract, *picked(points, 12)])]
+    matches = [] if found or feeding or meaning.is_advice else matching(text.all, f"{heading} {guide}")
+    return found or [line_of(each) for each in matches if each.is_informative]
 
 
 def _by_topic(text: Quotable, cued: Sequence[PageLine], titles: Sequence[str]) -> list[PageSection]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from fga.checks.wording import FILLERS, unspelled
 from fga.sources import Passage, Source, Span
+from fga.sources.structure import structure_of
 from fga.text import regex
 from fga.text.sentences import sentences
 from fga.text.terms import key_terms
@@ -15,8 +16,8 @@ from fga.text.words import searchable
 LONGEST = 260
 """Characters at which a quotation is cut."""
 
-_FURNITURE = regex(r"(?m)^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:To|Cc|Bcc|Date|Sent|Subject): ).*|^\|.+\n\|[ :|-]+$")
-_COMMENT = regex(r"(?m)^[ \t]*(?:#|;|//|```|~~~).*")
+_FURNITURE = r"^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:To|Cc|Bcc|Date|Sent|Subject): ).*|^\|.+\n\|[ :|-]+$"
+_COMMENT = r"^[ \t]*(?:#|;|//|```|~~~).*"
 _BULLET = regex(r"(?m)^(?:> ?)*(?:(?:[-*+•|]|\d{1,3}[.)]) +|(?=[☐☑☒]))")
 _MARKUP = regex(r"^[> ]+| ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
 _BOX = regex(r"(?:\[[ xX]\]|[☐☑☒]) +")
@@ -65,15 +66,14 @@ def quotations(passages: Iterable[Passage]) -> Iterator[Quotation]:
     for number, passage in enumerate(passages, 1):
         source, above = passage.source, "" if passage.heading else above
         for start, end, said in _statements(passage):
-            speaker = Span(source, start, end).speaker
-            words = _MARKUP.sub(r"\1", _BULLET.sub("", said)).strip("| ").removeprefix(f"{speaker}: ")
+            words = _MARKUP.sub(r"\1", _BULLET.sub("", said)).strip("| ")
             words = fluent(words) if source.kind == "speech" else words
             if passage.is_code:
                 yield Quotation(source, start, end, said, number, is_code=True)
             elif sender := _SENDER.match(said):
                 senders[source] = sender[1]
             elif words.strip("*.:=- ") not in ("", passage.heading):
-                voice = speaker or (None if said[0] == ">" else senders.get(source))
+                voice = Span(source, start, end).speaker or (None if said[0] == ">" else senders.get(source))
                 lead_in = above if _BULLET.match(said) else None
                 box = found[0] if (found := _BOX.match(words)) else ""
                 yield Quotation(source, start, end, words.removeprefix(box), number, False, voice, lead_in, box)
@@ -90,13 +90,14 @@ def fluent(words: str) -> str:
 
 def _statements(passage: Passage) -> Iterator[tuple[int, int, str]]:
     """Each with its start and end in the source. A short item of a list stays whole."""
-    text = (_COMMENT if passage.is_code else _FURNITURE).sub(lambda found: " " * len(found[0]), passage.text)
-    is_lines = passage.is_code or passage.source.is_digest
-    is_prose = passage.source.kind == "text" and not passage.is_code
-    end = 0
+    source, end = passage.source, 0
+    names = "|".join(map(re.escape, structure_of(source).speakers)) or "(?!)"
+    unquoted = _COMMENT if passage.is_code else rf"{_FURNITURE}|^\**(?:{names})\**[:：]\**"
+    text = re.sub(unquoted, lambda found: "\n" * len(found[0]), passage.text, flags=re.MULTILINE)
+    is_prose = source.kind == "text" and not passage.is_code
     for block in sentences(text, whole_items=bool(_BULLET.search(text))) if is_prose else text.split("\n"):
-        is_whole = is_lines or (_BULLET.match(block) and (len(block) <= LONGEST or block[0] == "|"))
-        for said in [" ".join(block.split())] if is_whole else sentences(block):
+        is_item = _BULLET.match(block) and (len(block) <= LONGEST or block[0] == "|")
+        for said in [" ".join(block.split())] if is_item or passage.is_code or source.is_digest else sentences(block):
             ends = [end := text.index(word, end) + len(word) for word in said.split()]  # its spacing is not the text's
             if any(map(str.isalnum, said)):
                 yield passage.start + ends[0] - len(said.partition(" ")[0]), passage.start + end, said
