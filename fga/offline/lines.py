@@ -18,7 +18,7 @@ _NAME = r"[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+){0,2}"
 _NAMED = regex(
     rf"(?:^|(?<=[,:;] )|(?<= and )|(?<= that ))@?({_NAME}(?: and {_NAME})?){_WILL}"
     rf"|^({_NAME}), (?:(?:can|could|will|would) you|please|you{_WILL})"
-    rf"|^[Tt]he ((?:[\w-]+ ){{0,2}}(?:\w+(?:eer|ger|ner|per|ary|tor)|lead|team|chair)){_WILL}"
+    rf"|^[Tt]he (?P<role>(?:[\w-]+ ){{0,2}}(?:\w+(?:eer|ger|ner|per|ary|tor)|lead|team|chair)){_WILL}"
     r"|(?<![\w.])@(\w(?:[\w.-]*\w)?)"
 )
 # "Talk to the roofer" opens like "Ana to call the roofer", so there only a full name counts.
@@ -78,9 +78,13 @@ def _owner(quotation: Quotation) -> str | None:
     mine = _MINE.search(words)
     named = [*_NAMED.finditer(words, 0, mine.start() if mine else len(words))]
     named += _LABELLED.finditer(words) if not mine and quotation.lead_in is not None else ()
-    names = (next(filter(None, each.groups())) for each in named)
-    people = (name for name in names if key_terms(name.split()[0]) and not _NO_NAME.match(name))
-    return next(people, quotation.voice if mine else None)
+    for found in named:
+        name = next(filter(None, found.groups()))
+        if found.lastgroup == "role":
+            return name[0].upper() + name[1:]
+        if key_terms(name.split()[0]) and not _NO_NAME.match(name):
+            return name
+    return quotation.voice if mine else None
 
 
 def _cells(row: str) -> Line:

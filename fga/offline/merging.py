@@ -20,14 +20,13 @@ from fga.text.dates import day_of
 NOTHING_FOUND = "Nothing here matches this agent's cues."
 _LABEL = regex(rf"^(?:(?:Decided|Open|Risk): |\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? )")
 _CITATION = regex(r" ?\[\d+\]")
-_MOST_IN_SUMMARY = 6
 
 
 def merged(outputs: Sequence[str], words: int, shown: str) -> str:
     """The outputs take turns, so that the last gets as much room as the first."""
     found = {heading: list[PageLine]() for heading in (SUMMARY, *HEADINGS.values())}
     for heading, line in filter(None, chain(*zip_longest(*map(_lines, outputs, count())))):
-        is_summary = heading == SUMMARY and line.kind == "point" and len(found[SUMMARY]) < _MOST_IN_SUMMARY
+        is_summary = heading == SUMMARY and line.kind == "point" and len(found[SUMMARY]) < 6
         found[SUMMARY if is_summary else HEADINGS[line.kind]].append(line)
     found[HEADINGS["risk"]].sort(key=lambda line: line.rank)
     found[HEADINGS["event"]] = best_first(_in_order(found[HEADINGS["event"]]))

@@ -16,7 +16,6 @@ from fga.text import escaped, regex
 
 _OUTLINE_SECTION = regex(r"(?m)^## +(?!(?i:summary) *$)(.*\S).*((?:\n(?!## ).*)*)")
 _GENERAL = regex(r"(?i)claims|points|findings|stands out|highlights|details|facts|ideas|notes")
-_MOST_TOPICS = 20
 
 
 def page(passages: Sequence[Passage], cues: Sequence[Cue], brief: Brief, shown: str) -> str:
@@ -71,14 +70,14 @@ def _filled(text: Quotable, cues: Sequence[Cue], heading: str, guide: str) -> li
 
 
 def _by_topic(text: Quotable, cued: Sequence[PageLine], titles: Sequence[str]) -> list[PageSection]:
-    """`titles` has each passage's. Of too many topics, those that hold least share a section."""
+    """`titles` has each passage's. Of more than 20 topics, those that hold least share a section."""
     found: dict[str, list[PageLine]] = {title: [] for title in titles}
     for line in cued:
         found[titles[line.order[0] - 1]].append(line)
-    rest = sorted(found, key=lambda title: (-len(found[title]), -titles.count(title)))[_MOST_TOPICS:]
+    rest = sorted(found, key=lambda title: (-len(found[title]), -titles.count(title)))[20:]
     others = [line for title in rest for line in found.pop(title)]
     for title, lines in found.items():
         under = [each for each in text.prose or text.all if titles[each.number - 1] == title]
-        lines += map(line_of, picked(under, 3) or under[:1])
+        lines += map(line_of, picked(under, 3) or ([] if lines else under[:1]))
     sections = [PageSection(escaped(title), lines) for title, lines in found.items()]
     return [*sections, PageSection("Other topics", others, f"{len(rest)} more" if rest else "")]

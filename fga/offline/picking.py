@@ -40,6 +40,7 @@ def matching(quotations: Sequence[Quotation], query: str) -> list[Quotation]:
 def _ease(quotation: Quotation, index: int) -> float:
     """How well it reads out of its place, for its length. What is written mostly opens with what it is about."""
     words, is_spoken = quotation.words, quotation.source.kind == "speech"
-    faults = (len(words) > LONGEST) + bool(_LEANS_ON_ANOTHER.match(words)) + max(6 - len(quotation.terms), 0)
-    faults += words[-1].isalnum() + len(_RAMBLING.findall(quotation.lower)) if is_spoken else 0
+    faults = (len(words) > LONGEST) + bool(_LEANS_ON_ANOTHER.match(words))
+    if is_spoken:
+        faults += words[-1].isalnum() + len(_RAMBLING.findall(quotation.lower)) + max(6 - len(quotation.terms), 0)
     return float(0.65**faults / len(words) ** 0.25 * (1 if is_spoken else max(6 - 2 * index, 1)))

@@ -1,5 +1,6 @@
 """The report that fga writes with no model."""
 
+import asyncio
 import random
 import re
 from pathlib import Path
@@ -9,9 +10,13 @@ from support.documents import CASES
 from support.machine import NOTE, ROOT
 
 import fga
+from fga.agents.prompts import Brief
 from fga.checks.checker import Checker
+from fga.engines.base import Call
+from fga.offline import OfflineEngine
 from fga.offline.quotations import fluent
 from fga.readers import from_text, read
+from fga.sources import cut
 
 pytestmark = pytest.mark.quick
 
@@ -111,11 +116,24 @@ def test_the_i_of_a_mail_is_its_sender():
         ("Priya, can you send the rota by Friday?", "Priya"),
         ("We will send the rota by Friday.", None),
         ("I'll repaint the sign.", "Tomas"),
+        ("The on-call engineer will send the rota by Friday.", "On-call engineer"),
     ],
 )
 def test_a_task_that_is_handed_out_is_not_the_speakers(said, owner):
     talk = f"Mira: I think the rota is late.\nTomas: {said}\nMira: Thanks, that helps us.\nTomas: You are welcome.\n"
     assert [each.owner for each in findings(talk, "task")] == [owner]
+
+
+def test_a_speakers_title_is_no_part_of_what_was_said():
+    talk = "Hon. Mary Ng: I will send the rota by Friday.\nTomas: Thanks, that helps us.\n" * 2
+    assert {(each.owner, each.text) for each in findings(talk, "task")} == {
+        ("Hon. Mary Ng", "“I will send the rota by Friday.”")
+    }
+
+
+def test_a_long_sentence_is_quoted_as_far_as_its_promise():
+    [task] = findings(f"After {'the survey of the north bay and ' * 12}all that, I will call the roofer.", "task")
+    assert "call the roofer" in task.text
 
 
 def test_what_happened_by_a_date_is_no_task():
@@ -232,6 +250,22 @@ def test_logs_and_a_post_mortem_give_one_timeline(machine):
     machine.run("analyze", "auth.log", "post-mortem.md", "--combine", "--engine=offline")
     timeline = sections(machine.report())["Timeline"]
     assert re.findall(r"\*\*.*?(\d\d:\d\d)", timeline) == ["09:05", "09:10", "09:40", "09:55", "10:27"]
+
+
+def test_a_merge_keeps_each_findings_own_citation(machine):
+    Path("a.md").write_text("The shed leaks in the north bay.\n\n- [ ] Call the roofer\n")
+    Path("b.md").write_text("- [ ] Buy slates for the roof\n")
+    sessions = [fga.analyze(name, engine="offline").session.id for name in ("a.md", "b.md")]
+    report = machine.run("session", "merge", *sessions, "--engine=offline").stdout
+    tasks = sections(report)["Tasks"]
+    assert re.findall(r"“(\w+).*\[(\w\.md):", tasks) == [("Call", "a.md"), ("Buy", "b.md")]
+    assert "removed" not in report
+
+
+def test_the_engine_reads_values_and_not_the_prompt():
+    passages = tuple(cut(from_text(POST_MORTEM, "n.md")))
+    call = Call("wisdom_synthesis", "", "", pieces=passages, brief=Brief(outlines=("## Timeline",), words=200))
+    assert "**09:40** “The disk fills" in asyncio.run(OfflineEngine([]).answer(call))
 
 
 def test_a_date_with_no_year_takes_that_of_its_own_document(machine):
