@@ -1,73 +1,83 @@
-"""Write the report's page from the document itself: a summary, then its sections."""
+"""Write the report's page from the document itself: a summary, then an outline's sections or one for each topic."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from fga.offline.brief import Outline
-from fga.offline.items import SUMMARY, Item, Part, fitted, listing, tally
-from fga.offline.outlined import outlined
-from fga.offline.ranking import is_informative
-from fga.offline.spotting import Text, item
-from fga.offline.topics import by_topic
+from fga.agents import Cue
+from fga.agents.prompts import Brief
+from fga.offline.cues import Quotable, kind_of
+from fga.offline.events import timeline
+from fga.offline.layout import HEADINGS, SUMMARY, PageSection, fitted, tally
+from fga.offline.lines import PageLine, line_of
+from fga.offline.picking import matching, picked
+from fga.replies.fields import Section
+from fga.sources import Passage
 from fga.text import escaped, regex
 
-_QUOTED = regex(r"“[^“”]+”|`[^`]+`")
-_MOST_NAMES = 4
+_OUTLINE_SECTION = regex(r"(?m)^## +(?!(?i:summary) *$)(.*\S).*((?:\n(?!## ).*)*)")
+_GENERAL = regex(r"(?i)claims|points|findings|stands out|highlights|details|facts|ideas|notes")
 
 
-def page(text: Text, outline: Outline, shown: str) -> str:
-    """`shown` is what the report holds besides this page, and so is not to be repeated."""
-    quotations = set(_QUOTED.findall(shown))
-
-    def fresh(items: Iterable[Item]) -> list[Item]:
-        return [each for each in items if quotations.isdisjoint(_QUOTED.findall(each.text))]
-
-    parts = outlined(text, outline) if outline.headings else by_topic(text)
-    lead = _lead(text, parts)
-    for part in parts:
-        part.items = fresh(part.items)
-    if text.digest.overview:
-        summary = Part(SUMMARY, text.digest.overview[:3])
-    elif sum(part.is_topic for part in parts) > 1 and (pressing := _most_pressing(parts)):
-        summary = Part(SUMMARY, pressing, is_topic=True, lead=f"{lead}; the most pressing")
+def page(passages: Sequence[Passage], cues: Sequence[Cue], brief: Brief, shown: str) -> str:
+    """Of the outlines that a model would be offered, it takes the first, which is the likeliest."""
+    text = Quotable(passages)
+    pressing = [cue for cue in cues if kind_of(cue) != "point"]
+    if outline := dict(_OUTLINE_SECTION.findall("".join(brief.outlines[:1]))):
+        sections = [PageSection(heading, _filled(text, cues, heading, guide)) for heading, guide in outline.items()]
+        # Tasks and the like get a section anyway. But in a novel, "I will go" is no task.
+        only_sure = text.is_long or any(each.source.is_digest for each in passages)
+        kinds = {Section().under(heading).kind for heading in outline}
+        found = text.cued((cue for cue in pressing if kind_of(cue) not in kinds), only_sure=only_sure)
+        sections += [PageSection(name, [one for one in found if one.kind == kind]) for kind, name in HEADINGS.items()]
     else:
-        best = fresh(_most_telling(text, parts))[: 3 if text.is_long else 2]
-        summary = Part(SUMMARY, best, lead=f"{lead}; in its own words" if best else lead)
-    return fitted([summary, *parts], outline.words)
+        titles = {passage: topic.title for topic in brief.topics for passage in topic.passages}
+        found = text.cued(pressing, only_sure=len(text.all) > 1500)  # a book is no one's notes
+        sections = _by_topic(text, found, [titles.get(each, HEADINGS["point"]) for each in passages])
+    return fitted([_summary(text, sections, by_topic=not outline), *sections], brief.words or 800, shown)
 
 
-def _most_pressing(parts: Sequence[Part]) -> list[Item]:
-    """The worst risk and the first decision, as long as their topics keep something."""
-    spare = [each for part in parts if len(part.items) > 1 for each in part.items]
-    risks = sorted((each for each in spare if each.kind == "risk"), key=lambda each: each.rank)
-    return [*risks[:1], *[each for each in spare if each.kind == "decision"][:1]]
+def _summary(text: Quotable, sections: Sequence[PageSection], *, by_topic: bool) -> PageSection:
+    """It takes no line that a section needs."""
+    found = [line for section in sections for line in section.lines if line.kind not in ("point", "event")]
+    counts = tally(found)
+    if not text.prose:
+        return PageSection(SUMMARY, [], f"Settings or code, in which fga's rules find {counts or 'no risk'}")
+    if by_topic and (worst := [line for line in found if line.kind in ("risk", "decision")]):
+        return PageSection(SUMMARY, [min(worst, key=lambda line: line.rank)], f"Of {counts}, this presses most")
+    needed = {line.key for each in sections if not _GENERAL.search(each.heading) for line in each.lines[:1]}
+    best = list(text.abstract)[:3] or picked(text.prose, 3) or text.prose[:2]
+    lines = [line for line in map(line_of, best) if line.key not in needed]
+    return PageSection(SUMMARY, lines, counts and f"Its findings include {counts}")
 
 
-def _most_telling(text: Text, parts: Sequence[Part]) -> list[Item]:
-    """Of the lines that no section needs. What is written mostly says at its start what it is about."""
-    needed = {each.key for part in parts for each in part.items if each.kind != "point"}
-    needed |= {each.key for part in parts if not part.is_general for each in part.items[: 1 if part.is_topic else 2]}
-    prose = [quote for quote in text.quotes if not quote.is_code and quote.key not in needed]
-    abstract = text.listed(re.compile(r"^(?:abstract|(?:executive |incident )?summary|tl;dr|overview|what happened)$"))
-    opening = [quote for quote in list(abstract) or prose[:3] if is_informative(quote) and quote.key not in needed]
-    opening = [quote for quote in opening if not quote.is_spoken and quote.number == opening[0].number]
-    best = opening or text.ranking.key(prose, 6)
-    return list(map(item, best if best or any(part.items for part in parts) else text.quotes[:2]))
+def _filled(text: Quotable, cues: Sequence[Cue], heading: str, guide: str) -> list[PageLine]:
+    """The lines for a section, by what its heading means."""
+    meaning, name = Section().under(heading), heading.lower()
+    if meaning.kind == "event":
+        return timeline(each for each in text.all if each not in text.abstract)
+    if meaning.kind != "point":
+        return text.cued(cue for cue in cues if kind_of(cue) == meaning.kind)
+    if name in ("in force", "settings"):
+        return list(map(line_of, picked([each for each in text.all if each.is_code], 14)))
+    feeding = [cue for cue in cues if name in (cue.feeds.lower(), cue.heading.lower()) and not cue.rules]
+    own = text.listed(re.compile(rf"^(?:\w+ )?{re.escape(name.rstrip('s'))}s?$"))
+    found = [*map(line_of, own), *text.cued(feeding)][:6]
+    if _GENERAL.search(heading):
+        points = [each for each in text.prose if not each.source.is_digest]  # a digest has made its points
+        return [*found, *map(line_of, [*text.abstract, *picked(points, 12)])]
+    matches = [] if found or feeding or meaning.is_advice else matching(text.all, f"{heading} {guide}")
+    return found or [line_of(each) for each in matches if each.is_informative]
 
 
-def _lead(text: Text, parts: Sequence[Part]) -> str:
-    speakers = Counter(quote.voice for quote in text.quotes if quote.voice and quote.is_spoken)
-    names = [escaped(name) for name, _ in speakers.most_common(_MOST_NAMES)]
-    names += ["others"] if len(speakers) > _MOST_NAMES else []
-    counts = tally(each for part in parts for each in part.items)
-    if sum(part.is_topic for part in parts) > 1:
-        what = "Notes on several topics"
-    elif len({quote.passage.source for quote in text.quotes}) > 1:
-        what = "Several documents"
-    elif all(quote.is_code for quote in text.quotes):
-        return f"Settings or code, in which fga's rules find {counts or 'no risk'}"
-    else:
-        what = f"A conversation between {listing(names)}" if len(names) > 1 else "A talk" if names else "A text"
-        what += f" about {listing(subjects)}" if (subjects := text.ranking.subjects(4)) else ""
-    return f"{what}, with {counts}" if counts else what
+def _by_topic(text: Quotable, cued: Sequence[PageLine], titles: Sequence[str]) -> list[PageSection]:
+    """`titles` has each passage's. Of more than 20 topics, those that hold least share a section."""
+    found: dict[str, list[PageLine]] = {title: [] for title in titles}
+    for line in cued:
+        found[titles[line.order[0] - 1]].append(line)
+    rest = sorted(found, key=lambda title: (-len(found[title]), -titles.count(title)))[20:]
+    others = [line for title in rest for line in found.pop(title)]
+    for title, lines in found.items():
+        under = [each for each in text.prose or text.all if titles[each.number - 1] == title]
+        lines += map(line_of, picked(under, 3) or ([] if lines else under[:1]))
+    sections = [PageSection(escaped(title), lines) for title, lines in found.items()]
+    return [*sections, PageSection("Other topics", others, f"{len(rest)} more" if rest else "")]
