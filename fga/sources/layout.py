@@ -46,13 +46,16 @@ class Block:
     is_code: bool = False
 
 
-class Heading(NamedTuple):
+class SectionTitle(NamedTuple):
     start: int
     level: int
     title: str
 
 
-def headings(text: str, found: Sequence[Block]) -> list[Heading]:
+Heading = SectionTitle
+
+
+def headings(text: str, found: Sequence[Block]) -> list[SectionTitle]:
     """The headings that are marked as such or, in a text that marks none, the titles on lines of their own."""
     marked, unmarked = [], []
     for block in found:
@@ -60,9 +63,9 @@ def headings(text: str, found: Sequence[Block]) -> list[Heading]:
             continue
         if mark := _MARKED.match(text, block.start, block.end):
             level = len(mark[1]) if mark[1] else 1 if mark[4] else 2
-            marked.append(Heading(block.start, level, _title(mark)))
+            marked.append(SectionTitle(block.start, level, _title(mark)))
         else:
-            unmarked.append(Heading(block.start, 1, block.heading))
+            unmarked.append(SectionTitle(block.start, 1, block.heading))
     return marked or unmarked
 
 

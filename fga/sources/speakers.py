@@ -14,8 +14,8 @@ from fga.text import regex
 
 _LABEL = regex(
     r"^[ \t]*```.*(?:\n(?![ \t]*```).*)*+(?:\n.*)?"
-    r"|^(?:\*\*)?(?P<name>@?[^\W\d_][^\n:：*=(\[{<|\"/?!;]{0,60}+(?:[(\[][^\n:]{1,120}[)\]])?)"
-    r"(?:\*\*)?(?::(?:\*\*)?(?:[ \t]+|$)|：(?:\*\*)? ?)(?P<words>.*)",
+    r"|^(?:\*\*|(\[))?(?P<name>@?[^\W\d_][^\n:：*=(\[\]{<|\"/?!;]{0,60}+(?:[(\[][^\n:]{1,120}[)\]])?)"
+    r"(?(1)\])(?:\*\*)?(?::(?:\*\*)?(?:[ \t]+|$)|：(?:\*\*)? ?)(?P<words>.*)",
     re.MULTILINE,
 )
 _READ_LABEL = regex(r"^(?P<name>[^#\n][^:\n]{0,149}): (?P<words>.*)", re.MULTILINE)
@@ -30,9 +30,9 @@ _FIELD = regex(
     r"|total|figure|table|chapter|section|part|day|week|phase|keyword|duration|label|value|text|command|default|blocker"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|hinweis|datum|achtung|nota|remarque|注意|备注)s?"
 )
-_PARTICLES = frozenset(["van", "von", "der", "den", "de", "del", "da", "di", "du", "la", "le", "bin", "al", "of", "ap"])
+PARTICLES = frozenset(["van", "von", "der", "den", "de", "del", "da", "di", "du", "la", "le", "bin", "al", "of", "ap"])
 _PERSONAL = regex(
-    r"\bI\b|[?？我你私]|(?i:\b(?:i['’]\w+|i (?:will|can|am|have)|we|me|my|let['’]s|yes|yeah|ok|okay|thanks"
+    r"\bI\b|[?？؟我你私]|(?i:\b(?:i['’]\w+|i (?:will|can|am|have)|we|me|my|let['’]s|yes|yeah|ok|okay|thanks"
     r"|ich|wir|je|nous|vous|yo|я|мы)\b)"
 )
 _SENTENCE = regex(r"(?:[^\W\d_]+[,'’]? ){3}|[^\W\d_] ?[.?!…。？！।؟]$")
@@ -79,12 +79,17 @@ def is_name(label: str) -> bool:
     return _is_label(label) and not any(_FIELD.fullmatch(word) for word in _words(label)[:1] + _words(label)[-1:])
 
 
+def personal_share(texts: Sequence[str]) -> float:
+    """How many of them ask, agree or speak of themselves."""
+    return sum(bool(_PERSONAL.search(text)) for text in texts) / max(len(texts), 1)
+
+
 @lru_cache(maxsize=1 << 10)
 def _is_label(label: str) -> bool:
     words = _words(label)
     if not 0 < len(words) <= 6:
         return False
-    is_proper = all(not word.islower() or word in _PARTICLES for word in words)
+    is_proper = all(not word.islower() or word in PARTICLES for word in words)
     return is_proper or (len(words) <= 2 and (label.islower() or bool(_FIELD.fullmatch(words[0]))))
 
 
@@ -115,15 +120,14 @@ def _spoken(labels: Sequence[re.Match[str]], text: str) -> list[re.Match[str]]:
         if _name(label) in talkers or (label["words"] and uses[_name(label)] > 1 and not _name(label).islower())
     ]
     sample = [_opening(label, text) for label in named[:500]]
-    personal = sum(bool(_PERSONAL.search(words)) for words in sample) / max(len(sample), 1)
     sentences = sum(bool(_SENTENCE.search(words)) for words in sample) / max(len(sample), 1)
     returns = any(uses[name] > 1 for name in talkers)
     if returns and sentences >= 0.5 and _share(named, text) > 0.5:
         return named
-    if personal < (0.25 if returns else 0.5):
+    if personal_share(sample) < (0.25 if returns else 0.5):
         return []
     # Amid other text, a turn stands next to somebody else's, or bears a full name.
-    heard = {_name(label) for label in named if _is_full_name(_name(label)) and re.search(r"\bI\b", label["words"])}
+    heard = {_name(label) for label in named if is_full_name(_name(label)) and re.search(r"\bI\b", label["words"])}
     for one, other in pairwise(named):
         between = text[one.end() : other.start()]
         is_regular = uses[_name(one)] > 1 or uses[_name(other)] > 1
@@ -137,5 +141,5 @@ def _opening(label: re.Match[str], text: str) -> str:
     return label["words"][:300] or text[label.end() + 1 : label.end() + 300].partition("\n")[0].partition(": ")[0]
 
 
-def _is_full_name(name: str) -> bool:
+def is_full_name(name: str) -> bool:
     return " " in name and name.istitle()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from unicodedata import east_asian_width
 
 from fga.readers.file import File
@@ -55,10 +56,10 @@ def as_source(file: File, recording: Recording) -> Source:
         for cue in recording.cues
         if (words := _plain(cue.words))
     ]
-    cues = cues if any(cue.speaker for cue in cues) else list(_with_speakers(cues, recording.is_cut))
+    cues = cues if any(cue.speaker for cue in cues) else list(with_speakers(cues, recording.is_cut))
     rows: list[tuple[str, tuple[int, str]]] = []
     day = ""
-    for cue in _sentences(cues) if recording.is_cut else cues:
+    for cue in _sentences(list(_without_loops(cues))) if recording.is_cut else cues:
         mark = cue.line, "" if cue.start is None else _clock(int(cue.start))
         if rows and (cue.day != day or bool(mark[1]) > bool(rows[-1][1][1])):
             rows.append(("", mark))
@@ -79,7 +80,7 @@ def _clock(time: int) -> str:
     return f"{time // 3600:02}:{time // 60 % 60:02}:{time % 60:02}"
 
 
-def _with_speakers(cues: Sequence[Caption], is_cut: bool) -> Iterator[Caption]:
+def with_speakers(cues: Sequence[Caption], is_cut: bool) -> Iterator[Caption]:
     """Where names stand in the words, each holds until the next name, or the `>>` or dash of another voice."""
     labels = [_LABEL.match(cue.words) if cue.start is not None else None for cue in cues]
     uses = Counter(label["name"] for label in labels if label and label["name"])
@@ -100,6 +101,13 @@ def _with_speakers(cues: Sequence[Caption], is_cut: bool) -> Iterator[Caption]:
             speaker = "" if has_lapsed or (label and label["change"]) else speaker
             yield replace(cue, speaker=speaker)
         until = cue.end
+
+
+def _without_loops(cues: Sequence[Caption]) -> Iterator[Caption]:
+    """In a silence, Whisper writes one phrase over and over. Three votes in a row are no loop."""
+    for _, same in groupby(cues, lambda cue: (cue.speaker, cue.words)):
+        first, *rest = same
+        yield from [replace(first, words=f"{first.words} [{len(rest) + 1} times]")] if rest[3:] else [first, *rest]
 
 
 def _sentences(cues: Sequence[Caption]) -> list[Caption]:

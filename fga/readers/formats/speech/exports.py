@@ -1,4 +1,4 @@
-"""Speech as data: the segments of Whisper and its kin, and the messages of Slack."""
+"""Speech as data: the segments of Whisper and its kin, and the messages of chat apps."""
 
 import re
 from collections.abc import Iterator
@@ -12,34 +12,65 @@ from typing import Any
 import orjson
 
 from fga.readers.formats.speech.cues import Caption, Recording
+from fga.readers.formats.speech.moments import in_iso, moment_in
 from fga.text import regex
 
 _Item = dict[str, Any]
+# What apps call the parts of an export. The first field that is filled counts.
+_LIST = ("segments", "transcription", "chunks", "messages", "value")
+_SENDER = ("user_profile", "from", "author", "sender", "sender_name", "creator", "actor", "username", "bot_profile")
+_NAME = ("real_name", "profile", "nickname", "display_name", "displayName", "name", "user", "application")
+_SENT = ("ts", "date", "timestamp", "timestamp_ms", "createdDateTime", "created_date", "created_at", "origin_server_ts")
+_WORDS = ("text", "content", "body")
+_ATTACHED = ("attachments", "embeds", "files", "file_name", "photo")
+_SHOWN = ("pretext", "title", "name", *_WORDS, "description", "value", "fields", "elements", "blocks", "fileName")
+_OF_RECORDS = ("level", "severity", "title", "subject", "rating")
+
+_EXPORT = regex(r'"ts": ?"\d+\.\d+"|"(?:segments|transcription)": ?\[\s*\{[^{}]*"(?:start|timestamps)"')
 _LINK = regex(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
+_TAG = regex(r"</?(?:(p|div|br|li|td)|\w+)(?:\s[^<>]*)?/?>")
 _LONGEST = 10**6
 
 
+class DamagedExportError(Exception):
+    """A file is plainly Slack's or Whisper's, and cannot be read as that."""
+
+
 def read(text: str, path: Path | None) -> Recording | None:
-    if text.startswith("start\tend\ttext\n"):
+    if re.match(r"start[\t,]end[\t,]text\n", text):
         return _table(text)
-    if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or '"text"' not in text:
+    if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or not any(f'"{key}"' in text for key in _WORDS):
         return None
     try:
         data = orjson.loads(text)
-        whole = data if isinstance(data, dict) else {"segments": data}
-        items = next(whole[key] for key in ("segments", "transcription", "chunks", "messages") if key in whole)
-        if "ts" in items[0]:
-            return _slack(items, whole.get("users") or _users_above(path), _lines(text, "ts", len(items)))
+        items, users = (_field(data, _LIST), data.get("users")) if isinstance(data, dict) else (data, None)
+        if (
+            (key := next(filter(items[0].get, _SENT), ""))
+            and not isinstance(items[0][key], list)
+            and "start" not in items[0]
+        ):
+            return _chat(items, key, text, users or (_users_above(path) if key == "ts" else []))
         return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
-    except (ValueError, LookupError, TypeError, AttributeError, StopIteration, OverflowError, OSError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError) as error:
+        if _EXPORT.search(text) and not re.search(r"\}\n\{", text):  # a log has an object on each line
+            is_torn = isinstance(error, orjson.JSONDecodeError)
+            raise DamagedExportError(
+                f"its JSON is invalid ({error})" if is_torn else "an entry is not as expected"
+            ) from None
         return None  # JSON of some other shape
 
 
+def _field(item: _Item, keys: tuple[str, ...]) -> Any:
+    return next((item[key] for key in keys if item.get(key)), "")
+
+
 def _table(text: str) -> Recording | None:
-    """Whisper's TSV, whose times are milliseconds."""
-    rows = [re.fullmatch(r"(\d{1,9})\t(\d{1,9})\t?(.*)", line) for line in text.split("\n")[1:]]
+    """Whisper's TSV and whisper.cpp's CSV, whose times are milliseconds."""
+    rows = [re.fullmatch(r'(\d{1,9})[\t,](\d{1,9})(?:,"(.*)"|\t?(.*))', line) for line in text.split("\n")[1:]]
     cues = [
-        Caption(line, int(row[1]) / 1000, row[3], end=int(row[2]) / 1000) for line, row in enumerate(rows, 2) if row
+        Caption(line, int(row[1]) / 1000, row[3] or row[4] or "", end=int(row[2]) / 1000)
+        for line, row in enumerate(rows, 2)
+        if row
     ]
     return Recording(cues, is_cut=True) if len(cues) == len(rows) else None
 
@@ -69,23 +100,31 @@ def _segment(item: _Item, line: int) -> Caption:
     return Caption(line, start, item["text"].strip(), name, float(end or start))
 
 
-def _slack(messages: list[_Item], users: list[_Item], lines: list[int]) -> Recording | None:
-    if not all("user" in message or message.get("type") == "message" for message in messages):
+def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Recording | None:
+    """None for other records with a time, such as a log's or a list of issues."""
+    is_slack = key == "ts" and all("user" in each or each.get("type") == "message" for each in messages)
+    have_senders = sum(bool(_field(each, _SENDER) and _field(each, _WORDS)) for each in messages) * 2 > len(messages)
+    if sum(bool(_field(each, _OF_RECORDS)) for each in messages) * 2 > len(messages) or not (is_slack or have_senders):
         return None
-    names = {user["id"]: _name(user.get("profile", {}) | user) for user in users}
-    for message in messages:
-        names |= {id[1:]: name for id, name in _LINK.findall(message.get("text") or "") if name and id[1:] not in names}
-        if "user" in message and (name := _name(message.get("user_profile", {}))):
-            names[message["user"]] = name
+    names = {id[1:]: name for id, name in _LINK.findall(text) if name and is_slack}
+    names |= {user["id"]: _name(user) for user in users}
+    names |= {each["user"]: name for each in messages if is_slack and (name := _name(each.get("user_profile")))}
     cues = []
-    for message, line in sorted(zip(messages, lines, strict=True), key=lambda pair: float(pair[0]["ts"])):
-        sent = datetime.fromtimestamp(float(message["ts"]), UTC)
-        user = message.get("user", "")
-        speaker = names.get(user) or message.get("username") or _name(message.get("bot_profile", {})) or user
-        words = unescape(_LINK.sub(lambda link: _shown(link, names), " ".join(_parts(message))))
-        cue = Caption(line, sent.hour * 3600 + sent.minute * 60 + sent.second, words, str(speaker or "Slack"))
-        cues.append(replace(cue, day=sent.date().isoformat()))
-    return Recording(cues, date=cues[0].day, notice="times are in UTC, and reactions are left out.")
+    for message, line in zip(messages, _lines(text, key, len(messages)), strict=True):
+        sent = str(message[key])
+        if is_epoch := sent.replace(".", "").isdigit():
+            sent = f"{datetime.fromtimestamp(float(sent) / (1000 if float(sent) > 1e11 else 1), UTC):%F %T}"
+        if not (moment := moment_in(sent)):
+            return None
+        words = " ".join(_parts(message))
+        words = unescape(_LINK.sub(lambda link: _shown(link, names), words)) if is_slack else words
+        user = _name(message.get("user"))
+        speaker = names.get(user) or _name(_field(message, _SENDER)) or user or "Unknown"
+        cues.append(Caption(line, moment.seconds(), words, speaker, day=moment.day))
+    days = in_iso([cue.day for cue in cues])
+    cues = sorted((replace(cue, day=days.get(cue.day, cue.day)) for cue in cues), key=lambda cue: (cue.day, cue.start))
+    notice = f"{'times are in UTC, and ' if is_epoch else ''}reactions are left out."
+    return Recording(cues, date=min(days.values(), default=""), notice=notice)
 
 
 def _users_above(path: Path | None) -> list[_Item]:
@@ -96,16 +135,29 @@ def _users_above(path: Path | None) -> list[_Item]:
     return []
 
 
-def _name(profile: _Item) -> str:
-    return str(profile.get("real_name") or profile.get("display_name") or profile.get("name") or "")
+def _name(sender: Any) -> str:
+    return next(filter(None, map(_name, map(sender.get, _NAME))), "") if isinstance(sender, dict) else str(sender or "")
 
 
 def _parts(message: _Item) -> Iterator[str]:
-    yield message.get("text") or ""
-    for attachment in message.get("attachments", []):
-        shown = [attachment[key] for key in ("pretext", "title", "text") if attachment.get(key)]
-        yield from shown or [attachment.get("fallback", "")]
-    yield from (f"(file: {file['name']})" for file in message.get("files", []) if file.get("name"))
+    yield (words := _words(_field(message, _WORDS)))
+    # What a person typed is in Slack's blocks once more. A bot's text is at most a summary of them.
+    blocks = [block for block in message.get("blocks", []) if not words or block.get("type") != "rich_text"]
+    yield from (shown for shown in map(_words, blocks) if shown != words)
+    for key in _ATTACHED:
+        for each in attached if isinstance(attached := message.get(key) or [], list) else [attached]:
+            if shown := _words(each) if key != "files" else each.get("name"):
+                yield shown if key in ("attachments", "embeds") else f"(file: {shown})"
+
+
+def _words(part: Any) -> str:
+    """What a part of a message shows. A list that has bare strings is one sentence, cut where its style changes."""
+    if isinstance(part, list):
+        return ("" if any(isinstance(each, str) for each in part) else " ").join(map(_words, part))
+    if not isinstance(part, dict):
+        return str(part or "")
+    words = " ".join(filter(None, (_words(part.get(key)) for key in _SHOWN))) or str(_field(part, ("fallback", "url")))
+    return unescape(_TAG.sub(lambda tag: " " if tag[1] else "", words)) if part.get("contentType") == "html" else words
 
 
 def _shown(link: re.Match[str], names: dict[str, str]) -> str:

@@ -1,153 +1,144 @@
-"""Transcripts and chats as text, in which a line with a time opens each turn."""
+"""Transcripts and chats as text, in which a header with a time opens each turn."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from html import unescape
+from itertools import groupby
 
-from fga.readers.formats.speech.cues import Caption, Recording, seconds
-from fga.sources.speakers import is_name
+from fga.readers.formats.speech.cues import Caption, Recording, seconds, with_speakers
+from fga.readers.formats.speech.headers import Header, readings
+from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso
+from fga.sources.speakers import is_full_name, is_name, personal_share
+from fga.sources.structure import column_names
 from fga.text import regex
-from fga.text.dates import DATE, day_of
 
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
-_TIME = rf"(?P<time>{_CLOCK})(?: ?(?P<half>[AaPp])\.? ?[Mm]\b\.?)?"
-_DAY = r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})\.?,? {1,3}"
-_NAME = r"(?P<name>[^\W\d][^:\t]{0,150}?)"
-_WORDS = r"(?P<words>.*)"
-_FORMS = (
-    rf"\[{_DAY}{_TIME}\] (?:~ ?)?(?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on iOS
-    rf"{_DAY}(?!\d+:\d\d:){_TIME} [-–] (?:(?P<name>[^:]{{1,70}}):(?: |$))?{_WORDS}",  # WhatsApp on Android
-    rf"(?:{_DAY})?{_TIME}\s+From +{_NAME}(?: +[Tt]o +[^:]{{1,70}})? ?:{_WORDS}",  # Zoom's chat
-    rf"\[?(?:{_DAY})?{_TIME}\]? <[ @+]?(?P<name>[^\s<>]{{1,40}})> {_WORDS}",  # IRC
-    rf"\[{_NAME}\] {_TIME}$",  # Zoom's captions
-    rf"{_NAME}:? ?[(\[]{_TIME}[)\]]:?{_WORDS}",  # Rev and podcasts
-    rf"{_NAME}(?: [-–|])?\s{{1,9}}{_TIME}:?$",  # Otter, Teams, and Slack copied from the screen
-    rf"{_NAME}(?: {{2,9}}|\t){_TIME}\s{_WORDS}",
-    rf"[(\[]?{_TIME}(?: ?(?:-->|-|–) ?(?P<end>{_CLOCK}))?[)\]]?(?:\s+|$){_WORDS}",  # Meet, Whisper, YouTube, fabric
-)
-_UNSEEN = str.maketrans("", "", "\u200e\u200f")
+_MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=\d+:\d\d)|\\(?=[-.!\[\]_])|^={9,}$")
 _CREDIT = regex(
-    r"Transcribed by .{1,40}|This editable transcript was computer generated.*|(?:Meeting|Transcription) ended after.*"
-    r"|.{1,70} stopped transcription"
+    r"[#* ]*(?:Transcribed by .{1,40}|This editable transcript was computer generated.*|Exported [\d,]+ message\(s\)"
+    r"|(?:Meeting|Transcription) ended after.*|.{1,70} stopped transcription)"
 )
-_LEVEL = regex(r"\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:")
+_MACHINE = regex(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:|^\W*\{")
 _SAMPLE = 300
 _MOST_ABOVE = 20
 """The lines that a title, a date and a list of those present may take."""
 
 
 def read(text: str) -> Recording | None:
-    sample = [_tidy(line) for line in text[:50_000].split("\n")[:_SAMPLE]]
-    if not any(re.search(r"\d:\d\d", line) for line in list(filter(None, sample))[: _MOST_ABOVE + 1]):
-        return None
-    for form in map(re.compile, _FORMS):
-        heads = _heads(sample, form)
-        if _fits(heads, sample):
-            lines = [_tidy(line) for line in text.split("\n")]
-            return _recording(_heads(lines, form), lines)
+    sample = _lines(text[:50_000])[:_SAMPLE]
+    for find in readings(sample):
+        if _is_speech(find(sample), sample) and not column_names(text):
+            lines = _lines(text)
+            return _recording(headers, lines) if (headers := find(lines)) else None
     return None
 
 
-def _tidy(line: str) -> str:
-    return line.translate(_UNSEEN).replace("**", "").strip()
+def _lines(text: str) -> list[str]:
+    return [_MARKUP.sub("", line).strip() for line in text.split("\n")]
 
 
-def _heads(lines: Sequence[str], form: re.Pattern[str]) -> dict[int, dict[str, str]]:
-    """The lines that open a turn, by row."""
-    heads = {row: head.groupdict("") for row, line in enumerate(lines) if (head := form.match(line))}
-    if not form.pattern.startswith(_NAME):
-        return heads
-    # "See you at 9:30" and "March 4, 2026, 9:00" end in a time too.
-    names = {name for name in {head["name"] for head in heads.values()} if is_name(name) and not DATE.search(name)}
-    uses = Counter(head["name"] for head in heads.values())
-    names -= {name for name in names if name.islower() and " " in name and uses[name] == 1}
-    return {row: head for row, head in heads.items() if head["name"] in names}
-
-
-def _fits(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> bool:
+def _is_speech(headers: Sequence[Header], lines: Sequence[str]) -> bool:
     """An agenda, a timeline and a log have times too. But in speech people answer, or the clock starts at nought."""
-    if not heads or sum(map(bool, lines[: min(heads)])) > _MOST_ABOVE:
+    if not headers or sum(map(bool, lines[: headers[0].first])) > _MOST_ABOVE:
         return False
-    # "[2026-03-04 09:00:05] worker: started" is a program's.
-    dated = [head for head in heads.values() if head.get("day") and head.get("name")]
-    is_chat = any(not (head["day"][:4].isdigit() and head["name"].islower()) for head in dated)
-    if dated and not is_chat and "> " not in lines[min(heads)]:
+    first, below = headers[0].moment, [line for line in lines[headers[0].first :] if line]
+    said = list(_cues(headers, lines))
+    if len(said) < max(2, 0.6 * len(headers)) or (first.day and re.search("[.,]", first.clock)):
         return False
-    if not is_chat and any(re.match(r"#{1,6} \D", line) for line in lines[min(heads) :]):
+    if sum(bool(_MACHINE.search(f"{cue.speaker} {cue.words}".strip())) for cue in said) * 3 > len(said):
         return False
-    said = list(_cues(heads, lines))
-    if len(said) < 2 or sum(bool(_LEVEL.search(f"{cue.speaker} {cue.words}".strip())) for cue in said) * 3 > len(said):
+    if not first.day and any(re.match(r"#{1,6} \D", line) and not _CREDIT.match(line) for line in below):
         return False
-    if len({re.sub(r"\S*\d", "", cue.words[:100]) for cue in said}) * 3 < len(said):
-        return False
-    names = Counter(cue.speaker or (cue.words.partition(": ")[0] if ": " in cue.words[:70] else "") for cue in said)
-    named = sum(count for name, count in names.items() if is_chat or is_name(name))
-    first = heads[min(heads)]
-    if named * 2 > len(said) and (is_chat or min(heads) < 2 or "name" in first or not first["words"]):
-        speakers = Counter(head.get("name") for head in heads.values()) if "name" in first else names
-        if is_chat or max(speakers.values()) > 1:
-            return any(names)
-    is_bracketed = lines[min(heads)].startswith("[") and len(heads) == sum(map(bool, lines))
-    start = said[0].start or 0
-    return not first.get("day") and (start < (3600 if is_bracketed else 60) or "." in first.get("end", ""))
+    is_bracketed = first.before == "[" and len(headers) == len(below)
+    starts_early = not first.day and (said[0].start or 0) < (3600 if is_bracketed else 60) and not first.half
+    is_recording = "." in first.end or (starts_early and _is_varied(said))
+    if not (names := [header.name for header in headers if header.name]):
+        return is_recording or (not headers[0].words and _is_talk(list(with_speakers(said, False)), headers))
+    if is_recording and first.before.strip("([@ "):
+        return True
+    # Where only some cues of a recording have a name, it holds for the next ones too. That is left to `as_source`.
+    return len(names) >= len(headers) * (1 if is_recording else 0.5) and _is_talk(said, headers)
 
 
-def _recording(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Recording:
-    above = [Caption(row + 1, None, line.lstrip("# ")) for row, line in enumerate(lines[: min(heads)]) if line]
-    cues = list(_cues(heads, lines))
+def _is_talk(said: Sequence[Caption], headers: Sequence[Header]) -> bool:
+    """Whether these are people who take turns, and not the parts of a program or the items of an agenda."""
+    first = headers[0].moment
+    turns = Counter(header.name for header in headers if header.name) or Counter(cue.speaker for cue in said)
+    if sum(map(is_name, turns.elements())) * 2 <= turns.total():
+        return False
+    has_seconds = first.clock.count(":") > 1
+    take_turns = 1 < len(turns) <= max(0.8 * turns.total(), 2 if first.day else 0)
+    is_personal = personal_share([cue.words for cue in said]) >= 0.1
+    have_full_names = sum(map(is_full_name, turns.elements())) * 2 > turns.total()
+    if (is_personal and take_turns) or (have_full_names and has_seconds and (is_personal or take_turns)):
+        return True
+    # A log has seconds and mostly opens with the year. An agenda does not repeat its date.
+    is_chat = first.day and (not has_seconds or (first.before == "[" and not first.day[:4].isdigit()))
+    if is_chat and is_personal and headers[0].words and len(turns) == 1:
+        return True
+    return take_turns and bool(is_chat or not headers[0].words) and _is_varied(said)
+
+
+def _is_varied(said: Sequence[Caption]) -> bool:
+    """A log says the same with other numbers. Whisper's loops say exactly the same, and in a row."""
+    texts = [words for words, _ in groupby(cue.words[:100] for cue in said)]
+    return len({re.sub(r"\S*\d", "", words) for words in texts}) * 3 >= len(texts)
+
+
+def _recording(headers: Sequence[Header], lines: Sequence[str]) -> Recording:
+    top = lines[: _top(headers[0], lines)]
+    above = [Caption(row + 1, None, line.lstrip("# ")) for row, line in enumerate(top) if line]
+    cues = list(_cues(headers, lines))
     credits = 0
     while len(cues) > 1 and _CREDIT.fullmatch(cues[-1].words):
         credits += bool(cues.pop())
-    days = _in_iso([cue.day for cue in cues] if cues[0].day else [cue.words for cue in above])
-    first = heads[min(heads)]
+    days = in_iso([cue.day for cue in cues if cue.day] or [cue.words for cue in above])
+    is_named = any(header.name for header in headers)
+    is_cut = bool(headers[0].moment.end or not is_named) and len(headers) * 2 > len(cues) and _from_nought(headers)
+    cues = [replace(cue, words=unescape(cue.words)) for cue in cues] if is_cut else cues
     return Recording(
         [*above, *(replace(cue, day=days.get(cue.day, cue.day)) for cue in cues)],
-        is_cut="name" not in first and len(heads) * 2 > len(cues) and _counts_from_nought(first),
-        title=above[0].words[:200] if above else "",
+        is_cut,
+        title=next((cue.words[:200] for cue in above if not day_alone(cue.words)), ""),
         date=next(iter(days.values()), ""),
         notice="the transcriber's closing line is left out." if credits else "",
     )
 
 
-def _cues(heads: dict[int, dict[str, str]], lines: Sequence[str]) -> Iterator[Caption]:
+def _cues(headers: Sequence[Header], lines: Sequence[str]) -> Iterator[Caption]:
     """A cue for each paragraph under a name, and for each line under a bare time."""
-    is_recording = _counts_from_nought(heads[min(heads)])
-    for row, next_row in pairwise([*heads, len(lines)]):
-        head = heads[row]
-        start = _time(head, is_recording)
-        end = seconds(head["end"]) if head.get("end") else start + 3
-        paragraphs: list[tuple[int, list[str]]] = []
-        is_open = False
-        for number, line in enumerate([head.get("words", ""), *lines[row + 1 : next_row]], row + 1):
-            if line and is_open:
-                paragraphs[-1][1].append(line)
-            elif line:
-                paragraphs.append((number, [line]))
-            is_open = bool(line) and "name" in head
-        for number, words in paragraphs:
-            yield Caption(number, start, " ".join(words), head.get("name", ""), end, head.get("day", ""))
+    from_nought = _from_nought(headers)
+    tops = [_top(header, lines) for header in headers]
+    has_dividers = bool(headers[0].name and headers[0].words and not headers[0].moment.day)
+    day = day_alone(lines[tops[0] - 1]) if has_dividers and tops[0] else ""
+    for header, until in zip(headers, [*tops[1:], len(lines)], strict=True):
+        start, day = header.moment.seconds(from_nought=from_nought), header.moment.day or day
+        end = seconds(header.moment.end) if header.moment.end else start + 3
+        body = [header.words, *lines[header.last + 1 : until]]
+        next_day = day_alone(body[-1]) if has_dividers and len(body) > 1 else ""
+        rows = enumerate(body[:-1] if next_day else body, header.last + 1)
+        for is_said, run in groupby(rows, lambda row: bool(row[1]) and not _is_echo(row[1], header.name)):
+            paragraph = list(run) if is_said else []
+            if header.name and paragraph:
+                paragraph = [(paragraph[0][0], " ".join(words for _, words in paragraph))]
+            yield from (Caption(line, start, words, header.name, end, day) for line, words in paragraph)
+        day = next_day or day
 
 
-def _counts_from_nought(first: dict[str, str]) -> bool:
-    """Whether 14:29 is minutes and seconds. Nothing says so, but a recording starts early."""
-    return not first["half"] and not first.get("day") and (int(first["time"].split(":")[0]) < 6 or "." in first["time"])
+def _top(header: Header, lines: Sequence[str]) -> int:
+    """A header's first row. A page that spells its times out also shows initials in place of a picture."""
+    has_echo = any(_is_echo(line, header.name) for line in lines[header.last + 1 : header.last + 3])
+    rows = range(max(header.first - 2, 0), header.first) if has_echo else ()
+    return next((row for row in rows if len(lines[row]) < 4 and lines[row].isupper()), header.first)
 
 
-def _time(head: dict[str, str], is_recording: bool) -> float:
-    time = seconds(head["time"]) * (60 if head["time"].count(":") == 1 and not is_recording else 1)
-    return time % 43200 + (43200 if head["half"] in "Pp" else 0) if head["half"] else time
+def _is_echo(line: str, name: str) -> bool:
+    return bool(name and line.startswith(name) and SPELLED.fullmatch(line[len(name) :].strip()))
 
 
-def _in_iso(dates: Sequence[str]) -> dict[str, str]:
-    """Each date as YYYY-MM-DD, unless the file leaves open whether 04/03 is in March or in April."""
-    distinct = list(dict.fromkeys(dates))
-    day_first, month_first = ([day_of(date, month_first=order) for date in distinct] for order in (False, True))
-    firsts = [re.match(r"(\d\d?)([-/.])(\d\d?)", date) for date in distinct]
-    if any(date and int(date[3]) > 12 for date in firsts):
-        day_first = month_first
-    elif day_first != month_first and not any(date and (int(date[1]) > 12 or date[2] == ".") for date in firsts):
-        return {}
-    pairs = zip(distinct, day_first, strict=True)
-    return {date: f"{day.year}-{day.month:02}-{day.day:02}" for date, day in pairs if day and day.year}
+def _from_nought(headers: Sequence[Header]) -> bool:
+    """Whether 14:29 is minutes and seconds. Nothing says so, but a recording starts early or runs past 24."""
+    first, last = (int(re.split("[:.]", header.moment.clock)[0]) for header in (headers[0], headers[-1]))
+    moment = headers[0].moment
+    return not moment.half and not moment.day and (first < 6 or last > 24 or "." in moment.clock)
