@@ -13,7 +13,7 @@ from fga.sources.source import Source
 from fga.text import regex
 
 _SAMPLE = 50_000
-_ESCAPED_LINE = regex(r"(?![{\[])(?=[^\n<]*+\Z).*?&(?:gt|amp|nbsp|#39);")
+_ESCAPED_LINE = regex(r"(?![{\[])(?!.*<).*?&(?:gt|amp|nbsp|#39);")
 """What `fabric -y` prints without times."""
 
 
@@ -28,8 +28,8 @@ def read(file: File) -> Source | None:
     if recording:
         return as_source(file, recording)
     opening = file.text[:_SAMPLE]
-    if _ESCAPED_LINE.match(opening):
-        return Source(file.name, tidy(unescape(file.text).replace("\n", " ")), notice=file.notice)
+    if "\n" not in file.text and _ESCAPED_LINE.match(opening):
+        return Source(file.name, tidy(unescape(file.text)), notice=file.notice)
     if sum(turn.end - turn.start for turn in speakers.turns(opening)) > 0.6 * len(opening):
         return Source(file.name, file.text, notice=file.notice, kind="speech")
     return None

@@ -23,8 +23,20 @@ _NAME = ("real_name", "profile", "nickname", "display_name", "displayName", "nam
 _SENT = ("ts", "date", "timestamp", "timestamp_ms", "createdDateTime", "created_date", "created_at", "origin_server_ts")
 _WORDS = ("text", "content", "body")
 _ATTACHED = ("attachments", "embeds", "files", "file_name", "photo")
-_SHOWN = ("pretext", "title", "name", *_WORDS, "description", "value", "fields", "elements", "blocks", "fileName")
-_OF_RECORDS = ("level", "severity", "title", "subject", "rating")
+_SHOWN = (
+    "pretext",
+    "title",
+    "name",
+    *_WORDS,
+    "description",
+    "value",
+    "fields",
+    "elements",
+    "blocks",
+    "fileName",
+    "href",
+)
+_OF_RECORDS = ("level", "severity", "title", "subject", "rating", "priority", "state")
 
 _EXPORT = regex(r'"ts": ?"\d+\.\d+"|"(?:segments|transcription)": ?\[\s*\{[^{}]*"(?:start|timestamps)"')
 _LINK = regex(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
@@ -111,7 +123,7 @@ def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Rec
     names |= {each["user"]: name for each in messages if is_slack and (name := _name(each.get("user_profile")))}
     cues = []
     for message, line in zip(messages, _lines(text, key, len(messages)), strict=True):
-        sent = str(message[key])
+        sent = " ".join(str(message[key]).split())
         if is_epoch := sent.replace(".", "").isdigit():
             sent = f"{datetime.fromtimestamp(float(sent) / (1000 if float(sent) > 1e11 else 1), UTC):%F %T}"
         if not (moment := moment_in(sent)):
@@ -123,7 +135,7 @@ def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Rec
         cues.append(Caption(line, moment.seconds(), words, speaker, day=moment.day))
     days = in_iso([cue.day for cue in cues])
     cues = sorted((replace(cue, day=days.get(cue.day, cue.day)) for cue in cues), key=lambda cue: (cue.day, cue.start))
-    notice = f"{'times are in UTC, and ' if is_epoch else ''}reactions are left out."
+    notice = f"{'times are in UTC, and ' if is_epoch else ''}reactions and other details are left out."
     return Recording(cues, date=min(days.values(), default=""), notice=notice)
 
 

@@ -30,12 +30,14 @@ _MOMENT = regex(
     rf"(?:(?!{_UNIT})(?P<day>{_DATE})[^\d:\[\]]{{1,16}}?)?"  # 14.3.2026 klo
     rf"(?:(?:{_AM}|{_PM}) ?(?<![a-z] )(?<![a-z])|{SPELLED.pattern})?"
     # 9.15 is a time only after a date, and a number of seconds only before an arrow.
-    rf"(?<![\d:])(?P<clock>{_CLOCK}|(?(day)\d\d?[.h]\d\d(?:\.\d\d)?|\d{{1,5}}\.\d+(?=s? -+> )))"
+    rf"(?<![\d:])(?P<clock>{_CLOCK}|(?(day)\d\d?(?:[.h]| h )\d\d(?:\.\d\d)?|\d{{1,5}}\.\d+(?=s? -+> )))"
     rf"(?:(?P<spelled>{SPELLED.pattern})|s? ?(?:-+>|-|–) ?(?P<end>{_CLOCK}|(?<=> )\d{{1,5}}\.\d+)s?)?(?(spelled)|(?!:?\d))"
     rf"(?: ?(?:{_AM}|{_PM})\.?(?!\w))?(?: ?(?-i:Uhr|UTC|GMT|Z|[A-Z]{{1,2}}[SD]T|CET)\b)?(?:[+-]\d\d:?\d\d)?"
     rf"(?(day)(?-i:(?: [a-zà-я.]+){{1,3}}(?= - |\]))?|(?:,? (?P<late_day>{_DATE})(?=[)\]]|$))?)",
     re.IGNORECASE,
 )
+_HINT = regex(r"\d(?::\d\d|s? -+> \d|[-/.]\d.{1,24}\d(?:[.h]| h )\d\d)")
+"""Spares most texts the time that it takes to compile the rest."""
 _HALF = regex(rf"(?i)(?<![^\W\d])(?:{_AM}|(?P<pm>{_PM}))(?![^\W\d])")
 _DAY_ALONE = regex(rf"(?i)\W*+(?:[^\W\d]+,? )?({_DATE})\W*+[^\W\d]{{0,10}}\W*+")
 
@@ -58,11 +60,11 @@ class Moment(NamedTuple):
 
 def moment_in(line: str) -> Moment | None:
     """The first, if it is near the start."""
-    if not (re.search(r"\d[:.h]\d", line[:200]) and (found := _MOMENT.search(line, 0, 260))):
+    if not (_HINT.search(line, 0, 200) and (found := _MOMENT.search(line, 0, 260))):
         return None
     day, clock = found["day"] or found["late_day"] or "", found["clock"]
     half = ("pm" if sign["pm"] else "am") if (sign := _HALF.search(found[0])) else ""
-    clock = re.sub("[.h]", ":", clock) if day and ":" not in clock else clock
+    clock = re.sub(r"\.| ?h ?", ":", clock) if day and ":" not in clock else clock
     after = (" " if found["spelled"] else "") + line[found.end() :]
     return Moment(line[: found.start()], after, clock, found["end"] or "", day, half)
 

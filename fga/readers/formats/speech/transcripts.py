@@ -9,28 +9,31 @@ from itertools import groupby
 
 from fga.readers.formats.speech.cues import Caption, Recording, seconds, with_speakers
 from fga.readers.formats.speech.headers import Header, readings
-from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso
+from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso, moment_in
 from fga.sources.speakers import is_full_name, is_name, personal_share
 from fga.sources.structure import column_names
 from fga.text import regex
 
-_MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=\d+:\d\d)|\\(?=[-.!\[\]_])|^={9,}$")
+_MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=.{0,80}\d:\d\d)|\\(?=[-.!\[\]_])|^={9,}$|^ ?—$")
 _CREDIT = regex(
     r"[#* ]*(?:Transcribed by .{1,40}|This editable transcript was computer generated.*|Exported [\d,]+ message\(s\)"
     r"|(?:Meeting|Transcription) ended after.*|.{1,70} stopped transcription)"
 )
-_MACHINE = regex(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:|^\W*\{")
+_MACHINE = regex(
+    r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:|^\W*\{|\S\t\S"
+)
 _SAMPLE = 300
 _MOST_ABOVE = 20
 """The lines that a title, a date and a list of those present may take."""
 
 
 def read(text: str) -> Recording | None:
-    sample = _lines(text[:50_000])[:_SAMPLE]
-    for find in readings(sample):
-        if _is_speech(find(sample), sample) and not column_names(text):
-            lines = _lines(text)
-            return _recording(headers, lines) if (headers := find(lines)) else None
+    sample = _lines("\n".join(text[:50_000].split("\n")[:_SAMPLE]))
+    if any(map(moment_in, list(filter(None, sample))[: _MOST_ABOVE + 2])):
+        for find in readings(sample):
+            if _is_speech(find(sample), sample) and not column_names(text):
+                lines = _lines(text)
+                return _recording(headers, lines) if (headers := find(lines)) else None
     return None
 
 
@@ -40,44 +43,48 @@ def _lines(text: str) -> list[str]:
 
 def _is_speech(headers: Sequence[Header], lines: Sequence[str]) -> bool:
     """An agenda, a timeline and a log have times too. But in speech people answer, or the clock starts at nought."""
-    if not headers or sum(map(bool, lines[: headers[0].first])) > _MOST_ABOVE:
+    if not headers or (above := sum(map(bool, lines[: headers[0].first]))) > _MOST_ABOVE:
         return False
     first, below = headers[0].moment, [line for line in lines[headers[0].first :] if line]
     said = list(_cues(headers, lines))
-    if len(said) < max(2, 0.6 * len(headers)) or (first.day and re.search("[.,]", first.clock)):
+    by_programs = sum(bool(_MACHINE.search(f"{cue.speaker} {cue.words}".strip())) for cue in said) * 3 > len(said)
+    has_sections = any(re.match(r"#{1,6} \D", line) and not _CREDIT.match(line) for line in below)
+    if len(said) < 0.6 * len(headers) or by_programs or (has_sections and (above or not first.day)):
         return False
-    if sum(bool(_MACHINE.search(f"{cue.speaker} {cue.words}".strip())) for cue in said) * 3 > len(said):
-        return False
-    if not first.day and any(re.match(r"#{1,6} \D", line) and not _CREDIT.match(line) for line in below):
-        return False
-    is_bracketed = first.before == "[" and len(headers) == len(below)
-    starts_early = not first.day and (said[0].start or 0) < (3600 if is_bracketed else 60) and not first.half
-    is_recording = "." in first.end or (starts_early and _is_varied(said))
+    latest_start = 3600 if first.before == "[" and len(headers) == len(below) else 60
+    starts_early = not first.day and not first.half and (said[0].start or 0) < latest_start
+    is_recording = len(said) > 1 and ("." in first.end or (starts_early and _is_varied(said)))
     if not (names := [header.name for header in headers if header.name]):
-        return is_recording or (not headers[0].words and _is_talk(list(with_speakers(said, False)), headers))
-    if is_recording and first.before.strip("([@ "):
+        said = list(with_speakers(said, is_cut=False))
+        return is_recording or (not headers[0].words and _is_talk([cue.speaker for cue in said], said, headers[0]))
+    if is_recording and first.before.strip("([@ ") and len(set(names)) < 3:
         return True
+    is_quoted = above > 1 and headers[0].words and len(headers) < 0.7 * len(below)
     # Where only some cues of a recording have a name, it holds for the next ones too. That is left to `as_source`.
-    return len(names) >= len(headers) * (1 if is_recording else 0.5) and _is_talk(said, headers)
+    are_named = len(names) >= len(headers) * (1 if is_recording else 0.5)
+    return are_named and not is_quoted and _is_talk(names, said, headers[0])
 
 
-def _is_talk(said: Sequence[Caption], headers: Sequence[Header]) -> bool:
+def _is_talk(names: Sequence[str], said: Sequence[Caption], opening: Header) -> bool:
     """Whether these are people who take turns, and not the parts of a program or the items of an agenda."""
-    first = headers[0].moment
-    turns = Counter(header.name for header in headers if header.name) or Counter(cue.speaker for cue in said)
-    if sum(map(is_name, turns.elements())) * 2 <= turns.total():
-        return False
-    has_seconds = first.clock.count(":") > 1
-    take_turns = 1 < len(turns) <= max(0.8 * turns.total(), 2 if first.day else 0)
+    first, voices = opening.moment, len(set(names))
     is_personal = personal_share([cue.words for cue in said]) >= 0.1
-    have_full_names = sum(map(is_full_name, turns.elements())) * 2 > turns.total()
-    if (is_personal and take_turns) or (have_full_names and has_seconds and (is_personal or take_turns)):
-        return True
-    # A log has seconds and mostly opens with the year. An agenda does not repeat its date.
-    is_chat = first.day and (not has_seconds or (first.before == "[" and not first.day[:4].isdigit()))
-    if is_chat and is_personal and headers[0].words and len(turns) == 1:
-        return True
-    return take_turns and bool(is_chat or not headers[0].words) and _is_varied(said)
+    have_full_names = sum(map(is_full_name, names)) * 2 > len(names)
+    is_schedule = not first.day and all((cue.start or 0) % 900 == 0 for cue in said) and said[-1].start
+    if sum(map(is_name, names)) * 2 <= len(names) or is_schedule or (first.day and re.search("[.,]", first.clock)):
+        return False
+    if not (_is_varied(said) or (is_personal and have_full_names)):
+        return False
+    take_turns = 1 < voices <= max(0.8 * len(names), 2 if first.day else 0)
+    has_seconds = first.clock.count(":") > 1
+    if has_seconds and not first.day:  # a meeting's chat, in which many write only once
+        return take_turns or have_full_names or (first.clock < "02" and not opening.first)
+    is_like_log = has_seconds and (first.before != "[" or first.day[:4].isdigit())
+    if opening.words and (is_like_log or opening.first > 1):
+        return take_turns + have_full_names + is_personal > 1
+    return take_turns or bool(
+        first.day and not first.before.strip("[") and (is_personal or have_full_names) and voices < len(said)
+    )
 
 
 def _is_varied(said: Sequence[Caption]) -> bool:
