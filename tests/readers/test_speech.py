@@ -17,6 +17,9 @@ pytestmark = pytest.mark.quick
 
 PLAIN = (CASES / "speaker-colon.txt").read_text().strip()
 TURNS = [line.split(": ") for line in PLAIN.split("\n")]
+DAMAGEABLE = [
+    CASES / name for name in ("slack-day.json", "telegram-result.json", "whatsapp-fr.txt", "slack-copied.txt")
+]
 ROLLING = """WEBVTT
 Kind: captions
 
@@ -52,7 +55,69 @@ LAYOUTS = {
     "time first": ("", "[00:00:{s}] {name}: {words}\n"),
     "whisperx srt": ("", "{s}\n00:00:{s},000 --> 00:00:{s},900\n[{name}]: {words}\n\n"),
     "meet sbv": ("", "0:00:{s}.000,0:00:{s}.900\n{name}: {words}\n\n"),
+    "whisper.cpp": ("", "[00:00:{s}.000 --> 00:00:{s}.900]  ({name}) {words}\n"),
+    "faster-whisper": ("", "[{s}.00s -> {s}.90s] {name}: {words}\n"),
+    "fathom": ("", "@0:{s} - {name}\n  {words}\n\n"),
+    "headings": ("", "### {name} (00:{s})\n{words}\n\n"),
+    "teams copied": ("", "XY\n\n{name}\n0 Minuten {s} Sekunden0:{s}\n{name} 0 Minuten {s} Sekunden\n{words}\n"),
     "whatsapp": ("", "[14.03.26, 00:00:{s}] {name}: {words}\n"),
+}
+
+# Each starts at 15:10. Those in the first list do so on 14 March 2026.
+DATED_CHATS = [
+    "14/03/26 15.{m} - {name}: {words}",
+    "14.3.2026 klo 15.{m} - {name}: {words}",
+    "14.03.26, 3:{m} nachm. - {name}: {words}",
+    "2026. 3. 14. 오후 3:{m} - {name}: {words}",
+    "2026/3/14 下午3:{m} - {name}: {words}",
+    "14/3/26, 3:{m} p. m. - {name}: {words}",
+    "14.03.26 г., 15:{m} ч. - {name}: {words}",
+    "2026-03-14, 15 h {m} - {name}: {words}",
+    "[3:{m} PM, 3/14/2026] {name}: {words}",
+    "[14.3.2026 15.{m}.00] {name}: {words}",
+    "[2026-03-14 15:{m}:00] {name}: {words}",
+    "2026년 3월 14일 오후 3:{m}, {name} : {words}",
+    "2026-03-14 15:{m}:00\t{name}\t{words}",
+    "2026-03-14 15:{m}:00 De {name} à Tout le monde:\n\t{words}\n",
+    "March 14, 2026     3:{m} PM     from {name} to everyone:    {words}",
+    "Mar 14, 2026  3:{m}:00 PM\n{name}\n{words}\n",
+    "{name}, [14 Mar 2026 at 3:{m}:00 PM]:\n{words}\n",
+    "{name} 2026-03-14 15:{m}:00\n{words}\n",
+    "{name}\n — \n14/03/2026 15:{m}\n{words}",
+]
+CHATS = [
+    "15:{m} <{name}> {words}",
+    "15:{m}:00\t From  {name} : {words}",
+    "15:{m}:00 開始 {name} に 全員:\n\t{words}",
+    "(15:{m}:00) {name}: {words}",
+    "[3:{m} PM] {name}\n{words}\n",
+    "[{name}] [오후 3:{m}] {words}",
+    "{name}, Mar 14, 3:{m} PM\n{words}\n",
+    "{name} — heute um 15:{m} Uhr\n{words}",
+    "{name} (to Everyone): 3:{m} PM: {words}",
+    "{name}3:{m} PM\n{words}",
+]
+EXPORTS = {
+    "discord": lambda m, name, words: {
+        "timestamp": f"2026-03-14T15:{m}:00.123+01:00",
+        "author": {"name": "login", "nickname": name},
+        "content": words,
+    },
+    "teams": lambda m, name, words: {
+        "createdDateTime": f"2026-03-14T15:{m}:00.12Z",
+        "from": {"application": None, "user": {"displayName": name}},
+        "body": {"contentType": "html", "content": f"<p>{words.replace('gutter', '<b>gutter</b>')}</p>"},
+    },
+    "google chat": lambda m, name, words: {
+        "created_date": f"Saturday, March 14, 2026 at 3:{m}:00\u202fPM UTC",
+        "creator": {"name": name},
+        "text": words,
+    },
+    "messenger": lambda m, name, words: {
+        "timestamp_ms": (1773500400 + 60 * m) * 1000,
+        "sender_name": name,
+        "content": words,
+    },
 }
 
 
@@ -107,6 +172,135 @@ def test_every_layout_gives_the_same_turns_and_topics(layout):
 @pytest.mark.parametrize("name", ["speaker-meet.txt", "speaker-otter.txt", "speaker-whatsapp.txt", "slack-day.json"])
 def test_the_same_words_give_the_same_topics(name):
     assert topics((CASES / name).read_text()) == topics(PLAIN)
+
+
+@pytest.mark.parametrize("form", DATED_CHATS + CHATS)
+def test_a_chat_is_read_whatever_its_header(form):
+    text = "\n".join(form.format(m=10 + n, name=name, words=words) for n, (name, words) in enumerate(TURNS))
+
+    source = from_text(text, "a")
+
+    assert source.text.endswith(PLAIN)
+    assert (at(source, "I will clear").label, source.date) == ("15:11:00", "2026-03-14" * (form in DATED_CHATS))
+
+
+@pytest.mark.parametrize("app", EXPORTS)
+def test_an_export_is_read_in_the_order_of_time(app):
+    messages = [EXPORTS[app](10 + n, name, words) for n, (name, words) in enumerate(TURNS)]
+
+    source = from_text(json.dumps({"messages": messages[::-1]}), "a")
+
+    assert (source.text, at(source, "I will clear").label) == (f"### 2026-03-14\n{PLAIN}", "15:11:00")
+
+
+@pytest.mark.parametrize(
+    ("name", "time", "date"),
+    [
+        ("zoom-cloud-chat.txt", "00:04:07", ""),
+        ("teams-copied.txt", "00:00:23", ""),
+        ("gemini-transcript.md", "00:00:00", "2026-02-10"),
+        ("telegram-result.json", "09:04:00", "2026-03-14"),
+        ("discord-export.txt", "09:06:00", "2026-03-14"),
+        ("slack-copied.txt", "09:08:00", ""),
+        ("whatsapp-fr.txt", "18:04:00", "2026-03-14"),
+    ],
+)
+def test_what_apps_export_and_people_copy(name, time, date):
+    source = read(CASES / name)
+
+    assert (
+        "Odile Brandt: The kiln controller failed twice last week.\n"
+        "Ravi Menon: I will order a new relay from Tessaro by Thursday.\n"
+        "Odile Brandt: What does the relay cost?\n"
+    ) in source.text
+    assert (at(source, "I will order").label, source.date) == (time, date)
+    assert structure_of(source).speakers == ["Odile Brandt", "Ravi Menon", "Wen Castell"]
+    assert source.text.split("\n")[-1].startswith("Wen Castell: ")
+
+
+def test_a_long_chat_is_no_log():
+    source = read(CASES / "zoom-chat-es.txt")
+
+    assert len(structure_of(source).turns) == 25
+    assert structure_of(source).speakers == ["Nuria Beltrán", "Iago Sobral", "Pilar Quesada"]
+
+
+@pytest.mark.parametrize("names", [["ana"], ["Ana Paz", "bo", "iPhone (3)"]])
+def test_a_meetings_chat_in_which_nobody_writes_twice(names):
+    text = "\n".join(f"00:2{n}:10\t{name}:\thola" for n, name in enumerate(names))
+
+    assert structure_of(from_text(text, "a")).speakers == names
+
+
+def test_a_time_in_a_message_opens_no_turn():
+    source = from_text("Ann\n 9:05 AM\nWhen?\n\nBo\n 9:07 AM\nSay\n9:30\nor at 9:45 AM\n\nAnn\n 9:08 AM\nOK", "a")
+
+    assert source.text == "Ann: When?\nBo: Say 9:30 or at 9:45 AM\nAnn: OK"
+
+
+def test_days_may_stand_between_the_messages():
+    source = from_text("2026/03/14(Sat)\n23:58\tAnn\tAwake?\n23:59\tBo\tNo\n\n2026/03/15(Sun)\n08:01\tAnn\tNow?", "a")
+
+    assert source.text.endswith("### 2026-03-14\nAnn: Awake?\nBo: No\n\n### 2026-03-15\nAnn: Now?")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "time"),
+    [
+        ("youtube-entities.txt", ">> Our R&D budget was about 40,000 dollars in all.", "00:00:07"),
+        (
+            "youtube-copied.txt",
+            "Start at the hole beside the valve and work around the rim in one direction.",
+            "00:00:34",
+        ),
+        ("youtube-copied.txt", "Tighten each spoke by half a turn.", "00:01:08"),
+        ("whisper-loop.txt", "Thank you. [60 times]", "00:00:12"),
+        ("meetily-late-start.md", "The kiln controller failed twice last week.", "00:01:12"),
+        ("slack-bot-blocks.json", "Kilnwatch: Kiln 2 is overheating The probe reads *1,340 degrees*.", "09:00:00"),
+    ],
+)
+def test_words_come_out_clean(name, line, time):
+    source = read(CASES / name)
+
+    assert (source.kind, source.text.split("\n").count(line), at(source, line).label) == ("speech", 1, time)
+
+
+def test_fabrics_transcript_without_times_is_decoded_too():
+    assert from_text("&gt;&gt; Our R&amp;D&nbsp;budget isn&#39;t big.", "a").text == ">> Our R&D budget isn't big."
+
+
+def test_speakers_in_brackets():
+    assert structure_of(read(CASES / "whisperx-diarized.txt")).speakers == ["SPEAKER_00", "SPEAKER_01", "SPEAKER_02"]
+
+
+def test_slack_shows_the_fields_of_an_attachment_and_typed_words_once():
+    typed = {"type": "rich_text", "elements": [{"elements": [{"text": "Look"}, {"text": "here"}]}]}
+    alert = {"fallback": "Alert", "title": "Kiln 2", "fields": [{"title": "Heat", "value": "1,340"}]}
+    message = {"user": "U1", "ts": "60.1", "text": "Look *here*", "blocks": [typed], "attachments": [alert]}
+
+    assert from_text(json.dumps([message]), "a").text.endswith("U1: Look *here* Kiln 2 Heat 1,340")
+
+
+@pytest.mark.parametrize("name", ["slack-day.json", "whisper.json"])
+def test_an_export_that_is_cut_off_is_kept_and_says_so(name):
+    source = from_text((CASES / name).read_text()[:-20], name)
+
+    assert "clear the gutter" in source.text
+    assert source.notice.startswith(f"{name} has invalid JSON")
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"timestamp": "2026-03-14T09:10:00Z", "username": "ann", "text": "signed in", "level": "info"}],
+        [{"created_at": "2026-03-14T09:10:00Z", "author": "ann", "title": "Roof", "body": "It leaks."}],
+        {"messages": [{"role": "user", "content": "Hello"}]},
+    ],
+)
+def test_other_records_are_no_chat(records):
+    source = from_text(json.dumps(records), "a")
+
+    assert (source.text, source.notice) == (json.dumps(records), "")
 
 
 def test_a_name_is_no_topic_even_when_people_keep_saying_it():
@@ -177,6 +371,8 @@ def test_speech_without_names_is_cited_by_time(name):
         "0:00\nhello.\n4:46\nso the roof of the\n4:48\nshed leaks",
         '[{"text": "so the roof of the", "start": 286, "duration": 2},'
         '{"text": "shed leaks", "start": 288, "end": 290}]',
+        'start,end,text\n286000,290000," so the roof of the shed leaks"',
+        '{"segments": [{"start": 286, "end": 290, "text": "so the roof of the shed leaks", "avg_logprob": NaN}]}',
         '{"transcription": [{"offsets": {"from": 286000, "to": 290000}, "text": " so the roof of the shed leaks"}]}',
     ],
 )
@@ -259,6 +455,14 @@ def test_slack_ids_become_names_where_the_file_has_them():
         "[2026-03-04 09:00:05] production.ERROR: No such file\n[2026-03-04 09:00:06] production.INFO: Retried",
         "[2026-03-04 09:00:05] worker: started\n[2026-03-04 09:00:06] worker: took a job",
         "2026-03-04 09:00:05 - Mailer: started\n2026-03-04 09:00:06 - Mailer: sent the post",
+        "09:00 Ann Lee: Welcome\n09:30 Bo Chen: Where are we?\n10:00 Ann Lee: Hiring\n10:30 Ann Lee: Close",
+        "## Intro (00:00)\nWhat we cover.\n\n## Tools (02:10)\nI list them.\n\n## Build (05:00)\nWe build it.",
+        "Outage\nIt was short.\n14:02 Ann: paged\n14:05 Bo: looked\n14:09 Ann: mended\nCauses\nNo quota.\nNo alarm.",
+        "# Outage\n\n### 4 March, 09:10\n\nAnn was paged.\n\n### 9:30 AM\n\nWe cleared the disk.",
+        "2026-03-04 09:00\nI went to the shed.\n\n2026-03-05 10:00\nI mended the roof.",
+        "On Mar 4, 2026, at 9:05 AM, Ann wrote:\n> Can we?\n\nOn Mar 3, 2026, at 8:05 AM, Bo wrote:\n> I think so.",
+        "\n".join(f"Mar 14 09:1{n}:00 web {'kernel' if n % 2 else 'cron'}: is job {n} ok?" for n in range(9)),
+        "\n".join(f"2026-03-14 09:1{n}\t{name}\t{words}\t{n}.50" for n, (name, words) in enumerate(TURNS)),
         "2026-03-04 09:00:05 - Backup started\n2026-03-04 09:10:06 - Backup finished",
     ],
 )
@@ -268,7 +472,7 @@ def test_other_things_with_times_are_not_speech(text):
     assert (source.kind, source.text) == ("text", text)
 
 
-@given(st.sampled_from([*map(written, LAYOUTS), (CASES / "slack-day.json").read_text(), ROLLING]), st.data())
+@given(st.sampled_from([*map(written, LAYOUTS), *(path.read_text() for path in DAMAGEABLE), ROLLING]), st.data())
 def test_a_damaged_file_is_read_or_refused_and_every_line_has_its_mark(text, data):
     for _ in range(4):
         start = data.draw(st.integers(0, len(text)))

@@ -21,9 +21,7 @@ def read(file: File) -> Source | None:
     try:
         recording = captions.read(file.text) or exports.read(file.text, file.path) or transcripts.read(file.text)
     except exports.DamagedExportError as error:
-        notice = (
-            f"{file.notice} {file.name} is read as plain text, without speakers or times: {error}. Export it again."
-        )
+        notice = f"{file.notice} {file.name} has {error}, so it is read without speakers or times. Export it again."
         return replace(json.read(file) or Source(file.name, file.text), notice=notice.strip())
     if recording:
         return as_source(file, recording)

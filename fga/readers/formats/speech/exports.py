@@ -1,5 +1,6 @@
 """Speech as data: the segments of Whisper and its kin, and the messages of chat apps."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,8 +9,6 @@ from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
 from typing import Any
-
-import orjson
 
 from fga.readers.formats.speech.cues import Caption, Recording
 from fga.readers.formats.speech.moments import in_iso, moment_in
@@ -23,19 +22,8 @@ _NAME = ("real_name", "profile", "nickname", "display_name", "displayName", "nam
 _SENT = ("ts", "date", "timestamp", "timestamp_ms", "createdDateTime", "created_date", "created_at", "origin_server_ts")
 _WORDS = ("text", "content", "body")
 _ATTACHED = ("attachments", "embeds", "files", "file_name", "photo")
-_SHOWN = (
-    "pretext",
-    "title",
-    "name",
-    *_WORDS,
-    "description",
-    "value",
-    "fields",
-    "elements",
-    "blocks",
-    "fileName",
-    "href",
-)
+_NESTED = ("fields", "elements", "blocks")
+_SHOWN = ("pretext", "title", "name", "fileName", *_WORDS, "description", "value", "href", *_NESTED)
 _OF_RECORDS = ("level", "severity", "title", "subject", "rating", "priority", "state")
 
 _EXPORT = regex(r'"ts": ?"\d+\.\d+"|"(?:segments|transcription)": ?\[\s*\{[^{}]*"(?:start|timestamps)"')
@@ -54,21 +42,16 @@ def read(text: str, path: Path | None) -> Recording | None:
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or not any(f'"{key}"' in text for key in _WORDS):
         return None
     try:
-        data = orjson.loads(text)
+        data = json.loads(text)  # orjson refuses the NaN that Whisper writes
         items, users = (_field(data, _LIST), data.get("users")) if isinstance(data, dict) else (data, None)
-        if (
-            (key := next(filter(items[0].get, _SENT), ""))
-            and not isinstance(items[0][key], list)
-            and "start" not in items[0]
-        ):
+        key = next(filter(items[0].get, _SENT), "")
+        if key and "start" not in items[0] and not isinstance(items[0][key], list):
             return _chat(items, key, text, users or (_users_above(path) if key == "ts" else []))
         return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError) as error:
         if _EXPORT.search(text) and not re.search(r"\}\n\{", text):  # a log has an object on each line
-            is_torn = isinstance(error, orjson.JSONDecodeError)
-            raise DamagedExportError(
-                f"its JSON is invalid ({error})" if is_torn else "an entry is not as expected"
-            ) from None
+            cause = f"invalid JSON ({error})" if isinstance(error, json.JSONDecodeError) else "a faulty entry"
+            raise DamagedExportError(cause) from None
         return None  # JSON of some other shape
 
 
@@ -118,7 +101,7 @@ def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Rec
     have_senders = sum(bool(_field(each, _SENDER) and _field(each, _WORDS)) for each in messages) * 2 > len(messages)
     if sum(bool(_field(each, _OF_RECORDS)) for each in messages) * 2 > len(messages) or not (is_slack or have_senders):
         return None
-    names = {id[1:]: name for id, name in _LINK.findall(text) if name and is_slack}
+    names = {id[1:]: name for each in messages for id, name in _LINK.findall(str(each.get("text"))) if name}
     names |= {user["id"]: _name(user) for user in users}
     names |= {each["user"]: name for each in messages if is_slack and (name := _name(each.get("user_profile")))}
     cues = []
@@ -143,7 +126,7 @@ def _users_above(path: Path | None) -> list[_Item]:
     """An export has a folder of days for each channel, and one list of users beside those."""
     if path and (listed := path.absolute().parent.parent / "users.json").is_file():
         with suppress(OSError, ValueError, TypeError):
-            return [user for user in orjson.loads(listed.read_bytes()) if isinstance(user, dict) and "id" in user]
+            return [user for user in json.loads(listed.read_bytes()) if isinstance(user, dict) and "id" in user]
     return []
 
 

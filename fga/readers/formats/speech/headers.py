@@ -53,7 +53,9 @@ def _shape(moment: Moment) -> str:
         return f"{'name' if name else ''}{gap[-1]}time"
     if name:
         return f"name{gap}time{'' if is_last else ' words'}" if is_last or "  " in gap or closing[0].strip() else ""
-    return "" if "-" in gap or "|" in gap else f"{'day ' if moment.day else ''}time{'' if is_last else ' words'}"
+    if "-" in gap or "|" in gap:  # a list or a table
+        return ""
+    return f"{'day ' if moment.day else ''}time{' half' if moment.half else ''}{'' if is_last else ' words'}"
 
 
 def _headers(lines: Sequence[str], shape: str, place: str | int) -> list[Header]:
@@ -82,7 +84,7 @@ def _header(lines: Sequence[str], row: int, moment: Moment, place: str | int) ->
 
 
 def _may_speak(name: str, uses: int) -> bool:
-    is_phrase = (name.islower() and " " in name) or name.endswith(tuple(".?!。？！")) or ": " in name
+    is_phrase = (name.islower() and " " in name) or name.endswith(tuple(".?!。？！"))
     return is_name(name) and (uses > 1 or not is_phrase) and ": " not in name
 
 

@@ -15,7 +15,8 @@ _NAMED_DAY = (
     r"|aujourd.hui|hier|hoy|ayer|hoje|ontem|oggi|ieri|vandaag|gisteren|сегодня|вчера|今日|昨日|今天|昨天|오늘|어제)\b"
 )
 _DATE = (
-    r"(?<!\d)(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}[.日일]?|\d\d?\.?[ -][^\W\d]{3,12}\.?[ -]\d\d(?:\d\d)?(?![\d:])"
+    r"(?<!\d)(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}[.日일]?"
+    r"|\d\d?\.?[ -][^\W\d]{3,12}\.?[ -]\d\d(?:\d\d)?(?![\d:])"
     rf"|{DATE.pattern}|\d\d?/\d\d?)"
 )
 _UNIT = (
@@ -28,11 +29,13 @@ _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,9})?"
 _MOMENT = regex(
     rf"(?:{_NAMED_DAY}(?:,? [^\W\d]{{1,3}}\b){{0,2}},? )?"  # Today at
     rf"(?:(?!{_UNIT})(?P<day>{_DATE})[^\d:\[\]]{{1,16}}?)?"  # 14.3.2026 klo
-    rf"(?:(?:{_AM}|{_PM}) ?(?<![a-z] )(?<![a-z])|{SPELLED.pattern})?"
+    rf"(?:(?:오[전후]|[上下]午|午[前後]|晚上) ?|{SPELLED.pattern})?"
     # 9.15 is a time only after a date, and a number of seconds only before an arrow.
     rf"(?<![\d:])(?P<clock>{_CLOCK}|(?(day)\d\d?(?:[.h]| h )\d\d(?:\.\d\d)?|\d{{1,5}}\.\d+(?=s? -+> )))"
-    rf"(?:(?P<spelled>{SPELLED.pattern})|s? ?(?:-+>|-|–) ?(?P<end>{_CLOCK}|(?<=> )\d{{1,5}}\.\d+)s?)?(?(spelled)|(?!:?\d))"
-    rf"(?: ?(?:{_AM}|{_PM})\.?(?!\w))?(?: ?(?-i:Uhr|UTC|GMT|Z|[A-Z]{{1,2}}[SD]T|CET)\b)?(?:[+-]\d\d:?\d\d)?"
+    rf"(?:(?P<spelled>{SPELLED.pattern})|s? ?(?:-+>|-|–) ?(?P<end>{_CLOCK}|(?<=> )\d{{1,5}}\.\d+)s?)?"
+    r"(?(spelled)|(?!:?\d))"
+    rf"(?: ?(?:{_AM}|{_PM})\.?(?!\w))?(?-i:(?: Uhr| UTC| GMT| [ECMP][SD]T| CES?T|Z)\b)?(?:[+-]\d\d:?\d\d)?"
+    # Before the end of a dated header come a locale's other words, and before that of an undated one its date.
     rf"(?(day)(?-i:(?: [a-zà-я.]+){{1,3}}(?= - |\]))?|(?:,? (?P<late_day>{_DATE})(?=[)\]]|$))?)",
     re.IGNORECASE,
 )

@@ -1,7 +1,6 @@
 """Transcripts and chats as text, in which a header with a time opens each turn."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import unescape
@@ -14,13 +13,14 @@ from fga.sources.speakers import is_full_name, is_name, personal_share
 from fga.sources.structure import column_names
 from fga.text import regex
 
-_MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=.{0,80}\d:\d\d)|\\(?=[-.!\[\]_])|^={9,}$|^ ?—$")
+_MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=.{0,80}\d:\d\d)|\\(?=[-.!](?:\s|$))|^={9,}$|^ ?—$")
+"""Marks of direction, bold, a heading with a time, the escapes of Google Docs, and rules."""
 _CREDIT = regex(
     r"[#* ]*(?:Transcribed by .{1,40}|This editable transcript was computer generated.*|Exported [\d,]+ message\(s\)"
     r"|(?:Meeting|Transcription) ended after.*|.{1,70} stopped transcription)"
 )
 _MACHINE = regex(
-    r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:|^\W*\{|\S\t\S"
+    r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b|(?<!\S)\w+=\S|\[\w+\]:|\{\W|\S\t\S"
 )
 _SAMPLE = 300
 _MOST_ABOVE = 20
@@ -75,16 +75,15 @@ def _is_talk(names: Sequence[str], said: Sequence[Caption], opening: Header) -> 
         return False
     if not (_is_varied(said) or (is_personal and have_full_names)):
         return False
-    take_turns = 1 < voices <= max(0.8 * len(names), 2 if first.day else 0)
+    take_turns = 1 < voices <= max(0.8 * len(names), 2 if first.day and opening.words else 0)
     has_seconds = first.clock.count(":") > 1
     if has_seconds and not first.day:  # a meeting's chat, in which many write only once
         return take_turns or have_full_names or (first.clock < "02" and not opening.first)
     is_like_log = has_seconds and (first.before != "[" or first.day[:4].isdigit())
     if opening.words and (is_like_log or opening.first > 1):
         return take_turns + have_full_names + is_personal > 1
-    return take_turns or bool(
-        first.day and not first.before.strip("[") and (is_personal or have_full_names) and voices < len(said)
-    )
+    is_monologue = bool(first.day and opening.words) and not first.before.strip("[") and len(said) > 1
+    return take_turns or (is_monologue and (is_personal or have_full_names))
 
 
 def _is_varied(said: Sequence[Caption]) -> bool:
@@ -124,8 +123,8 @@ def _cues(headers: Sequence[Header], lines: Sequence[str]) -> Iterator[Caption]:
         end = seconds(header.moment.end) if header.moment.end else start + 3
         body = [header.words, *lines[header.last + 1 : until]]
         next_day = day_alone(body[-1]) if has_dividers and len(body) > 1 else ""
-        rows = enumerate(body[:-1] if next_day else body, header.last + 1)
-        for is_said, run in groupby(rows, lambda row: bool(row[1]) and not _is_echo(row[1], header.name)):
+        body = ["" if _is_echo(line, header.name) else line for line in (body[:-1] if next_day else body)]
+        for is_said, run in groupby(enumerate(body, header.last + 1), lambda row: bool(row[1])):
             paragraph = list(run) if is_said else []
             if header.name and paragraph:
                 paragraph = [(paragraph[0][0], " ".join(words for _, words in paragraph))]
