@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from fga.readers.decoding import decode, tidy
 from fga.readers.limits import Tally
@@ -18,8 +18,6 @@ class File:
     encoding: str | None = None
     every_line: bool = False
     """Whether a log is read as it is, with no digest."""
-    path: Path | None = None
-    """Where it lies, if a reader may look for the files that belong with it."""
     above: Callable[[str], bytes] = lambda name: b""
     """Reads a file in the folder above its own, on disk or in its ZIP. One that is missing or barred is empty."""
     unpacked: Tally | None = None

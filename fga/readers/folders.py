@@ -14,7 +14,7 @@ from fga.text import digest, plural, slug
 _HIDDEN = {"thumbs.db", "desktop.ini"}
 _PICTURES = {".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp"}
 _LONGEST_EMPTY_NOTE = 1024
-"""In bytes. A note may have front matter or a template's comments, and still no text."""
+"""In bytes. A note may have a template's comments, and still no text."""
 
 
 @dataclass(frozen=True)

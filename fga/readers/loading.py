@@ -58,7 +58,7 @@ def from_bytes(
                 return read_file(found)[0]
         return b""
 
-    return from_file(File(citable(name), data, encoding, every_line, path, above))
+    return from_file(File(citable(name), data, encoding, every_line, above))
 
 
 def from_file(file: File) -> Source:

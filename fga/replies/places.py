@@ -13,7 +13,7 @@ BRACKETED = regex(r"\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){3,300}+)\](?!\()")
 """What may be a citation. Only `Places` can tell, because `[localhost:8080]` has the same form."""
 
 _LINES = regex(r":(\d{1,9})(?:-(\d{1,9}))?(?::(\d{1,9}))?")
-_LABEL = regex(r" (?:\w+\.? \d|\d+[:-]\d)[\d:. -]*")
+_LABEL = regex(r" (?:\w+\.? \d|\d+[:-]\d)(?:[\d:. -]|sheet|row)*")
 _ESCAPE = regex(r"\\([^\w\s]|_)")
 
 _Key = tuple[int, ...]
@@ -54,10 +54,8 @@ class Places:
                 last = min(last, len(source.line_starts))
                 runs = [(first - 1, last - 1)] if 0 < first <= last else []
         else:
-            key, column = _numbers(rest), 0
-            is_range = len(key) % 2 == 0 and len(key) > len(_numbers(source.mark(0)[1]))
-            ends = (key[: len(key) // 2], key[len(key) // 2 :]) if is_range else (key, key)
-            runs = list(self._runs(source, *ends, by_label=True))
+            start, _, end = map(_numbers, rest.partition("-"))  # the end leaves out what it shares with the start
+            runs, column = list(self._runs(source, start, start[: len(start) - len(end)] + end, by_label=True)), 0
         spans = (self._span(source, first, last, column) for first, last in runs)
         return [span for span in spans if span.start < span.end]
 

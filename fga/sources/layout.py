@@ -52,9 +52,6 @@ class SectionTitle(NamedTuple):
     title: str
 
 
-Heading = SectionTitle
-
-
 def headings(text: str, found: Sequence[Block]) -> list[SectionTitle]:
     """The headings that are marked as such or, in a text that marks none, the titles on lines of their own."""
     marked, unmarked = [], []

@@ -74,7 +74,8 @@ class Source:
         first, last = self.lines(start, end)
         label, last_label = self.mark(row)[1], self.mark(self.row(end - 1))[1]
         if label:
-            until = "" if last_label in (label, "") else f"-{last_label.removeprefix('p. ')}"
+            rest = last_label.removeprefix(label[: label.rfind(" ") + 1])  # `p. 3-4`, `sheet 1 row 3-9`
+            until = "" if last_label in (label, "") else f"-{rest}"
             return f"{self.name} {label}{until}"
         if first != last:
             return f"{self.name}:{first}-{last}"

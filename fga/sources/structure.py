@@ -66,7 +66,7 @@ class Structure:
         return _in_force(self._tables, offset, "")
 
     @cached_property
-    def _headings(self) -> list[layout.Heading]:
+    def _headings(self) -> list[layout.SectionTitle]:
         return layout.headings(self._text, self.paragraphs)
 
     @cached_property

@@ -43,6 +43,7 @@ def test_a_slack_export_is_its_days_in_order():
     start = source.text.index("The relay came")
 
     assert source.kind == "speech"
+    assert "Ann Holt: The relay came." in source.text
     assert source.text.index("# export/kiln/2026-03-04.json") < source.text.index("I ordered") < start
     assert source.place(start, start + 5) == "a.zip 10:00:00"
     assert source.notice.endswith("Left out of a.zip: Slack's lists of users and channels.")

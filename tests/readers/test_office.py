@@ -12,6 +12,7 @@ from support.documents import CASES, case, open_document, zipped
 
 from fga import InputError
 from fga.readers import from_bytes
+from fga.replies.places import Places
 
 pytestmark = pytest.mark.quick
 
@@ -88,6 +89,24 @@ def test_a_cell_reads_as_excel_shows_it(value, code, shown):
     book.active.cell(1, 1, value).number_format = code
 
     assert saved(book, "a.xlsx").text == f"# Sheet\n\n{shown}"
+
+
+def test_a_range_of_slides_or_rows_leads_back_to_its_text():
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet("More")):
+        for number in range(1, 5):
+            sheet.append([f"{sheet.title}{number}", number])
+    sheets = saved(book, "a.xlsx")
+
+    for source, first, last, cited in [
+        (case("deck.pptx"), "landlord", "€240", "deck.pptx slide 1-2"),
+        (sheets, "More2", "More3", "a.xlsx sheet 2 row 2-3"),
+        (sheets, "Sheet3", "More2", "a.xlsx sheet 1 row 3-sheet 2 row 2"),
+    ]:
+        start, end = source.text.index(first), source.text.index(last) + len(last)
+        [span] = Places([source]).spans_at(source.place(start, end))
+        assert span.place == cited
+        assert span.start <= start < end <= span.end
 
 
 def test_a_sheet_with_a_title_gaps_and_hidden_cells():

@@ -134,7 +134,7 @@ class Execution:
         if since and agent.name == FOLLOW_UP:
             return Brief(settings.language, carried=follow_up.listed(since, self._job.sources[0]))
         if not (agent.is_writer and is_built_in(agent.pattern)):
-            return Brief(settings.language)
+            return Brief(settings.language, topics=self._job.dimensions)
         chosen = [settings.outline] if settings.outline else self._session.state.genres or genres.PROSE
         words = report_length(sum(source.text.count(" ") for source in self._job.sources))
         outlines = [genres.outline(name, settings.outlines) for name in chosen]

@@ -28,7 +28,7 @@ def read(file: File) -> Source | None:
 
     def member(part: str) -> Source:
         with reading(name := citable(part), "packed"):
-            packed = replace(file, name=name, data=package.read(part), path=None, unpacked=package.unpacked)
+            packed = replace(file, name=name, data=package.read(part), unpacked=package.unpacked)
             return from_file(replace(packed, above=lambda other: shared(join(dirname(dirname(part)), other))))
 
     left_out, size, sources, faults = LeftOut(), Tally(file.name), list[Source](), list[InputError]()

@@ -19,7 +19,7 @@ _ESCAPED_LINE = regex(r"(?![{\[])(?!.*<).*?&(?:gt|amp|nbsp|#39);")
 
 def read(file: File) -> Source | None:
     try:
-        recording = captions.read(file.text) or exports.read(file.text, file.path) or transcripts.read(file.text)
+        recording = captions.read(file.text) or exports.read(file.text, file.above) or transcripts.read(file.text)
     except exports.DamagedExportError as error:
         notice = f"{file.notice} {file.name} has {error}, so it is read without speakers or times. Export it again."
         return replace(json.read(file) or Source(file.name, file.text), notice=notice.strip())

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from html import unescape
-from pathlib import Path
 from typing import Any
 
 from fga.readers.formats.speech.cues import Caption, Recording
@@ -36,7 +35,7 @@ class DamagedExportError(Exception):
     """A file is plainly Slack's or Whisper's, and cannot be read as that."""
 
 
-def read(text: str, path: Path | None) -> Recording | None:
+def read(text: str, above: Callable[[str], bytes]) -> Recording | None:
     if re.match(r"start[\t,]end[\t,]text\n", text):
         return _table(text)
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or not any(f'"{key}"' in text for key in _WORDS):
@@ -46,7 +45,7 @@ def read(text: str, path: Path | None) -> Recording | None:
         items, users = (_field(data, _LIST), data.get("users")) if isinstance(data, dict) else (data, None)
         key = next(filter(items[0].get, _SENT), "")
         if key and "start" not in items[0] and not isinstance(items[0][key], list):
-            return _chat(items, key, text, users or (_users_above(path) if key == "ts" else []))
+            return _chat(items, key, text, users or (_users(above("users.json")) if key == "ts" else []))
         return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError) as error:
         if _EXPORT.search(text) and not re.search(r"\}\n\{", text):  # a log has an object on each line
@@ -122,11 +121,10 @@ def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Rec
     return Recording(cues, date=min(days.values(), default=""), notice=notice)
 
 
-def _users_above(path: Path | None) -> list[_Item]:
+def _users(listed: bytes) -> list[_Item]:
     """An export has a folder of days for each channel, and one list of users beside those."""
-    if path and (listed := path.absolute().parent.parent / "users.json").is_file():
-        with suppress(OSError, ValueError, TypeError):
-            return [user for user in json.loads(listed.read_bytes()) if isinstance(user, dict) and "id" in user]
+    with suppress(ValueError, TypeError):
+        return [user for user in json.loads(listed) if isinstance(user, dict) and "id" in user]
     return []
 
 
