@@ -1,6 +1,5 @@
 """A source's sentences: the units that a citation is narrowed to."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,17 +11,13 @@ from fga.sources import Source, Span
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
 from fga.text import regex
-from fga.text.dates import DATE, is_end
-from fga.text.sentences import ITEM_START, SENTENCE_END
+from fga.text.dates import DATE
+from fga.text.sentences import PROSE_GAP, SENTENCE_END
 from fga.text.terms import terms
 
 LONGEST = 400
 """Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""
 
-# A line break ends a sentence unless it looks like hard wrapping: a full line, or lower case after it.
-_PROSE_BREAK = regex(
-    rf"{SENTENCE_END.pattern}|\n(?:(?=\n|{ITEM_START.pattern})|(?<!.{{45}}\n)(?![ \t]*[a-z]))|^#.*\n", re.MULTILINE
-)
 _TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
 _LINE_BREAK = regex("\n")
 _PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
@@ -90,12 +85,12 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
     text = source.text
     if source.kind == "text":
         parts = blocks(text, structure_of(source).paragraphs)
-        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in parts]
+        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else PROSE_GAP) for each in parts]
     else:
         regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]
     edges = {0, len(text)}
     for start, end, gap in regions:
-        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end) if is_end(found)))
+        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end)))
     # "Hon. Mary Ng: " is one label, whatever its full stops.
     inside = {offset for start, end in labels.items() for offset in range(start, end)}
     return pairwise(sorted(edges - inside | {*labels, *labels.values()}))

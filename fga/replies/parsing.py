@@ -23,7 +23,6 @@ from fga.replies.blocks import (
 )
 from fga.replies.places import BRACKETED, Places
 from fga.text import printable, regex
-from fga.text.dates import is_end
 from fga.text.sentences import SENTENCE_END
 
 if TYPE_CHECKING:
@@ -195,7 +194,7 @@ def _cut(line: Line, *, every_sentence: bool) -> list[Line]:
         if closing and (closing[0].strip() or "\n" in closing[0] or _ENDS_SENTENCE.search(words[-8:])):
             cuts.append(closing.end())
         if every_sentence or index > last_citation:
-            cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0) if is_end(end)]
+            cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0)]
         if cuts[-1:] == [len(run.text)] and line[index + 1 : index + 2] and line[index + 1].kind == "citation":
             cuts.pop()  # a citation belongs to the sentence before it
         start = seen = 0

@@ -83,7 +83,7 @@ class Passage(Span):
 
 def cut(source: Source) -> list[Passage]:
     """Passages in order. Together they hold every character that is not white space, once."""
-    if source.kind == "log":
+    if source.is_digest:
         return [Passage(source, *line.span(), Gap.LINE) for line in re.finditer(".+", source.text)]
     passages = []
     structure = structure_of(source)

@@ -54,11 +54,3 @@ def day_of(text: str, *, month_first: bool = False) -> Day | None:
     if month > 12 or (month_first and day <= 12):
         day, month = month, day
     return Day(year if year > 99 else 2000 + year, month, day)
-
-
-def is_end(stop: re.Match[str]) -> bool:
-    """Whether a full stop ends its sentence, as those in "am 8. und 9. Mai" do not."""
-    text, at, end = stop.string, stop.start(), stop.end()
-    if stop[0] != ". " or not text[at - 1 : at].isdigit():
-        return True
-    return not text[end : end + 1].islower() and not any(DATE.match(text, max(at - back, 0)) for back in (1, 2))
