@@ -96,7 +96,7 @@ class Checker:
     def _corpus(self, given: Sequence[Span] | None) -> Corpus:
         spans = None if given is None else tuple(given)
         if spans not in self._corpora:
-            whole = (Span(source, 0, len(source.text)) for source in self.sources)
+            whole = [Span(source, 0, len(source.text)) for source in self.sources]
             self._corpora[spans] = Corpus(whole if spans is None else spans, self._split)
         return self._corpora[spans]
 
@@ -115,7 +115,7 @@ def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
     if claim.kind != "quotation" or corpus.language in (language, None):
         return True
     words = key_terms(claim.text)
-    return sum(bool(corpus.holding(word, 1)) for word in words) * 2 > len(words)
+    return sum(bool(corpus.leads([word])) for word in words) * 2 > len(words)
 
 
 def _with_evidence(

@@ -29,17 +29,10 @@ _IDENTIFIER = regex(
 )
 _NAME = regex(r"[A-Za-z]+\d+[a-z]*")
 """Such as IPv6, S3 or Q3, which a writer may bring as it may any name."""
-_COMMANDS = """add alert allow apply arrange ask audit avoid back bind block change check close compare configure
-    consider copy create define delete disable drop dump enable enforce ensure fix hold identify install
-    investigate keep limit list lower make monitor move patch pin put raise reduce remove replace require reset
-    restore restrict review revoke rotate run schedule set start stop store switch test time treat try turn update
-    upgrade use verify"""
-_COMMAND = rf"(?:{'|'.join(_COMMANDS.split())})\b(?! (?:is|are|was|were|has|have|of|will)\b)"
 _LABELLED = regex(
     r"(?i)\b(?:fix|remedy|mitigation|recommendation|suggested|suggestion):|\b(?:i|we) (?:recommend|suggest)"
 )
-_URGES = regex(rf"(?i)(?:^|(?<=[.:;!?] )|(?<=, so ))(?:{_COMMAND}|(?:if|unless|would)\b)")
-_MENDS = regex(r"\b(?:should|must|ought to|can be|could be)\b")
+_MAY_BE_A_FIX = regex(r"(?<=[.;!?] )|\b(?:should|must|ought to|can be|could be)\b")
 _REASON = regex(r"\b(?:because|since|given that)\b")
 _HEDGE = regex(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
 
@@ -102,26 +95,22 @@ def _advice(text: str, finding: Finding, section: Section) -> tuple[int, int]:
     if section.is_advice and not finding.severity:
         reason = _REASON.search(text)
         return 0, reason.start() if reason else len(text)
-    signs = [_LABELLED.search(text, 1)]
-    if finding.kind == "risk":
-        signs += _URGES.search(text, 1), _MENDS.search(text)
-    elif finding.kind == "question":
-        signs.append(_URGES.search(text))
-    return min((sign.start() for sign in signs if sign), default=len(text)), len(text)
+    is_unsettled = finding.kind in ("risk", "question")
+    sign = _LABELLED.search(text, 1) or (_MAY_BE_A_FIX.search(text) if is_unsettled else None)
+    return sign.start() if sign else len(text), len(text)
 
 
 def _values(text: str) -> Iterator[Claim]:
     for day in DATE.findall(text):
         yield Claim("date", day.rstrip("."))
-        for year in re.findall(
-            r"\d{4}", day
-        ):  # a source that names no year for a day may imply the one next to its own
+        # A source that names no year for a day may imply the one next to its own.
+        for year in re.findall(r"\d{4}", day):
             yield Claim("figure", year, Figure(year, 0, tuple(int(year) + step for step in (0, -1, 1))))
     text = DATE.sub("\0", text)
     chunks = [chunk for chunk in _CHUNK.findall(text) if _is_identifier(chunk)]
     yield from (Claim("identifier", each) for each in chunks if not _NAME.fullmatch(each))
     text = _CHUNK.sub(lambda chunk: "\0" if chunk[0] in chunks else chunk[0], text)
-    for figure in (each for each in figures(text) if not each.is_spelled):
+    for figure in figures(text):
         yield Claim("figure", figure.text, figure, bool(_HEDGE.search(text, max(figure.start - 20, 0), figure.start)))
 
 

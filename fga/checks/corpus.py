@@ -1,10 +1,11 @@
 """The sentences that an agent was given, and where among them a finding's words are."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from heapq import nlargest
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
+from math import inf
 from operator import attrgetter
 
 from fga.checks.language import language_of
@@ -14,23 +15,30 @@ from fga.sources import Source, Span
 from fga.sources.structure import structure_of
 from fga.text.dates import DATE
 from fga.text.ranker import Index
-from fga.text.terms import key_terms
+from fga.text.terms import key_terms, terms
 
-COMMON = 1000
+COMMON = 300
 """A term in more sentences than this is no lead, which also bounds the work for one finding."""
-LEADS = 30
+LEADS = 16
+CLOSE = 150
+"""Characters on each side of a match that are cited with it."""
+REACH = 500
+"""Characters over which the weight of a term nearby falls to half."""
+PHRASE = 1.5
+"""What two words in a row add to a score."""
+APART = 2500
+"""Characters beyond which two leads are rivals, and not one discussion."""
+MARGIN = 2.0
+"""The score by which a match must beat its rivals. These were chosen on QMSum, with scripts/score_findings.py."""
 
 
 class Corpus:
     """Nothing is split or indexed until a finding needs it."""
 
-    def __init__(self, given: Iterable[Span], split: Callable[[Source], list[Sentence]]) -> None:
-        self._split = split
-        self._given: dict[Source, list[tuple[int, int]]] = {}
-        for span in sorted(given, key=attrgetter("start")):
-            stretches = self._given.setdefault(span.source, [])
-            start, end = stretches.pop() if stretches and span.start <= stretches[-1][1] else (span.start, span.end)
-            stretches.append((start, max(end, span.end)))
+    def __init__(self, given: Sequence[Span], split: Callable[[Source], list[Sentence]]) -> None:
+        self._given, self._split = given, split
+        self._sources = dict.fromkeys(span.source for span in given)
+        self._holders = cache(lambda term: list(self._index.holders(term)))
 
     def within(self, span: Span) -> list[Sentence]:
         """The sentences that a span touches."""
@@ -41,57 +49,78 @@ class Corpus:
     def around(self, sentence: Sentence, reach: int) -> list[Sentence]:
         """It and those that were given within so many characters of it."""
         near = self.within(Span(sentence.source, sentence.start - reach, sentence.end + reach))
-        return [each for each in near if each is sentence or self._has(each)]
+        return [each for each in near if each is sentence or each in self._known]
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
-        spans = (Span(source, *stretch) for source, stretches in self._given.items() for stretch in stretches)
-        return list(dict.fromkeys(chain.from_iterable(map(self.within, spans))))
-
-    def named(self, text: str) -> set[str]:
-        """The speakers of whose names a text has a word."""
-        words = set(key_terms(" ".join(word for word in text.split() if not word.islower())))
-        return {name for name, own in self._speakers.items() if words.intersection(own)}
-
-    @cached_property
-    def _speakers(self) -> dict[str, list[str]]:
-        return {name: key_terms(name) for source in self._given for name in structure_of(source).speakers}
+    def speakers(self) -> dict[str, list[str]]:
+        """With the terms of their names."""
+        return {name: key_terms(name) for source in self._sources for name in structure_of(source).speakers}
 
     @cached_property
     def language(self) -> str | None:
-        return language_of(" ".join(source.text[:2000] for source in islice(self._given, 4)))
+        return language_of(" ".join(source.text[:2000] for source in islice(self._sources, 4)))
 
     @cached_property
     def with_values(self) -> list[Sentence]:
         """A sentence for each different figure, and for each heading or date that stands above some."""
         holders: dict[object, Sentence] = {}
-        for sentence in self.sentences:
+        for sentence in self._sentences:
             values = [(each.values, each.unit, each.sign) for each in sentence.figures]
             holders |= dict.fromkeys([*values, *DATE.findall(sentence.text), sentence.headings], sentence)
         return list(dict.fromkeys(holders.values()))
 
-    @cached_property
-    def _index(self) -> Index:
-        return Index(unspelled(sentence.text) for sentence in self.sentences)
-
-    def rarity(self, term: str) -> float:
-        return self._index.rarity(term)
-
-    def holding(self, term: str, count: int = LEADS) -> list[Sentence]:
-        return [self.sentences[position] for position in islice(self._index.holders(term), count)]
-
     def leads(self, wanted: Sequence[str]) -> list[Sentence]:
         """The sentences with most of these terms, best first."""
-        return [self.sentences[position] for position in self._leads(wanted)]
+        return [self._sentences[position] for position in self._leads(wanted)]
+
+    def match(self, text: str, wanted: Sequence[str]) -> list[Sentence]:
+        """The stretch that says what `text` does, or nothing when in doubt. `wanted` are its terms that carry meaning."""
+        pairs = set(pairwise(terms(text[:1000])))
+        weights = {term: self._index.rarity(term) for term in wanted[:60]}
+        nearness = {at: {term: self._nearness(term, at) for term in weights} for at in self._leads(wanted)}
+        scores = {
+            at: sum(weights[term] * near[term] for term in weights)
+            + PHRASE * len(pairs.intersection(pairwise(self._sentences[at].wording)))
+            for at, near in nearness.items()
+        }
+        if not scores:
+            return []
+        best = max(scores, key=scores.__getitem__)
+        shared = sum(nearness[best].values())
+        rival = max((scores[at] for at in scores if self._gap(at, best) > APART), default=-MARGIN)
+        is_repeated = shared >= max(0.8 * len(weights), 2)  # if the source says it more than once, any will do
+        is_clear = shared >= max(0.22 * len(weights), 1.9) and scores[best] - rival >= MARGIN
+        return self.around(self._sentences[best], CLOSE) if is_repeated or is_clear else []
+
+    @cached_property
+    def _sentences(self) -> list[Sentence]:
+        ranks = {source: rank for rank, source in enumerate(self._sources)}
+        return sorted(self._known, key=lambda each: (ranks[each.source], each.number))
+
+    @cached_property
+    def _known(self) -> set[Sentence]:
+        return set(chain.from_iterable(map(self.within, self._given)))
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(unspelled(sentence.text) for sentence in self._sentences)
 
     def _leads(self, wanted: Sequence[str]) -> list[int]:
-        counts = {term: count for term in wanted[:60] if (count := len(self._index.holders(term)))}
-        if rare := {term: 1.0 for term, count in counts.items() if count <= COMMON}:
+        known = [term for term in wanted[:60] if self._holders(term)]
+        if rare := {term: 1.0 for term in known if len(self._holders(term)) <= COMMON}:
             return self._index.best(rare, LEADS)
-        some = islice(self._index.holders(min(counts, key=counts.__getitem__)), COMMON) if counts else ()
-        return nlargest(LEADS, some, key=lambda position: len(self.sentences[position].terms.intersection(counts)))
+        some = min(map(self._holders, known), key=len, default=[])[:COMMON]
+        return nlargest(LEADS, some, key=lambda position: len(self._sentences[position].terms.intersection(known)))
 
-    def _has(self, sentence: Sentence) -> bool:
-        stretches = self._given.get(sentence.source, [])
-        index = bisect_left(stretches, (sentence.end, 0))
-        return bool(index) and stretches[index - 1][1] > sentence.start
+    def _nearness(self, term: str, position: int) -> float:
+        """1 if the sentence has the term, and else the less the further off it is."""
+        holders = self._holders(term)
+        index = bisect_left(holders, position)
+        nearest = holders[max(index - 1, 0) : index + 1]
+        if position in nearest:
+            return 1
+        return max([0.7 * 0.5 ** (self._gap(each, position) / REACH) for each in nearest], default=0)
+
+    def _gap(self, position: int, other: int) -> float:
+        first, second = self._sentences[position], self._sentences[other]
+        return max(first.start - second.end, second.start - first.end) if first.source is second.source else inf

@@ -6,7 +6,6 @@ from itertools import chain
 from fga.checks.claims import Claim, without_fix
 from fga.checks.corpus import Corpus
 from fga.checks.figures import figures
-from fga.checks.matching import match
 from fga.checks.narrowing import is_short, narrowed
 from fga.checks.sentences import Sentence
 from fga.checks.support import Support, stating, support
@@ -39,7 +38,10 @@ class Inquiry:
         self, finding: Finding, claims: Sequence[Claim], cited: Iterable[Sequence[Sentence]], corpus: Corpus
     ) -> None:
         self._claims, self._corpus = claims, corpus
-        self._speakers = corpus.named(f"{finding.owner or ''} {finding.text}")
+        capitals = key_terms(
+            " ".join(word for word in f"{finding.owner or ''} {finding.text}".split() if not word.islower())
+        )
+        self._speakers = {name for name, own in corpus.speakers.items() if not set(own).isdisjoint(capitals)}
         words = key_terms(unspelled(f"{without_fix(finding)} {finding.due or ''}"))
         names = set(key_terms(" ".join(self._speakers)))
         self._wanted = [term for term in words if term not in _NARRATION and term not in names] or words
@@ -82,7 +84,7 @@ class Inquiry:
 
     def _rematch(self, text: str) -> None:
         """Cite a finding that has no citation, or whose words are plainly somewhere else."""
-        found = match(text, self._wanted, self._speakers, self._corpus)
+        found = self._corpus.match(text, self._wanted)
         is_better = self._overlap(found) == self._overlap([*found, *self.cited]) >= max(0.7 * len(self._wanted), 2)
         if found and (not self.cited or is_better):
             self._citations = [found]
@@ -100,14 +102,13 @@ class Inquiry:
 
     def _nearby(self, claim: Claim) -> Support:
         edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-        options = stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
-        return [each for each in options if claim.is_distinct or self._overlap(each, key_terms(claim.text))]
+        return stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
 
     def _far_off(self, claim: Claim) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
         own = key_terms(claim.text) or list(terms(claim.text))
         least = 0 if claim.is_telling else 1 if claim.is_distinct or len(self._wanted) < 5 else 2
-        leads = dict.fromkeys(self._corpus.leads(own)[:10] + self._corpus.leads(self._wanted)[:10])
+        leads = dict.fromkeys(self._corpus.leads(own) + self._corpus.leads(self._wanted))
         reach = len(claim.text) * 2 if claim.kind == "quotation" else 0
         options = (option for lead in leads for option in stating(claim, self._corpus.around(lead, reach)))
         return [each for each in options if self._overlap(each, own) >= least]

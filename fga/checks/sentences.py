@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from fga.checks.figures import Figure, figures
+from fga.checks.number_words import in_digits
 from fga.checks.wording import tokens, unspelled
 from fga.sources import Source, Span
 from fga.sources.layout import blocks
@@ -47,7 +48,7 @@ class Sentence(Span):
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return figures(self.text, generous=True)
+        return figures(in_digits(self.text))
 
     @cached_property
     def context(self) -> str:
@@ -56,9 +57,6 @@ class Sentence(Span):
         return " ; ".join(
             filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
         )
-
-    def follows(self, other: "Sentence") -> bool:
-        return self.source is other.source and self.number == other.number + 1
 
 
 def sentences_of(source: Source) -> list[Sentence]:
@@ -100,7 +98,7 @@ def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
     """Sentences in order, without repeats, in unbroken runs."""
     found: list[list[Sentence]] = []
     for sentence in sorted(set(sentences), key=lambda each: (each.source.name, each.number)):
-        if found and sentence.follows(found[-1][-1]):
+        if found and (sentence.source, sentence.number - 1) == (found[-1][-1].source, found[-1][-1].number):
             found[-1].append(sentence)
         else:
             found.append([sentence])

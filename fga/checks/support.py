@@ -7,6 +7,7 @@ from fga.checks import wording
 from fga.checks.claims import Claim
 from fga.checks.days import days_in, is_implied
 from fga.checks.figures import Figure, figures
+from fga.checks.number_words import in_digits
 from fga.checks.sentences import Sentence, runs
 from fga.text.dates import DATE
 
@@ -15,20 +16,15 @@ Support = list[list[Sentence]]
 
 
 def stating(claim: Claim, sentences: Sequence[Sentence]) -> Support:
-    """Stricter, for sentences that were not cited: a figure must have its unit there, and a date be written out."""
+    """Those that have it in their own words."""
     if claim.kind in ("quotation", "identifier"):
         return quoted(claim.text, sentences)
-    unit = claim.figure and claim.figure.unit
-    alike = ((each, [figure for figure in each.figures if figure.unit or not unit]) for each in sentences)
-    return [[each] for each, stated in alike if _states(claim, each.text, stated)]
+    return [[each] for each in sentences if _states(claim, each.text, each.figures)]
 
 
 def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
-    if claim.kind in ("quotation", "identifier"):
-        found = quoted(claim.text, sentences)
-    else:
-        found = [[each] for each in sentences if _states(claim, each.text, each.figures)]
-    if found:
+    """Those, or else the ones whose reader would know it: from a heading, say, or from "tomorrow"."""
+    if found := stating(claim, sentences):
         return found
     contexts = {each.context: each for each in reversed(sentences)}
     found = [[each] for context, each in contexts.items() if _in_context(claim, context)]
@@ -69,4 +65,4 @@ def _in_context(claim: Claim, context: str) -> bool:
         return all(wording.locate(piece, wording.tokens(context)) for piece in wording.pieces(claim.text))
     if claim.figure and not claim.figure.is_ordinal:  # the 4 in 2018-04-19 is no amount
         context = DATE.sub(lambda date: " ".join(re.findall(r"\d{4}", date[0])), context)
-    return _states(claim, context, figures(context, generous=True))
+    return _states(claim, context, figures(in_digits(context)))
