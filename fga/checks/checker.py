@@ -15,10 +15,23 @@ from fga.checks.narrowing import places_of, spans_of
 from fga.checks.sentences import Sentence, sentences_of
 from fga.checks.support import quoted
 from fga.checks.verdicts import CHECKER, Review, Verdict
-from fga.replies.blocks import Block, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, cells, plain
+from fga.replies.blocks import (
+    Block,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Quote,
+    Run,
+    Statement,
+    Table,
+    appended,
+    cells,
+    plain,
+)
 from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
-from fga.replies.finding import Check, Evidence
+from fga.replies.finding import Check, Evidence, Finding
 from fga.replies.parsing import Grain, joined, parse
 from fga.replies.places import Places
 from fga.sources import Source, Span
@@ -75,23 +88,50 @@ class Checker:
         def judged(statement: Statement, section: Section, header: Line) -> Statement:
             line = _cited(statement.line, [])
             finding = replace(described(line, section, header), id=next(ids), agent=agent)
-            cited = statement.shared_citations or [run.text for run in statement.line if run.kind == "citation"]
-            places = {place: self.spans_at(place) for place in cited}
+            statement = replace(statement, heading=" > ".join(section.titles), words=_words(line, header))
             claims = claims_in(line, finding, section)
             is_bare = [run.kind for run in line] == ["text"] and not QUOTATION.search(finding.text)
-            if section.is_quoted and places and is_bare:  # without a citation, it may be the model's own remark
+            if section.is_quoted and _places(statement) and is_bare:  # uncited, it may be the model's own remark
                 claims = [Claim("quotation", finding.text)]
             claims = [claim for claim in claims if _is_comparable(claim, language, corpus)]
-            inquiry = Inquiry(finding, claims, [corpus.within(span) for span in chain(*places.values())], corpus)
-            statement = replace(statement, heading=" > ".join(section.titles), words=_words(line, header))
-            verdict = verdicts.get(statement.key)
-            pointed = self.pointed_at(verdict) if verdict else []
-            nowhere = [place for place in places if not places[place]]
-            statement = _with_evidence(replace(statement, finding=finding), inquiry, pointed, nowhere)
-            return with_verdict(statement, verdict, inquiry.missing, pointed) if verdicts else statement
+            return self._checked(statement, finding, claims, corpus, verdicts)
 
         grain: Grain = "claims" if is_foreign else "sentences" if review else "citations"
         return Document(tuple(_read(parse(markdown, self.places, grain), Section(), judged)))
+
+    def _checked(
+        self, statement: Statement, finding: Finding, claims: list[Claim], corpus: Corpus, verdicts: dict[str, Verdict]
+    ) -> Statement:
+        cited = {place: self.spans_at(place) for place in _places(statement)}
+        inquiry = Inquiry(finding, claims, map(corpus.within, chain(*cited.values())), corpus)
+        verdict = verdicts.get(statement.key) if verdicts else None
+        pointed = self.pointed_at(verdict) if verdict else []
+        spans = spans_of(inquiry.evidence(pointed, shares_citations=bool(statement.shared_citations)))
+        places = tuple(places_of(spans))
+        objection = spans_of(pointed) if verdict and verdict.verdict in ("contradicted", "unsupported") else []
+        spans.sort(key=lambda span: not any(map(span.overlaps, objection)))  # a table shows only the first
+
+        problems = [
+            f"{claim} is not in the {'cited lines' if inquiry.cited else 'source'}" for claim in inquiry.missing
+        ]
+        problems += [f"there is no {place}" for place in cited if not cited[place] and not spans][:MOST_PROBLEMS]
+        finding = replace(finding, problems=tuple(problems), places=places)
+        finding = with_verdict(finding, verdict, inquiry.missing) if verdict else finding
+        chosen = inquiry.cited.union(pointed)
+        evidence = (Evidence.at(span, "match" if chosen.isdisjoint(corpus.within(span)) else "model") for span in spans)
+        check: Check = "flagged" if finding.problems else "ok" if spans else "uncited"
+        statement = replace(
+            statement,
+            line=_cited(statement.line, places),
+            finding=replace(finding, evidence=tuple(evidence), check=check),
+            spans=tuple(spans),
+            objection=tuple(objection),
+        )
+        if finding.problems:
+            return replace(statement, standing="flagged")
+        if verdict:
+            return replace(statement, standing="confirmed" if finding.verdict else "advice")
+        return replace(statement, standing="unjudged") if verdicts and not statement.is_carried else statement
 
     def _corpus(self, given: Sequence[Span] | None) -> Corpus:
         spans = None if given is None else tuple(given)
@@ -99,6 +139,10 @@ class Checker:
             whole = [Span(source, 0, len(source.text)) for source in self.sources]
             self._corpora[spans] = Corpus(whole if spans is None else spans, self._split)
         return self._corpora[spans]
+
+
+def _places(statement: Statement) -> Sequence[str]:
+    return statement.shared_citations or [run.text for run in statement.line if run.kind == "citation"]
 
 
 def _words(line: Line, header: Line) -> str:
@@ -116,30 +160,6 @@ def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
         return True
     words = key_terms(claim.text)
     return sum(bool(corpus.leads([word])) for word in words) * 2 > len(words)
-
-
-def _with_evidence(
-    statement: Statement, inquiry: Inquiry, pointed: Sequence[Sentence], nowhere: Sequence[str]
-) -> Statement:
-    """As the rules alone see it."""
-    assert statement.finding
-    sentences = inquiry.evidence(pointed, shares_citations=bool(statement.shared_citations))
-    spans = spans_of(sentences)
-    chosen = spans_of(inquiry.cited.union(pointed).intersection(sentences))
-    evidence = tuple(Evidence.at(span, "model" if any(map(span.overlaps, chosen)) else "match") for span in spans)
-    problems = (
-        *(f"{claim} is not in the {'cited lines' if inquiry.cited else 'source'}" for claim in inquiry.missing),
-        *(f"there is no {place}" for place in nowhere[:MOST_PROBLEMS] if not spans),
-    )
-    places = tuple(places_of(spans))
-    check: Check = "flagged" if problems else "ok" if spans else "uncited"
-    return replace(
-        statement,
-        line=_cited(statement.line, places),
-        finding=replace(statement.finding, evidence=evidence, check=check, problems=problems, places=places),
-        spans=tuple(spans),
-        standing="flagged" if problems else "compared",
-    )
 
 
 def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: bool = False) -> Iterator[Block]:
@@ -184,12 +204,10 @@ def _claims(statement: Statement) -> bool:
 
 def _cited(line: Line, places: Iterable[str]) -> Line:
     """A line with these citations in place of its own, where the last of those stood, or else at its end."""
-    citations = [Run("citation", place) for place in dict.fromkeys(places)]
+    citations = [Run("citation", place) for place in places]
     stood = [index for index, run in enumerate(line) if run.kind == "citation"]
     if not stood:
-        last = line[-1]
-        words = last.text.rstrip() if last.kind == "text" else last.text
-        return joined([*line[:-1], Run(last.kind, words), *citations, Run("text", last.text[len(words) :])])
+        return joined(appended(line, citations))
     # The commas between citations, and the brackets around them, go with them.
     gone = set(stood)
     gone |= {i + 1 for i in stood if i + 2 in gone and line[i + 1].text.strip() in (",", ";", "and")}

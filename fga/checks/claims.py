@@ -27,6 +27,8 @@ _CHUNK = regex(r"[A-Za-z0-9](?:[\w@/:.-]*[A-Za-z0-9])?", re.ASCII)
 _IDENTIFIER = regex(
     r"[A-Za-z]\d|[A-Z]{2}-\d|\w_\w|@|://|[a-z]{2}\.(?:[a-z]{2,4}|internal|local)\b|\d\.\d+\.\d|^[a-z]+:\d"
 )
+_VALUE = regex(r"[A-Z]{3}[\d.]+|[\d-]+T[\d:.]+Z?|\d{1,3}\.\d{3}\.\d{3}")
+"""Such as EUR40, a time stamp or 3.500.000, which only look like identifiers."""
 _NAME = regex(r"[A-Za-z]+\d+[a-z]*")
 """Such as IPv6, S3 or Q3, which a writer may bring as it may any name."""
 _LABELLED = regex(
@@ -107,12 +109,8 @@ def _values(text: str) -> Iterator[Claim]:
         for year in re.findall(r"\d{4}", day):
             yield Claim("figure", year, Figure(year, 0, tuple(int(year) + step for step in (0, -1, 1))))
     text = DATE.sub("\0", text)
-    chunks = [chunk for chunk in _CHUNK.findall(text) if _is_identifier(chunk)]
+    chunks = [chunk for chunk in _CHUNK.findall(text) if _IDENTIFIER.search(chunk) and not _VALUE.fullmatch(chunk)]
     yield from (Claim("identifier", each) for each in chunks if not _NAME.fullmatch(each))
     text = _CHUNK.sub(lambda chunk: "\0" if chunk[0] in chunks else chunk[0], text)
     for figure in figures(text):
         yield Claim("figure", figure.text, figure, bool(_HEDGE.search(text, max(figure.start - 20, 0), figure.start)))
-
-
-def _is_identifier(chunk: str) -> bool:
-    return bool(_IDENTIFIER.search(chunk)) and not re.fullmatch(r"[A-Z]{3}[\d.]+|[\d-]+T[\d:.]+Z?", chunk)

@@ -74,20 +74,19 @@ class Corpus:
         return [self._sentences[position] for position in self._leads(wanted)]
 
     def match(self, text: str, wanted: Sequence[str]) -> list[Sentence]:
-        """The stretch that says what `text` does, or nothing when in doubt. `wanted` are its terms that carry meaning."""
+        """The stretch that says what `text` does, or nothing when in doubt. Only its `wanted` terms carry meaning."""
         pairs = set(pairwise(terms(text[:1000])))
         weights = {term: self._index.rarity(term) for term in wanted[:60]}
-        nearness = {at: {term: self._nearness(term, at) for term in weights} for at in self._leads(wanted)}
-        scores = {
-            at: sum(weights[term] * near[term] for term in weights)
-            + PHRASE * len(pairs.intersection(pairwise(self._sentences[at].wording)))
-            for at, near in nearness.items()
-        }
-        if not scores:
+
+        def score(position: int) -> float:
+            phrases = pairs.intersection(pairwise(self._sentences[position].wording))
+            return PHRASE * len(phrases) + sum(weights[term] * self._nearness(term, position) for term in weights)
+
+        if not (scores := {position: score(position) for position in self._leads(wanted)}):
             return []
         best = max(scores, key=scores.__getitem__)
-        shared = sum(nearness[best].values())
-        rival = max((scores[at] for at in scores if self._gap(at, best) > APART), default=-MARGIN)
+        shared = sum(self._nearness(term, best) for term in weights)
+        rival = max((scores[each] for each in scores if self._gap(each, best) > APART), default=-inf)
         is_repeated = shared >= max(0.8 * len(weights), 2)  # if the source says it more than once, any will do
         is_clear = shared >= max(0.22 * len(weights), 1.9) and scores[best] - rival >= MARGIN
         return self.around(self._sentences[best], CLOSE) if is_repeated or is_clear else []

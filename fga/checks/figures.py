@@ -73,7 +73,7 @@ def figures(text: str) -> list[Figure]:
             # Both ends of "46-67%" have its unit, and both of "2 to 3 million" its scale.
             lower = found.pop()
             low, high = lower.values[0], figure.values[0]
-            scaled = tuple(low * scale for scale in (1e3, 1e6, 1e9) if low < high / scale < 1000)
+            scaled = tuple(low * scale for scale in (1e2, 1e3, 1e6, 1e9) if low < high / scale < 1000)
             is_shared = not gap[1] and figure.unit != "clock"
             found.append(replace(lower, values=lower.values + scaled, unit=lower.unit or figure.unit * is_shared))
         found.append(figure)

@@ -102,7 +102,8 @@ class Inquiry:
 
     def _nearby(self, claim: Claim) -> Support:
         edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-        return stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+        options = stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
+        return [each for each in options if claim.is_distinct or self._overlap(each, key_terms(claim.text))]
 
     def _far_off(self, claim: Claim) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""

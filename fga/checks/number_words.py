@@ -19,8 +19,10 @@ _IDIOMS |= {"half": "0.5 ; 50% ; 30 min", "third": "33.33%", "quarter": "0.25 ; 
 _IDIOMS |= {"tenth": "10%", "noon": "12:00", "midnight": "0:00", "fortnight": "2 weeks", "decade": "10 years"}
 
 _ANY = "|".join([*_VALUES, *_RANKS, *_SCALES])
-_NUMBER = regex(rf"\b(?<!\d )(?:{_ANY})\b(?:(?:[\s-]+|(?<=red) and |(?<=and) and )(?:{_ANY})\b){{0,20}}")
-_DECIMALS = regex(r"(?<=\d) point((?: (?:\d+|oh?)\b)+)")
+_SCALE = "|".join(_SCALES)
+# A scale after digits stays a word.
+_NUMBER = regex(rf"\b(?!(?<=\d )(?:{_SCALE}))(?:{_ANY})\b(?:(?:[\s-]+|(?<=red|and) and )(?:{_ANY})\b){{0,20}}")
+_DECIMALS = regex(r"(?:(\d) |\b)point((?: (?:\d+|oh?)\b)+)")
 _IN_A_ROW = regex(r"\b(\d+)(?=(?: ([a-z]+))? (\d\d?(?: \d){0,8})\b)")
 
 
@@ -31,8 +33,9 @@ def in_digits(text: str) -> str:
     more += [f"1 {word}" for word in re.findall(r"\ban?\s+([a-z]+)", text) if word in UNITS]
     more += re.findall(r"\b(\d\d):\1\b", text)  # two ports
     more += [f"{day.day}.{day.month:02} ; {day.day}.{day.month}" for day in map(day_of, DATE.findall(text)) if day]
-    text = _NUMBER.sub(_whole_numbers, text.replace(" and a half", " point five"))
-    text = _DECIMALS.sub(lambda found: "." + re.sub("oh?", "0", found[1]).replace(" ", ""), text)
+    text = _NUMBER.sub(_whole_numbers, re.sub(rf"and a half|half a(?= (?:{_SCALE}))", "point five", text))
+    more += re.findall(r"(?<!\d) point (\d+)", text)  # the second point, and not 0.2
+    text = _DECIMALS.sub(lambda found: f"{found[1] or 0}.{re.sub('oh?', '0', found[2]).replace(' ', '')}", text)
     for first, unit, rest in _IN_A_ROW.findall(text):
         # "Twelve fifty" is a price, a year or a time, and so is "twelve Euros fifty".
         if not unit or unit in UNITS:

@@ -33,6 +33,13 @@ class Sentence(Span):
     number: int = 0
     """Its index among those of its source."""
 
+    def __hash__(self) -> int:
+        return self.start  # sets of sentences are the checker's main work
+
+    @cached_property
+    def speaker(self) -> str | None:
+        return super().speaker
+
     @cached_property
     def wording(self) -> tuple[str, ...]:
         """Its search terms in order."""

@@ -114,6 +114,13 @@ def plain(line: Iterable[Run]) -> str:
     return " ".join("".join(shown).split())
 
 
+def appended(line: Line, runs: Iterable[Run]) -> Line:
+    """With these runs after its last word, and before the space that parts it from the next sentence."""
+    last = line[-1]
+    words = last.text.rstrip() if last.kind == "text" else last.text
+    return *line[:-1], Run(last.kind, words), *runs, Run("text", last.text[len(words) :])
+
+
 def cells(line: Line) -> list[Line]:
     found: list[list[Run]] = [[]]
     for run in line:

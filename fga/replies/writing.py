@@ -16,6 +16,7 @@ from fga.replies.blocks import (
     Run,
     Statement,
     Table,
+    appended,
     cells,
 )
 from fga.replies.finding import Finding
@@ -92,10 +93,7 @@ def _with_verdict(statement: Statement) -> Line:
     if not statement.finding or statement.standing not in ("flagged", "unjudged"):
         return statement.line
     remark = f"(flagged: {flag(statement.finding)})" if statement.standing == "flagged" else "(not checked)"
-    *line, last = statement.line
-    words = last.text.rstrip() if last.kind == "text" else last.text
-    verdict = Run("open", "*"), Run("text", remark), Run("close", "*")
-    return *line, Run(last.kind, words), Run("text", " "), *verdict, Run("text", last.text[len(words) :])
+    return appended(statement.line, [Run("text", " "), Run("open", "*"), Run("text", remark), Run("close", "*")])
 
 
 def _row(line: Line, cite: Cite) -> str:

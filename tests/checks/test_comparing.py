@@ -77,6 +77,37 @@ def test_speech_is_checked_as_it_is_spoken(template, true, false):
 
 
 @pytest.mark.parametrize(
+    ("said", "true", "false"),
+    [
+        ("one point five million dollars", "$1.5 million", "$1.5 billion"),
+        ("two and a half million", "2.5 million", "3.5 million"),
+        ("half a million", "500,000", "600,000"),
+        ("three million two hundred thousand", "3.2 million", "3.4 million"),
+        ("one thousand two hundred and five", "1205", "1250"),
+        ("two to three hundred", "200", "400"),
+        ("zero point oh five", "0.05", "0.5"),
+        ("in 2020 five people", "5", "6"),
+        ("eighty and four four three", "443", "434"),
+        ("half an hour", "30 minutes", "30 hours"),
+        ("eight thirty", "8:30", "8:13"),
+        ("3,5 Mio. Euro", "3.500.000 Euro", "3.600.000 Euro"),
+    ],
+)
+def test_a_figure_is_read_in_any_notation(said, true, false):
+    text = f"The need is {said}."
+
+    assert finding(f"The need is {true}. [a:1]", text).problems == ()
+    assert finding(f"The need is {false}. [a:1]", text).check == "flagged"
+
+
+def test_a_risk_is_held_to_the_source_up_to_its_fix():
+    line = "**high** The gateway is exposed. It runs version {}. Fix: move to 9.8.1. [a:7]"
+
+    assert finding(line.format("9.2.1")).problems == ()
+    assert finding(line.format("9.2.4")).check == "flagged"
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "Jonas will order five bolts by Monday. [a:5]",
