@@ -24,11 +24,11 @@ CLOSE = 150
 """Characters on each side of a match that are cited with it."""
 REACH = 500
 """Characters over which the weight of a term nearby falls to half."""
-PHRASE = 1.5
-"""What two words in a row add to a score."""
+PHRASE, SPEAKER = 1.5, 2.0
+"""What is added to a score for two words in a row, and for a speaker whom the finding names."""
 APART = 2500
 """Characters beyond which two leads are rivals, and not one discussion."""
-MARGIN = 2.0
+MARGIN = 2.25
 """The score by which a match must beat its rivals. These were chosen on QMSum, with scripts/score_findings.py."""
 
 
@@ -73,14 +73,16 @@ class Corpus:
         """The sentences with most of these terms, best first."""
         return [self._sentences[position] for position in self._leads(wanted)]
 
-    def match(self, text: str, wanted: Sequence[str]) -> list[Sentence]:
+    def match(self, text: str, wanted: Sequence[str], speakers: set[str]) -> list[Sentence]:
         """The stretch that says what `text` does, or nothing when in doubt. Only its `wanted` terms carry meaning."""
         pairs = set(pairwise(terms(text[:1000])))
         weights = {term: self._index.rarity(term) for term in wanted[:60]}
 
         def score(position: int) -> float:
-            phrases = pairs.intersection(pairwise(self._sentences[position].wording))
-            return PHRASE * len(phrases) + sum(weights[term] * self._nearness(term, position) for term in weights)
+            sentence = self._sentences[position]
+            near = sum(weights[term] * self._nearness(term, position) for term in weights)
+            phrases = pairs.intersection(pairwise(sentence.wording))
+            return near + PHRASE * len(phrases) + SPEAKER * (sentence.speaker in speakers)
 
         if not (scores := {position: score(position) for position in self._leads(wanted)}):
             return []
@@ -88,7 +90,7 @@ class Corpus:
         shared = sum(self._nearness(term, best) for term in weights)
         rival = max((scores[each] for each in scores if self._gap(each, best) > APART), default=-inf)
         is_repeated = shared >= max(0.8 * len(weights), 2)  # if the source says it more than once, any will do
-        is_clear = shared >= max(0.22 * len(weights), 1.9) and scores[best] - rival >= MARGIN
+        is_clear = shared >= max(0.24 * len(weights), 1.9) and scores[best] - rival >= MARGIN
         return self.around(self._sentences[best], CLOSE) if is_repeated or is_clear else []
 
     @cached_property

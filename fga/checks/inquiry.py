@@ -84,7 +84,7 @@ class Inquiry:
 
     def _rematch(self, text: str) -> None:
         """Cite a finding that has no citation, or whose words are plainly somewhere else."""
-        found = self._corpus.match(text, self._wanted)
+        found = self._corpus.match(text, self._wanted, self._speakers)
         is_better = self._overlap(found) == self._overlap([*found, *self.cited]) >= max(0.7 * len(self._wanted), 2)
         if found and (not self.cited or is_better):
             self._citations = [found]
