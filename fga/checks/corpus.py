@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from heapq import nlargest
 from itertools import chain, islice, pairwise
-from math import inf
+from math import exp, inf
 from operator import attrgetter
 
 from fga.checks.language import language_of
@@ -28,8 +28,8 @@ PHRASE, SPEAKER = 1.5, 2.0
 """What is added to a score for two words in a row, and for a speaker whom the finding names."""
 APART = 2500
 """Characters beyond which two leads are rivals, and not one discussion."""
-MARGIN = 2.25
-"""The score by which a match must beat its rivals. These were chosen on QMSum, with scripts/score_findings.py."""
+DOUBT = 0.45
+"""The share of the likelihood that rivals may have. These were chosen on QMSum, with scripts/score_findings.py."""
 
 
 class Corpus:
@@ -88,9 +88,10 @@ class Corpus:
             return []
         best = max(scores, key=scores.__getitem__)
         shared = sum(self._nearness(term, best) for term in weights)
-        rival = max((scores[each] for each in scores if self._gap(each, best) > APART), default=-inf)
+        odds = {position: exp((scores[position] - scores[best]) / 2.5) for position in scores}
+        rivals = sum(odds[position] for position in odds if self._gap(position, best) > APART)
         is_repeated = shared >= max(0.8 * len(weights), 2)  # if the source says it more than once, any will do
-        is_clear = shared >= max(0.24 * len(weights), 1.9) and scores[best] - rival >= MARGIN
+        is_clear = shared >= max(0.22 * len(weights), 1.9) and rivals <= DOUBT * sum(odds.values())
         return self.around(self._sentences[best], CLOSE) if is_repeated or is_clear else []
 
     @cached_property
