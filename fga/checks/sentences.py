@@ -1,28 +1,24 @@
 """A source's sentences: the units that a citation is narrowed to."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from fga.checks.figures import Figure, figures
+from fga.checks.number_words import in_digits
 from fga.checks.wording import tokens, unspelled
 from fga.sources import Source, Span
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
 from fga.text import regex
-from fga.text.dates import DATE, is_end
-from fga.text.sentences import ITEM_START, SENTENCE_END
+from fga.text.dates import DATE
+from fga.text.sentences import PROSE_GAP, SENTENCE_END
 from fga.text.terms import terms
 
 LONGEST = 400
 """Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""
 
-# A line break ends a sentence unless it looks like hard wrapping: a full line, or lower case after it.
-_PROSE_BREAK = regex(
-    rf"{SENTENCE_END.pattern}|\n(?:(?=\n|{ITEM_START.pattern})|(?<!.{{45}}\n)(?![ \t]*[a-z]))|^#.*\n", re.MULTILINE
-)
 _TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
 _LINE_BREAK = regex("\n")
 _PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
@@ -36,6 +32,13 @@ OPENING = 200
 class Sentence(Span):
     number: int = 0
     """Its index among those of its source."""
+
+    def __hash__(self) -> int:
+        return self.start  # sets of sentences are the checker's main work
+
+    @cached_property
+    def speaker(self) -> str | None:
+        return super().speaker
 
     @cached_property
     def wording(self) -> tuple[str, ...]:
@@ -52,7 +55,7 @@ class Sentence(Span):
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return figures(self.text, generous=True)
+        return figures(in_digits(self.text))
 
     @cached_property
     def context(self) -> str:
@@ -61,9 +64,6 @@ class Sentence(Span):
         return " ; ".join(
             filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
         )
-
-    def follows(self, other: "Sentence") -> bool:
-        return self.source is other.source and self.number == other.number + 1
 
 
 def sentences_of(source: Source) -> list[Sentence]:
@@ -90,12 +90,12 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
     text = source.text
     if source.kind == "text":
         parts = blocks(text, structure_of(source).paragraphs)
-        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else _PROSE_BREAK) for each in parts]
+        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else PROSE_GAP) for each in parts]
     else:
         regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]
     edges = {0, len(text)}
     for start, end, gap in regions:
-        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end) if is_end(found)))
+        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end)))
     # "Hon. Mary Ng: " is one label, whatever its full stops.
     inside = {offset for start, end in labels.items() for offset in range(start, end)}
     return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
@@ -105,7 +105,7 @@ def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
     """Sentences in order, without repeats, in unbroken runs."""
     found: list[list[Sentence]] = []
     for sentence in sorted(set(sentences), key=lambda each: (each.source.name, each.number)):
-        if found and sentence.follows(found[-1][-1]):
+        if found and (sentence.source, sentence.number - 1) == (found[-1][-1].source, found[-1][-1].number):
             found[-1].append(sentence)
         else:
             found.append([sentence])
