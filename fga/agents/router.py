@@ -12,7 +12,7 @@ from fga.agents.catalogue import FALLBACK, is_built_in
 from fga.sources import Passage
 from fga.text import plural
 from fga.text.words import SPEAKER, searchable, terms
-from fga.topics import GENERAL, Claim, Dimension, Segment
+from fga.topics import GENERAL, Dimension, Readership, Segment
 
 _CLAIM = 0.02
 """Signs for each term of a segment at which an agent claims it."""
@@ -35,7 +35,7 @@ class _Signs:
     decisive: bool
 
 
-def classify(segment: Segment, agents: Iterable[Agent]) -> Claim:
+def classify(segment: Segment, agents: Iterable[Agent]) -> Readership:
     """Who should read a segment. Nothing else is consulted, so an edit elsewhere never changes that."""
     signs = _signs(segment, agents)
     enough = max([_CLAIM, *(each.density * _SHARED_CLAIM for each in signs)])
@@ -43,7 +43,7 @@ def classify(segment: Segment, agents: Iterable[Agent]) -> Claim:
     return _claim([each.agent for each in signs if each.density >= enough or each.decisive], kind)
 
 
-def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Claim:
+def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Readership:
     """The model's type for a segment. A decisive sign such as a CVE id adds a reader, and replaces none."""
     return _claim([each.agent for each in _signs(segment, agents) if each.decisive], kind)
 
@@ -90,10 +90,10 @@ def unclaimed(dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> list[
     return [each for each in dimensions if each.type.casefold() not in domains]
 
 
-def _claim(readers: Sequence[Agent], kind: str) -> Claim:
+def _claim(readers: Sequence[Agent], kind: str) -> Readership:
     tags = sorted(keyword for agent in readers if agent.domain != kind for keyword in agent.keywords[:1])
     own = [keyword for agent in readers if agent.domain == kind for keyword in agent.keywords[:1]]
-    return Claim(kind, tuple(tags), tuple(own))
+    return Readership(kind, tuple(tags), tuple(own))
 
 
 def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:

@@ -43,7 +43,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Hit:
+class RiskySetting:
     rule: Rule
     line: Passage
 
@@ -55,6 +55,8 @@ class Hit:
         setting = " ".join(self.line.text.replace("`", "").split())
         return f"**{self.rule.severity}** `{setting}`: {self.rule.risk}. Fix: {self.rule.fix}."
 
+
+Hit = RiskySetting
 
 _WRITTEN_SECRET = Rule("high", (), "", "a secret is in plain text", "rotate it, and keep it out of shared files")
 
@@ -74,14 +76,14 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("\n", "").replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE | re.MULTILINE)
 
 
-def check(passage: Passage) -> list[Hit]:
+def check(passage: Passage) -> list[RiskySetting]:
     """The risky settings in a passage, in order. A commented-out line is no finding."""
     source = passage.source
     if source not in _FOUND:
         _FOUND[source] = sorted(_find(source), key=lambda found: found[0])
     found = _FOUND[source]
     first, last = (bisect_left(found, edge, key=lambda found: found[0]) for edge in (passage.start, passage.end))
-    return [Hit(rule, Passage(source, start, end)) for start, end, rule in found[first:last]]
+    return [RiskySetting(rule, Passage(source, start, end)) for start, end, rule in found[first:last]]
 
 
 def _find(source: Source) -> Iterator[_Found]:

@@ -40,7 +40,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Readership:
     """Who should read a segment: its type, and keywords by which further agents find it."""
 
     type: str
@@ -49,7 +49,7 @@ class Claim:
     """The keywords of the type's own agents, for when the segment joins a topic of another type."""
 
 
-Classifier = Callable[[Segment], Claim]
+Classifier = Callable[[Segment], Readership]
 
 
 @dataclass(frozen=True)
@@ -86,16 +86,16 @@ def stretch_bounds(passages: Sequence[Passage]) -> list[tuple[int, int]]:
     return list(pairwise([*starts, len(passages)]))
 
 
-def assemble(labelled: Sequence[tuple[Segment, Label, Claim]]) -> list[Dimension]:
+def assemble(labelled: Sequence[tuple[Segment, Label, Readership]]) -> list[Dimension]:
     """One dimension for each topic, in order of first appearance. A large topic has one for each claim on it."""
     sizes: Counter[tuple[str, str]] = Counter()
     for segment, label, _ in labelled:
         sizes[label.title.casefold(), label.type] += len(segment.text)
-    groups: dict[tuple[str, Claim], tuple[str, list[Passage], dict[str, None]]] = {}
+    groups: dict[tuple[str, Readership], tuple[str, list[Passage], dict[str, None]]] = {}
     previous = None
     for segment, label, claim in labelled:
         is_large = sizes[label.title.casefold(), label.type] > LARGE_TOPIC
-        key = label.title.casefold(), claim if is_large else Claim(label.type)
+        key = label.title.casefold(), claim if is_large else Readership(label.type)
         _, passages, keywords = groups.setdefault(key, (label.title, [], {}))
         first, *rest = segment.passages
         passages += [first if key == previous else replace(first, gap=Gap.TOPIC), *rest]

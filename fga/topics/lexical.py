@@ -12,7 +12,7 @@ from fga.sources.structure import structure_of
 from fga.text import regex, shorten
 from fga.text.sentences import SENTENCE_END
 from fga.text.words import rarity, stem, terms, words
-from fga.topics.dimension import Claim, Classifier, Label, Segment
+from fga.topics.dimension import Classifier, Label, Readership, Segment
 
 _SAME_SECTION = 0.08
 _SAME_TOPIC = 0.33
@@ -41,7 +41,7 @@ class _Topic:
     label: Label
 
 
-def labels(segments: Sequence[Segment], classify: Classifier) -> list[tuple[Segment, Label, Claim]]:
+def labels(segments: Sequence[Segment], classify: Classifier) -> list[tuple[Segment, Label, Readership]]:
     """Each segment with its topic's label, and with its own claim."""
     weights = rarity(segment.terms for segment in segments)
     topics: list[_Topic] = []
