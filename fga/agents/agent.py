@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from fga.errors import InputError
 from fga.settings import Parts
 from fga.settings.loading import NAME
-from fga.text.words import stem
+from fga.text.terms import terms
 from fga.topics import Dimension
 
 SYNTHESIS = "wisdom_synthesis"
@@ -28,6 +29,12 @@ _STEERED = re.compile(r"\{\{(?:ext|plugin:(?:file|fetch|sys)):[^{}]*\{\{(?!input
 
 def has_plugins(pattern: str) -> bool:
     return "{{plugin:" in pattern or "{{ext:" in pattern
+
+
+@lru_cache(maxsize=1 << 12)
+def _stemmed(keyword: str) -> str:
+    """One spelling for 'policy' and 'Policies'. Signs stay, or 'C++' would be 'C#'."""
+    return re.sub(r"[^\W_]+", lambda word: next(terms(word[0]), word[0]), keyword.casefold())
 
 
 class Cue(BaseModel):
@@ -102,8 +109,8 @@ class Agent(BaseModel):
             return "it reads everything"
         if self.domain and self.domain.casefold() == dimension.type.casefold():
             return f"type {dimension.type}"
-        wanted = {stem(keyword.casefold()) for keyword in self.keywords}
-        shared = [keyword for keyword in dimension.keywords if stem(keyword.casefold()) in wanted]
+        wanted = set(map(_stemmed, self.keywords))
+        shared = [keyword for keyword in dimension.keywords if _stemmed(keyword) in wanted]
         return f"keyword {', '.join(shared)}" if shared else None
 
     def template(self) -> dict[str, str] | None:

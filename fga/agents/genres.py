@@ -29,7 +29,7 @@ def evident(dimensions: Sequence[Dimension]) -> list[str]:
     """What the input's form shows it to be, if anything."""
     passages = [passage for dimension in dimensions for passage in dimension.passages]
     source = passages[0].source
-    if source.kind == "log":
+    if source.is_digest:
         return ["log"]
     if source.kind == "speech":  # a podcast or a lecture looks like a meeting
         return ["meeting", "article"] if len(structure_of(source).speakers) > 1 else ["article", "meeting"]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from fga.agents import rules
@@ -11,7 +11,8 @@ from fga.agents.agent import Agent, Cue
 from fga.agents.catalogue import FALLBACK, is_built_in
 from fga.sources import Passage
 from fga.text import plural
-from fga.text.words import SPEAKER, searchable, terms
+from fga.text.terms import subject_terms
+from fga.text.words import SPEAKER, searchable
 from fga.topics import GENERAL, Dimension, Readership, Segment
 
 _CLAIM = 0.02
@@ -40,12 +41,12 @@ def classify(segment: Segment, agents: Iterable[Agent]) -> Readership:
     signs = _signs(segment, agents)
     enough = max([_CLAIM, *(each.density * _SHARED_CLAIM for each in signs)])
     kind = next((each.agent.domain for each in signs if each.density >= enough and each.agent.domain), GENERAL)
-    return _claim([each.agent for each in signs if each.density >= enough or each.decisive], kind)
+    return _readership([each.agent for each in signs if each.density >= enough or each.decisive], kind)
 
 
 def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Readership:
     """The model's type for a segment. A decisive sign such as a CVE id adds a reader, and replaces none."""
-    return _claim([each.agent for each in _signs(segment, agents) if each.decisive], kind)
+    return _readership([each.agent for each in _signs(segment, agents) if each.decisive], kind)
 
 
 def domain_of(dimensions: Sequence[Dimension]) -> Domain:
@@ -90,10 +91,9 @@ def unclaimed(dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> list[
     return [each for each in dimensions if each.type.casefold() not in domains]
 
 
-def _claim(readers: Sequence[Agent], kind: str) -> Readership:
+def _readership(readers: Sequence[Agent], kind: str) -> Readership:
     tags = sorted(keyword for agent in readers if agent.domain != kind for keyword in agent.keywords[:1])
-    own = [keyword for agent in readers if agent.domain == kind for keyword in agent.keywords[:1]]
-    return Readership(kind, tuple(tags), tuple(own))
+    return Readership(kind, tuple(tags))
 
 
 def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:
@@ -131,7 +131,7 @@ def _uses(keyword: str, segment: Segment, lower: str) -> int:
 
 @cache
 def _stems(keyword: str) -> tuple[str, ...]:
-    return tuple(terms(keyword))
+    return tuple(subject_terms(keyword.lower()))
 
 
 def _matches(cue: Cue, segment: Segment, lower: str) -> float:
@@ -144,7 +144,7 @@ def _matches(cue: Cue, segment: Segment, lower: str) -> float:
         count += 3 * len(segment.passages)
     if cue.rules:
         count += sum(passage.is_code and _is_settings(passage.text) for passage in segment.passages) * 3
-        count += sum(len(rules.check(passage)) for passage in segment.passages)
+        count += len(rules.check(replace(segment.passages[0], end=segment.passages[-1].end)))
     return count
 
 

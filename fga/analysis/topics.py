@@ -89,7 +89,7 @@ def _model_can_help(job: Job, dimensions: Sequence[Dimension], agents: Sequence[
     if settings.strategy != "hybrid" or not all(is_built_in(agent.pattern) for agent in specialists):
         return True
     may_be_mixed = not job.session.state.genres and len({each.type for each in dimensions}) > 1
-    return may_be_mixed or not (fits_one_call(job) or job.sources[0].kind == "log")
+    return may_be_mixed or not (fits_one_call(job) or job.sources[0].is_digest)
 
 
 class _Extraction:

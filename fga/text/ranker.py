@@ -15,6 +15,11 @@ Query = str | Mapping[str, float]
 """Words, or terms with a weight each."""
 
 
+def rarity(holders: int, texts: int) -> float:
+    """The weight of a term that so many of the texts have."""
+    return log(1 + (texts - holders + 0.5) / (holders + 0.5))
+
+
 class Index:
     """Texts are known by their position in the list that it was made from."""
 
@@ -41,8 +46,7 @@ class Index:
         return self._counts[term]
 
     def rarity(self, term: str) -> float:
-        count = len(self.holders(term))
-        return log(1 + (len(self._damping) - count + 0.5) / (count + 0.5))
+        return rarity(len(self.holders(term)), len(self))
 
     def matches(self, query: Query) -> dict[int, float]:
         """The score of each text that shares a term with the query. Stop words count only if it has no others."""
@@ -54,20 +58,13 @@ class Index:
                 scores[position] += worth * count / (count + self._damping[position])
         return dict(scores)
 
-    def scores(self, query: Query, *, smoothing: float = 0) -> list[float]:
-        """A score for every text. With `smoothing`, each lends that share to its neighbours, who pass it on."""
+    def scores(self, query: Query) -> list[float]:
+        """A score for every text."""
         matches = self.matches(query)
-        own = [matches.get(position, 0.0) for position in range(len(self))]
-        scores = own.copy()
-        for order in (range(len(own)), reversed(range(len(own)))) if smoothing else ():
-            lent = 0.0
-            for position in order:
-                scores[position] += lent
-                lent = (lent + own[position]) * smoothing
-        return scores
+        return [matches.get(position, 0.0) for position in range(len(self))]
 
-    def best(self, query: Query, count: int | None = None, *, smoothing: float = 0) -> list[int]:
+    def best(self, query: Query, count: int | None = None) -> list[int]:
         """The positions of the texts that score at all, best first, and the earlier of equals first."""
-        scores = dict(enumerate(self.scores(query, smoothing=smoothing))) if smoothing else self.matches(query)
+        scores = self.matches(query)
         scoring = [position for position, score in scores.items() if score > 0]
         return nlargest(len(scoring) if count is None else count, scoring, key=lambda each: (scores[each], -each))

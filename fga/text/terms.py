@@ -18,8 +18,6 @@ _LATIN_WORD = regex(r"()(\w+(?:[.:]\d+)*)")
 _ANY_WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+(?:[.:]\d+)*)")
 _PART_GAP = regex(r"[_.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)")
 _ACCENT = regex("[\u0300-\u036f]")
-_SHORT_STOP_WORDS = "am an as at be by do go he if in is it ll me mm my no of oh ok on or re so to uh um up us ve we"
-_STOP_WORDS = STOP_WORDS | {*_SHORT_STOP_WORDS.split(), *"abcdefghijklmnopqrstuvwxyz"}
 
 _STEMMER = Stemmer("english", 0)
 _STEMMER_LOCK = Lock()  # a stemmer keeps state between the steps of one word
@@ -35,6 +33,11 @@ def key_terms(text: str) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(map(_key_terms, text.split()))))
 
 
+def subject_terms(text: str) -> Iterator[str]:
+    """The terms that can tell what a text is about, in order and with repeats. Numbers and web addresses cannot."""
+    return chain.from_iterable(map(_subject_terms, text.split()))
+
+
 @lru_cache(maxsize=1 << 17)
 def _all_terms(chunk: str) -> tuple[str, ...]:
     return tuple(map(_stem, _words(chunk)))
@@ -42,7 +45,12 @@ def _all_terms(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _key_terms(chunk: str) -> tuple[str, ...]:
-    return tuple(_stem(word) for word in _words(chunk) if word not in _STOP_WORDS)
+    return tuple(_stem(word) for word in _words(chunk) if word not in STOP_WORDS)
+
+
+@lru_cache(maxsize=1 << 17)
+def _subject_terms(chunk: str) -> tuple[str, ...]:
+    return () if "://" in chunk else tuple(term for term in _key_terms(chunk) if term[0].isalpha())
 
 
 def _words(chunk: str) -> Iterator[str]:

@@ -1,10 +1,6 @@
-"""What a text is about, as far as counting its words can tell."""
+"""The words that carry no meaning, and text as cues see it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
-from math import log
 from pathlib import Path
 
 from fga.text import regex
@@ -19,7 +15,6 @@ _LATIN_WORD = regex(r"[a-zß-öø-ɏ][a-z0-9ß-öø-ɏ]{2,}")
 _NOT_LATIN = regex("[\u0370-\u1fff\u3040-\ud7ff]")
 SPEAKER = regex(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
 _URL = regex(r"https?://\S+")
-_SUFFIX = regex(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<!s)s|e|y)$")
 
 
 def words(text: str) -> list[str]:
@@ -37,24 +32,3 @@ def searchable(text: str) -> str:
     for mark in '\n\t("“*`=':
         text = text.replace(mark, " ")
     return " " + text
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """One spelling for 'policy' and 'policies'. Crude, but it treats every text alike."""
-    return _SUFFIX.sub("", word)
-
-
-def terms(text: str) -> Counter[str]:
-    return Counter(map(stem, words(text)))
-
-
-def rarity(documents: Iterable[Iterable[str]]) -> dict[str, float]:
-    """Weigh each term by how few of the documents have it."""
-    holders: Counter[str] = Counter()
-    total = 0
-    for document in documents:
-        holders.update(iter(document))
-        total += 1
-    # A term in two documents weighs as much as a term in one: it is the evidence that they belong together.
-    return {term: log((total + 2) / max(count, 2)) for term, count in holders.items()}

@@ -1,5 +1,5 @@
 """Group passages into topics: lexically, or from a model's labels."""
 
-from fga.topics.dimension import GENERAL, Classifier, Dimension, Label, Readership, Segment
+from fga.topics.dimension import GENERAL, Dimension, Label, Readership, Segment
 
-__all__ = ["GENERAL", "Classifier", "Dimension", "Label", "Readership", "Segment"]
+__all__ = ["GENERAL", "Dimension", "Label", "Readership", "Segment"]

@@ -1,17 +1,17 @@
 """A dimension is one topic of the input: a label, and the passages that bear it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from fga.sources import Gap, Passage
-from fga.text.words import terms
+from fga.text.terms import subject_terms
 
 GENERAL = "general"
 """The type of a topic that no specialist claims."""
-LARGE_TOPIC = 4000
+_LARGE_TOPIC = 4000
 """Characters beyond which a topic is not sent whole to every agent that claims a part of it."""
 
 
@@ -32,7 +32,7 @@ class Segment:
 
     @cached_property
     def terms(self) -> Counter[str]:
-        return terms(" ".join(passage.text for passage in self.passages)) if self.counted is None else self.counted
+        return Counter(subject_terms(self.text)) if self.counted is None else self.counted
 
     @cached_property
     def text(self) -> str:
@@ -45,11 +45,6 @@ class Readership:
 
     type: str
     tags: tuple[str, ...] = ()
-    own: tuple[str, ...] = field(default=(), compare=False)
-    """The keywords of the type's own agents, for when the segment joins a topic of another type."""
-
-
-Classifier = Callable[[Segment], Readership]
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,8 @@ class Dimension:
     @cached_property
     def stretches(self) -> list[Passage]:
         """Each unbroken run of the passages, as one passage. A topic that returns has several."""
-        runs = stretch_bounds(self.passages)
+        starts = [index for index, passage in enumerate(self.passages) if passage.gap == Gap.TOPIC or not index]
+        runs = pairwise([*starts, len(self.passages)])
         return [replace(self.passages[first], end=self.passages[last - 1].end) for first, last in runs]
 
     @property
@@ -80,30 +76,22 @@ class Dimension:
         return "\n\n".join(run.text for run in self.stretches)
 
 
-def stretch_bounds(passages: Sequence[Passage]) -> list[tuple[int, int]]:
-    """The slice bounds of each unbroken run on one topic."""
-    starts = [index for index, passage in enumerate(passages) if passage.gap == Gap.TOPIC or not index]
-    return list(pairwise([*starts, len(passages)]))
-
-
 def assemble(labelled: Sequence[tuple[Segment, Label, Readership]]) -> list[Dimension]:
-    """One dimension for each topic, in order of first appearance. A large topic has one for each claim on it."""
+    """One dimension for each topic, in order of first appearance. A large topic has one for each readership."""
     sizes: Counter[tuple[str, str]] = Counter()
     for segment, label, _ in labelled:
         sizes[label.title.casefold(), label.type] += len(segment.text)
-    groups: dict[tuple[str, Readership], tuple[str, list[Passage], dict[str, None]]] = {}
+    groups: dict[object, tuple[Label, list[Passage], list[str]]] = {}
     previous = None
-    for segment, label, claim in labelled:
-        is_large = sizes[label.title.casefold(), label.type] > LARGE_TOPIC
-        key = label.title.casefold(), claim if is_large else Readership(label.type)
-        _, passages, keywords = groups.setdefault(key, (label.title, [], {}))
+    for segment, label, readership in labelled:
+        topic = label.title.casefold(), label.type
+        key = topic, readership.tags if sizes[topic] > _LARGE_TOPIC else ()
+        _, passages, keywords = groups.setdefault(key, (label, [], []))
         first, *rest = segment.passages
         passages += [first if key == previous else replace(first, gap=Gap.TOPIC), *rest]
-        keywords.update(
-            dict.fromkeys([*label.keywords, *claim.tags, *([] if claim.type == key[1].type else claim.own)])
-        )
+        keywords += [*label.keywords, *readership.tags]
         previous = key
     return [
-        Dimension(f"dim{number}", title, claim.type, tuple(keywords), tuple(passages))
-        for number, ((_, claim), (title, passages, keywords)) in enumerate(groups.items(), 1)
+        Dimension(f"dim{number}", label.title, label.type, tuple(dict.fromkeys(keywords)), tuple(passages))
+        for number, (label, passages, keywords) in enumerate(groups.values(), 1)
     ]

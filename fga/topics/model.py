@@ -2,16 +2,12 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.text.ranker import Index
-from fga.text.sentences import sentences
-from fga.text.terms import key_terms
 from fga.topics.dimension import GENERAL, Label, Segment
 
 _SHORT = 12_000
@@ -55,12 +51,12 @@ def _stretches(passages: Sequence[Passage], length: int) -> Iterator[Sequence[Pa
 
 
 def _excerpt(stretch: Segment) -> str:
-    """Its opening, and the sentence that is most typical of it."""
-    if len(stretch.text) <= 200:
-        return stretch.text
-    rest = list(sentences(stretch.text[70:]))
-    typical = [rest[position] for position in Index(rest).best(Counter(key_terms(stretch.text)), 1)]
-    return " … ".join([shorten(stretch.text[:200], 70).rstrip("…"), *(shorten(each, 130) for each in typical)])
+    """The openings of its first passage and of its longest, which in speech is where somebody makes a point."""
+    first, *rest = stretch.passages
+    if len(stretch.text) <= 200 or not rest:
+        return shorten(stretch.text, 200)
+    longest = max(rest, key=lambda passage: passage.end - passage.start)
+    return f"{shorten(first.text, 70).rstrip('…')} … {shorten(longest.text, 130)}"
 
 
 def genre(reply: str, genres: Collection[str]) -> str | None:

@@ -36,8 +36,3 @@ def test_a_query_finds_its_text(query, expected):
 
 def test_rare_terms_and_short_texts_rank_first():
     assert Index(["roof and wall and door", "roof", "slate", "roof"]).best("roof slate") == [2, 1, 3, 0]
-
-
-def test_smoothing_lifts_the_neighbours():
-    assert Index(["wall", "door", "roof", "yard", "shed"]).best("roof", 3, smoothing=0.5) == [2, 1, 3]
-    assert Index([]).best("roof", smoothing=0.5) == []
