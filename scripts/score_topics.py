@@ -33,7 +33,10 @@ def pk(labelled: set[int], found: set[int], turns: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a folder of QMSum .json files")
-    paths = sorted(parser.parse_args().folder.glob("*.json"))
+    parser.add_argument("--held-out", action="store_true", help="only every second meeting: those not tuned on")
+    arguments = parser.parse_args()
+    paths = sorted(arguments.folder.glob("*.json"))
+    paths = paths[1::2] if arguments.held_out else paths
     if not paths:
         parser.error("that folder has no .json files")
     rows = []

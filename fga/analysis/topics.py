@@ -30,27 +30,24 @@ async def find_topics(job: Job) -> None:
     agents = [each for each in job.request.catalogue.defined.values() if each.routed or each.name in settings.agents]
     job.account.progress(Event("planned", "Topics", EXTRACTOR))
     job.account.progress(Event("started", "Finding the topics", EXTRACTOR))
-    found = await aside(lambda: segments(cut(job.sources[0])))
-    labelled = await aside(lambda: lexical.labels(found, partial(router.classify, agents=agents)))
+    classify = partial(router.classify, agents=agents)
+    labelled = await aside(lambda: list(lexical.labels(segments(cut(job.sources[0])), classify)))
     dimensions = assemble(labelled)
     state.extractor, state.genres = "lexical", genres.evident(dimensions)
     guess = genres.likely(dimensions)
 
     if _model_can_help(job, dimensions, agents):
         thorough = settings.extractor == "model" or (guess == [genres.MIXED] and not state.genres)
-        samples = await aside(partial(model.samples, found, thorough=thorough))
+        samples = await aside(lambda: list(model.samples(labelled, thorough=thorough)))
         answers, genre = await _Extraction(job, agents).label(samples)
         state.genres = state.genres or ([genre] if genre else [])
         if any(answers):
             state.extractor = "model"
-            dimensions = assemble(
-                [
-                    (each.stretch, answer, router.confirm(each.stretch, answer.type, agents))
-                    if answer
-                    else (each.stretch, *labelled[each.segment][1:])
-                    for each, answer in zip(samples, answers, strict=True)
-                ]
-            )
+            labelled = [
+                (each.stretch, answer, router.confirm(each.stretch, answer.type, agents)) if answer else each.lexical
+                for each, answer in zip(samples, answers, strict=True)
+            ]
+            dimensions = assemble(labelled)
 
     job.dimensions = dimensions
     state.genres = state.genres or (guess if guess == [genres.MIXED] else genres.likely(dimensions))

@@ -47,6 +47,9 @@ class Readership:
     tags: tuple[str, ...] = ()
 
 
+Labelled = tuple[Segment, Label, Readership]
+
+
 @dataclass(frozen=True)
 class Dimension:
     id: str
@@ -76,7 +79,7 @@ class Dimension:
         return "\n\n".join(run.text for run in self.stretches)
 
 
-def assemble(labelled: Sequence[tuple[Segment, Label, Readership]]) -> list[Dimension]:
+def assemble(labelled: Sequence[Labelled]) -> list[Dimension]:
     """One dimension for each topic, in order of first appearance. A large topic has one for each readership."""
     sizes: Counter[tuple[str, str]] = Counter()
     for segment, label, _ in labelled:

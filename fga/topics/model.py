@@ -8,7 +8,7 @@ from typing import Any
 
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.topics.dimension import GENERAL, Label, Segment
+from fga.topics.dimension import GENERAL, Label, Labelled, Segment
 
 _SHORT = 12_000
 """Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""
@@ -18,25 +18,21 @@ _TINY = 2_500
 
 @dataclass(frozen=True)
 class Sample:
-    """A stretch that the model labels, and what it sees of it."""
+    """A stretch that the model labels, what it sees of it, and what stands if it gives no label."""
 
     stretch: Segment
     shown: str
-    segment: int
-    """The index of the lexical segment that holds it."""
+    lexical: Labelled
 
 
-def samples(segments: Sequence[Segment], *, thorough: bool) -> list[Sample]:
+def samples(labelled: Sequence[Labelled], *, thorough: bool) -> Iterator[Sample]:
     """Something of every stretch. A long segment gives several, so the model can cut where the lexicon did not."""
-    size = sum(len(segment.text) for segment in segments)
+    size = sum(len(segment.text) for segment, _, _ in labelled)
     in_full = size <= (_SHORT if thorough else _TINY)
     length = 0 if in_full else 1200 if size <= _SHORT else 4000
-    found = []
-    for index, segment in enumerate(segments):
-        for passages in _stretches(segment.passages, length):
-            stretch = Segment(passages)
-            found.append(Sample(stretch, stretch.text if in_full else _excerpt(stretch), index))
-    return found
+    for segment, label, readership in labelled:
+        for stretch in map(Segment, _stretches(segment.passages, length)):
+            yield Sample(stretch, stretch.text if in_full else _excerpt(stretch), (stretch, label, readership))
 
 
 def _stretches(passages: Sequence[Passage], length: int) -> Iterator[Sequence[Passage]]:

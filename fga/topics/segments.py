@@ -16,7 +16,7 @@ _PATIENCE_IN_WRITING, _PATIENCE_IN_SPEECH = 120, 1200
 """The greater it is, the less a segment pays for its length."""
 _HOPELESS = 45
 """A start that trails the best by this much is given up, which keeps the time linear and an edit's effect near."""
-_MOST_TERMS = 1500
+_FEWEST_TERMS, _MOST_TERMS = 3, 1500
 
 
 def segments(passages: Sequence[Passage]) -> list[Segment]:
@@ -28,13 +28,13 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
     bags = [tuple(set(each)) for each in terms]
     size = 2 ** round(log2(sum(map(len, bags)) + 1))  # rounded, so that an edit rarely changes the prices
     patience = _PATIENCE_IN_SPEECH if source.kind == "speech" else _PATIENCE_IN_WRITING
+    prices = [0, *(_price(*pair, size) for pair in pairwise(passages))]
     headings = [at for at, passage in enumerate(passages) if passage.gap == Gap.HEADING or not at]
     starts = []
     for first, last in pairwise([*headings, len(passages)]):
-        gaps = [first, *(at for at in range(first + 1, last) if len(bags[at]) > 2 and _may_cut(passages, at, size))]
+        gaps = [first, *(at for at in range(first + 1, last) if prices[at] < inf and len(bags[at]) >= _FEWEST_TERMS)]
         runs = [list(chain(*bags[start:end])) for start, end in pairwise([*gaps, last])]
-        prices = [_price(passages, at, size) for at in gaps]
-        starts += sorted(gaps[run] for run in _best_starts(runs, prices, patience))
+        starts += sorted(gaps[run] for run in _best_starts(runs, [0, *(prices[at] for at in gaps[1:])], patience))
     bounds = pairwise([*starts, len(passages)])
     return [Segment(passages[first:last], Counter(chain(*terms[first:last]))) for first, last in bounds]
 
@@ -45,16 +45,11 @@ def _is_above_speech(passage: Passage) -> bool:
     return source.kind == "speech" and bool(source.marks) and not source.mark(source.row(passage.end - 1))[1]
 
 
-def _may_cut(passages: Sequence[Passage], at: int, size: int) -> bool:
-    """What a colon announces stays with it. In a vast text, only one gap in every few is tried."""
-    if size > _VAST and passages[at].seed % 8 and passages[at].is_code == passages[at - 1].is_code:
-        return False
-    return passages[at].gap != Gap.NONE and not passages[at - 1].text.endswith(":")
-
-
-def _price(passages: Sequence[Passage], at: int, size: int) -> float:
+def _price(before: Passage, passage: Passage, size: int) -> float:
     """A shorter text has shorter topics. In a note, each paragraph is one unless it takes up the words before it."""
-    before, passage = passages[at - 1], passages[at]
+    is_skipped = size > _VAST and passage.seed % 8 and before.is_code == passage.is_code  # for speed
+    if is_skipped or passage.gap == Gap.NONE or before.text.endswith(":"):
+        return inf
     usual: float = 14 * min(size / _MEETING, 1) ** 0.5
     if passage.gap == Gap.SENTENCE or (before.is_code and passage.is_code):
         return 5 * usual

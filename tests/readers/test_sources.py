@@ -2,10 +2,12 @@
 
 import subprocess
 from io import BytesIO
+from random import Random
 
 import docx
 import pytest
 from fpdf import FPDF
+from support.documents import CASES
 from support.machine import FGA, NOTE
 
 from fga import InputError
@@ -42,12 +44,38 @@ def test_a_file_a_pipe_and_a_process_substitution_give_the_same_prompts(machine,
         ("Встреча перенесена", "cp1251"),
         ("Spotkanie zostało przełożone", "cp1250"),
         ("会議は明日です。", "shift_jis"),
+        ("会議は明日です。", "iso2022_jp"),
+        ("Toplantı yarın saat üçte başlayacak.", "cp1254"),
+        ("It’s fine.", "cp1252"),
+        ("The fee is £40.", "cp1252"),
     ],
 )
-def test_an_ambiguous_encoding_is_never_garbled(text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        from_bytes(text.encode(encoding), "a.txt")
-    assert from_bytes(text.encode(encoding), "a.txt", encoding).text == text
+def test_an_encoding_is_told_from_the_bytes_unless_it_is_named(text, encoding):
+    guessed, named = (from_bytes(text.encode(encoding), "a.txt", each) for each in (None, encoding))
+
+    assert guessed.text == named.text == text
+    assert "--encoding" in guessed.notice
+    assert not named.notice
+
+
+def test_a_table_from_japanese_excel():
+    source = read(CASES / "members-cp932.csv")
+
+    assert source.text == from_text((CASES / "members-cp932.csv").read_text("cp932"), "members.csv").text
+    assert "野々村 薫" in source.text
+    assert "CP932" in source.notice
+
+
+def test_one_accent_at_the_end_of_a_long_file_is_seen():
+    text = "The board agreed to mend the roof before winter.\n" * 5000 + "Ask Zoë."
+
+    assert from_bytes(text.encode("cp1252"), "a.txt").text == text
+
+
+@pytest.mark.parametrize("data", [bytes(range(256)) * 9, Random(1).randbytes(3000), b"\0" * 500 + b"\1"], ids=len)
+def test_bytes_that_are_no_text_are_refused(data):
+    with pytest.raises(InputError, match="binary file"):
+        from_bytes(data, "a.txt")
 
 
 def test_a_guess_is_announced_and_a_pasted_byte_spoils_nothing():
