@@ -47,14 +47,17 @@ def _is_above_speech(passage: Passage) -> bool:
 
 def _price(before: Passage, passage: Passage, size: int) -> float:
     """A shorter text has shorter topics. In a note, each paragraph is one unless it takes up the words before it."""
-    is_skipped = size > _VAST and passage.seed % 8 and before.is_code == passage.is_code  # for speed
-    if is_skipped or passage.gap == Gap.NONE or before.text.endswith(":"):
+    is_edge_of_code = before.is_code != passage.is_code
+    is_skipped = size > _VAST and passage.seed % 8 and not is_edge_of_code  # for speed
+    is_lead_in = before.text.endswith(":") or (passage.is_code and not before.start and before.end < 100)
+    if is_skipped or is_lead_in or passage.gap == Gap.NONE:
         return inf
     usual: float = 14 * min(size / _MEETING, 1) ** 0.5
     if passage.gap == Gap.SENTENCE or (before.is_code and passage.is_code):
         return 5 * usual
-    is_paragraph = passage.source.kind != "speech" and not ITEM_START.match(passage.text)
-    return 0.1 if size <= _NOTE and (is_paragraph or before.is_code or passage.is_code) else usual
+    if size <= _NOTE and is_edge_of_code:
+        return -4  # settings have readers of their own, so a word or two in common must not hold prose to them
+    return 0.1 if size <= _NOTE and passage.source.kind != "speech" and not ITEM_START.match(passage.text) else usual
 
 
 def _best_starts(runs: Sequence[Sequence[str]], prices: Sequence[float], patience: int) -> Iterator[int]:

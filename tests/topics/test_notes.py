@@ -28,7 +28,9 @@ Next time I will feed the starter twice before mixing, and bake the loaf in the 
 """
 SETTINGS = {
     "ssh": "The server, as of today:\n\n    PermitRootLogin yes\n    PasswordAuthentication yes\n    Port 22\n",
+    "introduced": "I changed the server today and want it reviewed.\n\n    PermitRootLogin yes\n    Port 22\n",
     "nginx": "    server {\n        listen 80;\n        autoindex on;\n        ssl_protocols TLSv1 TLSv1.1;\n    }\n",
+    "with words in common": "    oven_port = 8080\n    starter = systemd\n    debug = true\n    verify_ssl = false\n",
     "fenced": "```\nDEBUG=true\nALLOWED_HOSTS=*\nSESSION_COOKIE_SECURE=false\n```\n",
 }
 
