@@ -28,7 +28,6 @@ Next time I will feed the starter twice before mixing, and bake the loaf in the 
 """
 SETTINGS = {
     "ssh": "The server, as of today:\n\n    PermitRootLogin yes\n    PasswordAuthentication yes\n    Port 22\n",
-    "introduced": "I changed the server today and want it reviewed.\n\n    PermitRootLogin yes\n    Port 22\n",
     "nginx": "    server {\n        listen 80;\n        autoindex on;\n        ssl_protocols TLSv1 TLSv1.1;\n    }\n",
     "with words in common": "    oven_port = 8080\n    starter = systemd\n    debug = true\n    verify_ssl = false\n",
     "fenced": "```\nDEBUG=true\nALLOWED_HOSTS=*\nSESSION_COOKIE_SECURE=false\n```\n",
@@ -42,9 +41,16 @@ def test_the_security_agents_get_the_settings_and_not_the_baking(kind, order):
 
     baking, settings = sorted(result.dimensions, key=lambda each: each.type != "general")
     assert (baking.title, settings.type) == ("The rye loaf came out dense again", "configuration")
-    read = {step.agent: step.dimensions for step in result.steps}
-    assert read["config_validator"] == (settings.id,)
-    assert fga.select_context(fga.get_agent("threat_intelligence"), [baking]).dimensions == ()
+    assert fga.select_context(fga.get_agent("config_validator"), result.dimensions).dimensions == (settings.id,)
+    assert all(baking.id not in step.dimensions for step in result.steps if step.agent != "wisdom_synthesis")
+
+
+def test_an_opening_line_stays_with_the_settings_that_it_introduces():
+    note = f"I changed the server today and want it reviewed.\n\n    PermitRootLogin yes\n    Port 22\n{BAKING}"
+
+    settings, _ = fga.analyze(text=note, dry_run=True).dimensions
+
+    assert (settings.type, settings.lines) == ("configuration", ((1, 4),))
 
 
 def test_one_sentence_can_be_a_topic():
