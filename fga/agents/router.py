@@ -11,8 +11,8 @@ from fga.agents.agent import Agent, Cue
 from fga.agents.catalogue import FALLBACK, is_built_in
 from fga.sources import Passage
 from fga.text import plural
-from fga.text.terms import subject_terms
-from fga.text.words import SPEAKER, searchable
+from fga.text.sentences import SPEAKER
+from fga.text.terms import searchable, subject_terms
 from fga.topics import GENERAL, Dimension, Readership, Segment
 
 _CLAIM = 0.02

@@ -56,8 +56,6 @@ class RiskySetting:
         return f"**{self.rule.severity}** `{setting}`: {self.rule.risk}. Fix: {self.rule.fix}."
 
 
-Hit = RiskySetting
-
 _WRITTEN_SECRET = Rule("high", (), "", "a secret is in plain text", "rotate it, and keep it out of shared files")
 
 _Found = tuple[int, int, Rule]

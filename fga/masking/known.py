@@ -1,6 +1,7 @@
 """Remember secrets, to find them again where nothing around them gives them away."""
 
 import json
+import re
 from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
@@ -57,7 +58,8 @@ def _spellings(value: str) -> set[str]:
     in_json = json.dumps(value)[1:-1]
     in_address = {quote(raw), quote(raw, safe=""), quote(raw, safe="!*'()"), quote_plus(raw)}
     in_other_json = in_json.replace("/", "\\/"), json.dumps(value, ensure_ascii=False)[1:-1]
-    return {value, escaped(value), *in_address, in_json, *in_other_json}
+    in_markdown = escaped(value), re.sub(r"[\\`*<|]|(?<!\w)_|_(?!\w)", r"\\\g<0>", value)  # as release 0.2.0 wrote it
+    return {value, *in_markdown, *in_address, in_json, *in_other_json}
 
 
 def _runs_on(text: str, start: int, end: int) -> bool:

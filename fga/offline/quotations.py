@@ -10,8 +10,7 @@ from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
 from fga.text import regex
 from fga.text.sentences import sentences
-from fga.text.terms import key_terms
-from fga.text.words import searchable
+from fga.text.terms import key_terms, searchable
 
 LONGEST = 260
 """Characters at which a quotation is cut."""

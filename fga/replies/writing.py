@@ -20,11 +20,8 @@ from fga.replies.blocks import (
     cells,
 )
 from fga.replies.finding import Finding
-from fga.text import fenced, printable, regex
+from fga.text import escaped, fenced, printable, regex
 
-_MARKUP = regex(
-    r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
-)
 _BLOCK_START = regex(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[>|]|(?:#+|\+)(?: |$)|[-=:][-=:| ]*$|- ))", re.MULTILINE)
 
 Cite = Callable[[list[str]], str]
@@ -33,7 +30,7 @@ Cite = Callable[[list[str]], str]
 
 def literal(text: str) -> str:
     """Any text as Markdown that shows it as it is, on one line."""
-    return _guarded(_escaped(" ".join(printable(text).split())))
+    return _guarded(escaped(" ".join(printable(text).split())))
 
 
 def literal_lines(text: str) -> str:
@@ -43,7 +40,7 @@ def literal_lines(text: str) -> str:
 
 
 def citation(place: str) -> str:
-    return f"[{_escaped(place)}]"
+    return f"[{escaped(place)}]"
 
 
 def _in_full(places: list[str]) -> str:
@@ -110,7 +107,7 @@ def _pieces(line: Line, cite: Cite) -> Iterator[str]:
     for before, run, after in zip(padded, line, padded[2:], strict=False):
         match run.kind:
             case "text":
-                text = _escaped(run.text)
+                text = escaped(run.text)
                 text = f"\\{text}" if before.kind == "citation" and text.startswith(("(", ":")) else text
                 yield f"{text[:-1]}\\!" if after.kind == "link" and text.endswith("!") else text
             case "code":
@@ -131,10 +128,6 @@ def _pieces(line: Line, cite: Cite) -> Iterator[str]:
                 yield f"[{run.text}] "
             case _:
                 yield run.text
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def _guarded(text: str) -> str:

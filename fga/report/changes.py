@@ -94,12 +94,13 @@ def mentions(spans: Sequence[Span], date: str, change: str) -> tuple[Mention, ..
 
 def _telling(statement: Statement, checker: Checker) -> tuple[Span, ...]:
     """Of its evidence, the few sentences that have most of its words, best first. An item carries them for good."""
-    left = set(key_terms(statement.words))
+    owner = statement.finding and statement.finding.owner
+    left = set(key_terms(statement.words)).difference(key_terms(owner or ""))
     chosen: list[Span] = []
     options = {each: set(key_terms(each.text)) for each in checker.sentences_in(statement.spans)}
     while options and len(chosen) < _QUOTED:
         best = max(options, key=lambda each: len(options[each] & left))
-        if chosen and len(options[best] & left) < 2:
+        if chosen and not options[best] & left:
             break
         chosen.append(best)
         left -= options.pop(best)

@@ -271,7 +271,7 @@ def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:
     return [stretch for dimension in dimensions if dimension.id in read for stretch in dimension.stretches]
 
 
-def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statement]) -> list[rules.Hit]:
+def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statement]) -> list[rules.RiskySetting]:
     """The risky settings that no finding reports, worst first. Citing the block around one is not reporting it."""
     every = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
     hits = list({(hit.line.source, str(hit)): hit for hit in reversed(every)}.values())[::-1]  # the first of each
@@ -281,7 +281,7 @@ def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statem
             for row in range(span.source.row(span.start), span.source.row(span.end - 1) + 1):
                 cited.setdefault((span.source, row), []).append(statement)
 
-    def is_covered(hit: rules.Hit) -> bool:
+    def is_covered(hit: rules.RiskySetting) -> bool:
         source, words = hit.line.source, set(key_terms(hit.line.text))
         return any(
             each.finding and len(words.intersection(key_terms(each.finding.text))) > (each.finding.kind != "risk")

@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fga.text import regex
-from fga.text.words import SPEAKER
+from fga.text.sentences import SPEAKER
 
 SHORT = 40
 """A paragraph of fewer characters joins the next one."""
 
 _FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?:(?!(?P=fence)\w).*\n){0,2000}?[ \t]*(?P=fence)[`~]*$"
-_PARAGRAPH = regex(rf"{_FENCE}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
+_INDENTED = r"^ {4}.+(?:\n {4}.+)++(?=\n[A-Z][a-z]* [a-z]+ [a-z])"  # and a sentence follows, with no blank line
+_PARAGRAPH = regex(rf"{_FENCE}|{_INDENTED}|^.+(?:\n(?![ \t]*(?:```|~~~)).+)*+", re.MULTILINE)
 _CODE_LINE = regex(
     r"""[ \t]*+\#?(?:
         (?:-\ )?["']?[a-z_][\w.-]*+["']?(?::$|:\ \S++$|:\ ["'\[{]|\ ?=)  # key: value, key = value
       | (?:-\ |export\ )?[A-Z][A-Z0-9_]++[=:]\ ?\S*$                    # NAME=value
       | (?:[A-Z]\w*[a-z0-9][A-Z]\w*+|Port|Match|Host|Subsystem)\s++\S++(?:\s++\S++)?$   # SshKeyword value
+      | (?<=\ {4})[a-z][\w-]*+\ ++\S*[^\s.,]$                            # indented: keyword value
       | (?:config|option|list)\s++\w++(?:$|\s++['"]|\s++\S++$)                # OpenWrt
       | \[[\w.\ "-]++\]$ | -\ ["']?[/\d]\S*+$                            # [section], - "80:80"
       | (?!\{.{0,200}"(?:level|msg|message)":).{0,200}[{};]$           # but no line of a JSON log

@@ -31,6 +31,9 @@ _TERMINAL_CODES = regex(
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles and hyperlinks
     f"|{_UNPRINTABLE.pattern}"
 )
+_MARKUP = regex(
+    r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
+)
 
 # Each byte of UTF-8 as one sign for its class. Beyond ASCII, a character's first byte tells its script.
 _CLASS_OF_BYTE = (
@@ -87,8 +90,8 @@ def slug(text: str, width: int = 32) -> str:
 
 
 def escaped(text: str) -> str:
-    """`text` as Markdown that shows it as it is."""
-    return re.sub(r"[\\`*<|]|\[(?=[^\]]*\]\()|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
+    """`text` as Markdown that shows it as it is. In a table, `|` needs a backslash too."""
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def fenced(text: str, language: str = "text") -> str:

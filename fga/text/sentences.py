@@ -11,6 +11,7 @@ _ABBREVIATION = r"(?<=\b[A-Z].)|(?<=\b(?:e\.g|i\.e|Mrs).)|(?<=\b(?:Mr|Ms|Dr|vs).
 # As in "am 8. und 9. Mai".
 _ORDINAL = rf"(?<=\d\.) [a-zß-ÿ]|(?:(?<=\b\d\.)|(?<=\b\d\d\.)) (?i:{'|'.join(MONTHS)})\b"
 SENTENCE_END = regex(rf"[.!?…।。！？](?:(?<=[。！？])\s*|(?!{_ABBREVIATION}|{_ORDINAL})[\"'”’)]*\s+)")
+SPEAKER = regex(r"^[^\W\d_a-z][\w.'-]*(?: (?:[^\W_a-z]|\()[^:\n]{0,70})?: ", re.MULTILINE)
 ITEM_START = regex(
     r"[ \t]*(?:[-*+•#>|]|\d+[.)] |\[?\d[\d:/.-]{4}|[A-Z][a-z]{2} [ \d]\d \d"
     r"|(?:[^\W\d_a-z][\w .()'-]{0,40}|[a-z][\w.-]{1,20})(?::\s|：))"

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from threading import Lock
 from unicodedata import normalize
 
 from Stemmer import Stemmer
 
 from fga.text import regex
-from fga.text.words import STOP_WORDS
+
+STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose particles are written onto the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -31,6 +33,14 @@ def terms(text: str) -> Iterator[str]:
 def key_terms(text: str) -> list[str]:
     """The terms that carry meaning, once each."""
     return list(dict.fromkeys(chain.from_iterable(map(_key_terms, text.split()))))
+
+
+def searchable(text: str) -> str:
+    """`text` as cues see it: in lower case, with a space before every word."""
+    text = text.lower()
+    for mark in '\n\t("“*`=':
+        text = text.replace(mark, " ")
+    return " " + text
 
 
 def subject_terms(text: str) -> Iterator[str]:

@@ -224,5 +224,6 @@ def _index(outcomes: Sequence[Outcome], *, combined: bool) -> str:
         name = escaped(shorten(outcome.document.name.encode(errors="replace").decode(), 200))
         if outcome.has_result:
             name = f"[{name.replace('[', '(').replace(']', ')')}]({outcome.document.folder}/{names.REPORT})"
-        lines.append(f"| {name} | {outcome.status} | {names.id_of(outcome.session or '')} | {escaped(outcome.note)} |")
+        cells = name, outcome.status, names.id_of(outcome.session or ""), escaped(outcome.note)
+        lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
     return "\n".join(lines) + "\n"

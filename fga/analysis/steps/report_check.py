@@ -11,7 +11,7 @@ from fga.sources import Passage, cut
 from fga.text import shorten
 
 OFFLINE = "Meaning was not checked: that takes a model, and fga is offline."
-_TYPICAL_FINDINGS = 20
+_TYPICAL_FINDINGS, _TYPICAL_PASSAGES = 20, 2000
 
 
 async def check_report(job: Job) -> None:
@@ -26,23 +26,22 @@ async def check_report(job: Job) -> None:
 
     lead = job.session.step(SYNTHESIS) or next(iter(state.steps))
     earlier, state.review = state.review or Review(), Review()
-    report = job.report()
-    statements = report.checkable if lead.finished else []
+    passages = [passage for source in job.sources if source.kind != "excerpt" for passage in cut(source)]
+    if job.pool.foreseen.intersection(lead.calls):
+        passages = passages[:_TYPICAL_PASSAGES]
+        statements = _typical(passages)
+    else:
+        statements = job.report().checkable if lead.finished else []
     model = job.request.checking_model(job.request.model_of(lead))
     is_asked_anew = (settings.check or settings.check_model) and earlier.model != job.request.answerer(model)
     if earlier.basis == checking.basis_of(statements) and not is_asked_anew:
         state.review = earlier
         job.usage.cached += len(earlier.calls)
     elif statements:
-        passages = [passage for source in job.sources if source.kind != "excerpt" for passage in cut(source)]
-        if job.pool.foreseen.intersection(lead.calls):
-            statements = _typical(passages)
         background = ""
         if state.since and state.since.items:
             background = f"{pattern_text('check_carried')}\n\n{follow_up.listed(state.since, job.sources[0])}"
-        state.review = await checking.review(
-            job, report.checker, checking.Task(statements, passages, background), model
-        )
+        state.review = await checking.review(job, job.checker, checking.Task(statements, passages, background), model)
 
 
 def _typical(passages: Sequence[Passage]) -> list[Statement]:
