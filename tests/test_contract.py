@@ -1,10 +1,11 @@
 """What fga relies on in fabric. Each test runs against the stand-in and against every REAL_FABRIC."""
 
 import json
+import threading
 
 import pytest
 from support.machine import REAL_FABRICS, statuses
-from support.model_server import ModelServer, sensible
+from support.model_server import ModelServer, Stream, sensible
 from support.texts import mixed_text
 
 import fga
@@ -273,3 +274,128 @@ def test_an_installed_pattern_may_have_any_name(machine, server, name):
     machine.analyze("--agent", name, "--extractor=lexical")
 
     assert [request.prompt.startswith(f"From {machine.home}.") for request in server.of(None)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "flags", "sent"),
+    [
+        ("Groq", "", {"temperature": 0.7, "top_p": 0.9, "seed": None}),
+        ("Groq", "-t=0 --topp 0.5 --seed 7", {"temperature": 0, "top_p": 0.5, "seed": 7}),
+        ("Groq", "--temperature=0.2 -r --thinking high", {"temperature": None, "reasoning_effort": "high"}),
+        (
+            "Anthropic",
+            "-T .5 --thinking=low",
+            {"top_p": 0.5, "thinking": {"type": "enabled", "budget_tokens": 1024}},
+        ),
+        (
+            "Ollama",
+            "-t1 --thinking off --modelContextLength 4096",
+            {"temperature": 1, "think": False, "num_ctx": 4096},
+        ),
+    ],
+)
+def test_model_options_reach_the_server_now_and_in_later_runs(machine, server, vendor, flags, sent):
+    machine.configure_fabric(server.url, vendor)
+    machine.install_pattern("gist", "Give the gist.")
+
+    machine.run("-p", "gist", *flags.split(), input="Hi")
+    machine.run("run", "--no-cache")
+
+    assert [{key: request.options.get(key) for key in sent} for request in server.requests] == [sent, sent]
+    assert [request.messages for request in server.requests] == [[("user", "Give the gist.\nHi")]] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "role"),
+    [("fabric", "Hi.", "user"), ("fabric-ai", "Hi.", "system"), ("fabric", "{{plugin:sys:env:HOME}}", "system")],
+)
+def test_the_options_in_config_yaml_reach_the_server_unless_a_flag_beats_them(machine, server, name, pattern, role):
+    (machine.bin / "fabric").rename(machine.bin / name)
+    machine.install_pattern("gist", pattern)
+    machine.write(machine.fabric_home / "config.yaml", "temperature: 0.1\nseed: 5\n")
+
+    machine.run("-p", "gist", input="Hi")
+    machine.run("-p", "gist", "-t", "0.3", input="Hi")
+
+    assert [(each.options["temperature"], each.options["seed"]) for each in server.requests] == [(0.1, 5), (0.3, 5)]
+    assert [each.messages[0][0] for each in server.requests] == [role, role]
+
+
+def test_fabric_ai_behind_a_script_keeps_every_prompt_of_a_history_on_anthropic(machine, server):
+    machine.configure_fabric(server.url, "Anthropic")
+    program = (machine.bin / "fabric").rename(machine.bin / "fabric-ai")
+    machine.write(machine.bin / "fabric", f'#!/bin/sh\nexec "{program}" "$@"\n').chmod(0o755)
+    machine.write(machine.fabric_home / "config.yaml", "temperature: 0.1\n")
+
+    machine.analyze(*ONE_AGENT, "--strategy=full")
+
+    assert [each.agent for each in server.requests] == ["key_points", "wisdom_synthesis", "meaning_check"]
+    assert {each.options["temperature"] for each in server.requests} == {0.1}
+
+
+@pytest.fixture
+def streaming(machine, server):
+    machine.install_pattern("gist", "Give the gist.")
+    if machine.fabric("--version").stdout < "v1.4.380":
+        pytest.skip("fga does not stream with this fabric")
+    return server
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio", "Ollama"])
+def test_a_stream_is_printed_as_it_comes_and_cached_when_whole(machine, streaming, vendor):
+    machine.configure_fabric(streaming.url, vendor)
+    seen = threading.Event()
+
+    def chunks():
+        yield from ("<thi", "nk>Hm.</think>\n", "Die Straße ")
+        yield "ist lang." if seen.wait(60) else "came too late."
+
+    streaming.respond = lambda request: Stream(chunks())
+    with machine.start("-sp", "gist", "notes.md") as process:
+        start = process.stdout.read(10)
+        seen.set()
+        assert start + process.stdout.read() == "Die Straße ist lang.\n"
+        assert ("cut" in process.stderr.read(), process.wait()) == (False, 0)
+
+    assert machine.run("-sp", "gist", "notes.md").stdout == "Die Straße ist lang.\n"
+    assert machine.run("-p", "gist", "notes.md").stdout == "Die Straße ist lang.\n"
+    assert len(streaming.requests) == 1
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio", "Ollama"])
+@pytest.mark.parametrize(("start", "code"), [("It rains.", 0), ("It rains, and", 3)])
+def test_a_stream_that_is_closed_early_is_doubted_and_not_cached(machine, streaming, vendor, start, code):
+    machine.configure_fabric(streaming.url, vendor)
+    streaming.respond = lambda request: Stream([start], "closed") if request.options.get("stream") else "It pours."
+
+    assert "cut off" in machine.run("-sp", "gist", "notes.md", code=code).stderr
+    assert machine.run("-p", "gist", "notes.md").stdout == "It pours.\n"
+
+
+@pytest.mark.parametrize("vendor", ["Groq", "Anthropic", "LM Studio"])
+def test_a_stream_that_breaks_off_is_finished_by_a_retry(machine, streaming, vendor):
+    whole = "It rains. Stay."
+    machine.configure_fabric(streaming.url, vendor)
+    streaming.respond = lambda request: Stream(["It rains."], "broken") if request.options.get("stream") else whole
+
+    done = machine.run("-sp", "gist", "notes.md")
+
+    assert (done.stdout, "broke off" in done.stderr) == (f"{whole}\n", True)
+
+
+@pytest.mark.parametrize(
+    ("vendor", "status", "said"),
+    [
+        ("Groq", 401, "API key"),
+        ("Anthropic", 429, "--rpm"),
+        ("Ollama", 500, "nope"),
+        ("LM Studio", 429, "--rpm"),
+    ],
+)
+def test_a_streams_error_is_diagnosed(machine, streaming, vendor, status, said):
+    machine.configure_fabric(streaming.url, vendor)
+    streaming.respond = lambda request: (status, "nope")
+
+    done = machine.run("-sp", "gist", "--retries=0", input="Hi", code=1)
+
+    assert (done.stdout, said in done.stderr) == ("", True)

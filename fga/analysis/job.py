@@ -1,6 +1,6 @@
 """One session while it is being worked on."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -49,7 +49,9 @@ class Job:
         self.doubts: dict[str, str] = {}
         """A warning for each call, by its key, whose reply loops or looks cut off."""
         self.runaways: set[str] = set()
-        """The keys of those that looped until they were cut, and so are surely not whole."""
+        """The keys of those that look cut off after a loop or an unconfirmed stream, and so count as not whole."""
+        self.listeners: dict[str, Callable[[str], object]] = {}
+        """By agent, what is to hear its output so far, still masked, where one call gives that."""
         self._note_masking()
         self.usage = Usage(masked=self.masker.count)
 
@@ -103,11 +105,13 @@ class Job:
             return record
         original = call.input if call.rewrites else ""  # a faithful rewriting has its faults
         is_loop, is_cut = loops(record.reply) and not loops(original), looks_cut_off(record.reply, call.model, original)
-        if is_loop or is_cut:
-            fault = "repeats itself" if is_loop else "looks cut off, so its end may be missing"
+        is_unconfirmed = record.key in self.pool.unconfirmed
+        if is_loop or is_cut or is_unconfirmed:
+            unsure = "may be cut off: fabric gave no sign that its stream was whole, so it is not cached"
+            fault = "repeats itself" if is_loop else "looks cut off, so its end may be missing" if is_cut else unsure
             self.doubts[record.key] = f"A reply of {call.agent} {fault}."
             self.pool.notice(self.doubts[record.key])
-        if is_loop and is_cut:
+        if is_cut and (is_loop or is_unconfirmed):
             self.runaways.add(record.key)
         return record
 

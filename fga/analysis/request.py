@@ -16,7 +16,7 @@ from fga.errors import FgaError, InputError
 from fga.events import Progress
 from fga.masking import Masker
 from fga.offline import OfflineEngine
-from fga.settings import Settings
+from fga.settings import MODEL_OPTIONS, Settings
 from fga.settings.loading import agent_name, load
 from fga.store import serialization
 from fga.store.cache import Cache
@@ -76,6 +76,7 @@ class Request:
         """
         flags = {key: value for key, value in options.items() if value is not None}
         flags |= {"check": flags.get("check", "model")} if "check_model" in flags else {}
+        flags |= {"context_tokens": flags["model_context_length"]} if "model_context_length" in flags else {}
         own_engine = None if isinstance(flags.get("engine", ""), str) else flags.pop("engine")
         overrides = Overrides(
             tuple(map(agent_name, agents)),
@@ -204,7 +205,8 @@ def _stored_agents(session: Session, store: Store) -> list[Agent]:
 
 
 def _engine(settings: Settings, catalogue: Catalogue) -> Engine:
-    engine = None if settings.engine == "offline" else fabric.connect(settings.fabric)
+    options = {key: value for key, value in settings.remembered().items() if key in MODEL_OPTIONS}
+    engine = None if settings.engine == "offline" else fabric.connect(settings.fabric, options)
     if not engine and settings.engine == "fabric":
         raise FgaError("There is no fabric or fabric-ai on PATH.", fabric.INSTALL_HINT)
     return engine or OfflineEngine(catalogue.defined.values())

@@ -26,7 +26,7 @@ from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
 from fga.store.schema import Failure, Record, now
-from fga.text import plural, printable, shorten, tokens
+from fga.text import digest, plural, printable, shorten, tokens
 
 _LONGEST_BACKOFF = 30
 _PATIENCE = 30
@@ -56,10 +56,10 @@ class Gateway:
                 record = own.model_copy(update={"reused": True})
             else:
                 record = await self._obtain(call, key, caller)
-                pool.cache.announce(session, [key])
-                session.seal(names.call_path(key), record)
+                pool.cache.announce(session, [record.key])
+                session.seal(names.call_path(record.key), record)
                 how = "reused" if record.reused else f"{record.seconds:.1f} s, about {record.prompt_tokens} tokens in"
-                session.log(f"{call.agent}: call {key[:12]}, {how}")
+                session.log(f"{call.agent}: call {record.key[:12]}, {how}")
         caller.usage.cached += record.reused
         return record.model_copy(update={"reply": caller.masker.restore(record.reply)})
 
@@ -82,8 +82,7 @@ class Gateway:
         return record
 
     async def _persist(self, call: Call, key: str, caller: Caller) -> Record:
-        pool, session = caller.pool, caller.session
-        refusals = pool.refusals[str(call.model)]
+        pool = caller.pool
         failures = excused = 0
         while True:
             successes = pool.successes
@@ -93,7 +92,7 @@ class Gateway:
                 if error.hints_at_size and call.tokens > SMALL:
                     raise _too_long(call, caller, TooLongError(error.message)) from None
                 _try_halves(call, caller, error)
-                raise refusals.verdict(call, error) from None
+                raise pool.refusals[str(call.model)].verdict(call, error) from None
             except TransientError as error:
                 never_reached = isinstance(error, UnreachableError) and not pool.successes
                 most = 2 if never_reached else error.retries
@@ -108,9 +107,8 @@ class Gateway:
                     excused += 1
                 else:
                     failures += 1
-                message = f"{call.agent}: retrying in {delay:.0f} s. {shorten(error.message, 160)}"
-                session.log(message)
-                pool.progress(Event("waiting", message, call.agent))
+                _explain(call, caller, f"retrying in {delay:.0f} s", error)
+                call = replace(call, listener=None)  # only a reply that is not streamed is sure to be whole
                 if error.shared:
                     self._pacer(call, pool).pause(delay)
                 await asyncio.sleep(delay)
@@ -173,6 +171,8 @@ async def _request(call: Call, key: str, caller: Caller) -> Record:
     seconds = round(monotonic() - clock, 3)
     used = pool.budget.bill(call.model, call.tokens, output)
     _charge(caller, used)
+    if isinstance(answer, Reply) and answer.may_be_cut:
+        pool.unconfirmed.add(key := digest(key, started))  # on record, under a key that no call has
     return _record(call, key, pool, reply, used).model_copy(update={"started": started, "seconds": seconds})
 
 
@@ -248,10 +248,14 @@ def _too_long(call: Call, caller: Caller, error: TooLongError) -> TooLongError:
 
 def _try_halves(call: Call, caller: Caller, error: CallError) -> None:
     if caller.pool.refusals[str(call.model)].try_halves(caller.session.name, call):
-        message = f"{call.agent}: a long prompt failed, so it is tried in halves. {shorten(error.message, 160)}"
-        caller.session.log(message)
-        caller.pool.progress(Event("waiting", message, call.agent))
+        _explain(call, caller, "a long prompt failed, so it is tried in halves", error)
         raise TooLongError(error.message) from None
+
+
+def _explain(call: Call, caller: Caller, remedy: str, error: CallError) -> None:
+    message = f"{call.agent}: {remedy}. {shorten(error.message, 160)}"
+    caller.session.log(message)
+    caller.pool.progress(Event("waiting", message, call.agent))
 
 
 def _require_room(call: Call, limit: int) -> None:

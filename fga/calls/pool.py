@@ -40,6 +40,8 @@ class CallPool:
         self.is_batch = False
         self.foreseen: set[str] = set()
         """In a dry run, the keys of the calls that would be sent."""
+        self.unconfirmed: set[str] = set()
+        """The keys of the replies that were streamed with no sign of their end."""
         self.listener: Progress | None = None
         self._giving_way = asyncio.Lock()
 

@@ -12,9 +12,10 @@ from fga.cli.app import CALLS, CHECK, QUIET, Shared, agent_parameter, app, comma
 from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
+from fga.settings import MODEL_OPTIONS
 from fga.text import shorten
 
-_OWN = flags("variables", "language", "parts", "name", "encoding", "no_save", "dry_run")
+_OWN = flags("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
 
 
 def as_command(arguments: list[str]) -> list[str]:
@@ -49,7 +50,7 @@ def pattern(
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write the result there too.")] = None,
     video: Video = None,
     page: Page = None,
-    stream: Annotated[bool, Option("--stream", "-s", help="Accepted. The result comes when it is whole.")] = False,
+    stream: Annotated[bool, Option("--stream", "-s", help="Print the reply as it comes.")] = False,
 ) -> int:
     """Run one fabric pattern, at any length. Also: fga -p PATTERN
 
@@ -83,8 +84,9 @@ def pattern(
     read = read_several(files) if files or sources else [read_bytes(None)]
     sources += [single_pattern.source_of(request, *each) for each in read]
     with Display(shared.quiet, transient=True) as display:
+        show = display.stream if stream and not (cite or shared.json) else None
         result = wait(
-            single_pattern.apply(request.telling(display), sources, cite=cite, with_findings=bool(shared.json))
+            single_pattern.apply(request.telling(display), sources, show, cite=cite, with_findings=bool(shared.json))
         )
 
     if result.status == "planned":
@@ -95,8 +97,16 @@ def pattern(
             file.write(result.text + "\n")
     if shared.json:
         say_json(result)
+    elif display.streamed and not result.text.startswith(display.streamed):
+        say()
+        if result.text and result.usage.failed:
+            note("fga: The text above is incomplete. A second reply is whole: the same command prints it at no cost.")
+            return render.EXIT_CODES["partial"]
+        if result.text:
+            note("fga: The text above has turned out to be the model's thinking. Its reply follows.")
+            say(result.text)
     elif result.text:
-        say(result.text)
+        say(result.text.removeprefix(display.streamed))
         if cite and not shared.quiet:
             note(result.tally)
     for problem in filter(None, (*result.warnings, *(step.error for step in result.steps))):

@@ -23,6 +23,7 @@ class Display:
         self._documents = 0
         self._done = 0
         self._said: set[str] = set()
+        self.streamed = ""
 
     def counting(self, documents: int) -> Self:
         """Show one bar for a batch, in place of a line for each agent."""
@@ -61,6 +62,13 @@ class Display:
             self._live.stop()
             self._live = None
 
+    def stream(self, text: str) -> None:
+        """Print what is new in a result that grows, in place of the progress. Nothing can be taken back."""
+        if text != self.streamed and text.startswith(self.streamed):
+            self.__exit__()
+            print(text.removeprefix(self.streamed), end="", flush=True)
+            self.streamed = text
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Take a batch's bar away while a report is drawn. It comes back if documents remain."""
@@ -73,7 +81,7 @@ class Display:
     def __call__(self, event: Event) -> None:
         message = printable(event.message)
         if event.kind == "notice":
-            if message not in self._said:
+            if message not in self._said and not self.streamed:  # it would break into a line, and the result has it
                 self._said.add(message)
                 note(message)
         elif self._quiet or (self._documents and event.kind not in ("document", "waiting")):

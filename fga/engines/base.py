@@ -1,7 +1,7 @@
 """A call, what answers it, and the ways in which that can fail."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -79,6 +79,8 @@ class Call:
     """Its reply is the input in another form, and about as long."""
     brief: Brief = field(default_factory=Brief, compare=False, repr=False)
     """What `pattern` was built from, for an engine that takes values and not a prompt."""
+    listener: Callable[[str], object] | None = field(default=None, compare=False, repr=False)
+    """An engine that can stream may tell it all of the reply so far, whenever that grows."""
 
     @cached_property
     def prompt(self) -> str:
@@ -105,9 +107,10 @@ class Call:
 
 
 class Reply(str):
-    """A reply that has cost more output than it shows."""
+    """A reply with what its text does not show."""
 
     thinking_tokens = 0
+    may_be_cut = False
 
 
 class Engine(Protocol):

@@ -7,11 +7,12 @@ from threading import RLock
 from typing import Any, Self
 from urllib.parse import unquote
 
+from fga.masking import placeholders
 from fga.masking.found import PRIVATE_KEY, Found, joined
 from fga.masking.known import KnownSecrets
 from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import PERSONAL, REWRITTEN, SECRET, fingerprint, masking_key, outside_placeholders
+from fga.masking.placeholders import PERSONAL, SECRET, fingerprint, masking_key, outside_placeholders
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source
@@ -147,9 +148,13 @@ class Masker:
             known = self._originals.get((group, mark))
             return known[1] if known and (secrets or group == PERSONAL) else match[0]
 
-        for pattern in REWRITTEN if self._originals else ():
+        for pattern in placeholders.REWRITTEN if self._originals else ():
             text = re.sub(pattern, original, text)
         return text
+
+    def restore_so_far(self, start: str) -> str:
+        """As `restore` with secrets, for a text that is still coming. What may become a placeholder is left off."""
+        return re.sub(placeholders.UNFINISHED, "", self.restore(start, secrets=True)) if self._originals else start
 
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)

@@ -30,6 +30,8 @@ REWRITTEN = (
     (?P<mark>[0-9a-fA-F]{{8}}) (?![0-9a-f])""",
 )
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
+UNFINISHED = rf"(?:{_CAPITALS}{_DASH}.{{0,80}}|\S{{1,80}})\Z"
+"""The end of a text, where more of it could make one of those."""
 
 
 def fingerprint(key: bytes, value: str) -> str:

@@ -83,6 +83,14 @@ class Settings:
         None, "The model's vendor, as fabric names it.", "VENDOR", flags=["--vendor", "-V"], kept=True
     )
     one_vendor: bool = setting(False, "Let no agent choose another vendor. --vendor sets it.", kept=True)
+    temperature: float | None = setting(None, "0.7 by default.", "N", flags=["--temperature", "-t"], kept=True, ge=0)
+    topp: float | None = setting(None, "Top P. 0.9 by default.", "N", flags=["--topp", "-T"], kept=True, ge=0, le=1)
+    seed: int | None = setting(None, "The model's seed.", "N", flags=["--seed", "-e"], kept=True, gt=-1e18, lt=1e18)
+    raw: bool = setting(False, "Send no temperature, top P or seed.", flags=["--raw", "-r"], kept=True)
+    thinking: str | None = setting(None, "off, low, medium, high, or a number of tokens.", "LEVEL", kept=True)
+    model_context_length: int | None = setting(
+        None, "As --context-tokens.", "N", flags=["--modelContextLength"], kept=True, ge=1000
+    )
     check: CheckedBy | None = setting(None, "What checks the findings. rules makes no call for it.", kept=True)
     check_model: str | None = setting(None, "The model that checks. By default the writer's.", "MODEL", kept=True)
     context_tokens: int | None = setting(
@@ -113,5 +121,7 @@ class Settings:
 
 SETTINGS = {each.name: each for each in fields(Settings)}
 REMEMBERED = {name for name, each in SETTINGS.items() if each.metadata["kept"]}
+MODEL_OPTIONS = ("temperature", "topp", "seed", "raw", "thinking", "model_context_length")
+"""The settings that fabric passes on to the model's server."""
 SHAPING = {"variables", "language", "outline", "outlines", "parts"}
 """The settings that go into prompts. A step that ran with other values is out of date."""

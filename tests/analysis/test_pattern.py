@@ -2,13 +2,17 @@
 
 import json
 import re
+import threading
 
 import pytest
 from support.machine import NOTE, statuses
+from support.model_server import Stream
 from support.texts import mixed_text
 
 import fga
 from fga.cli.pattern import as_command
+from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
+from fga.masking import Masker
 
 TEXT = "The boiler in the boat shed failed on Monday night.\n\nA plumber quoted 480 euros for a new valve.\n"
 TABLE = "| Berth | Note |\n|---|---|\n" + "".join(f"| B{n} | {'It is worn. ' * 70}|\n" for n in range(12))
@@ -89,7 +93,8 @@ def test_fabrics_flags_mean_what_they_mean_there(machine, server):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("-p gist -t 0.2", "does not take -t"),
+        ("-p gist -P 0.2", "does not take -P"),
+        ("-p gist -T 2", "topp cannot be 2"),
         ("-cp gist", "does not take -c"),
         ("-p gist --session=x", "does not take --session"),
         ("-p gits", "Did you mean 'gist'"),
@@ -271,3 +276,92 @@ def test_a_dry_run_counts_the_calls_and_leaves_nothing(machine, server, pattern)
     assert re.search(rf"Estimated: {planned} calls? .* tokens in", shown)
     assert (server.requests, machine.json("session", "list"), (machine.project / "out.md").exists()) == ([], [], False)
     assert machine.json("-p", pattern, input=text)["usage"]["calls"] == planned
+
+
+def test_each_model_option_has_its_own_place_in_the_cache(machine, server):
+    options = ["-q", "-t0", "-t0.2", "-T0.5", "-r", "--seed=1", "--thinking=low", "--modelContextLength=9000"]
+
+    for option in options * 2:
+        machine.run("-p", "gist", option, input=TEXT)
+
+    assert len(server.requests) == len(options)
+
+
+@pytest.mark.parametrize("mask", ["secrets", "personal"])
+@pytest.mark.parametrize(
+    "spell", [str, str.lower, lambda text: text.replace("SECRET-password", "SEGREDO-palavra de passe")]
+)
+def test_no_start_of_a_reply_shows_what_its_whole_does_not(mask, spell):
+    masker = Masker(mask)
+    reply = "<think>Hm,\nso.</think>\n" + spell(masker.mask("Mail ann@boats.example, DB_PASSWORD=Zq7vLm42xw is set.\n"))
+    whole = masker.restore(without_thinking(reply), secrets=True)
+
+    starts = [masker.restore_so_far(surely_not_thinking(reply[:end])) for end in range(len(reply) + 1)]
+
+    assert [start for start in starts if not whole.startswith(start)] == []
+    assert (starts[-1], "Zq7vLm42xw" in whole) == (whole, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "streams"),
+    [
+        ("gist", True),
+        ("key_points", True),
+        ("translate shed.txt", True),
+        ("gist --cite", False),
+        ("gist notes.md notes.md shed.txt --context-tokens=1000", False),
+    ],
+)
+def test_streaming_changes_nothing_that_is_printed(machine, server, arguments, streams):
+    machine.write("shed.txt", f"{TEXT * 6}Use DB_PASSWORD=Zq7vLm42xw tonight.")
+    server.respond = echo
+    arguments, text = arguments.split(), NOTE.read_text()
+
+    streamed = machine.run("-sp", *arguments, "-o", "out.md", input=text).stdout
+
+    assert {request.options["stream"] for request in server.requests} == {streams}
+    assert streamed == (machine.project / "out.md").read_text()
+    assert streamed == machine.run("-p", *arguments, "--no-cache", input=text).stdout
+
+
+def test_json_and_an_old_fabric_are_not_streamed(machine, server):
+    assert machine.json("-sp", "gist", input=TEXT)["text"].startswith("## Findings")
+    machine.env["STAND_IN_VERSION"] = "v1.4.261"
+    assert machine.run("-sp", "gist", "--no-cache", input=TEXT).stdout.startswith("## Findings")
+    assert [request.options["stream"] for request in server.requests] == [False, False]
+
+
+def test_a_rewrite_that_comes_back_short_is_not_streamed(machine, server):
+    text = mixed_text(1000)
+    server.respond = lambda request: "Too long." if len(request.prompt) > 4500 else echo(request)
+
+    assert machine.run("-sp", "translate", input=text).stdout == text.upper()
+
+
+def test_a_retry_that_differs_from_the_stream_is_kept_and_not_printed(machine, server):
+    server.respond = lambda request: Stream(["It rains."], "broken") if request.options["stream"] else "It pours."
+
+    done = machine.run("-sp", "gist", "-o", "out.md", input=TEXT, code=3)
+
+    assert (done.stdout, "incomplete" in done.stderr) == ("It rains.\n", True)
+    assert machine.run("-sp", "gist", input=TEXT).stdout == (machine.project / "out.md").read_text() == "It pours.\n"
+
+
+def test_a_stream_that_stalls_times_out(machine, server):
+    over = threading.Event()
+    server.respond = lambda request: Stream(each for each in ("It rains.", "") if each or over.wait(60))
+
+    done = machine.run("-sp", "gist", "--timeout=3", "--retries=0", input=TEXT, code=1)
+    over.set()
+
+    assert "No reply within 3 s" in done.stderr
+
+
+def test_thinking_that_had_no_opening_tag_is_followed_by_the_reply(machine, server):
+    seen = threading.Event()
+    server.respond = lambda request: Stream(each for each in ("Hm.", "</think>\nYes.") if "Hm" in each or seen.wait(60))
+
+    with machine.start("-sp", "gist", "notes.md") as process:
+        assert process.stdout.read(3) == "Hm."
+        seen.set()
+        assert (process.stdout.read(), "thinking" in process.stderr.read(), process.wait()) == ("\nYes.\n", True, 0)

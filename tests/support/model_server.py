@@ -8,6 +8,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 
 SIGNS = {
     "dimension_extractor_ultra": "You sort the numbered passages",
@@ -32,6 +33,14 @@ DROP = object()
 
 
 @dataclass
+class Stream:
+    """A reply in chunks, which a generator may hold back. Its end is `whole`, `closed` early, or `broken` off."""
+
+    chunks: object
+    end: str = "whole"
+
+
+@dataclass
 class Request:
     model: str
     messages: list
@@ -39,6 +48,8 @@ class Request:
     ended: float = 0
     status: int = 0
     num_ctx: int | None = None
+    options: dict = field(default_factory=dict)
+    """The rest of its body, with Ollama's own options."""
 
     @property
     def prompt(self):
@@ -101,7 +112,7 @@ def sensible(request, words=0):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`respond` gets each request. It returns a reply, (status, message), DROP, or None for the sensible reply."""
+    """`respond` gets each request. It gives a reply, a Stream, (status, message), DROP, or None for a sensible one."""
 
     daemon_threads = True
     request_queue_size = 256
@@ -144,6 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request = Request(body["model"], [(each["role"], _text(each["content"])) for each in body["messages"]])
         request.num_ctx = body.get("options", {}).get("num_ctx")
+        request.options = body | body.get("options", {})
         self.server.requests.append(request)
         reply = self.server.respond(request)
         reply = sensible(request) if reply is None else reply
@@ -151,6 +163,11 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is DROP:
             return
         request.status = reply[0] if isinstance(reply, tuple) else 200
+        if request.status == 200 and body.get("stream"):
+            with suppress(OSError):
+                self._stream(reply if isinstance(reply, Stream) else Stream(re.findall(r"(?s).{1,7}", reply)))
+            return
+        reply = "".join(reply.chunks) if isinstance(reply, Stream) else reply
         if request.status != 200:
             self._send(request.status, {"error": reply[1] if self.path == "/api/chat" else {"message": reply[1]}})
         elif self.path == "/api/chat":
@@ -159,6 +176,16 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, {"type": "message", "role": "assistant", "content": [{"type": "text", "text": reply}]})
         else:
             self._send(200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]})
+
+    def _stream(self, stream):
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n")
+        start, event_of, end = _stream_format(self.path)
+        for event in chain(start, map(event_of, stream.chunks), end if stream.end == "whole" else ()):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            line = f"{json.dumps(event)}\n" if self.path == "/api/chat" else f"{name}data: {json.dumps(event)}\n\n"
+            self.wfile.write(f"{len(line):x}\r\n{line}\r\n".encode())
+        if stream.end != "broken":
+            self.wfile.write(b"0\r\n\r\n")
 
     def _show(self, model):
         server = self.server
@@ -180,6 +207,19 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *details):
         pass
+
+
+def _stream_format(path):
+    """The events before the text, the one for a chunk of it, and those after."""
+    if path == "/api/chat":
+        return [], lambda text: {"message": {"content": text}}, [{"done": True, "eval_count": 9}]
+    if path.endswith("/messages"):
+        return (
+            [{"type": "message_start", "message": {"usage": {"input_tokens": 9, "output_tokens": 1}}}],
+            lambda text: {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}},
+            [{"type": "message_delta", "usage": {"output_tokens": 9}}, {"type": "message_stop"}],
+        )
+    return [], lambda text: {"choices": [{"delta": {"content": text}}]}, [{"choices": [], "usage": {"total_tokens": 9}}]
 
 
 def _text(content):

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+import time
 
 FOLDER = os.path.join(os.environ["HOME"], ".config", "fabric")
 VERSION = os.environ.get("STAND_IN_VERSION", "v1.4.470")
@@ -19,7 +20,8 @@ URLS = {
     "Ollama": "OLLAMA_API_URL",
 }
 FLAGS = {"pattern", "session", "raw", "config", "variable", "language", "modelContextLength", "model", "listmodels"}
-FLAGS |= {"youtube", "transcript-with-timestamps", "scrape_url"}
+FLAGS |= {"youtube", "transcript-with-timestamps", "scrape_url", "stream"}
+FLAGS |= {"show-metadata"} if VERSION >= "v1.4.380" else set()
 
 
 def fail(message):
@@ -40,18 +42,18 @@ def request(url, body=None):
     connection = _socket.socket()
     connection.connect((host.encode(), int(port)))
     connection.sendall(head.encode() + data)
-    with open(connection.detach(), "rb") as reply:
-        head, _, text = reply.read().decode().partition("\r\n\r\n")
-    if not head:
-        fail(f'Post "{url}": EOF')
-    return head.split("\r\n")[0].split(" ", 1)[1], text
+    reply = open(connection.detach(), "rb")  # noqa: SIM115
+    status = reply.readline().decode().strip() or fail(f'Post "{url}": EOF')
+    while reply.readline().strip():
+        pass
+    return status.split(" ", 1)[1], reply
 
 
 def list_models(environment):
     for vendor, variable in URLS.items():
         if variable in environment and vendor != "Anthropic":
             try:
-                models = json.loads(request(environment[variable] + "/models")[1])["data"]
+                models = json.load(request(environment[variable] + "/models")[1])["data"]
                 yield from (f"{vendor}|{model['id']}" for model in models)
             except OSError:
                 print(f"{vendor} dial tcp: connection refused")
@@ -80,23 +82,65 @@ def expand(name, text, variables, environment):
     return pattern.replace("\0", text).strip()
 
 
-def send(vendor, model, messages, environment, context):
+def options_for(vendor, flags, config):
+    """Each vendor gets its own choice of the options."""
+    given = {"temperature": "0.7", "topp": "0.9", "seed": "0"} | config
+    sampling = {"temperature": float(given["temperature"]), "top_p": float(given["topp"])}
+    thinking = given.get("thinking")
+    if vendor == "Ollama":
+        context = {"num_ctx": int(flags["modelContextLength"])} if "modelContextLength" in flags else {}
+        return {"options": sampling | context} | ({"think": thinking != "off"} if thinking else {})
+    if vendor == "Anthropic":
+        del sampling["top_p" if sampling["top_p"] == 0.9 else "temperature"]
+        budget = {"low": 1024, "medium": 2048, "high": 4096}.get(thinking)
+        return sampling | ({"thinking": {"type": "enabled", "budget_tokens": budget}} if budget else {})
+    if vendor == "LM Studio":
+        return {}
+    sampling |= {"seed": int(given["seed"])} if int(given["seed"]) else {}
+    effort = {"reasoning_effort": thinking} if thinking in ("low", "medium", "high") else {}
+    return effort if "raw" in flags or given.get("raw") == "true" else sampling | effort
+
+
+def follow(vendor, body, flags):
+    """Print a stream. One that is closed early passes for whole, and on Anthropic so does one that breaks off."""
+    text = ""
+    while (size := body.readline().strip()) not in (b"", b"0"):
+        event = json.loads(re.search(rb"\{.*", body.read(int(size, 16) + 2))[0])
+        [choice] = event.get("choices") or [event]
+        more = choice.get("delta") or choice.get("message") or {}
+        print(chunk := more.get("content") or more.get("text") or "", end="", flush=True)
+        text += chunk
+        if "show-metadata" in flags and ("usage" in event or "usage" in more or event.get("done")):
+            print("\n[Metadata] Input: 9 | Output: 9 | Total: 18", file=sys.stderr)
+    print(end="\n" if text else "")
+    if not size and vendor == "Anthropic":
+        print("Stream error: unexpected EOF", end="", file=sys.stderr)
+    elif not size and vendor != "Ollama":
+        fail("unexpected EOF")
+    return text
+
+
+def send(vendor, model, messages, environment, flags, config):
     vendor = next((name for name in URLS if name.lower() == vendor.lower()), vendor)
     base = environment.get(URLS.get(vendor)) or fail(f" Default Vendor = {vendor}.\n\ncould not find vendor")
     url = base + {"Anthropic": "v1/messages", "Ollama": "/api/chat"}.get(vendor, "/chat/completions")
-    options = {"options": {"num_ctx": int(context)}} if vendor == "Ollama" and context else {}
+    options = options_for(vendor, flags, config) | {"stream": "stream" in flags}
     if vendor == "Anthropic":  # only the first system message survives
         later = [message for message in messages[1:] if message["role"] != "system"]
         messages = [{"role": "user", "content": messages[0]["content"]}, *later]
     try:
-        status, text = request(url, {"model": model, "messages": messages} | options)
+        status, body = request(url, {"model": model, "messages": messages} | options)
     except OSError:
         fail(f'Post "{url}": dial tcp: connect: connection refused')
     if not status.startswith("200"):
+        if "stream" in flags and vendor == "LM Studio":
+            time.sleep(3600)
         is_english = (environment.get("LC_ALL") or environment.get("LANG", "en")).startswith("en")
         words = "unexpected status code" if is_english else "Unerwarteter Statuscode"
-        fail(f"{words}: {status[:3]}" if vendor == "LM Studio" else f'POST "{url}": {status} {text}')
-    reply = json.loads(text)
+        fail(f"{words}: {status[:3]}" if vendor == "LM Studio" else f'POST "{url}": {status} {body.read().decode()}')
+    if "stream" in flags:
+        return follow(vendor, body, flags)
+    reply = json.load(body)
     if vendor == "Ollama":
         return reply["message"]["content"]
     return reply["content"][0]["text"] if vendor == "Anthropic" else reply["choices"][0]["message"]["content"]
@@ -150,19 +194,20 @@ def main():
         text = expand(pattern, text, variables, environment)
     language = flags.get("language") or environment.get("LANGUAGE_OUTPUT", "en")
     text += "" if language == "en" else f"\n\nWrite the whole response in the {language} language."
-    role = "user" if "raw" in flags or not pattern else "system"
+    role = "user" if "raw" in flags or config.get("raw") == "true" or not pattern else "system"
     history += [{"role": "meta", "content": " ".join(sys.argv[1:])}, {"role": role, "content": text}]
 
     messages = [message for message in history if message["role"] != "meta"]
     vendor, model = environment.get("DEFAULT_VENDOR"), model or environment.get("DEFAULT_MODEL")
-    reply = send(vendor, model, messages, environment, flags.get("modelContextLength"))
+    reply = send(vendor, model, messages, environment, flags, config)
     if not reply:
         fail("empty response")
     if "session" in flags:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "w", encoding="utf-8") as file:
             json.dump([*history, {"role": "assistant", "content": reply}], file)
-    print(reply)
+    if "stream" not in flags:
+        print(reply)
 
 
 if __name__ == "__main__":

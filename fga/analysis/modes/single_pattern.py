@@ -1,6 +1,6 @@
 """Run one pattern as fabric would, in a session that has that one step and no topics to speak of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,9 @@ from fga.analysis.results import Result
 from fga.errors import InputError
 from fga.readers import from_bytes
 from fga.readers.loading import verbatim
-from fga.replies.writing import write
-from fga.report.markdown import linked
 from fga.sources import Source
 from fga.store.schema import Step
-from fga.text import tokens
+from fga.text import printable, tokens
 
 
 def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") -> Request:
@@ -41,8 +39,13 @@ def source_of(request: Request, data: bytes, name: str) -> Source:
     return from_bytes(data, name, settings.encoding)
 
 
-async def apply(request: Request, sources: Sequence[Source], *, cite: bool, with_findings: bool) -> Result:
-    """The result's `text` is the pattern's output, with masked values put back: it is the user's own text."""
+async def apply(
+    request: Request, sources: Sequence[Source], show: Callable[[str], None] | None, *, cite: bool, with_findings: bool
+) -> Result:
+    """The result's `text` is the pattern's output, with masked values put back: it is the user's own text.
+
+    `show` gets as much of it as has come, again and again, if one call gives it.
+    """
     [name] = request.settings.agents
     subject = topics.title_of(request.masker().source(sources[0]))
     label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
@@ -53,10 +56,15 @@ async def apply(request: Request, sources: Sequence[Source], *, cite: bool, with
     draft.session.commit()
     await lifecycle.require_affordable(draft)
     with drafts.storing(draft, current=True) as job:
+        if show:
+            job.listeners[name] = lambda start: show(job.masker.restore_so_far(printable(start)).strip())
         result = await lifecycle.complete(job, None, with_report=with_findings or cite)
     if result.status == "planned":
         return result
     text = result.outputs.get(name, "")
     if cite:
+        from fga.replies.writing import write
+        from fga.report.markdown import linked
+
         text = linked(write(job.checker.read(text, name, review=job.session.state.review).blocks), job.sources)
     return replace(result, report=None, text=job.masker.restore(text, secrets=True))

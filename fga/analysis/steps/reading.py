@@ -37,12 +37,13 @@ class Reading:
         self.model = model
         self._brief = brief
         self._limit = job.pool.limits.configured(model)
+        self._listener = job.listeners.get(agent.name)
 
     async def alone(self, passages: Sequence[Passage], earlier: Callable[[], Awaitable[list[Note]]]) -> str:
         """Read with an empty history. Earlier outputs never go into the parts, which need not wait for them."""
         if self.agent.parts == "join" and passages and not self.model.quotes:
-            masker = self._job.masker
-            text, self.gap, self.warning = await rewriting.rewrite(passages, self._rewrite, self._limit, masker)
+            ask = partial(self._rewrite, passages)
+            text, self.gap, self.warning = await rewriting.rewrite(passages, ask, self._limit, self._job.masker)
             return text
         is_long = size([each for dimension in self._job.dimensions for each in dimension.passages]) > READ_WHOLE
         is_ours = self.agent.cites and not self.model.quotes  # a stock pattern gets all that fits
@@ -65,10 +66,12 @@ class Reading:
         call = replace(self._call(pieces, text, "whole"), history=tuple(history))
         return await self._send(replace(call, fabric_session=self._job.fabric_session(None)), numbering, last=True)
 
-    async def _rewrite(self, span: Span) -> str:
+    async def _rewrite(self, passages: Sequence[Passage], span: Span) -> str:
         """The bare text, since whatever is added to it would come back in the result."""
-        call = self._call((), span.text, "whole")
-        return await self._send(replace(call, can_wait=False, rewrites=True), None, last=True)
+        call = replace(self._call((), span.text, "whole"), can_wait=False, rewrites=True)
+        if (hear := self._listener) and span.overlaps(passages[0]) and span.overlaps(passages[-1]):
+            call = replace(call, listener=lambda text: rewriting.is_long_enough(text, passages) and hear(text))
+        return await self._send(call, None, last=True)
 
     async def _part(self, pieces: Sequence[Piece]) -> Note:
         first = pieces[0]
@@ -83,6 +86,8 @@ class Reading:
         if last:  # parallel calls on one fabric session lose turns, so the parts have none
             thread = None if self.agent.is_writer else self.agent.name
             call = replace(call, fabric_session=self._job.fabric_session(thread))
+        if (hear := self._listener) and stage == "whole":
+            call = replace(call, listener=lambda text: hear(_cited_so_far(text, numbering) if cites else text))
         return await self._send(call, numbering if cites else None, last=last)
 
     def _call(self, pieces: Sequence[Piece], text: str, stage: Stage) -> Call:
@@ -104,3 +109,8 @@ class Reading:
         text, removed = numbering.to_places(record.reply) if numbering else (record.reply, 0)
         self.removed_citations += removed
         return text
+
+
+def _cited_so_far(start: str, numbering: Numbering) -> str:
+    """Whole lines, up to a fence that may turn out to wrap the reply."""
+    return numbering.to_places(start.partition("```")[0].rpartition("\n")[0])[0]

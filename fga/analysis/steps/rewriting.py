@@ -44,6 +44,10 @@ async def rewrite(passages: Sequence[Passage], ask: Rewrite, limit: int, masker:
     return text, shorten(" ".join(each.problem for each in done), 600), warning
 
 
+def is_long_enough(reply: str, part: Sequence[Passage]) -> bool:
+    return size(part) < _NEGLIGIBLE or tokens(reply) >= _FAR_TOO_SHORT * size(part)
+
+
 def _lost(part: _Rewritten, masker: Masker) -> Iterator[str]:
     """A reply has its personal values back already, and of a secret's placeholder only the hash matters."""
     for placeholder, times in Counter(re.findall(PLACEHOLDER, masker.mask(part.span.text))).items():
@@ -62,11 +66,10 @@ async def _one(part: Sequence[Passage], ask: Rewrite, retries: int) -> list[_Rew
         if not (cut and isinstance(error, TooLongError)):
             return [_Rewritten(span, span.text, f"{span.place} is left as it was: {error}")]
     else:
-        share = tokens(text) / size(part)
-        if share >= _FAR_TOO_SHORT or size(part) < _NEGLIGIBLE:
+        if is_long_enough(text, part):
             return [_Rewritten(span, text)]
         if not (cut and retries):
-            return [_Rewritten(span, text, f"{span.place} came back at {share:.0%} of its length.")]
+            return [_Rewritten(span, text, f"{span.place} came back at {tokens(text) / size(part):.0%} of its length.")]
         retries -= 1
     first, second = await together(_one(half, ask, retries) for half in (part[:cut], part[cut:]))
     return [*first, *second]

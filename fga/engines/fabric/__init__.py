@@ -3,6 +3,7 @@
 The engine is imported late, because cleaning needs only the session files and must start quickly.
 """
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fga.engines.fabric.fetching import PAGE_SERVICE, VIDEO_SERVICE, fetch_page, fetch_video
@@ -34,12 +35,12 @@ __all__ = [
 NAME = "fabric"
 
 
-def connect(program: str | None) -> "FabricEngine | None":
+def connect(program: str | None, options: Mapping[str, object] | None = None) -> "FabricEngine | None":
     """The engine, or None if fabric is not installed. One that is there but broken is an error."""
     from fga.engines.fabric.engine import FabricEngine
 
     binary = find_binary(program)
-    return FabricEngine(binary, FabricHome()) if binary else None
+    return FabricEngine(binary, FabricHome(), options or {}) if binary else None
 
 
 def is_set_up() -> bool:

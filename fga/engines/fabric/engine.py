@@ -6,30 +6,33 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
-from typing import Any
 
 import orjson
 
 from fga.agents import EXTRACTOR
 from fga.checks.verdicts import CHECKER
-from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply
+from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply, TransientError
 from fga.engines.fabric import failures, ollama, processes, vendors
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
-from fga.engines.fabric.thinking import without_thinking
+from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
 from fga.errors import FgaError
 from fga.text import printable, regex, shorten, tokens
 
 OLDEST_VERSION = "v1.4.261"
 
+_OLDEST_STREAMING = "v1.4.380"
+"""An older one may have no --show-metadata, and print its errors as if they were the reply."""
+_TOKEN_COUNT = regex(r"\n\[Metadata\].*\n")
+_LONGEST_SILENCE = 10
 _THINKING_TOKENS = {"low": 1024, "medium": 2048, "high": 4096}
-_LANGUAGE_CODE = regex(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*")
 _CORES = os.cpu_count() or 1
 _CALL_COST = 0.12
 """Processor seconds that one call takes, in fga and in fabric together."""
@@ -39,9 +42,13 @@ _NOT_PASSED_ON = {"stream", "pattern", "model", "vendor", "modelContextLength", 
 class FabricEngine(Engine):
     name = "fabric"
 
-    def __init__(self, binary: str, home: FabricHome) -> None:
+    def __init__(self, binary: str, home: FabricHome, options: Mapping[str, object]) -> None:
+        """`options` are the model options that fga was given, which beat those of config.yaml."""
         self.binary = binary
         self._home = home
+        self._given = {key.replace("model_context_length", "modelContextLength"): options[key] for key in options}
+        self._needs_pattern = Path(binary).stem != "fabric"
+        """Under another name, such as fabric-ai, it takes that name for the pattern if it is given none."""
         self._running = 0
         self._last_launch = 0.0
         self._cards: dict[str, ollama.ModelCard] = {}
@@ -86,7 +93,7 @@ class FabricEngine(Engine):
         return model, vendor
 
     def _described(self, model: str, vendor: str) -> Model:
-        saved, options = self._home.environment, self._home.options
+        saved, options = self._home.environment, self._home.options | self._given
         is_ollama, is_local = vendor.casefold() == "ollama", vendors.is_local(vendor, model, saved)
         if is_ollama and model not in self._cards:
             try:
@@ -119,22 +126,29 @@ class FabricEngine(Engine):
         return error
 
     async def answer(self, call: Call) -> str:
-        _ = self.version  # whatever else is called fabric must not get the user's text
+        # The version is asked for in any case: whatever else is called fabric must not get the user's text.
+        if _numbers(self.version) < _numbers(_OLDEST_STREAMING) and call.listener:
+            call = replace(call, listener=None)
+        has_pattern, vendor = bool(call.template or self._needs_pattern), call.model.vendor.casefold()
         async with self._staggered():
-            with TemporaryDirectory(prefix="fga-") as scratch:
-                Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
-                Path(scratch, CONFIG).write_text(self._config, "utf-8")
-                if call.fabric_session:
-                    write_session(call.fabric_session, call.history)
-                code, output, errors = await self._run(call, scratch)
+            code, output, errors = await self._run(call, self._arguments(call, has_pattern=has_pattern))
+        errors, counts = _TOKEN_COUNT.subn("", errors)
+        if code and not has_pattern and "could not get pattern" in errors + output:
+            self._needs_pattern = True  # a script has hidden its real name
+            return await self.answer(call)
+        if call.listener and output.strip() and (code or "Stream error" in errors):  # Anthropic's exits 0
+            said = shorten(printable(self._home.redact(errors)), 200)
+            raise TransientError(f"The reply broke off: {said}.", retries=1, billed=True)
+        if call.listener and code and vendor == "lm studio":  # its stream crashes or hangs in place of an error
+            return await self.answer(replace(call, listener=None))
         if code != 0:
-            # Before v1.4.342 the error is on stdout.
-            said = self._home.redact(f"{errors}\n{output}".replace(scratch, ".")).strip()
+            said = self._home.redact(f"{errors}\n{output}").strip()  # before v1.4.342 the error is on stdout
             raise self._named(failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens))
         text = without_thinking(output)
         # Two replies are only searched for JSON, which some models leave inside their thinking.
         reply = Reply(output if call.agent in (EXTRACTOR, CHECKER) and "{" in output and "{" not in text else text)
         reply.thinking_tokens = tokens(output) - tokens(reply) or call.model.thinking_tokens
+        reply.may_be_cut = bool(call.listener) and counts != vendors.COUNTS_IN_A_STREAM.get(vendor, 1)
         return reply
 
     @asynccontextmanager
@@ -149,25 +163,48 @@ class FabricEngine(Engine):
         finally:
             self._running -= 1
 
-    async def _run(self, call: Call, scratch: str) -> tuple[int | None, str, str]:
-        # Not --model, which lists every vendor's models first and prints their errors ahead of the reply.
-        environment = _environment(scratch) | {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor}
-        # Not --language, which translates fabric's errors too.
-        environment["LANGUAGE_OUTPUT"] = call.model.language if _LANGUAGE_CODE.fullmatch(call.model.language) else "en"
-        if call.template and "=" not in call.template:
-            environment[_model_variable(call.template)] = ""
-        # A pattern's plugins read files from the working directory, and one pattern makes fabric write into it.
-        folder = os.getcwd() if call.template not in (None, "create_coding_feature") else scratch
-        command = [self.binary, *_arguments(call, scratch)]
-        return await processes.run(command, _standard_input(call), folder, environment)
+    async def _run(self, call: Call, arguments: Sequence[str]) -> tuple[int | None, str, str]:
+        def hear(output: str) -> None:
+            if call.listener:
+                silence.reschedule(None)
+                call.listener(surely_not_thinking(output))
+
+        if call.fabric_session:
+            write_session(call.fabric_session, call.history)
+        may_hang = call.listener and call.model.vendor.casefold() == "lm studio"
+        with TemporaryDirectory(prefix="fga-") as scratch, suppress(TimeoutError):
+            Path(scratch, PASS_THROUGH).write_text("{{input}}", "utf-8")
+            Path(scratch, CONFIG).write_text(self._config, "utf-8")
+            # A pattern's plugins read files from the working directory, and one pattern makes fabric write into it.
+            folder = os.getcwd() if call.template not in (None, "create_coding_feature") else scratch
+            command = [self.binary, f"--config={Path(scratch, CONFIG)}", *arguments]
+            environment = _environment(scratch) | _model_environment(call)
+            async with asyncio.timeout(_LONGEST_SILENCE if may_hang else None) as silence:
+                code, output, errors = await processes.run(command, _standard_input(call), folder, environment, hear)
+            return code, output.replace(scratch, "."), errors.replace(scratch, ".")
+        return 1, "", ""
+
+    def _arguments(self, call: Call, *, has_pattern: bool) -> list[str]:
+        # Ollama cuts a longer prompt without a word. The other vendors ignore this.
+        arguments = [f"--modelContextLength={call.model.context}"]
+        arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
+        arguments += ["--stream", "--show-metadata"] if call.listener else []
+        if not has_pattern:
+            return arguments  # the prompt goes as the user's message
+        arguments += [f"--pattern={call.template or './' + PASS_THROUGH}"]
+        arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
+        # A pattern goes as a system message, which Anthropic drops after a history, and which some servers refuse.
+        # --raw makes it the user's message, but costs these options on OpenAI-style vendors.
+        is_tuned = {"temperature", "topp", "seed"} & {*self._home.options, *self._given}
+        would_lose = is_tuned and call.model.vendor.casefold() not in vendors.NOT_OPENAI_STYLE
+        return arguments if would_lose and not call.history else [*arguments, "--raw"]
 
     @cached_property
     def _config(self) -> str:
         """The user's options without the unsafe ones. Any config file zeroes the defaults that it omits."""
-        kept: dict[str, Any] = {"temperature": 0.7, "topp": 0.9} | self._home.options
-        return "".join(
-            f"{key}: {orjson.dumps(kept[key]).decode()}\n" for key in sorted(kept.keys() - _NOT_PASSED_ON, key=str)
-        )
+        saved = {key: value for key, value in self._home.options.items() if key not in _NOT_PASSED_ON}
+        kept = {"temperature": 0.7, "topp": 0.9} | saved | self._given
+        return "".join(f"{key}: {orjson.dumps(kept[key]).decode()}\n" for key in sorted(kept, key=str))
 
     @cached_property
     def _listing(self) -> vendors.Listing:
@@ -197,20 +234,17 @@ def _environment(scratch: str) -> dict[str, str]:
     return {**os.environ, "TMPDIR": scratch, "TMP": scratch, "LC_ALL": "en_US.UTF-8"}
 
 
-def _arguments(call: Call, scratch: str) -> Sequence[str]:
-    # Without --raw, Anthropic drops the prompt of every call after a fabric session's first.
-    arguments = ["--raw", f"--config={Path(scratch, CONFIG)}", f"--pattern={call.template or './' + PASS_THROUGH}"]
-    arguments += [f"--variable={name}:{value}" for name, value in call.variables.items()]
-    arguments += [f"--session={call.fabric_session}"] if call.fabric_session else []
-    # Ollama cuts a longer prompt without a word. The other vendors ignore this.
-    return [*arguments, f"--modelContextLength={call.model.context}"]
+def _model_environment(call: Call) -> dict[str, str]:
+    """Not --model, which prints other vendors' errors ahead of the reply. The language is asked for in the prompt."""
+    chosen = {"DEFAULT_MODEL": call.model.name, "DEFAULT_VENDOR": call.model.vendor, "LANGUAGE_OUTPUT": "en"}
+    return chosen | ({_model_variable(call.template): ""} if call.template and "=" not in call.template else {})
 
 
 def _standard_input(call: Call) -> str:
     """Fabric never expands templates in stdin, so users' text, and patterns too, travel there."""
     text = call.input if call.template else call.prompt
-    if call.model.language and not _LANGUAGE_CODE.fullmatch(call.model.language):  # fabric ignores a language's name
-        text += f"\n\nWrite the whole reply in {call.model.language}."
+    if call.model.language not in ("", "en"):
+        text += f"\n\nWrite the whole reply, with its headings, in the {call.model.language} language."
     unsaved = () if call.fabric_session else call.history
     return "\n\n".join([*(f"=== earlier turn: {turn.role} ===\n{turn.content}" for turn in unsaved), text])
 

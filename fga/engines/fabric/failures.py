@@ -83,7 +83,7 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return UnreachableError(f"The model server cannot be reached: {said}", hint)
     if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
         return TransientError(said, wait=wait, unexplained=status == 500 and not _BUSY.search(lower))
-    if "empty response" in lower:
+    if "empty response" in lower and not status:  # a stream from Anthropic says both
         return blank_reply()
     if is_content:
         return CallError(said)

@@ -4,13 +4,18 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
+from typing import cast
+
+from fga.concurrency import together
+
+_Pipes = tuple[asyncio.StreamWriter, asyncio.StreamReader, asyncio.StreamReader]
 
 
 async def run(
-    command: Sequence[str], text: str, folder: str, environment: Mapping[str, str]
+    command: Sequence[str], text: str, folder: str, environment: Mapping[str, str], on_output: Callable[[str], object]
 ) -> tuple[int | None, str, str]:
     """The exit status, the output and the errors of a command that gets `text` on stdin."""
     process = await asyncio.create_subprocess_exec(
@@ -22,15 +27,27 @@ async def run(
         env=environment,
         start_new_session=True,  # so that a wrapper script's children can be stopped with it
     )
+    stdin, stdout, stderr = cast("_Pipes", (process.stdin, process.stdout, process.stderr))
     try:
         with _guarding(process.pid):
-            output, errors = await process.communicate(text.encode())
+            stdin.write(text.encode())
+            stdin.close()
+            output, errors = await together([_follow(stdout, on_output), stderr.read()])
+            await process.wait()
     except BaseException:
         with suppress(ProcessLookupError):
             process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
         await process.communicate()
         raise
     return process.returncode, output.decode(errors="replace"), errors.decode(errors="replace")
+
+
+async def _follow(stream: asyncio.StreamReader, on_output: Callable[[str], object]) -> bytes:
+    output = b""
+    while more := await stream.read(1 << 20):
+        output += more
+        on_output(output.decode(errors="ignore"))  # its last character may be incomplete
+    return output
 
 
 @contextmanager

@@ -24,3 +24,11 @@ def without_thinking(reply: str) -> str:
             block = "|".join(_FORMS).format(opening=re.escape(opening), closing=re.escape(closing))
             reply = re.sub(block, "", reply, flags=re.DOTALL | re.MULTILINE)
     return reply
+
+
+def surely_not_thinking(start: str) -> str:
+    """Of a reply that is still coming, what lies before any open block, or what may become a tag."""
+    start = without_thinking(start)
+    for opening in _MARKS:
+        start = start.partition(opening)[0]
+    return re.sub(r"[<\[◁\x1b]\S{0,20}\Z", "", start)

@@ -8,6 +8,10 @@ from fga.errors import FgaError, suggestion
 Listing = Sequence[tuple[str, str]]
 """Each model of each vendor that is set up and reachable, as (vendor, model)."""
 
+NOT_OPENAI_STYLE = {"anthropic", "bedrock", "gemini", "lm studio", "ollama", "perplexity", "vertexai"}
+COUNTS_IN_A_STREAM = {"anthropic": 2, "gemini": None, "perplexity": None, "vertexai": None}
+"""A count of tokens is the only sign that a stream is whole. Most vendors send one, at its end; some, at any time."""
+
 _CAP = 4096
 _LOCAL = {"ollama": ("OLLAMA_API_URL", r"(?::\d+)?"), "lm studio": ("LM_STUDIO_API_URL", ":1234")}
 
