@@ -366,7 +366,7 @@ def test_a_stream_is_printed_as_it_comes_and_cached_when_whole(machine, streamin
 @pytest.mark.parametrize(("start", "code"), [("It rains.", 0), ("It rains, and", 3)])
 def test_a_stream_that_is_closed_early_is_doubted_and_not_cached(machine, streaming, vendor, start, code):
     machine.configure_fabric(streaming.url, vendor)
-    streaming.respond = lambda request: Stream([start], "closed") if request.options.get("stream") else "It pours."
+    streaming.respond = lambda request: Stream([start], "closed") if request.options["stream"] else "It pours."
 
     assert "cut off" in machine.run("-sp", "gist", "notes.md", code=code).stderr
     assert machine.run("-p", "gist", "notes.md").stdout == "It pours.\n"
@@ -376,7 +376,7 @@ def test_a_stream_that_is_closed_early_is_doubted_and_not_cached(machine, stream
 def test_a_stream_that_breaks_off_is_finished_by_a_retry(machine, streaming, vendor):
     whole = "It rains. Stay."
     machine.configure_fabric(streaming.url, vendor)
-    streaming.respond = lambda request: Stream(["It rains."], "broken") if request.options.get("stream") else whole
+    streaming.respond = lambda request: Stream(["It rains."], "broken") if request.options["stream"] else whole
 
     done = machine.run("-sp", "gist", "notes.md")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Protocol
 
@@ -140,31 +140,23 @@ class RefusedError(CallError):
         """Its words, or its lack of any, suggest a prompt that is too long."""
 
 
+@dataclass(eq=False)
 class TransientError(CallError):
     """The same call may succeed later."""
 
-    def __init__(
-        self,
-        message: str,
-        hint: str = "",
-        *,
-        wait: float = 0,
-        shared: bool = False,
-        retries: int | None = None,
-        unexplained: bool = False,
-        billed: bool = False,
-    ) -> None:
-        super().__init__(message, hint)
-        self.wait = wait
-        """The seconds that the provider asked for."""
-        self.shared = shared
-        """Whether every call would now be refused, as under a rate limit."""
-        self.retries = retries
-        """A limit on retries for a failure that is slow or paid for."""
-        self.unexplained = unexplained
-        """Some servers fail in this way when a prompt is too long."""
-        self.billed = billed
-        """The model has probably read the prompt."""
+    message: str
+    hint: str = ""
+    _: KW_ONLY
+    wait: float = 0
+    """The seconds that the provider asked for."""
+    shared: bool = False
+    """Whether every call would now be refused, as under a rate limit."""
+    retries: int | None = None
+    """A limit on retries for a failure that is slow or paid for."""
+    unexplained: bool = False
+    """Some servers fail in this way when a prompt is too long."""
+    billed: bool = False
+    """The model has probably read the prompt."""
 
 
 class UnreachableError(TransientError):

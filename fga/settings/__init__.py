@@ -24,7 +24,7 @@ def setting(
     *,
     flags: Sequence[str] = (),
     kept: bool = False,
-    **limits: float,
+    **limits: float | str,
 ) -> Any:
     """`flags` are its spellings, where they are not its name. A session remembers what is `kept`."""
     metadata = {"help": help, "metavar": metavar, "flags": flags, "kept": kept, **limits}
@@ -87,7 +87,9 @@ class Settings:
     topp: float | None = setting(None, "Top P. 0.9 by default.", "N", flags=["--topp", "-T"], kept=True, ge=0, le=1)
     seed: int | None = setting(None, "The model's seed.", "N", flags=["--seed", "-e"], kept=True, gt=-1e18, lt=1e18)
     raw: bool = setting(False, "Send no temperature, top P or seed.", flags=["--raw", "-r"], kept=True)
-    thinking: str | None = setting(None, "off, low, medium, high, or a number of tokens.", "LEVEL", kept=True)
+    thinking: str | None = setting(
+        None, "off, low, medium, high, or tokens.", "LEVEL", kept=True, pattern=r"^(off|low|medium|high|\d+)$"
+    )
     model_context_length: int | None = setting(
         None, "As --context-tokens.", "N", flags=["--modelContextLength"], kept=True, ge=1000
     )

@@ -94,6 +94,7 @@ def test_fabrics_flags_mean_what_they_mean_there(machine, server):
     ("arguments", "message"),
     [
         ("-p gist -P 0.2", "does not take -P"),
+        ("-p gist --thinking hard", "thinking cannot be 'hard'"),
         ("-p gist -T 2", "topp cannot be 2"),
         ("-cp gist", "does not take -c"),
         ("-p gist --session=x", "does not take --session"),

@@ -155,7 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request = Request(body["model"], [(each["role"], _text(each["content"])) for each in body["messages"]])
         request.num_ctx = body.get("options", {}).get("num_ctx")
-        request.options = body | body.get("options", {})
+        request.options = {"stream": self.path == "/api/chat"} | body | body.get("options", {})
         self.server.requests.append(request)
         reply = self.server.respond(request)
         reply = sensible(request) if reply is None else reply
@@ -163,7 +163,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is DROP:
             return
         request.status = reply[0] if isinstance(reply, tuple) else 200
-        if request.status == 200 and body.get("stream"):
+        if request.status == 200 and request.options["stream"]:
             with suppress(OSError):
                 self._stream(reply if isinstance(reply, Stream) else Stream(re.findall(r"(?s).{1,7}", reply)))
             return

@@ -7,11 +7,9 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
-from typing import cast
+from typing import Any, cast
 
 from fga.concurrency import together
-
-_Pipes = tuple[asyncio.StreamWriter, asyncio.StreamReader, asyncio.StreamReader]
 
 
 async def run(
@@ -27,7 +25,7 @@ async def run(
         env=environment,
         start_new_session=True,  # so that a wrapper script's children can be stopped with it
     )
-    stdin, stdout, stderr = cast("_Pipes", (process.stdin, process.stdout, process.stderr))
+    stdin, stdout, stderr = cast("tuple[Any, ...]", (process.stdin, process.stdout, process.stderr))
     try:
         with _guarding(process.pid):
             stdin.write(text.encode())
