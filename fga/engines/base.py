@@ -1,8 +1,8 @@
 """A call, what answers it, and the ways in which that can fail."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Protocol
 
@@ -79,6 +79,8 @@ class Call:
     """Its reply is the input in another form, and about as long."""
     brief: Brief = field(default_factory=Brief, compare=False, repr=False)
     """What `pattern` was built from, for an engine that takes values and not a prompt."""
+    listener: Callable[[str], object] | None = field(default=None, compare=False, repr=False)
+    """An engine that can stream may tell it all of the reply so far, whenever that grows."""
 
     @cached_property
     def prompt(self) -> str:
@@ -105,9 +107,10 @@ class Call:
 
 
 class Reply(str):
-    """A reply that has cost more output than it shows."""
+    """A reply with what its text does not show."""
 
     thinking_tokens = 0
+    may_be_cut = False
 
 
 class Engine(Protocol):
@@ -137,31 +140,23 @@ class RefusedError(CallError):
         """Its words, or its lack of any, suggest a prompt that is too long."""
 
 
+@dataclass(eq=False)
 class TransientError(CallError):
     """The same call may succeed later."""
 
-    def __init__(
-        self,
-        message: str,
-        hint: str = "",
-        *,
-        wait: float = 0,
-        shared: bool = False,
-        retries: int | None = None,
-        unexplained: bool = False,
-        billed: bool = False,
-    ) -> None:
-        super().__init__(message, hint)
-        self.wait = wait
-        """The seconds that the provider asked for."""
-        self.shared = shared
-        """Whether every call would now be refused, as under a rate limit."""
-        self.retries = retries
-        """A limit on retries for a failure that is slow or paid for."""
-        self.unexplained = unexplained
-        """Some servers fail in this way when a prompt is too long."""
-        self.billed = billed
-        """The model has probably read the prompt."""
+    message: str
+    hint: str = ""
+    _: KW_ONLY
+    wait: float = 0
+    """The seconds that the provider asked for."""
+    shared: bool = False
+    """Whether every call would now be refused, as under a rate limit."""
+    retries: int | None = None
+    """A limit on retries for a failure that is slow or paid for."""
+    unexplained: bool = False
+    """Some servers fail in this way when a prompt is too long."""
+    billed: bool = False
+    """The model has probably read the prompt."""
 
 
 class UnreachableError(TransientError):
