@@ -11,8 +11,9 @@ from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import CHECKER, Review
 from fga.ledger.dates import document_date, due_date
 from fga.ledger.items import News
-from fga.replies import Document, Finding
-from fga.replies.blocks import Paragraph, Run, Statement
+from fga.replies import Document, Finding, Places
+from fga.replies.blocks import Heading, Paragraph, Run, Statement, plain
+from fga.replies.parsing import parse
 from fga.replies.writing import citation
 from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
@@ -27,10 +28,8 @@ from fga.topics import Dimension
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""
 MOST_HITS = 30
-OFFLINE = (
-    "No model was used: every finding is a quotation from the input, chosen by cue words and fixed rules. "
-    "Connect fabric for an analysis (`fga doctor`)."
-)
+OFFLINE = "No model was used: every finding is a quotation from the source, chosen by cue words and fixed rules."
+PARTLY_OFFLINE = "Part of this report was made with no model, and only quotes the source."
 CAVEAT = (
     "Rules compare a finding's figures, dates and quotations with the lines that it cites. "
     "Only a model's check reads for meaning, and it can be wrong too."
@@ -64,8 +63,16 @@ class Part:
 @dataclass(frozen=True)
 class Topic:
     dimension: Dimension
-    readers: tuple[str, ...]
-    """The agents that read it and finished."""
+    is_read: bool = True
+
+    @cached_property
+    def title(self) -> str:
+        """Without the marks of a Markdown heading. That is read whole, since a shortened one may end inside a link."""
+        title, heading = self.dimension.title, self.dimension.passages[0].heading
+        if not any(mark in title for mark in ("[", "**", "`")):
+            return title
+        [block, *_] = parse(f"# {heading if heading.startswith(title.removesuffix('…')) else title}", Places(()))
+        return shorten(plain(block.line) if isinstance(block, Heading) else "", 80) or title
 
 
 class CheckedAnswer(NamedTuple):
@@ -89,7 +96,7 @@ class Report:
     parts: tuple[Part, ...]
     topics: tuple[Topic, ...]
     failed: tuple[str, ...]
-    """The agents that failed or were skipped."""
+    """The agents that failed, in whole or in part, or were skipped."""
     removed_citations: int
     checker: Checker
     """For reading more against the same sources, such as the answers to questions."""
@@ -159,16 +166,13 @@ class _Output(NamedTuple):
 def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> Report:
     steps, review, foreign = session.state.steps, session.state.review, session.state.foreign
     documents = shorten(", ".join(source.name for source in session.state.documents), 120)
-    readers: dict[str, list[str]] = {dimension.id: [] for dimension in dimensions}
-    for step in steps:
-        for id in readers.keys() & step.dimensions if step.finished else ():
-            readers[id].append(step.agent)
+    read = {id for step in steps if step.finished for id in step.dimensions}
     return Report(
         title=f"Check of {foreign.origin} against {documents}" if foreign else f"Report on {documents}",
         notices=tuple(_notices(session)),
         parts=_parts(session, checker, dimensions),
-        topics=tuple(Topic(dimension, tuple(readers[dimension.id])) for dimension in dimensions),
-        failed=tuple(step.agent for step in steps if not step.finished),
+        topics=tuple(Topic(dimension, dimension.id in read) for dimension in dimensions),
+        failed=tuple(step.agent for step in steps if step.error or not step.finished),
         removed_citations=sum(step.removed_citations for step in steps),
         checker=checker,
         review=review,
@@ -185,16 +189,12 @@ def stored_answer(session: Session, checker: Checker, markdown: str, first_id: i
 
 def _notices(session: Session) -> Iterator[Notice]:
     read_as = {source.notice for source in session.state.sources}
-    finished = [step for step in session.state.steps if step.finished]
-    offline = [step.agent for step in finished if step.answered_by == "offline"]
-    if offline and len(offline) == len(finished):
-        yield Notice("Offline report", OFFLINE)
-    elif offline:
-        yield Notice("Partly offline", f"These only quote the input, with no model: {', '.join(offline)}.")
+    offline = [step.answered_by == "offline" for step in session.state.steps if step.finished]
+    if any(offline):
+        yield Notice("Offline report", OFFLINE) if all(offline) else Notice("Partly offline", PARTLY_OFFLINE)
     yield from (Notice("Note" if each in read_as else "Warning", each) for each in session.warnings())
-    yield from (
-        Notice("Gap", f"{step.agent} {step.status}: {step.error}") for step in session.state.steps if step.error
-    )
+    for step in (each for each in session.state.steps if each.error):
+        yield Notice("Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}")
 
 
 def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:

@@ -1,6 +1,6 @@
 """FINAL-REPORT.md, and the one-file Markdown export."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from fga.checks.checker import Checker
@@ -9,20 +9,17 @@ from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
 from fga.replies.writing import citation, literal, literal_lines
 from fga.report import flags
-from fga.report.contents import CAVEAT, MOST_FLAGS, OFFLINE, Report, Topic, stored_answer
+from fga.report.contents import CAVEAT, MOST_FLAGS, Report, Topic, stored_answer
+from fga.report.coverage import coverage
 from fga.sources import Source
 from fga.store.session import Session
-from fga.text import fenced, plural, shorten, slug
+from fga.text import fenced, slug
 from fga.topics import Dimension
-
-LISTED = 8
-"""How many topics a line of the coverage names before it counts the rest."""
 
 
 def page(report: Report) -> str:
     parts = [f"# {literal(report.title)}", literal(report.tally())]
-    for notice in report.notices:
-        parts.append(f"> **{notice.label}.** {OFFLINE if notice.text == OFFLINE else literal(notice.text)}")
+    parts += [f"> **{notice.label}.** {literal(notice.text)}" for notice in report.notices]
     wrong = _flags([each for each in report.statements if each.standing == "flagged"])
     missed = ["## What is missing", report.missed.markdown()] if report.missed.findings else []
     body: list[str] = []
@@ -31,7 +28,7 @@ def page(report: Report) -> str:
     if report.is_foreign:
         parts += [wrong and "## What is wrong", wrong, *missed, *body, "***"]
     else:
-        parts += [wrong, *body, *missed, "## Coverage", "\n".join(f"- {line}" for line in _coverage(report))]
+        parts += [wrong, *body, *missed, "## Coverage", literal(coverage(report))]
     return linked("\n\n".join(filter(None, [*parts, CAVEAT])), report.checker.sources) + "\n"
 
 
@@ -72,7 +69,7 @@ def export(session: Session, report: str, dimensions: Sequence[Dimension]) -> st
                 parts += [f"### Question{of_agent}", literal_lines(turn.content)]
     parts.append("## Source")
     for dimension in dimensions:
-        parts.append(f"### {literal(dimension.title)}")
+        parts.append(f"### {literal(Topic(dimension).title)}")
         parts += [f"{literal(run.place)}\n\n{fenced(run.text)}" for run in dimension.stretches]
     return "\n\n".join(parts) + "\n"
 
@@ -95,30 +92,3 @@ def front_matter(session: Session, dimensions: Sequence[Dimension]) -> str:
         "tags": ["fga", *sorted({slug(dimension.type) for dimension in dimensions})],
     }
     return f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---"
-
-
-def _coverage(report: Report) -> Iterator[str]:
-    """A line for each set of readers, so that the length follows the agents and not the topics."""
-    has_several = len({topic.dimension.passages[0].source for topic in report.topics}) > 1
-    by_readers: dict[tuple[str, ...], list[Topic]] = {}
-    for topic in report.topics:
-        by_readers.setdefault(topic.readers, []).append(topic)
-    for readers, topics in sorted(by_readers.items(), key=lambda group: not group[0]):
-        listed = [_topic(topic, with_source=has_several) for topic in topics[:LISTED]]
-        listed += [f"and {plural(len(topics) - LISTED, 'more topic')}"] if len(topics) > LISTED else []
-        who = f"Read by {literal(', '.join(readers))}" if readers else "**No agent read**"
-        yield f"{who}: {'; '.join(listed)}."
-    if report.failed:
-        yield f"Failed or skipped: {literal(', '.join(report.failed))}. `fga run` tries again."
-    elif () not in by_readers:
-        yield "Every topic was read by an agent."
-    if report.removed_citations:
-        yield f"Removed: {plural(report.removed_citations, 'citation')} of a passage that the model was never given."
-
-
-def _topic(topic: Topic, *, with_source: bool) -> str:
-    stretches = topic.dimension.stretches
-    places = [run.place.removeprefix(run.source.name).lstrip(": ") for run in stretches[:3]]
-    places[:1] = [stretches[0].place] if with_source and stretches else places[:1]
-    where = ", ".join(places) + (", …" if len(stretches) > 3 else "")
-    return literal(f"{shorten(topic.dimension.title, 60)} ({where})")

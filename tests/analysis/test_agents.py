@@ -121,7 +121,7 @@ def test_the_example_workflows_run(machine, server, example, agent):
 
     assert statuses(result)[agent] == "done"
     assert steps(result)[agent]["previous_outputs"]
-    assert "Every topic was read" in machine.report()
+    assert "The whole text was read" in machine.report()
 
 
 def test_keywords_route_an_agent_whatever_the_model_calls_the_topic(machine, server):

@@ -73,7 +73,7 @@ def test_hybrid_is_full_for_one_agent_on_a_small_input(machine, server):
 
     assert result["strategy"] == "full"
     assert "strategy full: 1 agent before" in Path(result["session"]["path"], "logs/execution.log").read_text()
-    assert re.search(r"No agent read\*\*: .*Team lunch", machine.report())
+    assert re.search(r"Not read: .*Team lunch", machine.report())
     assert "lentil" not in server.of("wisdom_synthesis")[0].text
 
 

@@ -137,7 +137,7 @@ def test_a_merge_keeps_what_only_a_writer_read(machine, server):
     merged = machine.json("session", "merge", *ids)
 
     assert server.requests[0].prompt.count("output of report") == 2
-    assert "No agent read" not in fga.open_session(merged["session"]["id"]).text
+    assert "The whole text was read" in fga.open_session(merged["session"]["id"]).text
 
 
 @pytest.mark.parametrize(("count", "is_read"), [(3, True), (200, False)])

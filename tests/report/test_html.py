@@ -17,6 +17,7 @@ from support.model_server import judging
 import fga
 from fga.report import html
 from fga.sessions import sharing
+from fga.store.names import output_path
 from fga.store.session import Session
 from fga.store.store import Store
 
@@ -72,13 +73,13 @@ def show(browser, machine):
     """show(content) opens a page. No test may leave an error in the console, or a request for anything else."""
     file, requests, errors = machine.project / "page.html", set(), []
 
-    def show(content, **options):
+    def show(content, fragment="", **options):
         machine.write(file, content)
         page = browser.new_page(**DESK | options)
-        page.on("request", lambda request: requests.add(request.url))
+        page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
         page.on("pageerror", lambda error: errors.append(error.message))
         page.on("console", lambda message: errors.append(message.text))
-        page.goto(file.as_uri())
+        page.goto(file.as_uri() + fragment)
         return page
 
     yield show
@@ -264,6 +265,204 @@ def test_a_topic_is_a_link_to_all_of_its_places(machine, show):
     assert is_uncovered(page.locator("mark", has_text="## Garden").last)
 
 
+TALK = """\
+Mira Holt: Tomas, please clear the gutter by Friday.
+Tomas Reyl: Fine.
+Tomas Reyl: The weather holds.
+Tomas Reyl: Mira has signed the lease.
+Mira Holt: I will hire a skip.
+Mira Holt: The gutter is full of leaves.
+"""
+TASKS = """\
+## Tasks
+
+- [ ] **Tomas Reyl:** Clear the gutter. Due: Friday. [talk.txt:1] [talk.txt:6]
+- [x] **Mira Holt:** Sign the lease. [talk.txt:4]
+- [ ] Hire 40 skips. [talk.txt:5]
+"""
+CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
+
+
+def edited(machine, output, text=TALK):
+    """A session whose report has exactly these places, which a model cannot give."""
+    machine.write("talk.txt", text)
+    session = analyze("- Fine.", "talk.txt", date="2026-03-02")
+    with Store.at(None).edit(session, "test") as opened:
+        opened.commit({output_path("wisdom_synthesis"): output})
+    return session
+
+
+def clipboard(page):
+    return [" ".join(line.split()) for line in page.evaluate("navigator.clipboard.readText()").splitlines() if line]
+
+
+def copied_by_hand(page, selector="article"):
+    page.locator(selector).select_text()
+    page.keyboard.press("ControlOrMeta+C")
+    return clipboard(page)
+
+
+def copied_by_button(page):
+    page.get_by_role("button", name="Copy tasks").click()
+    expect(page.locator("#copied")).to_contain_text("Copied")
+    return clipboard(page)
+
+
+@on_both_screens
+def test_copied_tasks_keep_their_status_owner_date_and_place(machine, show, screen):
+    page = show(exported(edited(machine, TASKS)), **screen, **CLIPBOARD)
+
+    assert copied_by_hand(page) == [
+        "Tasks",
+        "[ ] Tomas Reyl: Clear the gutter. Due: Friday. [said by Mira Holt · line 1] [line 6]",
+        "[x] Mira Holt: Sign the lease. [said by Tomas Reyl · line 4]",
+        "[ ] Hire 40 skips. [said by Mira Holt · line 5]",
+        "Flagged: 40 is not in the cited lines",
+    ]
+    assert copied_by_button(page) == [
+        "[ ] Tomas Reyl: Clear the gutter. Due: 2026-03-06 (Friday). [talk.txt:1; talk.txt:6]",
+        "[x] Mira Holt: Sign the lease. [talk.txt:4]",
+        "[ ] Hire 40 skips. [talk.txt:5] (flagged: 40 is not in the cited lines)",
+    ]
+    expect(page.locator("#copied")).to_have_text("Copied 3 tasks.")
+
+
+def test_a_confirmed_task_is_not_copied_as_if_it_were_done(machine, server, show):
+    server.respond = lambda request: judging(request, {}) or {"wisdom_synthesis": REPLY}.get(request.agent)
+    page = show(exported(machine.analyze("--extractor=lexical")["session"]["name"]), **CLIPBOARD)
+
+    expect(page.locator("article .task")).to_contain_text("confirmed")
+    assert re.fullmatch(r"\[ \] On-call engineer: .* by Tuesday\. \[lines? [\d–]+\]", copied_by_hand(page)[1])
+
+
+def test_the_button_copies_a_table_of_tasks_and_markup_as_text(machine, show):
+    table = "|Task|Owner|Due|Status|\n|-|-|-|-|\n|Sign the lease </textarea>&amp;|Mira Holt|soon|done [talk.txt:4]|"
+    page = show(exported(edited(machine, table)), **CLIPBOARD)
+
+    assert copied_by_button(page) == ["[x] Mira Holt: Sign the lease </textarea>&amp; Due: soon. [talk.txt:4]"]
+
+
+def test_without_the_clipboard_the_button_shows_the_tasks(machine, show):
+    page = show(exported(edited(machine, TASKS)))
+    page.evaluate("delete Navigator.prototype.clipboard")
+
+    page.get_by_role("button", name="Copy tasks").click()
+
+    box = page.get_by_role("textbox", name="The tasks as text")
+    expect(box).to_be_visible()
+    assert "\n[x] Mira Holt: Sign the lease." in box.input_value()
+
+
+@pytest.mark.parametrize("way", ["since", "ledger"])
+def test_earlier_items_read_rightly_and_their_source_is_an_excerpt(machine, show, way):
+    chores = ["Clear the gutter", "Order the slates", "Hire a skip", *(f"Mend berth {n}" for n in range(11))]
+    machine.write("2026-03-02.txt", "".join(f"Tomas Reyl: I will {each.lower()}.\n" for each in chores))
+    machine.write("2026-03-09.txt", "Mira Holt: The gutter is clear. I order the slates in June. We need no skip.")
+    tasks = "".join(f"- [ ] **Tomas Reyl:** {each}. [1]\n" for each in chores)
+    first = analyze(tasks, "2026-03-02.txt", **{"ledger": "team.md"} if way == "ledger" else {})
+    verdicts = {
+        "Clear the gutter": "done: The gutter is clear.",
+        "Order the slates": "changed: **Mira Holt:** Order the slates. Due: June.",
+        "Hire a skip": "dropped: No skip is needed.",
+    }
+
+    class Following(Replying):
+        async def answer(self, call):
+            listed = re.findall(r"(?m)^(C\d+) \((.*)", call.prompt) if call.agent == "what_changed" else ()
+            said = [f"- {id} {each} [1]" for id, item in listed for sign, each in verdicts.items() if sign in item]
+            return "\n".join(said) or "None"
+
+    second = fga.analyze("2026-03-09.txt", engine=Following(""), **{way: first if way == "since" else "team.md"})
+    page = show(exported(second.session.name), **CLIPBOARD)
+
+    by_button = copied_by_button(page)
+    for lines in (by_button, copied_by_hand(page)):
+        text = "\n".join(re.sub(r" \[[^]]{2,}\]", "", line) for line in lines)
+        assert "[x] Tomas Reyl: Clear the gutter. Now: The gutter is clear.\n" in text
+        assert "\n[ ] Mira Holt: Order the slates. Due: 2026-06-30 (June). Was: Order the slates. (Tomas Reyl)" in text
+        assert "\nDropped: Tomas Reyl: Hire a skip. Now: No skip is needed.\n" in text
+    assert sum(line.startswith("[ ] Tomas Reyl: Mend berth") for line in by_button) == 11  # the page lists ten
+    citation(page, "Clear the gutter").first.click()
+    assert "2026-03-02.txt:1, excerpt" in page.locator("#where").inner_text()
+    assert ["Excerpt" in each for each in page.locator("#text h2").all_inner_texts()] == [False, True]
+    assert page.locator("#coverage").inner_text().endswith("Earlier documents were seen only in excerpts.")
+
+
+def test_neighbouring_turns_are_one_highlight(machine, show):
+    page = show(exported(edited(machine, "- They talked it over. [talk.txt:1] [talk.txt:2] [talk.txt:4]")))
+
+    citation(page, "talked").click()
+
+    assert page.locator("#text p:has(mark)").count() == 3
+    assert page.locator("#where").inner_text() == "talk.txt:1-4, Mira Holt, Tomas Reyl"
+    expect(page.get_by_role("button", name="Next place")).to_be_hidden()
+
+
+@on_both_screens
+@pytest.mark.parametrize(("row", "words"), [(3, "Mira has signed the lease."), (2, "The weather holds.")])
+def test_an_address_in_the_source_opens_it_there(machine, show, screen, row, words):
+    page = show(exported(edited(machine, TASKS)), f"#r{row}", **screen)
+
+    assert marked(page).endswith(words)
+    assert is_uncovered(page.locator("mark").last)
+    page.reload()
+    assert marked(page).endswith(words)
+    page.get_by_role("button", name="Close").click()
+    page.wait_for_function("() => history.state === null")
+    assert (marked(page), page.title()) == ("", "Report on talk.txt")
+    page.evaluate("location.hash = '#r4'")
+    expect(page.locator("mark").last).to_contain_text("I will hire a skip.")
+
+
+@on_both_screens
+def test_shift_tab_leads_from_the_source_back_to_the_citation(show, screen):
+    page = show(exported(analyze(LONG_REPLY)), **screen)
+    link = citation(page, LOGINS).nth(5)
+    link.click()
+    scrolled = page.evaluate("scrollY")
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Shift+Tab")
+
+    expect(link).to_be_focused()
+    assert page.evaluate("scrollY") == scrolled
+
+
+def test_the_chosen_filter_stands_out_in_high_contrast(show):
+    page = show(exported(analyze()), forced_colors="active")
+    page.get_by_role("radio", name="Tasks").check()
+
+    colours = page.locator("#filter label").evaluate_all("all => all.map(each => getComputedStyle(each).background)")
+
+    assert colours[0] == colours[1] != colours[2]
+    assert "rgba(255, 255, 255" not in colours[2]
+
+
+def test_a_recipient_sees_plain_topics_and_no_machinery(machine, show):
+    machine.write("talk.txt", TALK)
+    machine.write("a.md", f"# [The roof](https://example.org/{'roof/' * 30}) in May\n\nWe agreed to mend the roof.\n")
+    sessions = [fga.analyze(name, engine="offline").session.name for name in ("a.md", "talk.txt")]
+    page = show(exported(machine.json("session", "merge", *sessions, "--engine=offline")["session"]["name"]), **PHONE)
+
+    topics = page.locator("#topics li")
+    assert topics.first.inner_text() == "The roof in May a.md:1-3"
+    assert topics.last.locator(".cite").inner_text() == "talk.txt:1-6"
+    assert page.locator("#coverage").inner_text() == "The whole text was read."
+    assert "Offline report" in page.locator(".notice").inner_text()
+    assert not re.search(r"`|fga |\w_\w|dim\d|@", page.locator("main").inner_text())
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.get_by_text("How this report was made").click()
+    expect(page.locator("svg .agent").last).to_contain_text("wisdom_synthesis")
+
+
+def test_a_topic_that_was_not_read_says_so(show):
+    page = show(exported(analyze(agents=["config_validator"])))
+
+    assert page.locator("#coverage").inner_text().startswith("Not read: ")
+    expect(page.locator("#topics li", has_text="Team lunch")).to_contain_text("Not read")
+    expect(page.locator("#topics li", has_text="Server settings")).not_to_contain_text("Not read")
+
+
 def pdf(*pages):
     document = FPDF()
     document.set_font("Helvetica")
@@ -340,6 +539,7 @@ def test_a_session_of_format_1_has_its_conversation_and_its_diagrams(machine, sh
 
     page.get_by_role("navigation").get_by_text("Conversation").click()
     assert is_uncovered(page.get_by_text("What happened?"))
+    expect(page.locator("#conversation").get_by_role("heading", name="Answer").first).to_be_visible()
     page.locator(".answer").get_by_role("link", name="standup.txt:3").first.click()
 
     assert marked(page).startswith("We agreed to rotate the keys")

@@ -1,12 +1,14 @@
 """The page: what is on it, in which order, and what is left to results/."""
 
+from dataclasses import replace
+
 import pytest
 
 from fga.agents import SYNTHESIS
 from fga.checks.checker import Checker
 from fga.readers import from_text
 from fga.report import markdown
-from fga.report.contents import report_of
+from fga.report.contents import Topic, report_of
 from fga.sources import Gap, Passage, cut
 from fga.store import names
 from fga.store.schema import Step, StoredSource
@@ -19,14 +21,14 @@ TEXT = "The roof budget is $400 this year.\n\n```\nPermitRootLogin yes\nPassword
 OUTPUTS = {"key_points": "- The budget is $400. [a:1]", SYNTHESIS: "## Summary\n\nThe roof budget is $900. [a:1]"}
 
 
-def report(outputs=OUTPUTS, failed=(), text=TEXT, **settings):
-    source = from_text(text, "a")
+def report(outputs=OUTPUTS, failed=(), text=TEXT, unread=0, error="", notice="", **settings):
+    source = replace(from_text(text, "a"), notice=notice)
     passages = [Passage(source, each.start, each.end, Gap.TOPIC) for each in cut(source)]
     topics = [Dimension(f"dim{n}", f"Topic {n}", "general", passages=(each,)) for n, each in enumerate(passages)]
     session = Session.draft("a", settings)
     session.state.sources = [StoredSource(name="a")]
-    read = [topic.id for topic in topics[: -1 if failed else None]]
-    session.state.steps = [Step(agent=agent, status="done", dimensions=read) for agent in outputs]
+    read = [topic.id for topic in topics[: len(topics) - unread]]
+    session.state.steps = [Step(agent=agent, status="done", dimensions=read, error=error) for agent in outputs]
     session.state.steps += [Step(agent=agent, status="failed", error="<b> timed out") for agent in failed]
     session.commit({names.output_path(agent): output for agent, output in outputs.items()})
     return report_of(session, Checker([source]), topics)
@@ -61,18 +63,51 @@ def test_a_risky_setting_stands_once():
     ]
 
 
+def coverage(report):
+    return markdown.page(report).partition("\n## Coverage\n\n")[2].partition("\n\n")[0]
+
+
+def test_coverage_is_one_plain_line_when_everything_was_read():
+    assert coverage(report()) == "The whole text was read."
+    assert coverage(report(notice="2 pictures were left out.")).endswith("read, within the limits noted above.")
+
+
 def test_gaps_are_named():
-    page = markdown.page(report(failed=["config_validator"], text=TEXT.replace("year.", "year, as agreed in May.")))
+    gappy = report(failed=["config_validator"], text=TEXT.replace("year.", "year, as agreed in May."), unread=1)
 
-    assert "> **Gap.** config_validator failed: \\<b> timed out" in page
-    assert "- **No agent read**: Topic 1 (3-6)." in page
-    assert "- Failed or skipped: config_validator." in page
+    assert "> **Gap.** config_validator failed: \\<b> timed out" in markdown.page(gappy)
+    assert coverage(gappy) == (
+        "Part of the analysis failed or did not finish, so findings may be missing. Not read: Topic 1 (a:3-6)."
+    )
 
 
-def test_the_coverage_of_a_book_is_a_few_lines():
+def test_a_text_of_which_one_part_failed_is_not_said_to_be_read():
+    partial = report(error="1 part failed (a:1 to a:2)")
+
+    assert "> **Gap.** key_points is incomplete: 1 part failed (a:1 to a:2)" in markdown.page(partial)
+    assert coverage(partial) == "Part of the analysis failed or did not finish, so findings may be missing."
+
+
+def test_the_coverage_of_a_book_is_short_even_if_it_is_unread():
     book = "\n\n".join(f"Chapter {number} tells of the sea, and of little else at all." for number in range(200))
 
-    coverage = markdown.page(report(text=book)).partition("## Coverage")[2]
+    said = coverage(report(text=book, unread=200))
 
-    assert "and 192 more topics" in coverage
-    assert len(coverage.split()) < 100
+    assert "and 192 more topics" in said
+    assert len(said.split()) < 100
+
+
+@pytest.mark.parametrize(
+    ("title", "heading", "shown"),
+    [
+        ("[Roof](https://example.org/a_(b)) and **costs**", "", "Roof and costs"),
+        ("[The roof](https://exa…", "[The roof](https://example.org/roof) in `May`", "The roof in May"),
+        ("__init__.py and 2*3*4", "", "__init__.py and 2*3*4"),
+        ("items[0] is <b>", "", "items[0] is <b>"),
+        ("[](#top)", "", "[](#top)"),
+    ],
+)
+def test_a_topics_title_has_no_markdown(title, heading, shown):
+    passage = Passage(from_text(TEXT, "a"), 0, 5, heading=heading)
+
+    assert Topic(Dimension("dim1", title, "general", passages=(passage,))).title == shown

@@ -118,7 +118,7 @@ def test_merging_documents_of_one_name_keeps_citations_apart(machine):
     assert "zebra for the office.” [notes (2).md:3]" in report
     assert "login is explained.” [notes.md:44]" in report
     assert [each["title"] for each in merged["dimensions"]].count("Team lunch") == 1
-    assert "Every topic was read" in report
+    assert "The whole text was read" in report
     assert [step["agent"] for step in merged["steps"]].count("threat_intelligence") == 1
     assert "[notes (2).md:3]" in machine.run("ask", "Which zebra?").stdout
 

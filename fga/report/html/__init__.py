@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,9 +12,11 @@ from fga.checks.checker import Checker
 from fga.messages import Role
 from fga.report import flags
 from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, report_of, stored_answer
-from fga.report.html import diagrams
+from fga.report.coverage import coverage
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
+from fga.report.html.task_list import task_lines
+from fga.report.html.timeline import timeline
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import plural, printable, shorten
@@ -24,19 +25,13 @@ from fga.topics import Dimension
 _FOLDER = Path(__file__).parent
 
 
-class _Turn(NamedTuple):
-    agent: str | None
-    question: str = ""
-    answer: CheckedAnswer | None = None
-
-
 def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
     return page(session, report_of(session, Checker(sources), dimensions))
 
 
 def page(session: Session, report: Report) -> str:
     pane, turns = Pane(report.checker.sources), list(_turns(session, report))
-    answers = [turn.answer for turn in turns if turn.answer]
+    answers = [turn for _, turn in turns if isinstance(turn, CheckedAnswer)]
     statements = [*report.statements, *(each for answer in answers for each in answer.document.statements)]
     script = (_FOLDER / "page.js").read_text(encoding="utf-8")
     environment = Environment(
@@ -47,16 +42,17 @@ def page(session: Session, report: Report) -> str:
         session=session,
         report=report,
         caveat=CAVEAT,
+        coverage=coverage(report),
         tally=report.tally(*answers),
         flagged=[each for each in statements if each.standing == "flagged"],
         tasks=sum(bool(each.finding and each.finding.kind == "task") for each in statements),
+        task_lines=list(task_lines(report)),
         flags=flags,
         most_flags=MOST_FLAGS,
         turns=turns,
         pane=pane,
         prose=Prose(pane, report.checker),
-        graph=diagrams.graph(session.state.steps, [topic.dimension for topic in report.topics]),
-        bars=diagrams.timeline(session.records()),
+        bars=timeline(session.records()),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
@@ -67,13 +63,13 @@ def _clean(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def _turns(session: Session, report: Report) -> Iterator[_Turn]:
+def _turns(session: Session, report: Report) -> Iterator[tuple[str | None, str | CheckedAnswer]]:
     """A question is the user's own text. An answer is checked like the report, and its findings are numbered on."""
     found = len(report.findings)
     for agent, message in session.all_turns():
         if message.role == Role.ASSISTANT:
             answer = stored_answer(session, report.checker, message.content, found + 1)
             found += len(answer.document.findings)
-            yield _Turn(agent, answer=answer)
+            yield agent, answer
         else:
-            yield _Turn(agent, question=message.content)
+            yield agent, message.content

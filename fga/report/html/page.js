@@ -73,9 +73,11 @@ function keepAboveSheet(link) {
   if (covered + gap > 0) scrollBy(0, Math.min(covered + gap, link.getBoundingClientRect().top - gap));
 }
 
-function openSource(link) {
+function openSource({ index, row }) {
+  const link = links[index];
+  const places = row === undefined ? JSON.parse(link.dataset.spans) : [[[row, 0, row, Infinity]]];
   unmark();
-  reading = { link, places: JSON.parse(link.dataset.spans).map(markSpan) };
+  reading = { link, places: places.map((spans) => spans.map(markSpan)[0]) };
   link.setAttribute("aria-current", "true");
   document.body.classList.add("reading");
   showPlace(0);
@@ -94,21 +96,30 @@ function closeSource() {
 }
 
 // An open source is one entry in the history, however many citations are followed, so Back closes it.
-function follow(link) {
-  const state = { link: links.indexOf(link) };
-  if (reading) {
+function follow(state) {
+  if (reading && history.state) {
     history.replaceState(state, "");
   } else {
     history.scrollRestoration = "manual"; // or Back would scroll to the first citation, away from the latest
     history.pushState(state, "");
     history.scrollRestoration = "auto";
   }
-  openSource(link);
+  openSource(state);
+}
+
+/** An address that leads into the source is followed like the first link to that row, else like the link to it all. */
+function followAddress() {
+  const { hash } = location;
+  const index = links.findIndex((link) => link.getAttribute("href") === hash);
+  history.replaceState(null, "", "#"); // or Back, which closes the source, would open it again
+  links[index]?.scrollIntoView({ block: "center" });
+  follow(index < 0 ? { index: 0, row: Number(hash.slice(2)) } : { index });
+  history.replaceState(history.state, "", hash);
 }
 
 function followHistory() {
-  const link = links[history.state?.link];
-  if (link) openSource(link);
+  if (links[history.state?.index]) openSource(history.state);
+  else if (document.getElementById(location.hash.slice(1))?.matches("#source, #text p")) followAddress();
   else closeSource();
   setTimeout(() => (history.scrollRestoration = "auto"));
 }
@@ -117,6 +128,30 @@ function leave() {
   if (!reading) return;
   closeSource(); // at once, so that a second Escape cannot go back a second time
   history.back();
+}
+
+/** The source stands last in the page, so the browser's own way back from it leads to the report's foot. */
+function tabBack(event) {
+  const first = [...pane.querySelectorAll("button")].find((button) => button.offsetParent);
+  if (reading && event.key === "Tab" && event.shiftKey && event.target === first) {
+    event.preventDefault();
+    reading.link.focus();
+  }
+}
+
+/** Where a browser or a frame forbids the clipboard, the list is shown and selected instead. */
+async function copyTasks() {
+  const list = document.getElementById("task-list");
+  const status = document.getElementById("copied");
+  try {
+    await navigator.clipboard.writeText(list.value);
+    const count = list.value.split("\n").length;
+    status.textContent = `Copied ${count} ${count === 1 ? "task" : "tasks"}.`;
+  } catch {
+    list.hidden = false;
+    list.select();
+    status.textContent = "The browser did not let the page copy. Copy the tasks from this box.";
+  }
 }
 
 /** Hide each part of the report and the answers that neither is nor holds one of the wanted findings. */
@@ -131,7 +166,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-spans]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    follow(link);
+    follow({ index: links.indexOf(link) });
   }
 });
 document.addEventListener("keydown", (event) => event.key === "Escape" && leave());
@@ -139,6 +174,7 @@ document.getElementById("close").addEventListener("click", leave);
 for (const button of steps.children) {
   button.addEventListener("click", () => showPlace(reading.index + Number(button.dataset.step)));
 }
+pane.addEventListener("keydown", tabBack);
 addEventListener("popstate", followHistory);
 
 const choices = document.getElementById("filter");
@@ -148,5 +184,8 @@ document.getElementById("flags")?.addEventListener("click", (event) => {
   if (document.getElementById(event.target.hash?.slice(1))?.closest("[hidden]")) choices.querySelector("input").click();
 });
 choices?.removeAttribute("hidden");
+const copy = document.getElementById("copy");
+copy?.addEventListener("click", copyTasks);
+copy?.removeAttribute("hidden");
 document.body.classList.add("scripted");
 followHistory();

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from markupsafe import Markup
-
+from fga.report.html.tags import element
 from fga.sources import Source, Span, cut
 from fga.sources.source import LONG_LINE
 from fga.sources.structure import structure_of
 
 _SHOWN = 3
 """The most links after a finding."""
+_OPENING, _SAID_BY, _CLOSING = (element("span", [each], {"class": "copied"}) for each in ("[", "[said by ", "]"))
+"""Unseen on the page. In copied text they set a citation off, so that its speaker does not read as a task's owner."""
 
 
 class Row(NamedTuple):
@@ -56,44 +57,38 @@ class Pane:
         widths = (len(label or str(line)) for line, label in source.marks)
         return max(widths, default=len(str(len(source.line_starts))))
 
-    def target(self, spans: Sequence[Span]) -> Markup:
-        """The attributes of a link that highlights these spans. Without scripts, it goes to the first one's row."""
-        ranges = [[*self._point(span.source, span.start), *self._point(span.source, span.end)] for span in spans]
-        return Markup('href="#r{}" data-spans="{}"').format(ranges[0][0], ranges)
+    def target(self, spans: Sequence[Span]) -> dict[str, str]:
+        """The attributes of a link that highlights these spans, place by place. Without scripts, it goes to a row."""
+        places = [
+            [[*self._point(span.source, span.start), *self._point(span.source, span.end)] for span in place]
+            for place in _places(spans)
+        ]
+        return {"href": f"#r{places[0][0][0]}", "data-spans": str(places)}
 
-    def citations(self, spans: Sequence[Span], matched: Collection[Span] = ()) -> list[Markup]:
+    def citations(self, spans: Sequence[Span], matched: Collection[Span] = ()) -> list[str]:
         """A link for each of the first few places, and one for the rest. The model did not choose `matched`."""
         places = _places(spans)
         shown = places if len(places) <= _SHOWN else places[: _SHOWN - 1]
-        links, previous = [], ""
+        pieces: list[str] = []
+        previous = ""
         for place in shown:
-            speakers = _speakers(place)
-            links.append(self._citation(place, "" if speakers == previous else speakers, matched))
+            whole, speakers = _whole(place), _speakers(place)
+            name = ", ".join(filter(None, (whole.place, whole.source.kind == "excerpt" and "excerpt", speakers)))
+            link = {"class": "cite", **self.target(place), "aria-label": name, "title": name}
+            if all(span in matched for span in place):
+                link |= {"class": "cite matched", "title": f"{name} (found by its words, not cited by the model)"}
+            who = [element("b", [speakers]), " · "] if speakers not in ("", previous) else []
+            pieces += [" ", _SAID_BY if who else _OPENING, element("a", [*who, self.short_name(whole)], link), _CLOSING]
+            if address := whole.source.link(whole.label):
+                pieces.append(element("a", "▶", {"href": address, "rel": "noreferrer", "aria-label": "Watch"}))
             previous = speakers
         if rest := places[len(shown) :]:
-            target = self.target([span for place in rest for span in place])
-            names = "; ".join(self._short_name(_whole(place)) for place in rest)
-            links.append(Markup('<a class="cite more" {} title="{}">{} more</a>').format(target, names, len(rest)))
-        return links
+            names = "; ".join(self.short_name(_whole(place)) for place in rest)
+            link = {"class": "cite more", **self.target([span for place in rest for span in place]), "title": names}
+            pieces += [" ", _OPENING, element("a", [f"{len(rest)} more"], link), _CLOSING]
+        return pieces
 
-    def _citation(self, place: Sequence[Span], speakers: str, matched: Collection[Span]) -> Markup:
-        """The link to one place."""
-        whole = _whole(place)
-        name = ", ".join(filter(None, (whole.place, _speakers(place))))
-        is_matched = all(span in matched for span in place)
-        address = whole.source.link(whole.label)
-        moment = Markup(' <a href="{}" rel="noreferrer" aria-label="Watch">▶</a>').format(address) if address else ""
-        link = Markup('<a class="cite{}" {} aria-label="{}" title="{}">{}{}</a>').format(
-            " matched" if is_matched else "",
-            self.target(place),
-            name,
-            f"{name} (found by its words, not cited by the model)" if is_matched else name,
-            Markup("<b>{}</b> · ").format(speakers) if speakers else "",
-            self._short_name(whole),
-        )
-        return link + moment
-
-    def _short_name(self, span: Span) -> str:
+    def short_name(self, span: Span) -> str:
         if len(self.sources) > 1:
             return span.place
         first, last = span.lines
