@@ -1,36 +1,22 @@
-"""The `fga` command: parse, call the library, render. Commands import the library late, to start quickly."""
+"""The `fga` command: parse, call the library, render."""
 
 import atexit
 import gc
+import re
 import signal
 import sys
 from contextlib import suppress
-from importlib import import_module
 from io import TextIOWrapper
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from typer import Typer
+from typer import Typer
+
+from fga.cli.app import COMMANDS, app, import_commands
 
 
-def load_app() -> "Typer":
-    """Each module registers its commands as it is imported, and --help lists them in that order."""
-    for module in (
-        "analysis",
-        "checking",
-        "pattern",
-        "asking",
-        "findings",
-        "tasks",
-        "sessions",
-        "stats",
-        "lineage",
-        "agents",
-        "tools",
-    ):
-        import_module(f"fga.cli.{module}")
-    from fga.cli.app import app
-
+def load_app() -> Typer:
+    """With every command, where a run imports only its own."""
+    for _, *modules in COMMANDS.values():
+        import_commands(modules)
     return app
 
 
@@ -48,10 +34,11 @@ def main() -> None:
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     _allow_open_files(10_240)  # the most that macOS grants
-    app = load_app()
-    from fga.cli.pattern import as_command
+    if any(re.match(r"-*pattern|-\w*p", each) for each in sys.argv[1:]):
+        from fga.cli.pattern import as_command
 
-    sys.argv[1:] = as_command(sys.argv[1:])  # on Windows, Typer expands `*.md` only in arguments that it fetches itself
+        # On Windows, Typer expands `*.md` only in arguments that it fetches itself.
+        sys.argv[1:] = as_command(sys.argv[1:])
     app(prog_name="fga")
 
 

@@ -1,17 +1,17 @@
 """fga agents."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+from fga.agents import Agent, Catalogue, suggestions
+from fga.analysis.request import load_catalogue
 from fga.cli.app import Shared, agent_parameter, app, command, flags
 from fga.cli.inputs import read_input
 from fga.cli.terminal import columns, note, say, say_json, say_table
+from fga.settings.loading import load
 from fga.text import shorten
-
-if TYPE_CHECKING:
-    from fga.agents import Agent, Catalogue
 
 
 @command(app, flags("encoding"))
@@ -26,9 +26,6 @@ def agents(
     ] = None,
 ) -> None:
     """Find an agent: built in, your own, or a fabric pattern."""
-    from fga.agents import suggestions
-    from fga.analysis.request import load_catalogue
-
     catalogue, words = load_catalogue(shared.flags), " ".join(name or ())
     if input:
         return _suggest(shared, catalogue, input)
@@ -44,7 +41,7 @@ def agents(
     return None
 
 
-def _list(found: list["Agent"]) -> None:
+def _list(found: list[Agent]) -> None:
     width = min(max(len(agent.name) for agent in found), 30)
     for agent in found:
         start = f"{agent.name:{width}}  "
@@ -52,7 +49,7 @@ def _list(found: list["Agent"]) -> None:
         say((start + shorten(origin + agent.description, max(columns() - len(start), 10))).rstrip())
 
 
-def _show(shared: Shared, agent: "Agent") -> None:
+def _show(shared: Shared, agent: Agent) -> None:
     details = agent.model_dump(mode="json", exclude={"cues"})
     if shared.json:
         say_json(details)
@@ -63,10 +60,7 @@ def _show(shared: Shared, agent: "Agent") -> None:
     say(f"\n{pattern.strip()}")
 
 
-def _suggest(shared: Shared, catalogue: "Catalogue", input: str) -> None:
-    from fga.agents import suggestions
-    from fga.settings.loading import load
-
+def _suggest(shared: Shared, catalogue: Catalogue, input: str) -> None:
     argument = "" if input == "-" else f" {shlex.quote(input)}"
     found = [
         vars(each) | {"command": f"fga -p {each.name}{argument}"}

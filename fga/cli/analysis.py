@@ -1,11 +1,18 @@
-"""fga analyze and run."""
+"""fga analyze, run and check."""
 
 import os
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+from fga import readers
+from fga.analysis import lifecycle, preflight
+from fga.analysis.modes import batch, foreign_text, stored
+from fga.analysis.request import Request
+from fga.analysis.results import MaskedValue, Result
+from fga.calls.usage import Usage
 from fga.cli import plans, render
 from fga.cli.app import (
     CALLS,
@@ -21,17 +28,19 @@ from fga.cli.app import (
     command,
     flags,
 )
-from fga.cli.inputs import STDIN, Page, Video, fetch, read_input, refuse_address
+from fga.cli.inputs import STDIN, Page, Video, fetch, read_bytes, read_input, refuse_address
+from fga.cli.progress import Display
 from fga.cli.terminal import note, say, say_json
+from fga.concurrency import wait
 from fga.errors import InputError
+from fga.readers import folders
+from fga.readers.folders import InputFile
+from fga.report import output_folder
+from fga.report.one_file import is_report
 from fga.text import plural
 
-if TYPE_CHECKING:
-    from fga.analysis.request import Request
-    from fga.cli.progress import Display
-    from fga.readers.folders import InputFile
-
 DEFAULT_OUTPUT = Path("analysis-output")
+FLAGGED = 4
 
 _ANALYZE = flags("report", "ledger", "since", "date", "agents", "combine", "no_save", "dry_run") | {
     "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
@@ -49,11 +58,6 @@ def analyze(
 
     The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
     """
-    from fga.analysis import lifecycle, preflight
-    from fga.analysis.request import Request
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-
     display = Display(shared.quiet)
     request = Request.of(shared.flags)
     inputs = inputs or ([str(request.input_file)] if request.input_file else [])
@@ -89,23 +93,44 @@ def run(
     Their dependants and the report are brought up to date. --model and --no-cache apply to the agents named,
     else to those that are unfinished, else to all.
     """
-    from fga.analysis.modes import stored
-    from fga.analysis.request import Request
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-
     with shared.store.edit(session, "run") as opened, Display(shared.quiet) as display:
         request = Request.of(shared.flags, opened, agents or ())
         result = wait(stored.run(request.telling(display), opened, shared.flags.get("output")))
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
 
-def _documents(inputs: list[str], excluded: list[Path]) -> list["InputFile"]:
-    """fga's own reports are read only if they are named, or are all that there is."""
-    from fga.readers import folders
-    from fga.report import output_folder
-    from fga.report.one_file import is_report
+@command(app, flags("report", "every_line", "encoding", "name", "no_save", "dry_run"), CHECK, CALLS, QUIET)
+def check(
+    shared: Shared,
+    summary: Annotated[str, Argument(metavar="SUMMARY", help="The text to check, or - for stdin.")],
+    inputs: Annotated[list[str], Argument(metavar="SOURCE", help="The files or folders that it is about.")],
+) -> int:
+    """Check someone else's summary against its sources.
 
+    It says what is wrong and what is missing. The exit code is 4 if anything is flagged.
+    """
+    request = foreign_text.request_for(shared.flags)
+    settings, names = request.settings, [summary, *inputs]
+    if names.count("-") > 1:
+        raise InputError("Stdin can be only one of the inputs.", "Save the other to a file, or use <(command).")
+    for name in inputs:
+        refuse_address(name)
+    preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in names))
+    text = readers.from_bytes(*read_bytes(summary), settings.encoding, every_line=True)
+    with Display(shared.quiet) as display:
+        request = request.telling(display)
+        read = foreign_text.sources_at(request, [Path(name) for name in inputs if name != "-"], Path(summary))
+        read += [read_input("-", settings)] if "-" in inputs else []
+        result = wait(foreign_text.check(request, text, read, current=True))
+    if result.status == "planned":
+        shared.show(result, plans.show_cost)
+        return 0
+    render.result(result, json=shared.json, quiet=shared.quiet)
+    return FLAGGED if any(finding.check == "flagged" for finding in result.findings) else 0
+
+
+def _documents(inputs: list[str], excluded: list[Path]) -> list[InputFile]:
+    """fga's own reports are read only if they are named, or are all that there is."""
     found = folders.find(list(map(Path, inputs)), excluded, output_folder.wrote)
     if found.notice:
         note(found.notice)
@@ -116,14 +141,7 @@ def _documents(inputs: list[str], excluded: list[Path]) -> list["InputFile"]:
     return documents or found.documents
 
 
-def _analyze_many(request: "Request", inputs: list[str], output: Path | None, display: "Display", *, json: bool) -> int:
-    from collections import Counter
-
-    from fga.analysis.modes import batch
-    from fga.analysis.results import MaskedValue, Result
-    from fga.calls.usage import Usage
-    from fga.concurrency import wait
-
+def _analyze_many(request: Request, inputs: list[str], output: Path | None, display: Display, *, json: bool) -> int:
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
     documents, used = _documents(inputs, [request.store.root, output or DEFAULT_OUTPUT]), Usage()
@@ -131,7 +149,7 @@ def _analyze_many(request: "Request", inputs: list[str], output: Path | None, di
     statuses: Counter[str] = Counter()
     combined: list[str] = []
 
-    def report(document: "InputFile | None", result: Result | InputError) -> None:
+    def report(document: InputFile | None, result: Result | InputError) -> None:
         if isinstance(result, InputError):
             statuses["skipped"] += 1
             note(f"fga: skipped. {result}")

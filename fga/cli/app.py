@@ -2,41 +2,88 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
+from importlib import import_module
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_origin
+from typing import Annotated, Any, Literal, get_origin
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
 
-from fga.cli.help import GuidingGroup, SectionedCommand
+from fga.cli.help import SectionedCommand
 from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
 from fga.settings import SETTINGS
+from fga.store.names import id_of
+from fga.store.store import Store
+from fga.text import printable
 from fga.version import __version__
 
-if TYPE_CHECKING:
-    from fga.store.store import Store
+COMMANDS = {
+    "analyze": ("Analyze documents and print the report.", "analysis"),
+    "run": ("Run agents in an existing session, or finish it.", "analysis"),
+    "check": ("Check someone else's summary against its sources.", "analysis"),
+    "pattern": ("Run one fabric pattern, at any length.", "pattern"),
+    "ask": ("Ask about files or a session, and get a checked answer.", "asking"),
+    "search": ("Find words in every session's input and findings, or in files.", "asking"),
+    "findings": ("List a session's tasks, decisions and other findings.", "asking"),
+    "tasks": ("List and correct a ledger's open tasks and questions.", "tasks"),
+    "agents": ("Find an agent: built in, your own, or a fabric pattern.", "agents"),
+    "doctor": ("Check fabric, its model and the store, and say how to mend each.", "tools"),
+    "mcp": ("Serve fga to a chat assistant, over stdio.", "tools"),
+    "session": ("Look at, share, keep and clean sessions.", "sessions", "inspection", "lineage"),
+}
+"""What --help says of each, and the modules that register it as they are imported."""
+_QUICK = {"list", "status", "pin", "unpin", "clean"}
+"""The session commands of the first module, which opens no session and so imports little."""
+
+
+def import_commands(modules: Iterable[str]) -> None:
+    for module in modules:
+        import_module(f"fga.cli.{module}")
+
+
+class LazyGroup(TyperGroup):
+    """Imports only the command that is run, to start quickly. It also points a wrong first guess onwards."""
+
+    def __init__(self, *, commands: dict[str, Any], **details: Any) -> None:
+        stand_ins = {name: TyperCommand(name, help=summary) for name, (summary, *_) in COMMANDS.items()}
+        super().__init__(commands=stand_ins | commands, **details)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args and args[0] in ("-l", "--listpatterns") and not ctx.resilient_parsing:
+            ctx.fail(f"No such option: {args[0]}. `fga agents` lists the patterns.")
+        return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            _, *modules = COMMANDS[name]
+            import_commands(modules[:1] if _QUICK.intersection(args[1:2]) else modules)
+            self.commands.update(get_group(app).commands)
+        elif (os.path.exists(name) or "." in name) and not ctx.resilient_parsing:
+            ctx.fail(printable(f"No such command '{name}'. To analyze it: fga analyze {shlex.join(args)}"))
+        return super().resolve_command(ctx, args)
+
 
 app = typer.Typer(
-    cls=GuidingGroup,
+    cls=LazyGroup,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-session_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Look at, share, keep and clean sessions.")
+session_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=COMMANDS["session"][0])
 app.add_typer(session_app, name="session")
 
 
 def _complete_session(incomplete: str) -> list[str]:
-    from fga.store.names import id_of
-    from fga.store.store import Store
-
     refs = (each for name in Store.nearest().session_names() for each in (id_of(name), name))
     return [each for each in refs if each.startswith(incomplete)]
 
@@ -60,6 +107,8 @@ Ref = Annotated[str | None, ref_argument(_REF_HELP)]
 SessionOption = Annotated[
     str | None, Option("--session", "-s", metavar="REF", help=_REF_HELP, autocompletion=_complete_session)
 ]
+Everywhere = Annotated[bool, Option("--everywhere", help="In every store that you have used.")]
+Format = Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")]
 
 
 def flags(*names: str) -> dict[str, Any]:
@@ -112,9 +161,7 @@ class Shared:
             for_people(value)
 
     @property
-    def store(self) -> "Store":
-        from fga.store.store import Store
-
+    def store(self) -> Store:
         return Store.nearest(self.flags.get("cache_dir"))
 
 
@@ -126,7 +173,10 @@ def command(
     With "" for its name, it is the group's own command.
     """
     options = {key: kind for each in (*option_sets, _EVERYWHERE) for key, kind in each.items()}
-    switches = {key for key, kind in options.items() if kind.__origin__ is bool}
+    shared = [
+        Parameter(key, Parameter.KEYWORD_ONLY, default=False if kind.__origin__ is bool else None, annotation=kind)
+        for key, kind in options.items()
+    ]
 
     def register(function: Callable[..., int | None]) -> Callable[..., int | None]:
         @wraps(function)
@@ -139,10 +189,6 @@ def command(
                 raise typer.Exit(code)
 
         own = list(signature(function).parameters.values())[1:]
-        shared = [
-            Parameter(key, Parameter.KEYWORD_ONLY, default=False if key in switches else None, annotation=kind)
-            for key, kind in options.items()
-        ]
         run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
         if name == "":

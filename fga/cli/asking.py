@@ -1,4 +1,4 @@
-"""fga ask and search."""
+"""fga ask, search and findings."""
 
 import os
 import shlex
@@ -10,12 +10,36 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fga.agents import SYNTHESIS
+from fga.asking import conversations, searching
+from fga.asking.answering import Question
 from fga.cli import render
-from fga.cli.app import CALLS, CHECK, QUIET, SessionOption, Shared, agent_parameter, app, command, flags
+from fga.cli.app import (
+    CALLS,
+    CHECK,
+    QUIET,
+    Everywhere,
+    Format,
+    Ref,
+    SessionOption,
+    Shared,
+    agent_parameter,
+    app,
+    command,
+    flags,
+)
 from fga.cli.inputs import is_address, read_input
-from fga.cli.listing import Everywhere, store_heading
-from fga.cli.terminal import note, say_json, say_markdown, say_prose
+from fga.cli.progress import Display
+from fga.cli.terminal import note, say, say_json, say_markdown, say_prose
+from fga.concurrency import wait
 from fga.errors import InputError
+from fga.replies import Finding
+from fga.replies.writing import flag
+from fga.report import tables
+from fga.report.safe_markdown import short_citations
+from fga.sessions import viewing
+from fga.settings.loading import load
+from fga.store.names import label_of
 
 
 @command(app, flags("ledger", "every_line", "encoding", "language"), CHECK, CALLS, QUIET)
@@ -32,13 +56,6 @@ def ask(
     all: Annotated[bool, Option("--all", help="Read everything, in parts if it is too long for one call.")] = False,
 ) -> None:
     """Ask about files or a session, and get a checked answer."""
-    from fga.asking import conversations
-    from fga.asking.answering import Question
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-    from fga.report.safe_markdown import short_citations
-    from fga.settings.loading import load
-
     asked, inputs = Question(question, agent, all), inputs or []
     if address := next(filter(is_address, inputs), None):
         raise InputError(f"{address} is an address, not a file.", "Fetch it with `fga analyze -u` or `-y`, then ask.")
@@ -71,8 +88,6 @@ def search(
     limit: Annotated[int, Option(metavar="N", min=1, help="Show at most this many lines.")] = 30,
 ) -> None:
     """Find words in every session's input and findings, or in files."""
-    from fga.asking import searching
-
     store = shared.store
     if within:
         found = list(islice(searching.search_files(within, " ".join(words), store, note), limit))
@@ -90,7 +105,7 @@ def search(
         say_prose(f"{hit.session.id}  {hit.place}  {hit.text}")
     elsewhere = {hit.session.id: root for hit in hits if (root := hit.session.path.parent) != store.root}
     for root in dict.fromkeys(elsewhere.values()):
-        note(f"{store_heading(root)}: {', '.join(id for id in elsewhere if elsewhere[id] == root)}")
+        note(f"{render.store_heading(root)}: {', '.join(id for id in elsewhere if elsewhere[id] == root)}")
     if not hits:
         note("No session has those words." + ("" if everywhere else " --everywhere looks in your other stores too."))
     elif len(hits) == limit:
@@ -100,3 +115,43 @@ def search(
 def _is_piped(name: str) -> bool:
     """Such an input can be read only once, so a session keeps it."""
     return name == "-" or (os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode))
+
+
+@command(app)
+def findings(
+    shared: Shared,
+    ref: Ref = None,
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="task, decision, question, risk, event or point.")
+    ] = None,
+    owner: Annotated[str | None, Option(metavar="NAME", help="Only this person's.")] = None,
+    open: Annotated[bool, Option("--open", help="Only those that are still open.")] = False,
+    flagged: Annotated[bool, Option("--flagged", help="Only those that failed their check.")] = False,
+    format: Format = "table",
+) -> None:
+    """List a session's tasks, decisions and other findings."""
+    session = viewing.view(shared.store.open(ref))
+    if not session.verified:
+        note(f"Session {session.id} fails its check ({session.problems[0]}).")
+    chosen = tables.select(session.findings, kind=kind, owner=owner, open=open, flagged=flagged)
+    if session.findings and not shared.json:
+        note(session.tally)
+    if shared.json:
+        say_json(chosen)
+    elif format == "csv":
+        say(tables.as_csv(chosen).removesuffix("\n"))
+    elif not chosen:
+        which = " that pass those filters" if session.findings else ""
+        note(f"Session {session.id} ({label_of(session.name)}) has no findings{which}.")
+        if not ref and not any(step.agent == SYNTHESIS for step in session.steps):
+            note("That is the current session, and no analysis. Name another: fga findings REF (`fga session list`).")
+    elif format == "markdown":
+        say(tables.as_markdown(chosen).rstrip("\n"))
+    else:
+        render.say_listed((each.id, each.kind, each.status, each.owner, each.text, _remarks(each)) for each in chosen)
+
+
+def _remarks(finding: Finding) -> list[str]:
+    due = finding.due and f"due {finding.due_date or finding.due}"
+    verdict = f"flagged: {flag(finding)}" if finding.problems else finding.verdict
+    return list(filter(None, [finding.severity, due, *finding.places[:1], verdict]))

@@ -1,12 +1,8 @@
-"""--help in sections, so that a newcomer sees the few options that matter first, and a pointer for a first guess."""
+"""--help in sections, so that a newcomer sees the few options that matter first."""
 
-import os
-import shlex
 from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
-
-from fga.text import printable
+from typer.core import TyperCommand
 
 _SECTIONS = {
     "Reading the input": ("video", "page", "date", "every_line", "encoding", "extractor"),
@@ -18,19 +14,6 @@ _SECTIONS = {
 }
 _SHORT = 10
 """A command with no more options than this needs no sections."""
-
-
-class GuidingGroup(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if args and args[0] in ("-l", "--listpatterns") and not ctx.resilient_parsing:
-            ctx.fail(f"No such option: {args[0]}. `fga agents` lists the patterns.")
-        return super().parse_args(ctx, args)
-
-    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        name = args[0]
-        if name not in self.commands and (os.path.exists(name) or "." in name) and not ctx.resilient_parsing:
-            ctx.fail(printable(f"No such command '{name}'. To analyze it: fga analyze {shlex.join(args)}"))
-        return super().resolve_command(ctx, args)
 
 
 class SectionedCommand(TyperCommand):

@@ -7,35 +7,33 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+from fga import readers
 from fga.cli.terminal import note
+from fga.engines import fabric
 from fga.errors import InputError
+from fga.readers import folders
+from fga.readers.limits import SIZE_LIMIT
+from fga.readers.loading import read_file
 from fga.settings import Settings
+from fga.sources import Source
 from fga.text import slug
-
-if TYPE_CHECKING:
-    from fga.sources import Source
 
 STDIN = 0
 Video = Annotated[str | None, Option("--youtube", "-y", metavar="URL", help="Read a YouTube video's transcript.")]
 Page = Annotated[str | None, Option("--scrape_url", "-u", metavar="URL", help="Read a web page, through r.jina.ai.")]
 
 
-def read_input(name: str | None, settings: Settings) -> "Source":
-    from fga import readers
-
+def read_input(name: str | None, settings: Settings) -> Source:
     path = Path(name) if name and name != "-" else None
     return readers.from_bytes(*read_bytes(name), settings.encoding, every_line=settings.every_line, path=path)
 
 
 def read_bytes(name: str | None) -> tuple[bytes, str]:
     """An input's content, and the name that its citations will have."""
-    from fga.readers.limits import SIZE_LIMIT
-    from fga.readers.loading import read_file
-
     if name and name != "-":
         refuse_address(name)
         return read_file(Path(name))
@@ -46,8 +44,6 @@ def read_bytes(name: str | None) -> tuple[bytes, str]:
 
 def read_several(names: Sequence[str]) -> list[tuple[bytes, str]]:
     """Files of one name get their folders' names too, so that a citation can tell them apart."""
-    from fga.readers import folders
-
     read = list(map(read_bytes, names))
     files = [Path(name) for name in names if name != "-" and os.path.isfile(name)]
     found = folders.find(files, (), lambda _: False).documents if len(files) > 1 else []
@@ -66,10 +62,7 @@ def refuse_address(name: str) -> None:
         raise InputError(f"{name} is an address, not a file.", f"To fetch it, put {flag} before it.")
 
 
-def fetch(video: str | None, page: str | None, settings: Settings) -> list["Source"]:
-    from fga import readers
-    from fga.engines import fabric
-
+def fetch(video: str | None, page: str | None, settings: Settings) -> list[Source]:
     fetched = []
     if video:
         note(f"Fetching the transcript from {fabric.VIDEO_SERVICE}.")

@@ -1,22 +1,29 @@
-"""fga session branch, merge, diff, replay, export and import."""
+"""The session commands that make a session, or take one elsewhere."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from fga.cli import render, views
-from fga.cli.app import CALLS, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.analysis import results
+from fga.analysis.modes import stored
+from fga.analysis.request import Request
+from fga.cli import render
+from fga.cli.app import CALLS, INPUT, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.inputs import read_input
 from fga.cli.progress import Display
-from fga.cli.terminal import note
+from fga.cli.terminal import note, say, say_json
+from fga.concurrency import wait
 from fga.errors import InputError
+from fga.folders import write_atomically
+from fga.report import one_file
+from fga.sessions import lineage, sharing
 from fga.settings import Masking
 from fga.store.names import SESSION_NAME
+from fga.store.session import Session
+from fga.store.store import Store
 from fga.text import plural
-
-if TYPE_CHECKING:
-    from fga.store.session import Session
 
 _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
 _FORMATS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
@@ -24,11 +31,35 @@ _MASK_HELP = "Whether a page shows secrets as placeholders. secrets by default."
 _MASK = {"mask": Annotated[Masking | None, Option(metavar="<off|secrets>", help=_MASK_HELP)]}
 
 
+@command(session_app, INPUT, CALLS)
+def create(
+    shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
+) -> None:
+    """Create a session and find its topics, without running agents."""
+    display = Display()
+    request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
+    source = read_input(input, request.settings)
+    with display:
+        session = wait(stored.create(request.telling(display), source))
+    if shared.json:
+        say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
+    else:
+        say(f"Created {session.name}\n")
+        render.topics(results.dimension_results(session))
+        note("\nNext: fga run")
+
+
+@command(session_app)
+def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in.")]) -> None:
+    """Make a session the current one."""
+    session = shared.store.open(ref)
+    shared.store.make_current(session.name)
+    shared.show(results.reference_to(session), f"Now in {session.name}")
+
+
 @command(session_app, NAME)
 def branch(shared: Shared, ref: Ref = None) -> None:
     """Make an independent copy of a session, and switch to it."""
-    from fga.sessions import lineage
-
     with lineage.branch(shared.store, ref, shared.flags.get("name")) as session:
         _announce(shared, session, "Branched to")
 
@@ -36,49 +67,9 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 @command(session_app, NAME, OUTPUT, CALLS)
 def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF")]) -> int:
     """Make a new session from several, with one synthesis over all."""
-    from fga.concurrency import wait
-    from fga.sessions import lineage
-
     with Display() as display:
         result = wait(lineage.merge(shared.flags, refs, display))
     return render.result(result, json=shared.json)
-
-
-@command(session_app)
-def diff(
-    shared: Shared, a: Annotated[str, ref_argument("One session.")], b: Annotated[str, ref_argument("Another.")]
-) -> None:
-    """Show how two sessions differ in settings, topics, outputs and cost."""
-    from fga.sessions import viewing
-
-    shared.show(viewing.diff(shared.store.open(a), shared.store.open(b)), views.difference)
-
-
-@command(session_app, CALLS)
-def replay(
-    shared: Shared,
-    ref: Ref = None,
-    live: Annotated[bool, Option("--live", help="Send the plan again in a new branch, and show the diff.")] = False,
-) -> int:
-    """Step through a recorded run: each context, prompt, reply and time."""
-    from fga.analysis import results
-    from fga.concurrency import wait
-    from fga.sessions import lineage, viewing
-
-    recorded = shared.store.open(ref)
-    if not live:
-        if shared.flags.keys() & CALLS.keys():
-            raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, views.replay)
-        if recorded.state.may_hold_secrets and recorded.state.engine != "offline":
-            note("Some of these calls were sent with no masking, whatever placeholders are shown here.")
-        return 0
-    with Display() as display:
-        result, session = wait(lineage.replay_live(shared.flags, recorded, display))
-    found = {"session": result.session, "status": result.status, "diff": viewing.diff(recorded, session)}
-    shared.show(found, lambda each: views.difference(each["diff"]))
-    note(f"\n{result.status.capitalize()}. Now in {session.name}")
-    return render.EXIT_CODES[result.status]
 
 
 @command(session_app, _MASK)
@@ -93,11 +84,6 @@ def export(
     ] = None,
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
-    from fga.analysis import results
-    from fga.folders import write_atomically
-    from fga.report import one_file
-    from fga.sessions import sharing
-
     if (mask := shared.flags.get("mask", "secrets")) == "personal":
         raise InputError("An export cannot mask personal data, only secrets.", "Leave out --mask personal.")
     kind = format or _FORMATS.get(output.suffix.lower() if output else "", "archive")
@@ -134,16 +120,11 @@ def import_(
     shared: Shared, file: Annotated[str, Argument(metavar="FILE", help="An exported archive, or - for stdin.")]
 ) -> None:
     """Make an archive a working session here, and switch to it."""
-    from fga.sessions import sharing
-    from fga.store.store import Store
-
     if file != "-" and (not Path(file).exists() or Path(file).is_dir()):
         raise InputError(f"There is no file {file}.", "Check the path.")
     with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
         _announce(shared, sharing.import_archive(Store.at(shared.flags.get("cache_dir")), stream), "Imported as")
 
 
-def _announce(shared: Shared, session: "Session", verb: str) -> None:
-    from fga.analysis import results
-
+def _announce(shared: Shared, session: Session, verb: str) -> None:
     shared.show({"session": results.reference_to(session)}, f"{verb} {session.name}, now the current session.")

@@ -1,21 +1,18 @@
 """How a dry run looks."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from fga.analysis.results import MaskedValue, Result
+from fga.calls.usage import Usage
 from fga.cli import render
 from fga.cli.terminal import say_prose
 from fga.text import plural, shorten
-
-if TYPE_CHECKING:
-    from fga.analysis.results import MaskedValue, Result
-    from fga.calls.usage import Usage
 
 NOTHING_DONE = "Dry run: no call was made and no session stored."
 _LISTED = 10
 
 
-def show(plan: "Result") -> None:
+def show(plan: Result) -> None:
     say_prose(f"{NOTHING_DONE} The topics are the {plan.extractor} extractor's.")
     say_prose(f"Domain: {plan.domain} ({plan.domain_reason}). Strategy: {plan.strategy}.\n")
     render.topics(plan.dimensions, plan.steps)
@@ -35,7 +32,7 @@ def show(plan: "Result") -> None:
     forecast(plan.usage, plan.engine, plan.masked)
 
 
-def show_cost(plan: "Result") -> None:
+def show_cost(plan: Result) -> None:
     """For one pattern, which has no topics and no order to show."""
     say_prose(NOTHING_DONE)
     if plan.check_calls:
@@ -45,7 +42,7 @@ def show_cost(plan: "Result") -> None:
     forecast(plan.usage, plan.engine, plan.masked)
 
 
-def forecast(used: "Usage", engine: str, masked: Sequence["MaskedValue"]) -> None:
+def forecast(used: Usage, engine: str, masked: Sequence[MaskedValue]) -> None:
     if masked:
         say_prose(f"\nMasked: {plural(used.masked, 'value')}")
     for kind in dict.fromkeys(each.kind for each in masked):

@@ -1,20 +1,33 @@
-"""How a run's result looks."""
+"""How results look."""
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING
 
-from fga.cli.terminal import note, say_json, say_markdown, say_table
+from fga.calls.usage import Usage, dollars
+from fga.cli.terminal import columns, note, say, say_json, say_markdown, say_table
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
     from fga.analysis.results import DimensionResult, Result, StepResult
-    from fga.calls.usage import Usage
 
 EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
+Row = tuple[str, str, str | None, str | None, str, Sequence[str]]
+"""An id, kind, status, owner and text, and remarks for after it."""
+
+_TITLES = {
+    "task": "Tasks",
+    "question": "Questions",
+    "decision": "Decisions",
+    "risk": "Risks",
+    "event": "Timeline",
+    "point": "Points",
+}
+_BOXES = {"open": "[ ] ", "done": "[x] ", "dropped": "[-] "}
 
 
 def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
@@ -53,7 +66,7 @@ def result_json(outcome: "Result", **extra: object) -> None:
     )
 
 
-def usage(used: "Usage", engine: str) -> str:
+def usage(used: Usage, engine: str) -> str:
     masked = f", {plural(used.masked, 'value')} masked" if used.masked else ""
     if engine == "offline":
         return f"offline, with no model call{masked}"
@@ -65,8 +78,6 @@ def usage(used: "Usage", engine: str) -> str:
 
 
 def price(cost: float | None) -> str:
-    from fga.calls.usage import dollars
-
     return "price unknown" if cost is None else f"about {dollars(cost)}" if cost else "no cost"
 
 
@@ -74,6 +85,11 @@ def nearby(path: Path) -> str:
     with suppress(ValueError):
         return str(path.relative_to(os.getcwd()))
     return str(path)
+
+
+def store_heading(root: Path) -> str:
+    """It names the store in the way that another command takes it."""
+    return f"In --cache-dir {nearby(root.parent)}"
 
 
 def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"] = ()) -> None:
@@ -91,3 +107,16 @@ def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"
 
 def line_ranges(ranges: Sequence[tuple[int, int]]) -> str:
     return shorten(", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges), 60)
+
+
+def say_listed(rows: Iterable[Row]) -> None:
+    """Findings or a ledger's items, under a title for each kind. A pipe gets one line for each."""
+    groups: dict[str, list[str]] = {kind: [] for kind in _TITLES}
+    width = columns() if sys.stdout.isatty() else sys.maxsize
+    for id, kind, status, owner, text, remarks in rows:
+        lead = f"{id:<4}  {_BOXES.get(status or '', '') if (kind, status) != ('decision', 'open') else ''}"
+        line = f"{lead}{f'{owner}: ' if owner else ''}{text}" + (f"  ({'; '.join(remarks)})" if remarks else "")
+        if len(line) > width:
+            line = fill(line, width, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+        groups[kind].append(line)
+    say("\n\n".join("\n".join([_TITLES[kind], *lines]) for kind, lines in groups.items() if lines))

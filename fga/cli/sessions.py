@@ -1,42 +1,24 @@
-"""fga session create, list, view, status, use, pin, unpin, verify and clean."""
+"""fga session list, status, pin, unpin and clean. None opens a session."""
 
 import math
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from fga.cli import listing, render, views
-from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
-from fga.cli.inputs import read_input
-from fga.cli.listing import Everywhere
-from fga.cli.terminal import age, file_size, note, say, say_json
+from fga.cli import render, views
+from fga.cli.app import Everywhere, Ref, Shared, command, ref_argument, session_app
+from fga.cli.terminal import age, columns, file_size, fitted, note, say, say_json
 from fga.errors import InputError
+from fga.sessions import cleaning
+from fga.store import series
+from fga.store.listing import SessionSummary
+from fga.store.location import is_store
 from fga.text import plural
 
-
-@command(session_app, INPUT, CALLS)
-def create(
-    shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
-) -> None:
-    """Create a session and find its topics, without running agents."""
-    from fga.analysis import results
-    from fga.analysis.modes import stored
-    from fga.analysis.request import Request
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-
-    display = Display()
-    request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
-    source = read_input(input, request.settings)
-    with display:
-        session = wait(stored.create(request.telling(display), source))
-    if shared.json:
-        say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
-    else:
-        say(f"Created {session.name}\n")
-        render.topics(results.dimension_results(session))
-        note("\nNext: fga run")
+_LONGEST_LABEL = 20
 
 
 @command(session_app, name="list")
@@ -51,17 +33,12 @@ def list_(
     if shared.json:
         say_json(summaries)
     elif summaries:
-        listing.show(summaries, by_store=everywhere)
+        stores: dict[str, list[SessionSummary]] = {}
+        for each in summaries:
+            stores.setdefault(f"{render.store_heading(each.path.parent)}\n" if everywhere else "", []).append(each)
+        say("\n\n".join(heading + "\n".join(_rows(own)) for heading, own in stores.items()))
     else:
         note("Nothing is running." if active else f"No sessions in {store.root}. Start one with `fga analyze FILE`.")
-
-
-@command(session_app)
-def view(shared: Shared, ref: Ref = None) -> None:
-    """Show a session: its topics, who read what, its outputs and its log."""
-    from fga.sessions import viewing
-
-    shared.show(viewing.view(shared.store.open(ref)), views.view)
 
 
 @command(session_app)
@@ -76,21 +53,8 @@ def status(shared: Shared, ref: Ref = None) -> None:
         say_json(vars(summary) | {"live": bool(summary.holders)})
         return
     say(f"{summary.name}: {summary.status}, last work {age(summary.age_seconds)} ago.")
-    say(
-        f"Live: {'; '.join(map(views.holder, summary.holders))}."
-        if summary.holders
-        else "Not live: no run or client has it."
-    )
-
-
-@command(session_app)
-def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in.")]) -> None:
-    """Make a session the current one."""
-    from fga.analysis import results
-
-    session = shared.store.open(ref)
-    shared.store.make_current(session.name)
-    shared.show(results.reference_to(session), f"Now in {session.name}")
+    holders = "; ".join(map(views.holder, summary.holders))
+    say(f"Live: {holders}." if holders else "Not live: no run or client has it.")
 
 
 @command(session_app)
@@ -108,36 +72,6 @@ def unpin(shared: Shared, ref: Ref = None) -> None:
 
 
 @command(session_app)
-def verify(
-    shared: Shared,
-    ref: Ref = None,
-    accept: Annotated[bool, Option("--accept", help="Sign the session as it is, after a deliberate edit.")] = False,
-) -> int:
-    """Check a session's signatures, and name what has changed."""
-    from fga.analysis import results
-    from fga.store import integrity
-
-    store = shared.store
-    with (store.edit if accept else store.inspect)(ref, "session verify", verified=False) as session:
-        problems = integrity.problems(session)
-        if accept and problems:
-            integrity.accept(session)
-    verified = accept or not problems
-    if shared.json:
-        say_json(vars(results.reference_to(session)) | {"verified": verified, "problems": problems})
-    elif not problems:
-        say(f"{session.name} is verified.")
-    else:
-        say("\n".join(problems))
-        note(
-            "Accepted and signed. `fga run` writes the report afresh, from the input and the outputs."
-            if accept
-            else f"If you trust it as it is: fga session verify {session.id} --accept"
-        )
-    return 0 if verified else 1
-
-
-@command(session_app)
 def clean(
     shared: Shared,
     refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "REF")] = None,
@@ -149,10 +83,6 @@ def clean(
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")] = False,
 ) -> int:
     """Remove sessions and their fabric sessions. Running ones are skipped."""
-    from fga.sessions import cleaning
-    from fga.store import series
-    from fga.store.location import is_store
-
     if days is not None and not 0 <= days < math.inf:
         raise InputError(f"--days cannot be {days:g}.", "Give 0 or more, such as 7 or 0.5.")
     store = shared.store
@@ -189,3 +119,23 @@ def clean(
             "If the project was moved, clean it there. If it was deleted, remove these files too."
         )
     return 1 if failures else 0
+
+
+def _rows(summaries: Sequence[SessionSummary]) -> list[str]:
+    """Laid out by hand, because a table library takes seconds over 10,000 rows."""
+    width = columns() if sys.stdout.isatty() else 80
+    status = max(len("STATUS"), *(len(each.status) for each in summaries))
+    label = min(max(len("LABEL"), *(len(each.label) for each in summaries)), _LONGEST_LABEL)
+    rows = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':{status}}  {'LABEL':{label}}  TITLE"]
+    rest = max(width - rows[0].index("TITLE"), 20)
+    for each in summaries:
+        mark, idle = "*" if each.current else " ", age(each.age_seconds)
+        about = f"{fitted(each.label, label)}  {fitted(f'{_remarks(each)} {each.title}', rest)}"
+        rows.append(f"{mark} {each.id}  {idle:>4}  {each.status:{status}}  {about}".rstrip())
+    return rows
+
+
+def _remarks(summary: SessionSummary) -> str:
+    remarks = ["pinned" * summary.pinned, "unverified" * summary.unverified, *map(views.holder, summary.holders)]
+    said = "; ".join(filter(None, [*remarks, views.ancestry(summary.origin, summary.parents)]))
+    return said and f"({said})"

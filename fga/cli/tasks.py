@@ -1,43 +1,40 @@
 """fga tasks: list and correct the ledger."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from fga.cli.app import Shared, app, command, flags
-from fga.cli.listed import say_listed
+from fga.cli.app import Format, Shared, app, command, flags
+from fga.cli.render import say_listed
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
-
-if TYPE_CHECKING:
-    from fga.ledger.items import Item, ItemStatus
+from fga.ledger import lines, tasks
+from fga.ledger.items import Item, ItemStatus
+from fga.store import ledger_path
 
 tasks_app = Typer(rich_markup_mode=None)
 app.add_typer(tasks_app, name="tasks")
 
 _LEDGER = flags("ledger")
 Id = Annotated[str, Argument(metavar="ID", help="As `fga tasks` shows it.")]
+Text = Annotated[str, Argument(metavar="TEXT", help="What is to be done.")]
 Owner = Annotated[str | None, Option(metavar="NAME", help="Whose it is.")]
 Due = Annotated[str | None, Option(metavar="DATE", help="Such as 2026-03-06 or Friday.")]
 
 
 @command(tasks_app, _LEDGER, name="")
-def tasks(
+def list_(
     shared: Shared,
     context: Context,
     owner: Annotated[str | None, Option(metavar="NAME", help="Only this person's.")] = None,
     overdue: Annotated[bool, Option("--overdue", help="Only those whose day has passed.")] = False,
     all: Annotated[bool, Option("--all", help="Also the decisions, and what is closed.")] = False,
-    format: Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")] = "table",
+    format: Format = "table",
 ) -> None:
     """List and correct a ledger's open tasks and questions."""
-    from fga.ledger import lines, tasks
-    from fga.store import ledger_path
-
-    if context.invoked_subcommand:
-        context.obj = shared
+    if context.invoked_subcommand:  # people write `fga tasks --ledger team.md done ID` as well
+        context.default_map = {context.invoked_subcommand: shared.flags | {"json": shared.json}}
         return
     path = ledger_path.find(shared.flags)
     items = tasks.select(path, owner=owner, overdue=overdue, all=all)
@@ -54,39 +51,27 @@ def tasks(
 
 
 @command(tasks_app, _LEDGER)
-def add(
-    shared: Shared,
-    context: Context,
-    text: Annotated[str, Argument(metavar="TEXT", help="What is to be done.")],
-    owner: Owner = None,
-    due: Due = None,
-) -> None:
+def add(shared: Shared, text: Text, owner: Owner = None, due: Due = None) -> None:
     """Add a task."""
-    from fga.ledger import tasks
-    from fga.store import ledger_path
-
-    shared = _with_earlier(shared, context)
-    shared.show(
-        tasks.add(ledger_path.find(shared.flags, may_be_new=True), text, owner, due), lambda item: _show([item])
-    )
+    added = tasks.add(ledger_path.find(shared.flags, may_be_new=True), text, owner, due)
+    shared.show(added, lambda item: _show([item]))
 
 
 @command(tasks_app, _LEDGER)
-def done(shared: Shared, context: Context, id: Id) -> None:
+def done(shared: Shared, id: Id) -> None:
     """Tick an item."""
-    _change(_with_earlier(shared, context), id, "done")
+    _change(shared, id, "done")
 
 
 @command(tasks_app, _LEDGER)
-def drop(shared: Shared, context: Context, id: Id) -> None:
+def drop(shared: Shared, id: Id) -> None:
     """Strike an item out."""
-    _change(_with_earlier(shared, context), id, "dropped")
+    _change(shared, id, "dropped")
 
 
 @command(tasks_app, _LEDGER)
 def edit(
     shared: Shared,
-    context: Context,
     id: Id,
     owner: Owner = None,
     due: Due = None,
@@ -95,23 +80,12 @@ def edit(
     """Change an item. An empty owner or date takes it away."""
     if (text, owner, due) == (None, None, None):
         raise InputError("There is nothing to change.", "Give --owner, --due or --text.")
-    _change(_with_earlier(shared, context), id, None, text, owner, due)
+    _change(shared, id, None, text, owner, due)
 
 
-def _with_earlier(shared: Shared, context: Context) -> Shared:
-    """People write `fga tasks --ledger team.md done ID` as well."""
-    earlier: Shared = context.obj
-    return replace(shared, flags=earlier.flags | shared.flags, json=earlier.json or shared.json)
-
-
-def _change(shared: Shared, id: str, status: "ItemStatus | None", *fields: str | None) -> None:
-    from fga.ledger import tasks
-    from fga.store import ledger_path
-
+def _change(shared: Shared, id: str, status: ItemStatus | None, *fields: str | None) -> None:
     shared.show(tasks.change(ledger_path.find(shared.flags), id, status, *fields), lambda item: _show([item]))
 
 
-def _show(items: Sequence["Item"]) -> None:
-    from fga.ledger.tasks import remarks
-
-    say_listed((item.id, item.kind, item.status, item.owner, item.text, remarks(item)) for item in items)
+def _show(items: Sequence[Item]) -> None:
+    say_listed((item.id, item.kind, item.status, item.owner, item.text, tasks.remarks(item)) for item in items)

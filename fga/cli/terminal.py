@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from textwrap import TextWrapper
 from typing import TYPE_CHECKING, TextIO
 
+import orjson
+
 from fga.text import printable
 
 if TYPE_CHECKING:
@@ -37,8 +39,6 @@ def columns() -> int:
 
 
 def say_json(value: object) -> None:
-    import orjson
-
     say(orjson.dumps(value, default=lambda path: printable(str(path))).decode())
 
 

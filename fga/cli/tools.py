@@ -8,6 +8,7 @@ from typer import Option
 
 from fga.cli.app import MODEL, Shared, app, command
 from fga.cli.terminal import say_json, say_table
+from fga.doctor import examine
 from fga.errors import missing_extra
 
 
@@ -17,8 +18,6 @@ def doctor(shared: Shared) -> int:
 
     It shows every vendor in force. It asks Ollama about its models, and makes no call to any model.
     """
-    from fga.doctor import examine
-
     checks = examine(shared.flags)
     healthy = all(check.state != "problem" for check in checks)
     if shared.json:

@@ -71,7 +71,7 @@ def test_a_pattern_tells_files_of_one_name_apart(machine, server):
 def test_typer_fetches_the_arguments_itself_so_that_it_expands_patterns_on_windows(monkeypatch):
     seen = []
     monkeypatch.setattr(sys, "argv", ["fga", "-p", "summarize", "more/*.md"])
-    monkeypatch.setattr(cli, "load_app", lambda: lambda *given, **_: seen.append((given, sys.argv[1:])))
+    monkeypatch.setattr(cli, "app", lambda *given, **_: seen.append((given, sys.argv[1:])))
     monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
     monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
 
