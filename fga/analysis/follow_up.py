@@ -85,7 +85,8 @@ def _carry_over(job: Job, document: Source) -> None:
         items = [_masked(each, ledger, job.masker) for each in ledger.items if each.status == "open"]
         relative = os.path.relpath(path.absolute(), job.request.store.root)
         state.since = Since(label=path.name, items=_carried(job, items), ledger=relative, key=key_of(document))
-        job.pool.notice(f"Carried over from {path}: {plural(len(items), 'open item')}.")
+        carried = f"Carried over from {path}: {plural(len(items), 'open item')}."
+        job.pool.notice(carried if path.exists() else f"Starting the ledger {path}.")
     elif settings.since:
         _from_session(job, _earlier(Store.nearest(settings.cache_dir), settings.since))
     if state.since and (left := len(state.since.items) - len(_asked(state.since, document))):

@@ -143,6 +143,8 @@ def _after(item: Item, word: str, said: Statement, date: str) -> Item:
         item = replace(item, evidence=mentions(said.spans, date, f"changed. Was: {item}"), doubt=None)
         item = replace(item, due=found.due, due_date=due_date(found.due, date)) if is_moved else item
         return replace(item, text=found.text, owner=found.owner or item.owner)
+    if word == "open" and item.kind == "decision":  # it comes up at most meetings, which is no history
+        return item
     if word == "open":
         return replace(item, evidence=mentions(said.spans[:1], date, f"mentioned: {remark}"))
     evidence = mentions(said.spans[:1], date, f"{word}: {remark}")

@@ -73,7 +73,7 @@ class Pane:
         previous = ""
         for place in shown:
             whole, speakers = _whole(place), _speakers(place)
-            name = ", ".join(filter(None, (whole.place, whole.source.kind == "excerpt" and "excerpt", speakers)))
+            name = ", ".join(filter(None, (whole.place, "excerpt" if whole.source.kind == "excerpt" else "", speakers)))
             link = {"class": "cite", **self.target(place), "aria-label": name, "title": name}
             if all(span in matched for span in place):
                 link |= {"class": "cite matched", "title": f"{name} (found by its words, not cited by the model)"}

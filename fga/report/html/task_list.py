@@ -17,9 +17,10 @@ def task_lines(report: Report) -> Iterator[str]:
     for task in (each for each in report.findings if each.kind == "task"):
         box = "[x]" if task.status == "done" else "[ ]"
         if line := earlier.get(task.id):
-            parts = [line[0].kind == "box" and box, plain(line)]  # a dropped one is neither open nor done
+            parts = [box if line[0].kind == "box" else None, plain(line)]  # a dropped one is neither open nor done
         else:
             due = Item("", "task", "", due=task.due, due_date=task.due_date).deadline
             parts = [box, task.owner and f"{task.owner}:", task.text, due and f"Due: {due}."]
-        parts += [task.places and f"[{'; '.join(task.places)}]", task.problems and f"(flagged: {flag(task)})"]
-        yield " ".join(str(part) for part in parts if part)
+        parts += [f"[{'; '.join(task.places)}]"] if task.places else []
+        parts += [f"(flagged: {flag(task)})"] if task.problems else []
+        yield " ".join(filter(None, parts))
