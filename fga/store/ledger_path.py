@@ -21,7 +21,7 @@ def remember(store: Store, path: Path) -> None:
 
 def known(flags: Mapping[str, Any]) -> Path | None:
     """The ledger that is named or set, else the last one used. A store may be a stranger's, so that must be near it."""
-    settings = load(flags).settings
+    settings = load({key: flags.get(key) for key in ("ledger", "cache_dir") if flags.get(key)}).settings
     store = Store.nearest(settings.cache_dir)
     with suppress(OSError, ValueError):
         last = Path(os.fsdecode((store.private / _POINTER).read_bytes())).resolve()
