@@ -88,14 +88,16 @@ def _writer_reads_source(job: Job) -> bool:
 
 
 def _has_room_for_source(job: Job) -> bool:
-    return fits_one_call(job) and job.request.settings.strategy != "full"  # whose history has the source already
+    """A full history has the source already. Offline, outputs are regrouped, and their source is not quoted afresh."""
+    return fits_one_call(job) and job.request.settings.strategy != "full" and not job.request.is_offline
 
 
 def _step(job: Job, agent: Agent, earlier: Sequence[str], assigned: set[str]) -> Step:
     overrides = job.request.overrides
     chosen = select_context(agent, job.dimensions, earlier, assigned=assigned)
     step = Step(agent=agent.name, dimensions=list(chosen.dimensions), reasoning=chosen.reasoning)
-    is_own = not (agent.is_writer or is_built_in(agent.pattern))
+    feeds_the_page = job.request.is_offline and any(cue.feeds for cue in agent.cues)
+    is_own = not (agent.is_writer or is_built_in(agent.pattern) or feeds_the_page)
     step.named = is_own or agent.name in (*overrides.agents, *job.request.settings.agents)
     if agent.name in overrides.agents:
         step.model, step.vendor = overrides.model, overrides.vendor
