@@ -8,7 +8,7 @@ from functools import cached_property
 from fga.checks.wording import FILLERS, unspelled
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
-from fga.text import regex
+from fga.text import regex, unmarked
 from fga.text.sentences import sentences
 from fga.text.terms import key_terms, searchable
 
@@ -18,7 +18,7 @@ LONGEST = 260
 _FURNITURE = r"^[ \t]*+(?:#|```|~~~|> ?\[!\w+\]|(?:To|Cc|Bcc|Date|Sent|Subject): ).*|^\|.+\n\|[ :|-]+$"
 _COMMENT = r"^[ \t]*(?:#|;|//|```|~~~).*"
 _BULLET = regex(r"(?m)^(?:> ?)*(?:(?:[-*+•|]|\d{1,3}[.)]) +|(?=[☐☑☒]))")
-_MARKUP = regex(r"^[> ]+| ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$|!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
+_MARKUP = regex(r"^[> ]+| ?\(\[[^\[\]]{1,20}\]\([^()\s]*\)\)$")
 _BOX = regex(r"(?:\[[ xX]\]|[☐☑☒]) +")
 _SENDER = regex(r'From: "?([^<"]*[^<"\s])')
 # In capitals it is an abbreviation, and after a number a unit: "5 mm".
@@ -65,7 +65,7 @@ def quotations(passages: Iterable[Passage]) -> Iterator[Quotation]:
     for number, passage in enumerate(passages, 1):
         source, above = passage.source, "" if passage.heading else above
         for start, end, said in _statements(passage):
-            words = _MARKUP.sub(r"\1", _BULLET.sub("", said)).strip("| ")
+            words = unmarked(_MARKUP.sub("", _BULLET.sub("", said))).strip("| ")
             words = fluent(words) if source.kind == "speech" else words
             if passage.is_code:
                 yield Quotation(source, start, end, said, number, is_code=True)

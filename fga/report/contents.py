@@ -11,9 +11,8 @@ from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import CHECKER, Review
 from fga.ledger.dates import document_date, due_date
 from fga.ledger.items import News
-from fga.replies import Document, Finding, Places
-from fga.replies.blocks import Heading, Paragraph, Run, Statement, plain
-from fga.replies.parsing import parse
+from fga.replies import Document, Finding
+from fga.replies.blocks import Paragraph, Run, Statement
 from fga.replies.writing import citation
 from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
@@ -21,7 +20,7 @@ from fga.sources import Source, Span
 from fga.store import names
 from fga.store.schema import State, Step
 from fga.store.session import Session
-from fga.text import digest, shorten
+from fga.text import digest, shorten, unmarked
 from fga.text.terms import key_terms
 from fga.topics import Dimension
 
@@ -65,14 +64,9 @@ class Topic:
     dimension: Dimension
     is_read: bool = True
 
-    @cached_property
+    @property
     def title(self) -> str:
-        """Without the marks of a Markdown heading. That is read whole, since a shortened one may end inside a link."""
-        title, heading = self.dimension.title, self.dimension.passages[0].heading
-        if not any(mark in title for mark in ("[", "**", "`")):
-            return title
-        [block, *_] = parse(f"# {heading if heading.startswith(title.removesuffix('…')) else title}", Places(()))
-        return shorten(plain(block.line) if isinstance(block, Heading) else "", 80) or title
+        return unmarked(self.dimension.title)
 
 
 class CheckedAnswer(NamedTuple):

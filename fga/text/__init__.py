@@ -34,6 +34,7 @@ _TERMINAL_CODES = regex(
 _MARKUP = regex(
     r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
 )
+_INLINE_MARKS = regex(r"!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
 
 # Each byte of UTF-8 as one sign for its class. Beyond ASCII, a character's first byte tells its script.
 _CLASS_OF_BYTE = (
@@ -92,6 +93,11 @@ def slug(text: str, width: int = 32) -> str:
 def escaped(text: str) -> str:
     """`text` as Markdown that shows it as it is. In a table, `|` needs a backslash too."""
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def unmarked(markdown: str) -> str:
+    """Without bold and code marks, and with only the words of its links."""
+    return _INLINE_MARKS.sub(r"\1", markdown)
 
 
 def fenced(text: str, language: str = "text") -> str:

@@ -8,7 +8,7 @@ from math import hypot
 
 from fga.masking.placeholders import PLACEHOLDER
 from fga.sources.structure import structure_of
-from fga.text import regex, shorten
+from fga.text import regex, shorten, unmarked
 from fga.text.ranker import rarity
 from fga.text.sentences import sentences
 from fga.text.terms import subject_terms
@@ -63,9 +63,9 @@ def _label(segment: Segment, kind: str, weights: _Vector) -> Label:
     if source.kind == "speech":
         phrase = _refrain(text.lower().split(), weights).capitalize()
     else:
-        opening = (each.lstrip("#*->• ").rstrip(".:") for each in sentences(text[:500]))
+        opening = (each.lstrip("#*->• ").rstrip(".:") for each in sentences(unmarked(text[:500])))
         phrase = shorten(next(filter(_PLAIN_SENTENCE.fullmatch, opening), ""), 60)
-    heading = shorten(first.heading or (source.title if source.is_digest else ""), 80)
+    heading = shorten(unmarked(first.heading) or (source.title if source.is_digest else ""), 80)
     listed = ("Settings: " if first.is_code else "") + ", ".join(keywords[:3])
     return Label(heading or phrase or shorten(listed, 60).capitalize() or "Untitled", kind, keywords)
 
