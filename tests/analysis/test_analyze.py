@@ -68,13 +68,13 @@ def test_the_full_strategy_shares_one_history_and_repeats_no_text(machine, serve
     assert "Removed:" not in machine.report()
 
 
-def test_hybrid_is_full_for_one_agent_on_a_small_input(machine, server):
+def test_the_writer_sees_the_source_after_a_named_agent(machine, server):
     result = machine.analyze("--agent", "config_validator", "--extractor", "lexical")
 
-    assert result["strategy"] == "full"
-    assert "strategy full: 1 agent before" in Path(result["session"]["path"], "logs/execution.log").read_text()
-    assert re.search(r"Not read: .*Team lunch", machine.report())
-    assert "lentil" not in server.of("wisdom_synthesis")[0].text
+    assert "after 1 specialist" in Path(result["session"]["path"], "logs/execution.log").read_text()
+    assert "The whole text was read." in machine.report()
+    assert "lentil" not in server.of("config_validator")[0].text
+    assert "lentil" in server.of("wisdom_synthesis")[0].text
 
 
 def test_a_recipe_gets_no_threat_analysis(machine):
@@ -113,7 +113,7 @@ def test_an_unusable_extraction_gets_one_repair_then_a_warning(machine, server):
     assert len(server.of("dimension_extractor_ultra")) == 2
     assert "lexical one stands in" in done.stderr
     assert "lexical one stands in" in done.stdout
-    assert "Team lunch (50-53)" in done.stdout
+    assert "Team lunch" in machine.run("session", "view").stdout
 
 
 def test_rule_hits_reach_the_model_and_the_report(machine, server):

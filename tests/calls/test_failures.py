@@ -38,7 +38,7 @@ def test_a_failed_agent_is_a_gap_that_run_fills(machine, server):
 def test_when_every_agent_fails_there_is_no_synthesis(machine, server):
     server.respond = lambda request: (400, "content policy")
 
-    result = machine.analyze(*ONE_AGENT, code=1)
+    result = machine.analyze(*ONE_AGENT, "--strategy=full", code=1)
 
     assert (result["status"], statuses(result)["wisdom_synthesis"]) == ("failed", "skipped")
 

@@ -195,7 +195,7 @@ async def test_tools_are_described_and_failure_and_slowness_are_told(machine, se
         assert all(each["description"] for tool in tools.values() for each in tool.input_schema["properties"].values())
         assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {"analyze", "ask", "check"}
         writers = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
-        assert writers == {"init", "analyze", "ask", "check", "pin"}
+        assert writers == {"init", "analyze", "ask", "check", "pin", "close_task"}
 
         server.respond = lambda request: (400, "no")
         failed = await call.client.call_tool("analyze", {"text": "We agreed to sell kites.", "extractor": "lexical"})
@@ -222,3 +222,21 @@ async def test_a_chat_has_a_text_checked(machine, server, hold):
         assert checked["tally"] == "2 findings: 1 confirmed by Groq/test-model, 1 flagged."
         assert (await call("findings", session_id=checked["session_id"], flagged=True))["total"] == 1
         assert "inside the project" in (await call("check", text="It is.", paths=["../home"]))["error"]
+
+
+@story
+async def test_a_chat_lists_and_closes_the_ledgers_tasks_and_stays_in_the_project(machine, server, hold):
+    machine.write(
+        "team.md", "## Tasks\n\n- [ ] **Ines:** Oil the gate. ^g6wn\n- [ ] **Tomas:** Paint the door. ^k3f7\n"
+    )
+    outside = machine.home / "private.md"
+    outside.write_text("- [ ] Buy a present. ^p2rs\n")
+
+    async with connect(machine) as call:
+        assert "Oil the gate" in str(await call("list_tasks", ledger="team.md", owner="ines"))
+        assert (await call("close_task", id="g6wn", ledger="team.md"))["status"] == "done"
+        assert "Oil the gate" not in str(await call("list_tasks", ledger="team.md"))
+        assert "error" in await call("close_task", id="p2rs", ledger=str(outside))
+
+    assert "- [x] **Ines:** Oil the gate. ^g6wn" in (machine.project / "team.md").read_text()
+    assert outside.read_text() == "- [ ] Buy a present. ^p2rs\n"

@@ -433,3 +433,18 @@ def test_an_item_is_read_back_as_it_was_written(text, owner, doubt, status):
     _, box, words = lines.BULLET.match(f"- {lines.item_line(item)}").groups()
 
     assert lines.read_item(box, words, "task") == item
+
+
+def test_the_first_run_says_that_it_starts_the_ledger(week):
+    assert "Starting the ledger team.md." in week(1).stderr
+    assert "Starting the ledger" not in week(2).stderr
+
+
+def test_a_decision_that_merely_stands_gains_no_history(week, ledger, server):
+    week(1)
+    server.verdicts = {"repair fund": "open: It still stands. [1]"}
+
+    week(2)
+
+    [decision] = [item for item in fga.list_tasks(ledger, all=True) if item.kind == "decision"]
+    assert len(decision.evidence) == 1

@@ -249,7 +249,7 @@ def test_logs_and_a_post_mortem_give_one_timeline(machine):
     Path("post-mortem.md").write_text(POST_MORTEM)
     machine.run("analyze", "auth.log", "post-mortem.md", "--combine", "--engine=offline")
     timeline = sections(machine.report())["Timeline"]
-    assert re.findall(r"\*\*.*?(\d\d:\d\d)", timeline) == ["09:05", "09:10", "09:40", "09:55", "10:27"]
+    assert re.findall(r"- \*\*.*?(\d\d:\d\d)", timeline) == ["09:05", "09:10", "09:40", "09:55", "10:27"]
 
 
 def test_a_merge_keeps_each_findings_own_citation(machine):

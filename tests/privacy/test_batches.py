@@ -31,7 +31,7 @@ def analyze(docs, **options):
     def report(document, result):
         results[document and document.name] = result
 
-    asyncio.run(batch.analyze_all(request, request.account(), docs, None, report))
+    asyncio.run(batch.analyze_all(request, docs, None, report))
     return request, results
 
 

@@ -51,6 +51,7 @@ def test_a_finding_is_its_json():
         "problems": [],
         "verdict": None,
         "correction": None,
+        "due_date": None,
         "places": ["a:1"],
     }
 

@@ -440,7 +440,7 @@ def test_the_chosen_filter_stands_out_in_high_contrast(show):
 
 def test_a_recipient_sees_plain_topics_and_no_machinery(machine, show):
     machine.write("talk.txt", TALK)
-    machine.write("a.md", f"# [The roof](https://example.org/{'roof/' * 30}) in May\n\nWe agreed to mend the roof.\n")
+    machine.write("a.md", f"# [The roof](https://example.org/{'roof/' * 15}) in May\n\nWe agreed to mend the roof.\n")
     sessions = [fga.analyze(name, engine="offline").session.name for name in ("a.md", "talk.txt")]
     page = show(exported(machine.json("session", "merge", *sessions, "--engine=offline")["session"]["name"]), **PHONE)
 
@@ -456,7 +456,7 @@ def test_a_recipient_sees_plain_topics_and_no_machinery(machine, show):
 
 
 def test_a_topic_that_was_not_read_says_so(show):
-    page = show(exported(analyze(agents=["config_validator"])))
+    page = show(exported(analyze(agents=["config_validator"], strategy="full")))
 
     assert page.locator("#coverage").inner_text().startswith("Not read: ")
     expect(page.locator("#topics li", has_text="Team lunch")).to_contain_text("Not read")

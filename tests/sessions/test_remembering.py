@@ -153,8 +153,8 @@ def test_findings_are_listed_filtered_and_exported(machine, server):
     assert machine.json("findings") == result["findings"]
     assert [each.owner for each in fga.list_findings(id, kind="task", open=True)] == ["Ines"]
     assert [each.kind for each in fga.list_findings(id, flagged=True)] == ["decision"]
-    [header, row] = machine.run("findings", id, "--owner", "tomas").stdout.splitlines()
-    assert (header.split()[:4], row.split()[:4]) == (["ID", "KIND", "STATUS", "OWNER"], ["f2", "task", "done", "Tomas"])
+    [heading, row] = machine.run("findings", id, "--owner", "tomas").stdout.splitlines()
+    assert (heading, row.split()[:4]) == ("Tasks", ["f2", "[x]", "Tomas:", "paint"])
     assert "- [ ] **Ines:** order the flares" in machine.run("findings", "--format", "markdown").stdout
     rows = list(csv.DictReader(io.StringIO(machine.run("findings", "--format", "csv").stdout)))
     assert rows[2]["text"].startswith("'=Close")

@@ -71,7 +71,7 @@ class Machine:
         done = subprocess.CompletedProcess(arguments, *run(arguments, input, **options))
         assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stderr}"
         assert "Traceback" not in str(done.stderr)
-        assert "fga: unexpected" not in str(done.stderr)
+        assert "Please report it" not in str(done.stderr), done.stderr
         return done
 
     def _can_fork(self, options):
