@@ -103,8 +103,10 @@ def pattern():
             machine.install_pattern(name, PATTERN)
         note = (*with_fabric(machine, INSTANT_FABRIC), "-p", "plain", "notes.md", "--no-cache")
         measure(machine, *note)  # the day's first run looks the price up
-        seconds, _, cpu = map(median, zip(*(measure(machine, *note) for _ in range(9)), strict=True))
-        yield f"one note: {seconds:.2f} s, and {cpu:.2f} s of processor time"
+        empty = (sys.executable, machine.write("empty.py", "import pydantic, typer\ntyper.run(lambda: None)\n"))
+        taken = [[measure(machine, *each).processor_seconds for each in (note, empty)] for _ in range(15)]
+        ours, base = map(median, zip(*taken, strict=True))
+        yield f"one note: {ours:.2f} s of processor time, {ours / base:.2f}x an empty Typer command with pydantic"
         book = machine.write("book.txt", mixed_text(120_000)[:600_000])
         yield f"translating 600 kB: {measure(machine, *with_fabric(machine, PARROT_FABRIC), '-p', 'translate', book)}"
 
@@ -239,6 +241,28 @@ def sessions():
             yield f"{' '.join(command)}: {large / small:.2f}x its time with ten sessions"
 
 
+def tasks():
+    """`fga tasks` on 5,000 items, against ten."""
+    with bench() as (machine, _):
+        for count in (10, 5000):
+            item = (
+                "- [ ] **Ines:** Repaint berth {0}. Due: 2026-03-06. ^{0:04}\n  - 2026-03-02 added (`week1.vtt:{0}`)\n"
+            )
+            machine.write(f"{count}.md", "## Tasks\n\n" + "".join(map(item.format, range(count))))
+        few, many = side_by_side(*((machine, FGA, "tasks", f"--ledger={count}.md") for count in (10, 5000)))
+        yield f"{many:.2f} s, {many / few:.2f}x its time on ten"
+
+
+def page():
+    """The HTML page of a report with 3,000 findings."""
+    with bench() as (machine, server):
+        lines = [f"Berth {number} was repainted for {number * 7} euros." for number in range(3000)]
+        server.respond = lambda request: "\n".join(f"- {line}" for line in lines)
+        machine.analyze("--check=rules", "--context-tokens=200000", file=machine.write("in.txt", "\n".join(lines)))
+        count = len(machine.json("findings"))
+        yield f"{count:,} findings: {measure(machine, FGA, 'session', 'export', '-opage.html')}"
+
+
 def busy():
     """Calls in flight with --jobs 64 and replies that take 5 s, over 400 documents."""
     with bench(LATENCY) as (machine, server):
@@ -258,7 +282,7 @@ def busy():
 
 
 def main():
-    every = (prompts, wall, edit, pattern, overhead, startup, scale, log, offline, asking, sessions, busy)
+    every = (prompts, wall, edit, pattern, overhead, startup, scale, log, offline, asking, sessions, tasks, page, busy)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(sections)}; by default all")
