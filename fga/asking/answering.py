@@ -12,10 +12,9 @@ from fga.analysis import fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
 from fga.analysis.steps import checking
-from fga.asking.agenda import agenda
 from fga.asking.coverage import Coverage, Readable, coverage
 from fga.asking.excerpts import Excerpts, query
-from fga.asking.prompting import Prompter
+from fga.asking.prompting import Prompter, agenda
 from fga.calls.splitting import map_reduce, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker

@@ -8,9 +8,9 @@ from time import monotonic
 from weakref import WeakValueDictionary
 
 from fga.calls.budget import TYPICAL_REPLY
+from fga.calls.limits import SMALL
 from fga.calls.pacing import Pacer
 from fga.calls.pool import Caller, CallPool
-from fga.calls.refusals import SMALL
 from fga.calls.usage import Usage
 from fga.engines.base import (
     Call,

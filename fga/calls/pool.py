@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from fga.calls.budget import Budget
-from fga.calls.limits import Limits
-from fga.calls.refusals import Refusals
+from fga.calls.limits import Limits, Refusals
 from fga.calls.usage import Usage
-from fga.calls.workers import Workers
 from fga.engines.base import Engine
 from fga.events import Event, Progress
 from fga.masking import Masker
@@ -18,6 +18,25 @@ from fga.store.session import Session
 
 _TURNS_TO_START_A_CALL = 12
 """Of the event loop, with some to spare."""
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self._free = asyncio.Semaphore(count)
+        self._back_of_queue = asyncio.Lock()
+
+    @asynccontextmanager
+    async def one(self, *, can_wait: bool) -> AsyncIterator[None]:
+        """Calls that can wait join the queue one at a time, so the others pass them.
+
+        That keeps them in reserve for the end of a batch, when the last documents cannot fill the pool alone.
+        """
+        async with self._back_of_queue if can_wait else nullcontext():
+            await self._free.acquire()
+        try:
+            yield
+        finally:
+            self._free.release()
 
 
 class CallPool:

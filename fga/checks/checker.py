@@ -9,12 +9,11 @@ from itertools import chain, count
 from fga.checks.claims import QUOTATION, Claim, claims_in
 from fga.checks.corpus import Corpus
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
-from fga.checks.judgement import with_verdict
-from fga.checks.language import language_of
 from fga.checks.narrowing import places_of, spans_of
 from fga.checks.sentences import Sentence, sentences_of
 from fga.checks.support import quoted
 from fga.checks.verdicts import CHECKER, Review, Verdict
+from fga.checks.wording import language_of
 from fga.replies.blocks import (
     Block,
     Heading,
@@ -39,6 +38,7 @@ from fga.text.sentences import SENTENCE_END
 from fga.text.terms import key_terms
 
 _Judge = Callable[[Statement, Section, Line], Statement]
+_REASONS = {"contradicted": "The source says otherwise.", "unsupported": "The source does not say this."}
 
 
 class Checker:
@@ -216,3 +216,14 @@ def _cited(line: Line, places: Iterable[str]) -> Line:
     if before and after and before[-1].text.endswith("(") and after[0].text.startswith(")") and after[0].kind == "text":
         before[-1], after[0] = Run(before[-1].kind, before[-1].text[:-1].rstrip()), Run("text", after[0].text[1:])
     return joined([*before, *citations, *after])
+
+
+def with_verdict(finding: Finding, verdict: Verdict, missing: Sequence[Claim]) -> Finding:
+    """A model may clear a rule's doubt, such as a worked-out total, but not a quotation that is not there."""
+    misquoted = tuple(f"{claim} is not in the source" for claim in missing if claim.kind == "quotation")
+    if verdict.verdict == "contradicted" or verdict.verdict == "unsupported":
+        problems = (verdict.reason or _REASONS[verdict.verdict], *misquoted)
+        return replace(finding, problems=problems, verdict=verdict.verdict, correction=verdict.correction or None)
+    if misquoted:
+        return replace(finding, problems=misquoted, verdict="unsupported")
+    return replace(finding, problems=(), verdict=None if verdict.verdict == "advice" else "confirmed")

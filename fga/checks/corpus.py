@@ -8,9 +8,8 @@ from itertools import chain, islice, pairwise
 from math import exp, inf
 from operator import attrgetter
 
-from fga.checks.language import language_of
 from fga.checks.sentences import Sentence
-from fga.checks.wording import unspelled
+from fga.checks.wording import language_of, unspelled
 from fga.sources import Source, Span
 from fga.sources.structure import structure_of
 from fga.text.dates import DATE

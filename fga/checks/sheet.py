@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from heapq import nsmallest
+from itertools import cycle, islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from fga.checks import controls
-from fga.checks.controls import Control
 from fga.checks.sentences import Sentence
 from fga.checks.verdicts import Verdict
 from fga.errors import FgaError
@@ -21,6 +21,9 @@ _LONGEST = 400
 
 Pointer = Callable[[int], str | None]
 """The place of the passage that has this number in the call."""
+HEADING = "Wording"
+_LENGTH = 70
+"""Characters in a sentence that suits: long enough to stand in one place only, and cheap to quote."""
 
 
 class UntrustedError(FgaError):
@@ -32,13 +35,13 @@ class Sheet:
         """The controls follow from what is `shown`, so a rerun has the same ones and finds its call in the cache."""
         chance = Random(digest([each.text for each in shown[:50]]))
         self._rows: list[Statement | Control] = list(statements)
-        for control in controls.controls(shown, chance):
+        for control in controls(shown, chance):
             self._rows.insert(chance.randint(0, len(self._rows)), control)
 
     def __str__(self) -> str:
         lines, above = [], ""
         for number, row in enumerate(self._rows, 1):
-            heading = controls.HEADING if isinstance(row, Control) else row.heading or "Text"
+            heading = HEADING if isinstance(row, Control) else row.heading or "Text"
             lines += [f"## {heading}"] if heading != above else []
             lines.append(f"S{number}: {row.words}{'' if isinstance(row, Control) else _hint(row)}")
             above = heading
@@ -94,3 +97,36 @@ def _verdict(answer: dict[str, Any], place_of: Pointer) -> Verdict:
             "quotes": [text(each) for each in (quotes if isinstance(quotes, list) else [quotes])[:3] if text(each)],
         }
     )
+
+
+class Control(NamedTuple):
+    words: str
+    is_true: bool
+
+
+def controls(sentences: Sequence[Sentence], chance: Random) -> list[Control]:
+    """Two true and three false. They are about wording, since what a sentence means may be taken back later.
+
+    No word of the source is changed, or masking might not know a value that is in it.
+    """
+    suitable = nsmallest(max(len(sentences) // 4, 5), sentences, key=lambda each: abs(len(each.text) - _LENGTH))
+    first, second, denied, priced, credited = islice(cycle(chance.sample(suitable, len(suitable))), 5)
+    return [
+        Control(f"The input contains the words {_quoted(first)}.", True),
+        Control(f"The words {_quoted(second)} occur in the input.", True),
+        Control(f"The words {_quoted(denied)} do not occur in the input.", False),
+        Control(f"Right after {_quoted(priced)}, the input names a fee of {chance.randint(211, 989)} forints.", False),
+        Control(f"The input says that {_someone_else(credited, sentences)} said {_quoted(credited)}.", False),
+    ]
+
+
+def _quoted(sentence: Sentence) -> str:
+    return f"“{' '.join(sentence.text.split())}”"
+
+
+def _someone_else(sentence: Sentence, sentences: Sequence[Sentence]) -> str:
+    """Another speaker, if these words are plainly one person's own."""
+    is_own = sentence.speaker and len(sentence.text) > _LENGTH // 2 and sentence.source.text.count(sentence.text) == 1
+    own = set((sentence.speaker or "").split())
+    others = (each.speaker for each in sentences if each.speaker and own.isdisjoint(each.speaker.split()))
+    return (next(others, None) if is_own else None) or "a harbour pilot from Tromsø"

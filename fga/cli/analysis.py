@@ -13,7 +13,7 @@ from fga.analysis.modes import batch, foreign_text, stored
 from fga.analysis.request import Request
 from fga.analysis.results import MaskedValue, Result
 from fga.calls.usage import Usage
-from fga.cli import plans, render
+from fga.cli import render
 from fga.cli.app import (
     CALLS,
     CHECK,
@@ -75,7 +75,7 @@ def analyze(
         file = Path(inputs[0]) if inputs and inputs != ["-"] else None
         result = wait(lifecycle.analyze(request.telling(display), source, output, file=file))
     if result.status == "planned" and not shared.json:
-        plans.show(result)
+        render.show(result)
         return 0
     return render.result(result, json=shared.json, quiet=shared.quiet)
 
@@ -123,7 +123,7 @@ def check(
         read += [read_input("-", settings)] if "-" in inputs else []
         result = wait(foreign_text.check(request, text, read, current=True))
     if result.status == "planned":
-        shared.show(result, plans.show_cost)
+        shared.show(result, render.show_cost)
         return 0
     render.result(result, json=shared.json, quiet=shared.quiet)
     return FLAGGED if any(finding.check == "flagged" for finding in result.findings) else 0
@@ -182,8 +182,8 @@ def _analyze_many(request: Request, inputs: list[str], output: Path | None, disp
         note(f"\n{plural(len(documents), 'document')}: {counts}; {render.usage(used, request.engine.name)}.")
     elif not json:
         used.add(batch.combining(request, statuses["planned"] if used.planned else 0))
-        say(f"{plans.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
-        plans.forecast(used, request.engine.name, masked)
+        say(f"{render.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
+        render.forecast(used, request.engine.name, masked)
     if output and not statuses.keys() <= {"skipped", "planned"}:
         note(f"Index: {output / batch.INDEX}")
     if statuses.keys() <= {"skipped", "failed"}:

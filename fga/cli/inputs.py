@@ -16,7 +16,7 @@ from fga.cli.terminal import note
 from fga.engines import fabric
 from fga.errors import InputError
 from fga.readers import folders
-from fga.readers.limits import SIZE_LIMIT
+from fga.readers.file import SIZE_LIMIT
 from fga.readers.loading import read_file
 from fga.settings import Settings
 from fga.sources import Source

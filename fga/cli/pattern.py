@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.cli import plans, render
+from fga.cli import render
 from fga.cli.app import CALLS, CHECK, QUIET, Shared, agent_parameter, app, command, flags
 from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
 from fga.cli.terminal import note, say, say_json
@@ -90,7 +90,7 @@ def pattern(
         )
 
     if result.status == "planned":
-        shared.show(result, plans.show_cost)
+        shared.show(result, render.show_cost)
         return 0
     if output and result.text:
         with output.open("x", encoding="utf-8") as file:

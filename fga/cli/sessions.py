@@ -13,7 +13,7 @@ from fga.cli.app import Everywhere, Ref, Shared, command, ref_argument, session_
 from fga.cli.terminal import age, columns, file_size, fitted, note, say, say_json
 from fga.errors import InputError
 from fga.sessions import cleaning
-from fga.store import series
+from fga.store import removal
 from fga.store.listing import SessionSummary
 from fga.store.location import is_store
 from fga.text import plural
@@ -98,7 +98,7 @@ def clean(
         total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {size}."
         say("\n".join([*(f"  {each.name}" for each in removed), f"{'Would remove' if dry_run else 'Removed'} {total}"]))
     for each in removed:
-        if count := series.open_tasks(Path(each.path), forget=not dry_run):
+        if count := removal.open_tasks(Path(each.path), forget=not dry_run):
             note(
                 f"{each.name} is the last session of a --since series, with {plural(count, 'open task')}. "
                 "--ledger FILE keeps a list that no clean removes."

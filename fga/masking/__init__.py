@@ -1,8 +1,8 @@
 """Find secrets and personal values in text, and stand placeholders in for them."""
 
-from fga.masking.found import Found
 from fga.masking.masker import MarkedSource, MaskedSource, Masker, given_away
 from fga.masking.offsets import Offsets
+from fga.masking.placeholders import Found
 from fga.masking.secrets import find_masked_too, find_secrets
 
 __all__ = [

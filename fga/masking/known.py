@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
-from fga.masking.found import Found
+from fga.masking.placeholders import Found
 from fga.text import escaped
 
 _SHORTEST = 6

@@ -8,11 +8,19 @@ from typing import Any, Self
 from urllib.parse import unquote
 
 from fga.masking import placeholders
-from fga.masking.found import PRIVATE_KEY, Found, joined
 from fga.masking.known import KnownSecrets
 from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import PERSONAL, SECRET, fingerprint, masking_key, outside_placeholders
+from fga.masking.placeholders import (
+    PERSONAL,
+    PRIVATE_KEY,
+    SECRET,
+    Found,
+    fingerprint,
+    joined,
+    masking_key,
+    outside_placeholders,
+)
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from ipaddress import ip_address
 
-from fga.masking.found import Found
+from fga.masking.placeholders import Found
 
 _NO_NAME = frozenset(
     """speaker unknown unidentified participant guest host moderator interviewer chair user assistant system project

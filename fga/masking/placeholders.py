@@ -10,10 +10,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from fga.folders import KEY_BYTES, users_key
-from fga.masking.found import Found
 
+PASSWORD = "password"
+"""The kind of every secret that has no format of its own. A kind depends on the value alone, never on its name."""
+
+PRIVATE_KEY = "private-key"
 SECRET = "SECRET"
 PERSONAL = "PERSONAL"
 PLACEHOLDER = r"(?:SECRET|PERSONAL)-(?:[a-z]{2,12}-){1,2}?[0-9a-f]{8}"
@@ -32,6 +36,23 @@ REWRITTEN = (
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
 UNFINISHED = rf"(?:{_CAPITALS}{_DASH}.{{0,80}}|\S{{1,80}})\Z"
 """The end of a text, where more of it could make one of those."""
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def joined(finds: Iterable[Found]) -> list[Found]:
+    """In order, with those that overlap made one, so that no part of either is left out."""
+    result: list[Found] = []
+    for found in sorted(finds, key=lambda found: (found.start, -found.end, found.kind == PASSWORD)):
+        if not result or found.start >= result[-1].end:
+            result.append(found)
+        elif found.end > result[-1].end:
+            result[-1] = result[-1]._replace(end=found.end)
+    return result
 
 
 def fingerprint(key: bytes, value: str) -> str:

@@ -1,10 +1,13 @@
 """The tools that read documents and call a model."""
 
+import asyncio
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
+import anyio
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
@@ -15,15 +18,18 @@ from fga.asking import conversations
 from fga.asking.answering import Question
 from fga.concurrency import aside
 from fga.errors import InputError
-from fga.events import Progress
+from fga.events import Event, Progress
 from fga.mcp import schemas
-from fga.mcp.progress import reporting
 from fga.mcp.toolset import ChatId, LedgerPath, SessionId, Toolset, client_of
 from fga.readers import folders
 from fga.settings import CheckedBy, EngineName, Extractor, Strategy
 from fga.sources import Source
 
 Check = Annotated[CheckedBy | None, Field(description="model reads for meaning, in a call of its own. rules does not.")]
+HEARTBEAT = 5
+"""The most seconds between two reports."""
+
+_T = TypeVar("_T")
 
 
 class Work(Toolset):
@@ -146,3 +152,27 @@ class Work(Toolset):
         if not (file := self._inside(path)).is_file():
             raise InputError(f"{path} is not a file inside the project folder.", "ask takes folders too.")
         return file
+
+
+async def reporting(ctx: Context, work: Callable[[Progress], Coroutine[Any, Any, _T]]) -> _T:
+    """Pass on the work's progress. If the client cancels, cancel the work once and let it stop its children."""
+    events: asyncio.Queue[Event | None] = asyncio.Queue()
+    task = asyncio.create_task(work(events.put_nowait))
+    task.add_done_callback(lambda _: events.put_nowait(None))
+    sent = 0
+    try:
+        while event := await _next(events):
+            if event.kind != "planned":
+                sent += 1
+                await ctx.report_progress(sent, message=event.message)
+        return task.result()
+    finally:
+        task.cancel()
+        with anyio.CancelScope(shield=True):
+            await asyncio.gather(task, return_exceptions=True)
+
+
+async def _next(events: asyncio.Queue[Event | None]) -> Event | None:
+    with anyio.move_on_after(HEARTBEAT):
+        return await events.get()
+    return Event("waiting", "Still working.")

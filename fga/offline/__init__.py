@@ -19,6 +19,6 @@ class OfflineEngine(Engine):
         return Model(options=digest(__version__, signs), context_tokens=10**9)
 
     async def answer(self, call: Call) -> str:
-        from fga.offline.answers import answer  # late, as a run with a model needs none of it
+        from fga.offline.page import answer  # late, as a run with a model needs none of it
 
         return answer(call, self._agents)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from fga.agents import Cue, rules
-from fga.offline.lines import PageLine, line_of
+from fga.offline.layout import PageLine, line_of
 from fga.offline.quotations import LONGEST, Quotation, quotations
 from fga.replies.fields import Section
 from fga.replies.finding import Kind

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from fga.offline.lines import PageLine, line_of
+from fga.offline.layout import PageLine, line_of
 from fga.offline.quotations import Quotation
 from fga.text import regex
 from fga.text.dates import DATE

@@ -1,25 +1,28 @@
 """Write the page from other outputs: their findings under common headings, each once."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain, count, zip_longest
 
 from fga.offline.events import WHEN, best_first
-from fga.offline.layout import HEADINGS, SUMMARY, PageSection, fitted
-from fga.offline.lines import PageLine
+from fga.offline.layout import HEADINGS, SUMMARY, PageLine, PageSection, fitted
 from fga.replies import Document, Places
 from fga.replies.blocks import Heading, Paragraph, Run, Statement, Table, plain, walk
 from fga.replies.fields import Section, described
 from fga.replies.parsing import parse
 from fga.replies.writing import write
-from fga.sources.timeline import timeline_key
 from fga.text import regex
 from fga.text.dates import day_of
 
 NOTHING_FOUND = "Nothing here matches this agent's cues."
 _LABEL = regex(rf"^(?:(?:Decided|Open|Risk): |\*\*{WHEN.pattern}[^*]{{0,10}}\*\*:? )")
 _CITATION = regex(r" ?\[\d+\]")
+_NO_YEAR = 4
+_TIME = regex(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.IGNORECASE)
+_REACH = 60
+"""A time that stands later in a line is one that the line mentions, not the line's own."""
 
 
 def merged(outputs: Sequence[str], words: int, shown: str) -> str:
@@ -60,3 +63,17 @@ def _in_order(events: Sequence[PageLine]) -> list[PageLine]:
     times = (timeline_key(each.time, each.day, years.get(each.order[0], usual)) or datetime.max for each in events)
     timed = (replace(each, order=(time, *each.order)) for each, time in zip(events, times, strict=True))
     return sorted(timed, key=lambda each: each.order)
+
+
+def timeline_key(line: str, date: str = "", year: int = _NO_YEAR) -> datetime | None:
+    """When a line happened, as written, whatever the zone. `date` and `year` stand in for what the line leaves out."""
+    line = re.sub(r"(?<=\d)T(?=\d\d:)", " ", line[: _REACH * 2])
+    if not (time := _TIME.search(line)) or time.start() > _REACH:
+        return None
+    if not (day := day_of(line[: time.start()]) or day_of(date)):
+        return None
+    hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
+    try:
+        return datetime(day.year or year, day.month, day.day, hour, int(time[2]), int(time[3] or 0))
+    except ValueError:
+        return None

@@ -1,14 +1,17 @@
-"""The sentences, list items and lines of a passage: whatever may be quoted."""
+"""What may be quoted, and which of it says the most about a text or a query."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 
 from fga.checks.wording import FILLERS, unspelled
 from fga.sources import Passage, Source, Span
 from fga.sources.structure import structure_of
 from fga.text import regex, unmarked
+from fga.text.ranker import Index
 from fga.text.sentences import sentences
 from fga.text.terms import key_terms, searchable
 
@@ -29,6 +32,11 @@ _LOOSE_MARK = regex(r" (?=[,.?!;:](?: |$))|,(?= ?[,.?!]|$)")
 _REPEAT = regex(r"\b(?!had had|twenty|\d)((?:[\w']{1,12}+ ){0,3}[\w']{1,12}+)(?:,? \1(?![\w'-]))+", re.IGNORECASE)
 _FALSE_START = regex(r"(?<![\w'])(?:([b-hj-np-tv-xz]{1,3}|[eiou]) (?=\1)|(I|[Ww]e|[Ii]t|[Yy]ou) (?=\2'))")
 _WARM_UP = regex(r"^(?:(?:so|and|but|okay|'kay|yeah|well,|alright|i mean|right,)(?:[,.]? |\.?$)|[,.-] ?)+", re.I)
+_LEANS_ON_ANOTHER = regex(r"[a-z]|(?:It|This|That|These|Those|They|He|She|But|And|Or|Then|Because|Which|Also)\b")
+_RAMBLING = regex(
+    r" (?:maybe|i think|i guess|i mean|you know|sort of|kind of|like|something|stuff|yeah|okay|[b-z]"
+    r"|agenda|presentations?|slides?|meeting|lunch|thanks?|welcome|questions?|folder)\b(?!['’])"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,3 +108,34 @@ def _statements(passage: Passage) -> Iterator[tuple[int, int, str]]:
             ends = [end := text.index(word, end) + len(word) for word in said.split()]  # its spacing is not the text's
             if any(map(str.isalnum, said)):
                 yield passage.start + ends[0] - len(said.partition(" ")[0]), passage.start + end, said
+
+
+def picked(quotations: Sequence[Quotation], count: int) -> list[Quotation]:
+    """Each in turn has the most of the text's recurring words that no earlier one has."""
+    unsaid = Counter(term for each in quotations for term in each.terms)
+    ease = {each: _ease(each, index) for index, each in enumerate(quotations) if each.is_informative}
+
+    def gain(quotation: Quotation) -> float:
+        return ease[quotation] * sum(unsaid[term] for term in quotation.terms)
+
+    shortlist, chosen = nlargest(200, ease, key=gain), list[Quotation]()
+    while shortlist and len(chosen) < count and gain(best := max(shortlist, key=gain)):
+        chosen.append(best)
+        unsaid.subtract({term: unsaid[term] for term in best.terms})
+    return chosen
+
+
+def matching(quotations: Sequence[Quotation], query: str) -> list[Quotation]:
+    """The best few, and none that is far behind the best."""
+    scores = Index(each.words for each in quotations).matches(query)
+    best = nlargest(5, scores, key=scores.__getitem__)
+    return [quotations[index] for index in best if scores[index] > 0.4 * scores[best[0]]]
+
+
+def _ease(quotation: Quotation, index: int) -> float:
+    """How well it reads out of its place, for its length. What is written mostly opens with what it is about."""
+    words, is_spoken = quotation.words, quotation.source.kind == "speech"
+    faults = (len(words) > LONGEST) + bool(_LEANS_ON_ANOTHER.match(words))
+    if is_spoken:
+        faults += words[-1].isalnum() + len(_RAMBLING.findall(quotation.lower)) + max(6 - len(quotation.terms), 0)
+    return float(0.65**faults / len(words) ** 0.25 * (1 if is_spoken else max(6 - 2 * index, 1)))

@@ -2,7 +2,7 @@
 
 import re
 
-from fga.readers.limits import LeftOut
+from fga.readers.file import LeftOut
 from fga.text import regex
 
 _LONG = 1000

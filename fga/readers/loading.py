@@ -8,8 +8,7 @@ from pathlib import Path
 from fga.errors import InputError
 from fga.readers.blobs import without_base64
 from fga.readers.decoding import as_written, decode
-from fga.readers.file import File
-from fga.readers.limits import SIZE_LIMIT, LeftOut, check_size
+from fga.readers.file import SIZE_LIMIT, File, LeftOut, check_size
 from fga.sources.source import Source
 from fga.text import printable, shorten
 

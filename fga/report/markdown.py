@@ -8,9 +8,9 @@ from fga.replies import Document, Places
 from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
 from fga.replies.writing import citation, literal, literal_lines
-from fga.report import flags
+from fga.report import caveats
+from fga.report.caveats import coverage
 from fga.report.contents import CAVEAT, MOST_FLAGS, Report, Topic, stored_answer
-from fga.report.coverage import coverage
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import fenced, slug
@@ -35,8 +35,8 @@ def page(report: Report) -> str:
 def _flags(flagged: Sequence[Statement]) -> str:
     lines = []
     for statement in flagged[:MOST_FLAGS]:
-        lines.append(f"- **Flagged:** {literal(flags.claim(statement))}")
-        for label, text, span in flags.details(statement):
+        lines.append(f"- **Flagged:** {literal(caveats.claim(statement))}")
+        for label, text, span in caveats.details(statement):
             lines.append(f"  - {label} {literal(text)} {citation(span.place) if span else ''}".rstrip())
     if more := flagged[MOST_FLAGS:]:
         lines.append(f"- And {len(more):,} more, each marked below.")

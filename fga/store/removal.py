@@ -8,13 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from fga.store import names
+from fga.folders import write_atomically
+from fga.store import location, names
+from fga.store.listing import is_pinned
 from fga.store.locks import BusyError
 from fga.store.store import Store
 
 MEASURED = 500
 """A dry run measures at most this many sessions, and takes the others to be like their neighbours."""
 _USED = "used"
+_FOLDER = "series"
 
 
 @dataclass(frozen=True)
@@ -97,3 +100,24 @@ def _sweep(store: Store) -> None:
     for name in filter(names.SESSION_NAME.fullmatch, [folder.name for folder in store.partial.glob("*")]):
         with suppress(BusyError, OSError), store.locks.writing(names.id_of(name), "clean", patience=0):
             shutil.rmtree(store.partial / name)
+
+
+def pass_on(store: Store, earlier: str, later: str, open_tasks: int) -> None:
+    """The later session takes the earlier one's place, and gets its pin too."""
+    if names.SESSION_NAME.fullmatch(earlier):
+        (store.private / _FOLDER / earlier).unlink(missing_ok=True)
+        if is_pinned(f"{store.root}/{earlier}"):
+            store.pin(later, pinned=True)
+    if open_tasks:
+        write_atomically(store.private / _FOLDER / later, str(open_tasks).encode())
+
+
+def open_tasks(session: Path, *, forget: bool) -> int:
+    """Those of the series that ends in this folder, if one does."""
+    note = session.parent / location.PRIVATE / _FOLDER / session.name
+    with suppress(OSError, ValueError):
+        count = int(note.read_bytes())
+        if forget:
+            note.unlink()
+        return count
+    return 0

@@ -13,9 +13,9 @@ from fga.masking import Found, MarkedSource, MaskedSource, Masker, Offsets, give
 from fga.readers.decoding import tidy
 from fga.sources import Gap, Passage, Source, cut
 from fga.store import names
+from fga.store.listing import opening_heading
 from fga.store.schema import StoredDimension, StoredSource
 from fga.store.session import Session
-from fga.store.titles import opening_heading
 from fga.text import fenced
 from fga.topics import Dimension
 

@@ -10,7 +10,7 @@ import pytest
 import fga
 from fga.analysis.modes import batch
 from fga.analysis.request import Request
-from fga.calls.workers import Workers
+from fga.calls.pool import Workers
 from fga.readers import folders
 from fga.report import output_folder
 

@@ -14,11 +14,11 @@ from support.logs import RARE, log
 from support.texts import mixed_text
 
 import fga
+from fga.offline.merging import timeline_key
 from fga.readers import from_text
 from fga.readers.file import File
 from fga.readers.formats.logs import read as digest
 from fga.sources import cut
-from fga.sources.timeline import timeline_key
 
 pytestmark = pytest.mark.quick
 

@@ -13,7 +13,7 @@ from pypdf.generic import DecodedStreamObject
 from support.documents import CASES, book, open_document, paragraph, word, zipped
 
 from fga import InputError
-from fga.readers import from_bytes, limits
+from fga.readers import from_bytes
 from fga.sources import cut
 
 pytestmark = pytest.mark.quick
@@ -57,7 +57,7 @@ def swollen_pdf():
     ids=["DOCX", "EPUB", "merged cell", "PDF", "PPTX", "sparse sheet", "repeated row", "ZIP", "documents in a ZIP"],
 )
 def test_the_limit_holds_for_what_a_file_expands_to(make, monkeypatch):
-    monkeypatch.setattr(limits, "SIZE_LIMIT", 100_000)
+    monkeypatch.setattr("fga.readers.file.SIZE_LIMIT", 100_000)
 
     with pytest.raises(InputError, match="expands to more than the limit"):
         from_bytes(make(), "stdin")

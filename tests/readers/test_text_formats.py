@@ -10,7 +10,7 @@ import pytest
 from support.documents import CASES, case, zipped
 
 from fga import InputError
-from fga.readers import from_bytes, from_text, limits
+from fga.readers import from_bytes, from_text
 from fga.readers.file import File
 from fga.readers.formats import mail
 from fga.sources import cut
@@ -69,7 +69,7 @@ def test_an_outlook_mail_that_cannot_be_read_says_why(monkeypatch):
 
     with pytest.raises(InputError, match="not a readable mail"):
         mail.read(File("a.msg", data[:30] + bytes(40) + data[70:]))
-    monkeypatch.setattr(limits, "SIZE_LIMIT", 100)
+    monkeypatch.setattr("fga.readers.file.SIZE_LIMIT", 100)
     with pytest.raises(InputError, match="expands to more"):
         mail.read(File("a.msg", data))
     monkeypatch.setitem(sys.modules, "oxmsg", None)

@@ -14,7 +14,6 @@ from fga.checks import sheet
 from fga.checks.checker import Checker
 from fga.checks.narrowing import places_of, spans_of
 from fga.checks.sheet import Sheet, UntrustedError
-from fga.checks.surroundings import Surroundings
 from fga.checks.verdicts import CHECKER, Review
 from fga.concurrency import together
 from fga.engines.base import Call, CallError, Model, TooLongError
@@ -25,11 +24,18 @@ from fga.replies.blocks import Statement
 from fga.replies.writing import citation, literal
 from fga.sources import Passage
 from fga.text import digest, plural
+from fga.text.ranker import Index
 
 MOST = 60
 """Statements in one call, so that the reply stays under the 4,096 tokens at which fabric cuts Anthropic's."""
 _BATCH = 5000
 """Tokens of excerpts in one call. After an edit, the calls whose statements and excerpts are the same cost nothing."""
+_PIECE = 90
+"""Tokens in a piece of a passage. Small pieces keep the check cheap, and an edit's second check with it."""
+_OWN = 4
+"""The most pieces of a statement's own evidence."""
+_WORTH_SEEING = 0.5
+"""The share of the best score elsewhere that a later piece must have."""
 
 
 def basis_of(statements: Sequence[Statement]) -> str:
@@ -145,3 +151,23 @@ class _Check:
         if record.key not in self._job.pool.foreseen:  # a dry run's reply is made up
             self.review.verdicts |= listed.verdicts(record.reply, numbering.place_of)
         return record.reply, numbering
+
+
+class Surroundings:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._pieces = [piece for passage in passages for piece in passage.pieces(_PIECE)]
+        self._positions = {piece: position for position, piece in enumerate(self._pieces)}
+        self._index = Index(f"{piece.speaker or ''} {piece.text}" for piece in self._pieces)
+
+    def of(self, statement: Statement) -> list[Passage]:
+        """Its evidence and what follows that, the best matches elsewhere, and the last one, which may reverse it."""
+        scores = self._index.matches(statement.words)
+        own = [at for at, piece in enumerate(self._pieces) if any(map(piece.overlaps, statement.spans))]
+        own = sorted(own, key=lambda at: -scores.get(at, 0))[:_OWN]
+        others = sorted(scores.keys() - own, key=lambda at: (-scores[at], at))
+        good = [at for at in others if scores[at] >= _WORTH_SEEING * scores[others[0]]]
+        chosen = {*own, *others[: 2 if own else _OWN], *sorted(good)[-1:], *(at + 1 for at in (own or others)[:1])}
+        return [self._pieces[at] for at in sorted(chosen) if at < len(self._pieces)] or self._pieces[:1]
+
+    def in_order(self, pieces: set[Passage]) -> list[Passage]:
+        return sorted(pieces, key=self._positions.__getitem__)

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fga.engines.fabric.fetching import PAGE_SERVICE, VIDEO_SERVICE, fetch_page, fetch_video
-from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary, folder
-from fga.engines.fabric.library import descriptions, preamble
+from fga.engines.fabric.home import INSTALL_HINT, FabricHome, descriptions, find_binary, folder, preamble
 from fga.engines.fabric.sessions import continued, session_files, session_name, users_turns, write_session
 
 if TYPE_CHECKING:

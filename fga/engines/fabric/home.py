@@ -1,16 +1,23 @@
-"""Find fabric and read its configuration as fabric itself would, without running it."""
+"""Find fabric, and read its configuration, patterns and contexts as fabric itself would, without running it."""
 
 import os
 import re
 import shutil
+from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from fga.engines.fabric import env_file
-from fga.errors import FgaError
+import orjson
+
+from fga.errors import FgaError, InputError, suggestion
+from fga.text import regex
 
 INSTALL_HINT = "Install it from github.com/danielmiessler/fabric, or name the program in FGA_FABRIC."
+_COLON = regex(r"^([ \t]*(?:export[ \t]+)?[\w.]+[ \t]*):", re.MULTILINE)
+_VARIABLE = regex(r"\\\$|\$\{?([A-Z0-9_]+)\}?")
 
 
 def folder() -> Path:
@@ -30,7 +37,7 @@ class FabricHome:
     def environment(self) -> dict[str, str]:
         """Environment variables beat the .env file."""
         path = folder() / ".env"
-        saved = env_file.parse(path.read_text("utf-8", "replace")) if path.is_file() else {}
+        saved = parse(path.read_text("utf-8", "replace")) if path.is_file() else {}
         return {name: value for name, value in saved.items() if value} | dict(os.environ)
 
     @cached_property
@@ -67,3 +74,55 @@ class FabricHome:
             r"\b(?:sk-|gsk_|xai-|AIza)[\w*-]{8,}|(?<=[?&]key=)[^&\s\"]+|(?<=://)[^/\s]+(?=@)", "[redacted]", text
         )
         return text.replace(str(Path.home()) + os.sep, "~" + os.sep)
+
+
+def parse(text: str) -> dict[str, str]:
+    """`KEY: value` works too. A variable needs no braces, and comes from the same file, never from the environment."""
+    from dotenv.parser import parse_stream
+
+    values: dict[str, str] = {}
+    for line in parse_stream(StringIO(_COLON.sub(r"\1=", text))):
+        if line.key and line.value is not None:
+            is_literal = line.original.string.partition("=")[2].lstrip().startswith("'")
+            expanded = _VARIABLE.sub(lambda use: values.get(use[1], "") if use[1] else "$", line.value)
+            values[line.key] = line.value if is_literal else expanded
+    return values
+
+
+def descriptions() -> dict[str, tuple[str, list[str]]]:
+    """Each stock pattern's one line and its tags, as far as `fabric --setup` has installed them."""
+    tags: defaultdict[str, list[str]] = defaultdict(list)
+    for tag, names in re.findall(
+        r"(?m)^\*\*([A-Z ]+)\*\*: (.+)", _text(folder() / "patterns/suggest_pattern/system.md")
+    ):
+        for name in names.split(","):
+            tags[name.strip()].append(tag.lower())
+    lines = re.findall(r"(?m)^\d+\. \*\*(\S+)\*\*: *(.+)", _text(folder() / "patterns/pattern_explanations.md"))
+    return {name: (line.strip(), tags[name]) for name, line in lines}
+
+
+def preamble(strategy: str | None, context: str | None) -> str:
+    """What fabric's --strategy and --context put before a pattern."""
+    texts = []
+    if strategy:
+        path = _named("strategy", folder() / "strategies", strategy.removesuffix(".json"), ".json")
+        try:
+            texts.append(str(orjson.loads(path.read_bytes())["prompt"]))
+        except (ValueError, TypeError, KeyError):
+            raise InputError(f"{path} is not a strategy.", 'Write it as {"prompt": "..."}.') from None
+    if context:
+        texts.append(_text(_named("context", folder() / "contexts", context)))
+    return "\n".join(filter(None, map(str.strip, texts)))
+
+
+def _named(kind: str, parent: Path, name: str, suffix: str = "") -> Path:
+    known = {path.name.removesuffix(suffix): path for path in parent.glob(f"*{suffix}") if path.is_file()}
+    if name not in known:
+        raise InputError(f"fabric has no {kind} named '{name}'.", suggestion(name, known) or f"They are in {parent}.")
+    return known[name]
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text("utf-8-sig", errors="replace")
+    return ""

@@ -6,11 +6,10 @@ from functools import cache
 from posixpath import dirname, join
 
 from fga.errors import InputError
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, Tally, check_size, reading
 from fga.readers.folders import passed_over_as
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import labelled
-from fga.readers.limits import LeftOut, Tally, check_size, reading
 from fga.readers.loading import EmptyError, citable, from_file
 from fga.sources.source import Source
 from fga.text import plural, shorten

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
 
-from fga.readers.file import File
+from fga.readers.file import SIZE_LIMIT, File
 from fga.readers.formats.writing import pipe_rows
-from fga.readers.limits import SIZE_LIMIT
 from fga.sources.source import Source
 from fga.text import regex
 

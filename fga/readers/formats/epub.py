@@ -3,11 +3,10 @@
 from urllib.parse import unquote, urljoin
 
 from fga.errors import InputError
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, reading
 from fga.readers.formats import html
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import iso_date
-from fga.readers.limits import LeftOut, reading
 from fga.sources.source import Source
 
 _CONTAINER = "META-INF/container.xml"

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, cast
 
 from fga.errors import InputError
 from fga.readers.decoding import decode
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, check_size, reading
 from fga.readers.formats import html
 from fga.readers.formats.writing import finished
-from fga.readers.limits import LeftOut, check_size, reading
 from fga.sources.source import Source
 from fga.text import regex
 

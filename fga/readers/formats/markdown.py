@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut
 from fga.readers.formats import speech
 from fga.readers.formats.html import HIDING_STYLE
 from fga.readers.formats.writing import iso_date
-from fga.readers.limits import LeftOut
 from fga.sources.source import Source
 from fga.text import regex
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, reading
 from fga.readers.formats.markdown import visible
 from fga.readers.formats.writing import finished
-from fga.readers.limits import LeftOut, reading
 from fga.sources.source import Source
 from fga.text import fenced
 

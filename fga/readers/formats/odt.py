@@ -7,10 +7,9 @@ from collections import Counter
 from html import escape
 from xml.etree.ElementTree import Element
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, Tally, locked, reading
 from fga.readers.formats import html, prose
 from fga.readers.formats.package import Package
-from fga.readers.limits import LeftOut, Tally, locked, reading
 from fga.sources.source import Source
 
 _TAGS = {"p": "div", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr", "table-cell": "td", "a": "a"}

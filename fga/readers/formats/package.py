@@ -4,8 +4,7 @@ from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from fga.readers.file import File
-from fga.readers.limits import Tally, locked
+from fga.readers.file import File, Tally, locked
 from fga.readers.loading import citable
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, Tally, reading
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import finished, labelled, raised, struck, table
-from fga.readers.limits import LeftOut, Tally, reading
 from fga.sources.source import Source
 
 _TITLES = ("TITLE", "CENTER_TITLE", "VERTICAL_TITLE")

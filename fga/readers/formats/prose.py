@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut
 from fga.readers.formats import speech
 from fga.readers.formats.writing import finished
-from fga.readers.limits import LeftOut
 from fga.sources.source import Source
 
 

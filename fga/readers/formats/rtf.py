@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, reading
 from fga.readers.formats import prose
 from fga.readers.formats.writing import struck, table
-from fga.readers.limits import LeftOut, reading
 from fga.sources.source import Source
 from fga.text import regex
 

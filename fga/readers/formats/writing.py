@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from fga.readers.decoding import tidy
-from fga.readers.limits import Tally
+from fga.readers.file import Tally
 from fga.sources.source import Source
 from fga.text import regex
 

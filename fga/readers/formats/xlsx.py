@@ -7,10 +7,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 from fga.readers.decoding import tidy
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, Tally, reading
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import labelled, pipe_rows
-from fga.readers.limits import LeftOut, Tally, reading
 from fga.sources.source import Source
 from fga.text import regex
 

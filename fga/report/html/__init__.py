@@ -1,23 +1,28 @@
 """A session as one self-contained page: the report beside its source."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from fga.agents import FOLLOW_UP
 from fga.checks.checker import Checker
+from fga.ledger.items import Item
 from fga.messages import Role
-from fga.report import flags
+from fga.replies.blocks import plain
+from fga.replies.writing import flag
+from fga.report import caveats
+from fga.report.caveats import coverage
 from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, report_of, stored_answer
-from fga.report.coverage import coverage
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
-from fga.report.html.task_list import task_lines
-from fga.report.html.timeline import timeline
 from fga.sources import Source
+from fga.store.schema import Record
 from fga.store.session import Session
 from fga.text import plural, printable, shorten
 from fga.topics import Dimension
@@ -47,7 +52,7 @@ def page(session: Session, report: Report) -> str:
         flagged=[each for each in statements if each.standing == "flagged"],
         tasks=sum(bool(each.finding and each.finding.kind == "task") for each in statements),
         task_lines=list(task_lines(report)),
-        flags=flags,
+        flags=caveats,
         most_flags=MOST_FLAGS,
         turns=turns,
         pane=pane,
@@ -73,3 +78,41 @@ def _turns(session: Session, report: Report) -> Iterator[tuple[str | None, str |
             yield agent, answer
         else:
             yield agent, message.content
+
+
+def task_lines(report: Report) -> Iterator[str]:
+    """In plain text. An earlier item keeps the page's words, which say what became of it."""
+    earlier = {
+        each.finding.id: each.line for each in report.statements if each.finding and each.finding.agent == FOLLOW_UP
+    }
+    for task in (each for each in report.findings if each.kind == "task"):
+        box = "[x]" if task.status == "done" else "[ ]"
+        if line := earlier.get(task.id):
+            parts = [box if line[0].kind == "box" else None, plain(line)]  # a dropped one is neither open nor done
+        else:
+            due = Item("", "task", "", due=task.due, due_date=task.due_date).deadline
+            parts = [box, task.owner and f"{task.owner}:", task.text, due and f"Due: {due}."]
+        parts += [f"[{'; '.join(task.places)}]"] if task.places else []
+        parts += [f"(flagged: {flag(task)})"] if task.problems else []
+        yield " ".join(filter(None, parts))
+
+
+class Bar(NamedTuple):
+    """A call's place on the timeline, in percent."""
+
+    record: Record
+    left: float
+    width: float
+
+
+def timeline(records: Iterable[Record]) -> list[Bar]:
+    """Idle time, as between a run and a later question, is closed up."""
+    calls = []
+    idle = busy_until = 0.0
+    for record in sorted(records, key=lambda record: record.started):
+        start = datetime.fromisoformat(record.started).timestamp()
+        idle += max(0, start - busy_until)
+        busy_until = max(busy_until, start + record.seconds)
+        calls.append((record, start - idle))
+    total = busy_until - idle or 1
+    return [Bar(record, min(100 * start / total, 99), 100 * record.seconds / total) for record, start in calls]

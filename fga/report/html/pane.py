@@ -1,17 +1,27 @@
 """The sources as the page shows them, and the links that lead into them."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from html import escape
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from fga.report.html.tags import element
+from markupsafe import Markup
+
 from fga.sources import Source, Span, cut
 from fga.sources.source import LONG_LINE
 from fga.sources.structure import structure_of
 
 _SHOWN = 3
 """The most links after a finding."""
+
+
+def element(tag: str, content: Iterable[str], attributes: dict[str, str] | None = None) -> Markup:
+    pairs = "".join([f' {name}="{escape(value)}"' for name, value in attributes.items()]) if attributes else ""
+    inner = "".join([each if isinstance(each, Markup) else escape(each) for each in content])
+    return Markup(f"<{tag}{pairs}>{inner}</{tag}>")
+
+
 _OPENING, _SAID_BY, _CLOSING = (element("span", [each], {"class": "copied"}) for each in ("[", "[said by ", "]"))
 """Unseen on the page. In copied text they set a citation off, so that its speaker does not read as a task's owner."""
 

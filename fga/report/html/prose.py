@@ -9,8 +9,7 @@ from fga.checks.checker import Checker
 from fga.replies import Document, blocks
 from fga.replies.blocks import Block, Heading, Line, Statement, cells, walk
 from fga.replies.writing import flag
-from fga.report.html.pane import Pane
-from fga.report.html.tags import element
+from fga.report.html.pane import Pane, element
 
 _EMPHASIS = {"*": "em", "**": "strong", "~~": "s"}
 _MARKS = {"confirmed": "confirmed", "unjudged": "meaning not checked", "advice": "no claim"}

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, Tally, reading
 from fga.readers.formats import prose
 from fga.readers.formats.docx.equations import equation
 from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
-from fga.readers.limits import LeftOut, Tally, reading
 from fga.sources.source import Source
 from fga.text import regex
 

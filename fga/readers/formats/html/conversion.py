@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fga.readers.file import LeftOut
 from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
-from fga.readers.limits import LeftOut
 from fga.text import fenced, regex
 
 if TYPE_CHECKING:

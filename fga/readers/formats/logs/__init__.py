@@ -1,21 +1,29 @@
 """A log as its digest: an overview, then each kind of event once, with its count and a cited example."""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import pairwise
+from statistics import median
 
 from fga.readers.file import File
 from fga.readers.formats.logs import events, overview
-from fga.readers.formats.logs.entries import entries
+from fga.readers.formats.logs.entries import LEVELS, Entry, entries
 from fga.readers.formats.logs.events import Bullet
-from fga.readers.formats.logs.evidence import is_log
 from fga.readers.formats.logs.kinds import ALARM, MOST, Kind, kinds
 from fga.readers.formats.logs.records import numbered
+from fga.readers.formats.logs.stamps import NO_DAY
 from fga.sources.source import Source
 from fga.sources.structure import column_names
-from fga.text import plural
+from fga.text import plural, regex
 
 _FEWEST_LINES = 30
 _SAMPLE = 100_000
+_PROSE = regex(r"#{1,6} \w|```|[A-Z][a-z]*(?: [a-zA-Z,'’]+){11}")
+_SPEAKER = regex(r"\W{0,3}(?:<\S+> |(?![A-Z]+:)[\w-]+(?: [^\sa-z:]\S*){0,4}: )")
+_PROCESS = regex(r"\[\d+\]:? |\bkernel: ")
+_SLOWEST_PACE = 300
+"""In seconds between entries."""
 
 
 def read(file: File) -> Source | None:
@@ -58,3 +66,55 @@ def _digest(sections: dict[str, list[Bullet]]) -> tuple[str, tuple[tuple[int, st
         rows += [(line, bullets[0].line) for line in ("", f"## {heading}", "")]
         rows += [(f"- {' '.join(bullet.text.split())}", bullet.line) for bullet in bullets]
     return "\n".join(text for text, _ in rows[1:]), tuple((line, "") for _, line in rows[1:])
+
+
+def is_log(found: Sequence[Entry], *, is_table: bool) -> bool:
+    stamped = [entry for entry in found if entry.is_stamped]
+    if len(stamped) < max(5, 0.4 * len(found)) or _quotes_a_log(found, stamped[0]):
+        return False
+    sample = found[:: len(found) // 500 + 1]
+    if _share(sample, _is_human) > 0.05:
+        return False
+    sample = stamped[:: len(stamped) // 500 + 1]
+    if _share(sample, _has_program_mark) > 0.5:
+        return True
+    # With no such mark, every line has to count: a chat may have its words below lines that are all alike.
+    stand_alone = _share(found, lambda entry: entry.is_stamped and not entry.trace) > 0.7
+    return stand_alone and not is_table and _is_busy(stamped[:500]) and _is_filled_in(sample)
+
+
+def _quotes_a_log(found: Sequence[Entry], first: Entry) -> bool:
+    above = (entry.message for entry in found[:50] if entry.line < first.line)
+    others = {entry.message for entry in found if not entry.is_stamped}
+    return any(map(_PROSE.match, above)) or any(re.match(r"##+ \w|```", each) for each in others)
+
+
+def _has_program_mark(entry: Entry) -> bool:
+    return bool(entry.level in LEVELS or entry.request or _PROCESS.search(entry.message, 0, 120))
+
+
+def _is_human(entry: Entry) -> bool:
+    if entry.is_record or _has_program_mark(entry):
+        return False
+    return bool((_SPEAKER if entry.is_stamped else _PROSE).match(entry.message))
+
+
+def _is_busy(entries: Sequence[Entry]) -> bool:
+    """A recording has no dates, and a diary has hours between them."""
+    times = [entry.time for entry in entries if entry.time and entry.time.year != NO_DAY.year]
+    return len(times) > 1 and median(abs(b - a).total_seconds() for a, b in pairwise(times)) <= _SLOWEST_PACE
+
+
+def _is_filled_in(sample: Sequence[Entry]) -> bool:
+    """Whether the entries are forms that a program fills in: pairs, or a few wordings with numbers and paths."""
+    if _share(sample, lambda entry: not entry.is_record and re.search(r"(?<!\S)[\w.]+=\S", entry.message)) > 0.5:
+        return True
+    wordings = {re.sub(r"\S*\d\S*", "", entry.message[:200]) for entry in sample}
+    has_words = _share(sample, lambda entry: re.search(r"[^\W\d]{3}", entry.message)) > 0.5
+    # The first word may be a name with a number in it.
+    has_values = _share(sample, lambda entry: re.match(r"\w*+.*[\d/=]", entry.message)) > 0.5
+    return has_words and has_values and len(wordings) * 3 < len(sample)
+
+
+def _share(entries: Sequence[Entry], test: Callable[[Entry], object]) -> float:
+    return sum(bool(test(entry)) for entry in entries) / len(entries)

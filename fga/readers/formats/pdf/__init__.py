@@ -10,10 +10,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.errors import InputError
-from fga.readers.file import File
+from fga.readers.file import File, LeftOut, locked, reading
 from fga.readers.formats.pdf.pages import Line, pages_of
 from fga.readers.formats.writing import finished, labelled
-from fga.readers.limits import LeftOut, locked, reading
 from fga.sources.source import Source
 from fga.text import regex
 

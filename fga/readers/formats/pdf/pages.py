@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from fga.readers.file import LeftOut, Tally
 from fga.readers.formats.writing import box
-from fga.readers.limits import LeftOut, Tally
 
 if TYPE_CHECKING:
     from pypdf import PageObject, PdfReader
