@@ -19,8 +19,7 @@ from statistics import mean
 from score_topics import transcript
 
 import fga
-from fga.store import serialization
-from fga.store.session import Session
+from fga.store.session import Session, serialization
 from fga.store.store import Store
 
 FGA = shutil.which("fga", path=Path(sys.executable).parent)

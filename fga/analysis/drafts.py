@@ -9,9 +9,8 @@ from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.engines import fabric
 from fga.sources import Source
-from fga.store import serialization
 from fga.store.cache import Cache
-from fga.store.session import Session
+from fga.store.session import Session, serialization
 from fga.store.store import Store
 
 

@@ -9,9 +9,8 @@ from fga.engines import fabric
 from fga.masking import Masker
 from fga.messages import Message
 from fga.settings.loading import load
-from fga.store import serialization
 from fga.store.listing import note_work
-from fga.store.session import Session
+from fga.store.session import Session, serialization
 
 
 def adopt(session: Session, agent: str | None, parent: str | None = None, masker: Masker | None = None) -> None:

@@ -18,9 +18,9 @@ from fga.report import tables
 from fga.report.changes import mentions
 from fga.report.contents import Report, report_of
 from fga.sources import Source
-from fga.store import ledger_path, masked, removal, serialization
-from fga.store.schema import Carried, Since
-from fga.store.session import Session
+from fga.store import ledger_path, removal
+from fga.store.session import Session, masked, serialization
+from fga.store.session.schema import Carried, Since
 from fga.store.store import Store
 from fga.text import digest, plural
 from fga.text.ranker import Index

@@ -17,9 +17,8 @@ from fga.engines import fabric
 from fga.engines.base import Call
 from fga.masking import Masker
 from fga.sources import Passage, Source
-from fga.store import masked, serialization
-from fga.store.schema import Record
-from fga.store.session import Session
+from fga.store.session import Session, masked, serialization
+from fga.store.session.schema import Record
 from fga.topics import Dimension
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from fga.agents.selection import select_context
 from fga.analysis.job import Job
 from fga.checks.verdicts import CHECKER, Review
 from fga.errors import InputError
-from fga.store import serialization
-from fga.store.schema import Step
+from fga.store.session import serialization
+from fga.store.session.schema import Step
 from fga.text import plural
 
 READ_WHOLE = 24_000

@@ -12,8 +12,8 @@ from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
 from fga.report.safe_markdown import safe_output
 from fga.settings import Settings
-from fga.store import masked, names
-from fga.store.session import Session
+from fga.store import names
+from fga.store.session import Session, masked
 from fga.text import plural, regex
 
 _OTHER_FORMATS = regex(r"\.(?:pdf|docx?|od[tsp]|rtf|pages|epub|tex|pptx?|xlsx?|[ct]sv|json|xml|ya?ml|png|zip|t?gz)")

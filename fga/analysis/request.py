@@ -18,10 +18,9 @@ from fga.masking import Masker
 from fga.offline import OfflineEngine
 from fga.settings import MODEL_OPTIONS, Settings
 from fga.settings.loading import agent_name, load
-from fga.store import serialization
 from fga.store.cache import Cache
-from fga.store.schema import Step
-from fga.store.session import Session
+from fga.store.session import Session, serialization
+from fga.store.session.schema import Step
 from fga.store.store import Store
 
 NO_FABRIC = "No fabric program was found, so fga works offline: it quotes the input and uses no model."

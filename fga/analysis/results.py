@@ -10,8 +10,8 @@ from fga.analysis.request import Request
 from fga.calls.usage import Usage
 from fga.replies import Finding
 from fga.settings import CheckedBy
-from fga.store.schema import Step
 from fga.store.session import Session
+from fga.store.session.schema import Step
 
 
 @dataclass(frozen=True)

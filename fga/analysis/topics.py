@@ -16,8 +16,9 @@ from fga.concurrency import aside
 from fga.engines.base import Call, CallError
 from fga.events import Event
 from fga.sources import Source, cut
-from fga.store import names, serialization
-from fga.store.schema import Labels
+from fga.store import names
+from fga.store.session import serialization
+from fga.store.session.schema import Labels
 from fga.text import plural, shorten
 from fga.topics import GENERAL, Dimension, Label, lexical, model
 from fga.topics.dimension import assemble

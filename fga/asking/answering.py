@@ -29,8 +29,8 @@ from fga.replies import Document, Finding
 from fga.replies.places import BRACKETED
 from fga.settings import CheckedBy
 from fga.sources import Passage, cut
-from fga.store import masked
-from fga.store.schema import Step
+from fga.store.session import masked
+from fga.store.session.schema import Step
 from fga.text import digest, printable, shorten
 
 ROOMY = 24_000

@@ -7,7 +7,7 @@ from typing import Self
 
 from fga.analysis.job import Job
 from fga.sources import Passage, Source, cut
-from fga.store.schema import Step
+from fga.store.session.schema import Step
 from fga.text import plural
 
 

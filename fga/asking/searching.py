@@ -17,8 +17,9 @@ from fga.analysis.results import SessionRef, reference_to
 from fga.asking.followed_files import Followed
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
-from fga.store import names, serialization
+from fga.store import names
 from fga.store.listing import last_work, parse_info
+from fga.store.session import serialization
 from fga.store.store import Store
 from fga.store.trees import DiskTree
 from fga.text import printable

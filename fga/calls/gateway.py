@@ -25,7 +25,7 @@ from fga.engines.base import (
 from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
-from fga.store.schema import Failure, Record, now
+from fga.store.session.schema import Failure, Record, now
 from fga.text import digest, plural, printable, shorten, tokens
 
 _LONGEST_BACKOFF = 30

@@ -12,8 +12,8 @@ from fga.cli.terminal import file_size, fitted, note, say, say_json
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.sessions import costs, lineage, viewing
-from fga.store import integrity
 from fga.store.names import label_of
+from fga.store.session import integrity
 from fga.text import plural
 
 _LISTED = 20

@@ -19,8 +19,8 @@ from fga.mcp.toolset import ChatId, LedgerPath, Limit, SessionId, Toolset
 from fga.replies.finding import Kind
 from fga.report import tables
 from fga.sessions import viewing
-from fga.store import ledger_path, masked, names
-from fga.store.session import Session
+from fga.store import ledger_path, names
+from fga.store.session import Session, masked
 
 
 class Lookup(Toolset):

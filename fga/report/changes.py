@@ -15,7 +15,7 @@ from fga.replies.blocks import Block, Heading, Items, Paragraph, Run, Statement,
 from fga.replies.places import BRACKETED
 from fga.replies.writing import citation, flag, literal
 from fga.sources import Span
-from fga.store.schema import Carried
+from fga.store.session.schema import Carried
 from fga.text import plural, regex, shorten
 from fga.text.terms import key_terms
 

@@ -18,8 +18,8 @@ from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
-from fga.store.schema import State, Step
 from fga.store.session import Session
+from fga.store.session.schema import State, Step
 from fga.text import digest, shorten, unmarked
 from fga.text.terms import key_terms
 from fga.topics import Dimension

@@ -16,8 +16,8 @@ from fga.events import Progress
 from fga.masking import Masker
 from fga.settings import Masking
 from fga.store import names
-from fga.store.schema import now
 from fga.store.session import Session, resealed
+from fga.store.session.schema import now
 from fga.store.store import Store
 from fga.text import printable
 

@@ -9,8 +9,7 @@ from fga.masking import Masker
 from fga.report import html, markdown
 from fga.sessions import viewing
 from fga.settings import Masking
-from fga.store import archive, masked, serialization
-from fga.store.session import Session
+from fga.store.session import Session, archive, masked, serialization
 from fga.store.store import Store
 
 

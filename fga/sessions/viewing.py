@@ -18,9 +18,9 @@ from fga.report import markdown
 from fga.report.contents import Report, report_of
 from fga.sessions import costs
 from fga.settings import CheckedBy
-from fga.store import integrity, masked, names, serialization
-from fga.store.schema import Record
-from fga.store.session import Session, unseal
+from fga.store import names
+from fga.store.session import Session, integrity, masked, serialization, unseal
+from fga.store.session.schema import Record
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The file tree: sessions, their integrity, cleaning and archives. docs/sessions.md specifies the format."""
+"""The file tree: sessions, their integrity, cleaning and archives. docs/format.md specifies the format."""

@@ -6,10 +6,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from fga.errors import FgaError
-from fga.store import integrity, names
+from fga.store import names
 from fga.store.listing import last_work, parse_info
-from fga.store.schema import Labels, Record
-from fga.store.session import Session, unseal
+from fga.store.session import Session, integrity, unseal
+from fga.store.session.schema import Labels, Record
 from fga.store.store import Store
 from fga.store.trees import DiskTree
 

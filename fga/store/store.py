@@ -133,8 +133,8 @@ class Store:
         return max(finished, key=lambda each: each.created).name if finished else self.resolve(ref)
 
     def open(self, ref: str | None = None, *, verified: bool = False) -> "Session":
-        from fga.store.integrity import require_verified
         from fga.store.session import Session
+        from fga.store.session.integrity import require_verified
 
         name = self.resolve(ref)
         session = Session.open(DiskTree(self.root / name), self.signer, name)

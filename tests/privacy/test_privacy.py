@@ -9,7 +9,7 @@ from fga.concurrency import wait
 from fga.errors import InputError
 from fga.sessions import lineage, sharing
 from fga.settings.loading import load
-from fga.store import serialization
+from fga.store.session import serialization
 from fga.store.store import Store
 
 PASSWORD, TOKEN = "Tq7_wharf*Lantern92", "ghp_" + "Zk4Rw9Ub2Xn7" * 3

@@ -11,8 +11,8 @@ from fga.report import markdown
 from fga.report.contents import Topic, report_of
 from fga.sources import Gap, Passage, cut
 from fga.store import names
-from fga.store.schema import Step, StoredSource
 from fga.store.session import Session
+from fga.store.session.schema import Step, StoredSource
 from fga.topics import Dimension
 
 pytestmark = pytest.mark.quick

@@ -11,7 +11,7 @@ import yaml
 from support.machine import ROOT, Machine
 
 import fga
-from fga.store import archive
+from fga.store.session import archive
 
 
 @pytest.fixture

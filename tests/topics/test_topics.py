@@ -10,7 +10,7 @@ from support.texts import mixed_text
 import fga
 from fga.readers import from_text
 from fga.sources import cut
-from fga.store import serialization
+from fga.store.session import serialization
 from fga.store.store import Store
 from fga.text import printable
 

@@ -14,7 +14,7 @@ from fga.replies.foreign import as_markdown
 from fga.report import output_folder
 from fga.sources import Source
 from fga.store import names
-from fga.store.schema import Step
+from fga.store.session.schema import Step
 
 AGENT = "checked_text"
 

@@ -16,9 +16,9 @@ from fga.masking import MarkedSource, given_away
 from fga.messages import Message
 from fga.replies import Places
 from fga.sources import Source
-from fga.store import masked, names, serialization
-from fga.store.schema import Step, StoredDimension
-from fga.store.session import Session
+from fga.store import names
+from fga.store.session import Session, masked, serialization
+from fga.store.session.schema import Step, StoredDimension
 from fga.store.store import Store
 from fga.text import digest
 

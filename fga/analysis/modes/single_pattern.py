@@ -11,7 +11,7 @@ from fga.errors import InputError
 from fga.readers import from_bytes
 from fga.readers.loading import verbatim
 from fga.sources import Source
-from fga.store.schema import Step
+from fga.store.session.schema import Step
 from fga.text import printable, tokens
 
 

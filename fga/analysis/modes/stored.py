@@ -14,8 +14,7 @@ from fga.analysis.topics import find_topics
 from fga.errors import InputError
 from fga.settings import SHAPING
 from fga.sources import Source
-from fga.store import serialization
-from fga.store.session import Session
+from fga.store.session import Session, serialization
 
 
 async def create(request: Request, source: Source) -> Session:

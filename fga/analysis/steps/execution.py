@@ -18,7 +18,7 @@ from fga.engines.base import CallError
 from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
-from fga.store.schema import Step
+from fga.store.session.schema import Step
 from fga.text import plural
 from fga.topics import Dimension
 

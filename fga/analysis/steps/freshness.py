@@ -7,9 +7,8 @@ from fga.agents.catalogue import is_built_in
 from fga.analysis.request import Request
 from fga.readers.decoding import tidy
 from fga.settings import SHAPING, Settings
-from fga.store import serialization
-from fga.store.schema import Step
-from fga.store.session import Session
+from fga.store.session import Session, serialization
+from fga.store.session.schema import Step
 from fga.text import digest
 
 

@@ -9,7 +9,7 @@ from fga.analysis.steps.reading import Reading
 from fga.engines.base import CallError, TooLongError
 from fga.messages import Message
 from fga.replies.citations import Numbering
-from fga.store.schema import Step
+from fga.store.session.schema import Step
 from fga.text import digest
 
 HINT = "Use --strategy selective, which works in parts."

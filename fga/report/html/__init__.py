@@ -22,8 +22,8 @@ from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, repor
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
 from fga.sources import Source
-from fga.store.schema import Record
 from fga.store.session import Session
+from fga.store.session.schema import Record
 from fga.text import plural, printable, shorten
 from fga.topics import Dimension
 

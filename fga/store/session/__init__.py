@@ -14,7 +14,7 @@ from fga.errors import FgaError
 from fga.messages import Conversation, Message
 from fga.store import names
 from fga.store.listing import parse_info
-from fga.store.schema import Info, Record, Sealed, State, Step, Workflow, now
+from fga.store.session.schema import Info, Record, Sealed, State, Step, Workflow, now
 from fga.store.signing import Signer, Verdict
 from fga.store.trees import MemoryTree, Tree
 from fga.text import printable

@@ -14,8 +14,8 @@ from fga.readers.decoding import tidy
 from fga.sources import Gap, Passage, Source, cut
 from fga.store import names
 from fga.store.listing import opening_heading
-from fga.store.schema import StoredDimension, StoredSource
 from fga.store.session import Session
+from fga.store.session.schema import StoredDimension, StoredSource
 from fga.text import fenced
 from fga.topics import Dimension
 

@@ -8,10 +8,10 @@ from io import BytesIO
 from typing import BinaryIO
 
 from fga.errors import FgaError, InputError
-from fga.store import integrity, names
+from fga.store import names
 from fga.store.listing import parse_info
-from fga.store.schema import Info
-from fga.store.session import Session, resealed
+from fga.store.session import Session, integrity, resealed
+from fga.store.session.schema import Info
 from fga.store.trees import MemoryTree
 
 SIZE_LIMIT = 512 * 1024 * 1024

@@ -8,9 +8,9 @@ import orjson
 
 from fga.masking import MaskedSource, Masker
 from fga.sources import Source
-from fga.store import names, serialization
-from fga.store.schema import State
-from fga.store.session import Session
+from fga.store import names
+from fga.store.session import Session, serialization
+from fga.store.session.schema import State
 from fga.text import regex
 
 _WORD = regex(r"[^\W_]{6,}")

@@ -2,8 +2,8 @@
 
 from fga.errors import FgaError
 from fga.store import names
-from fga.store.schema import Sealed
 from fga.store.session import Session, resealed
+from fga.store.session.schema import Sealed
 
 
 def problems(session: Session) -> list[str]:
