@@ -7,7 +7,7 @@ from support.machine import Machine
 from support.model_server import ModelServer
 from support.warm import taking_turns
 
-from fga.calls.gateway import GATEWAY
+from fga.calls.gateway import PACERS
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -38,7 +38,7 @@ def machine(tmp_path, monkeypatch, outside_env, warm):
             monkeypatch.delenv(name)
     for name, value in machine.env.items():
         monkeypatch.setenv(name, value)
-    GATEWAY.__init__()  # it outlives a test, as it outlives a call
+    PACERS.clear()  # they outlive a test, as they outlive a call
     monkeypatch.chdir(machine.project)
     return machine
 

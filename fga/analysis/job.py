@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self
 from fga.agents import EXTRACTOR
 from fga.analysis import fabric_sessions
 from fga.analysis.request import Request
-from fga.calls.gateway import GATEWAY
-from fga.calls.pool import Caller, CallPool
+from fga.calls.gateway import Gateway
+from fga.calls.pool import CallPool
 from fga.calls.replies import looks_cut_off, loops
 from fga.calls.usage import Usage
 from fga.checks.verdicts import CHECKER
@@ -98,7 +98,7 @@ class Job:
         return report_of(shown, self.checker, dimensions)
 
     async def reply(self, call: Call) -> Record:
-        record = await GATEWAY.reply(call, Caller(self.pool, self.session, self.masker, self.usage))
+        record = await Gateway(self.pool, self.session, self.masker, self.usage).reply(call)
         is_written = not call.model.quotes and record.key not in self.pool.foreseen
         if not is_written or call.agent in (EXTRACTOR, CHECKER):
             return record

@@ -29,7 +29,6 @@ async def analyze(
     preflight.check(request, source=source)
     if follow_up.has_taken(request, source, file):
         return await repeat(request, source, output)
-    await request.pool.give_way()
     draft = drafts.drafted(request, [source], fingerprint or follow_up.fingerprint(request, source))
     follow_up.prepare(draft, source, file)
     await require_affordable(draft)
@@ -46,7 +45,6 @@ async def complete(job: Job, output: Path | None, *, with_report: bool = True) -
         planning.plan(job)
         await Execution(job).run()
         await check_report(job)
-    await job.pool.give_way()
     return results.planned(job) if job.request.settings.dry_run else publishing.finish(job, output, with_report)
 
 

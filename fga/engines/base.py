@@ -72,7 +72,7 @@ class Call:
     pieces: tuple[Piece, ...] = ()
     """What `input` was built from, in order."""
     can_wait: bool = False
-    """No other call needs its reply, so others may go first."""
+    """No other call needs its reply, so an engine may let others go first."""
     is_optional: bool = False
     """The run is whole without it, so it gets only what a budget has to spare."""
     rewrites: bool = False

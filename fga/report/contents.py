@@ -66,7 +66,9 @@ class Topic:
 
     @property
     def title(self) -> str:
-        return unmarked(self.dimension.title)
+        """A heading is read whole, since release 0.2.0 may have shortened it inside a link."""
+        title, heading = self.dimension.title, self.dimension.passages[0].heading
+        return shorten(unmarked(heading if heading.startswith(title.removesuffix("…")) else title), 80) or title
 
 
 class CheckedAnswer(NamedTuple):

@@ -34,7 +34,7 @@ _TERMINAL_CODES = regex(
 _MARKUP = regex(
     r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
 )
-_INLINE_MARKS = regex(r"!?\[([^\[\]]*)\]\([^()\s]*\)|`|\*\*")
+_INLINE_MARKS = regex(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*+\)|`|\*\*")
 
 # Each byte of UTF-8 as one sign for its class. Beyond ASCII, a character's first byte tells its script.
 _CLASS_OF_BYTE = (

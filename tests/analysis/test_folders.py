@@ -10,7 +10,6 @@ import pytest
 import fga
 from fga.analysis.modes import batch
 from fga.analysis.request import Request
-from fga.calls.pool import Workers
 from fga.readers import folders
 from fga.report import output_folder
 
@@ -97,23 +96,6 @@ def test_one_pool_serves_a_whole_batch(machine, jobs):
     asyncio.run(batch.analyze_all(request, documents_in("docs"), None, lambda *_: None))
 
     assert request.engine.most == jobs
-
-
-def test_calls_that_can_wait_are_passed_in_the_queue():
-    served = []
-
-    async def call(workers, name):
-        async with workers.one(can_wait=name.startswith("late")):
-            served.append(name)
-            await asyncio.sleep(0)
-
-    async def run():
-        workers = Workers(1)
-        await asyncio.gather(*(call(workers, name) for name in ("a", "late 1", "late 2", "late 3", "b", "c")))
-
-    asyncio.run(run())
-
-    assert served == ["a", "late 1", "b", "c", "late 2", "late 3"]
 
 
 def test_many_jobs_under_a_low_limit_on_open_files(machine, server):
