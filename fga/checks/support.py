@@ -55,6 +55,7 @@ def quoted(text: str, sentences: Sequence[Sentence]) -> Support:
             found += [run[holders[first] : holders[last] + 1] for first, last in wording.locate(words, said)]
     if not all(uses):
         return []
+    uses = [sorted(found, key=len) for found in uses]  # a longer one has only taken in somebody's "Yeah."
     return uses[0] if len(uses) == 1 else [[sentence for found in uses for sentence in found[0]]]
 
 

@@ -285,3 +285,14 @@ def test_an_answer_and_a_cited_pattern_are_checked_if_that_is_asked_for(machine,
     assert "Only figures and quotations" in machine.run("-p", "summarize", SYNC, "--cite").stderr
     assert "--cite" in machine.run("-p", "summarize", SYNC, "--check=model", code=2).stderr
     assert not server.requests
+
+
+def test_a_flag_quotes_the_turn_itself_and_not_the_fillers_before_it(machine, server):
+    machine.write("talk.txt", "Ann: Small?\nBo: Yeah.\nAnn: Hmm.\nCy: Yeah, like a palm sized one.\nBo: Maybe.")
+    server.report = "## Decisions\n\n- Make it palm-sized. [1]"
+    flag = {"verdict": "contradicted", "reason": "It is an idea.", "in": [1], "quotes": ["Yeah, like a palm sized"]}
+    server.check = lambda request: judging(request, {"palm-sized": flag})
+
+    machine.analyze(file="talk.txt")
+
+    assert re.findall("The source: (.*”)", machine.report()) == ["“Yeah, like a palm sized one.”"]
