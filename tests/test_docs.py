@@ -23,7 +23,7 @@ def test_the_python_examples_run(server, capsys):
 
 def recorded(request):
     """What a capable model replied to the prompts of the walk-through."""
-    week = "week2" if "Christmas" in request.prompt else "week1"
+    week = "week2" if "Christmas" in request.prompt else "week1" if "## New tasks" in request.prompt else "report"
     if request.agent == "meaning_check":
         name = "recap" if "Priya confirmed" in request.prompt else week
         return (ROOT / f"tests/cases/walk-through/{name}-check.jsonl").read_text()
