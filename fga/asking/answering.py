@@ -11,10 +11,10 @@ from fga.agents.prompts import Note, Piece
 from fga.analysis import fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
-from fga.analysis.steps import checking
+from fga.analysis.steps.checking import Inspection
 from fga.asking.coverage import Coverage, Readable, coverage
-from fga.asking.excerpts import Excerpts, query
-from fga.asking.prompting import Prompter, agenda
+from fga.asking.excerpts import best_passages, query
+from fga.asking.prompting import Prompter, agenda, in_order
 from fga.calls.splitting import map_reduce, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
@@ -119,7 +119,6 @@ class _Asking:
         self._only_quotes = prompter.model.quotes
         self._progress = prompter.job.pool.progress
         self._items = items
-        self._excerpts = Excerpts(items)
         self.read: set[Passage] = set()
         self.gap = ""
         """The parts that failed, where the others gave an answer."""
@@ -127,7 +126,7 @@ class _Asking:
     async def reply(self, *, everything: bool) -> str:
         limit = _OFFLINE_WHOLE if self._only_quotes and not everything else self._prompter.limit
         # No token is longer than this, and the rest need not be cut into passages to know that it is too much.
-        if sum(len(item.text) for item in self._items) < 8 * limit and size(passages := self._passages()) < limit:
+        if sum(item.size for item in self._items) < 8 * limit and size(passages := self._passages()) < limit:
             with suppress(TooLongError):
                 reply = await self._prompter.whole(passages)
                 self.read.update(passages)
@@ -136,28 +135,20 @@ class _Asking:
 
     async def checked(self, reply: str) -> tuple[Document, Review | None]:
         """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
-        checker = Checker(self._prompter.sources)
+        job, checker = self._prompter.job, Checker(self._prompter.sources)
         places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
         cited = [span for place in places for span in checker.spans_at(place)]
-        read = sorted(self.read, key=lambda passage: (passage.source.name, passage.start))
-        job, review = self._prompter.job, None
+        given, review = [*in_order(self.read), *cited], None
         if job.request.wants_check(by_default=False):
-            found = checker.read(reply, "ask", [*read, *cited], review=Review()).statements
-            statements, model = (
-                [each for each in found if each.finding],
-                job.request.checking_model(self._prompter.model),
-            )
-            beyond = [
-                each
-                for source in {span.source for span in cited}
-                for each in cut(source)
-                if any(map(each.overlaps, cited))
-            ]
-            passages = sorted({*read, *beyond}, key=lambda passage: (passage.source.name, passage.start))
+            unchecked = checker.read(reply, "ask", given, review=Review())
+            statements = [each for each in unchecked.statements if each.finding]
+            near = (each for source in {span.source for span in cited} for each in cut(source))
+            passages = in_order(self.read.union(each for each in near if any(map(each.overlaps, cited))))
             if statements and passages:
+                model = job.request.checking_model(self._prompter.model)
                 asked = f"The statements answer this question: {self._prompter.question}"
-                review = await checking.review(job, checker, checking.Task(statements, passages, asked, False), model)
-        return checker.read(reply, "ask", [*read, *cited], review=review), review
+                review = await Inspection(job, checker, statements, passages, model, asked, is_report=False).review()
+        return checker.read(reply, "ask", given, review=review), review
 
     async def _from_excerpts(self) -> str:
         # A follow-up such as "and who does that?" is about what came just before.
@@ -174,7 +165,7 @@ class _Asking:
     async def _searched(self, weights: dict[str, float], notes: Sequence[Note] = ()) -> str:
         """The reply to the best passages that have not been read yet, if there are any."""
         limit = min(_OFFLINE_EXCERPTS if self._only_quotes else ROOMY, self._prompter.limit)
-        ranked = [each for each in self._excerpts.ranked(weights, limit // 8) if each not in self.read]
+        ranked = [each for each in best_passages(self._items, weights, limit // 8) if each not in self.read]
         while ranked:
             limit = min(limit, self._prompter.limit)
             chosen = self._prompter.fitting(ranked, notes, limit)

@@ -13,6 +13,7 @@ from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.asking import answering, coverage
 from fga.asking.answering import Answer, Question
+from fga.asking.coverage import Readable
 from fga.asking.followed_files import Followed
 from fga.concurrency import aside
 from fga.errors import InputError
@@ -65,7 +66,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     if missing := next((path for path in subject.paths if not os.path.exists(path)), None):
         raise InputError(f"There is no {missing}.", "Check the path, and put the question in quotes.")
     followed = Followed(paths, settings.encoding, settings.every_line)
-    items = await aside(partial(followed.read, request.store, subject.confined_to, masker, request.pool.notice))
+    sources = await aside(partial(followed.read, request.store, subject.confined_to, masker, request.pool.notice))
     label = masker.without_secrets(", ".join(Path(each).name for each in followed.paths[:3]))
     draft = Session.draft(label, settings.remembered())
     draft.state.status, draft.state.engine = "complete", request.engine.name
@@ -73,7 +74,7 @@ async def ask(question: Question, subject: Subject, options: Mapping[str, Any], 
     new = drafts.storing(Job(request, draft, masker=masker), current=False)
     with _continued(request, masker, fingerprint, new, subject.make_current) as job:
         followed.keep_in(job.session)
-        return await answering.answer(job, question, items, ledger)
+        return await answering.answer(job, question, list(map(Readable, sources)), ledger)
 
 
 def _as_private_as_before(options: Mapping[str, Any], fingerprint: str) -> Request:
@@ -101,7 +102,8 @@ async def _about_session(
             items = coverage.of_session(job, answering.step_named(job, question.agent))
         elif followed := Followed.by(session):
             followed = replace(followed, every_line=followed.every_line or request.settings.every_line)
-            items = await aside(partial(followed.read, store, subject.confined_to, job.masker, job.pool.notice))
+            sources = await aside(partial(followed.read, store, subject.confined_to, job.masker, job.pool.notice))
+            items = list(map(Readable, sources))
         else:
             raise InputError(f"Session {session.id} has no input.", 'Name some: fga ask "..." FILE')
         return await answering.answer(job, question, items, ledger)

@@ -1,9 +1,9 @@
 """What a question may be answered from, and how much of it was read."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Self
+from functools import cached_property
+from itertools import groupby
 
 from fga.analysis.job import Job
 from fga.sources import Passage, Source, cut
@@ -13,26 +13,19 @@ from fga.text import plural
 
 @dataclass
 class Readable:
-    """One document. `text` is for searching only, so it may have secrets and markup."""
+    """One document, which is cut into passages only if it may hold the answer."""
 
-    name: str
-    text: str
-    date: str
-    load: Callable[[], list[Passage]]
-    is_excerpt: bool = False
+    source: Source
+    part: list[Passage] | None = None
+    """What one agent read of it, if the question is for that agent."""
 
-    @classmethod
-    def of(cls, source: Source) -> Self:
-        return cls(source.name, source.text, source.date, partial(cut, source), source.kind == "excerpt")
+    @property
+    def size(self) -> int:
+        return sum(len(each.text) for each in self.part) if self.part else len(self.source.text)
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return self.load()
-
-    @property
-    def is_empty(self) -> bool:
-        """Whether it has been loaded, and turned out to have nothing to read."""
-        return vars(self).get("passages") == []
+        return self.part or cut(self.source)
 
 
 @dataclass(frozen=True)
@@ -54,24 +47,17 @@ class Coverage:
 def of_session(job: Job, step: Step | None) -> list[Readable]:
     """The session's input, or as much of it as one agent read."""
     if not step or not step.dimensions:
-        return list(map(Readable.of, job.sources))
-    read: dict[Source, list[Passage]] = {}
-    for passage in job.passages(step.dimensions):
-        read.setdefault(passage.source, []).append(passage)
-    return [
-        Readable(source.name, "\n".join(each.text for each in own), source.date, own.copy)
-        for source, own in read.items()
-    ]
+        return list(map(Readable, job.sources))
+    by_source = groupby(job.passages(step.dimensions), key=lambda passage: passage.source)
+    return [Readable(source, list(own)) for source, own in by_source]
 
 
 def coverage(items: Sequence[Readable], read: Collection[Passage], gap: str, agent: str | None) -> Coverage:
     sources = {passage.source for passage in read}
-    is_whole = len(sources) >= sum(not item.is_empty for item in items) and all(
-        passage in read for item in items for passage in item.passages
-    )
+    is_whole = len(sources) >= len(items) and all(passage in read for item in items for passage in item.passages)
     length = sum(passage.end - passage.start for passage in read)
-    share = 1.0 if is_whole else min(length / sum(len(item.text) for item in items), 0.99)
-    whole = [item.name for item in items if not item.is_excerpt]
+    share = 1.0 if is_whole else min(length / sum(item.size for item in items), 0.99)
+    whole = [item.source.name for item in items if item.source.kind != "excerpt"]
     what = plural(len(whole), "file") if len(whole) != 1 else whole[0]
     what += " and the lines carried over" if len(whole) < len(items) else ""
     what = f"the digest of {what}" if all(source.is_digest for source in sources) else what

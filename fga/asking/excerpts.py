@@ -1,7 +1,6 @@
 """Choose the passages for a question, when they cannot all be sent."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
 from fga.asking.coverage import Readable
@@ -23,33 +22,26 @@ def query(question: str, *hints: tuple[str, float]) -> dict[str, float]:
     return weights | {term: 0.1 if term in _ASKING else 1.0 for term in key_terms(question) or terms(question)}
 
 
-class Excerpts:
-    def __init__(self, items: Sequence[Readable]) -> None:
-        self._items = items
+def best_passages(items: Sequence[Readable], weights: dict[str, float], largest: int) -> list[Passage]:
+    """Best first, and none of more than `largest` tokens. Without any match, they come evenly from all over."""
+    found = (passage for item in _shortlist(items, weights) for passage in item.passages)
+    passages = [small for passage in found for small in passage.pieces(max(largest, 100))]
+    scores = Index(map(_searched, passages)).scores(weights)
+    smoothed: list[float] = []
+    for _, pairs in groupby(zip(passages, scores, strict=True), key=lambda pair: pair[0].source):
+        smoothed += _smoothed(list(pairs))
+    order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], _scattered(index // 4)))
+    return [passages[index] for index in order]
 
-    def ranked(self, weights: dict[str, float], largest: int) -> list[Passage]:
-        """Best first, and none of more than `largest` tokens. Without any match, they come evenly from all over."""
-        found = (passage for item in self._shortlist(weights) for passage in item.passages)
-        passages = [small for passage in found for small in passage.pieces(max(largest, 100))]
-        scores = Index(map(_searched, passages)).scores(weights)
-        smoothed: list[float] = []
-        for _, pairs in groupby(zip(passages, scores, strict=True), key=lambda pair: pair[0].source):
-            smoothed += _smoothed(list(pairs))
-        order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], _scattered(index // 4)))
-        return [passages[index] for index in order]
 
-    def _shortlist(self, weights: dict[str, float]) -> Sequence[Readable]:
-        sizes = [min(len(item.text), _SHORTLIST // 10) for item in self._items]
-        if sum(sizes) <= _SHORTLIST:
-            return self._items
-        scores = self._index.scores(weights)
-        best = sorted(range(len(sizes)), key=lambda index: (scores[index], index), reverse=True)  # then the latest
-        totals = accumulate(sizes[index] for index in best)
-        return [self._items[index] for index, total in zip(best, totals, strict=True) if total <= _SHORTLIST]
-
-    @cached_property
-    def _index(self) -> Index:
-        return Index(f"{item.name} {item.date} {item.text}" for item in self._items)
+def _shortlist(items: Sequence[Readable], weights: dict[str, float]) -> Sequence[Readable]:
+    sizes = [min(item.size, _SHORTLIST // 10) for item in items]
+    if sum(sizes) <= _SHORTLIST:
+        return items
+    scores = Index(f"{item.source.name} {item.source.date} {item.source.text}" for item in items).scores(weights)
+    best = sorted(range(len(sizes)), key=lambda index: (scores[index], index), reverse=True)  # then the latest
+    totals = accumulate(sizes[index] for index in best)
+    return [items[index] for index, total in zip(best, totals, strict=True) if total <= _SHORTLIST]
 
 
 def _searched(passage: Passage) -> str:

@@ -118,7 +118,7 @@ class Prompter:
 
     def _of_excerpts(self, passages: Sequence[Passage], notes: Sequence[Note], limit: int) -> tuple[Call, Numbering]:
         found = [replace(note, text=_opening(note.text, limit // 8)) for note in notes]
-        pieces: list[Piece] = [*_in_order(passages), *self._summary(limit // 20), *found]
+        pieces: list[Piece] = [*in_order(passages), *self._summary(limit // 20), *found]
         return self._call(pieces, "ask_excerpts", _recent(self.turns, limit // 6))
 
     def _summary(self, room: int) -> list[Note]:
@@ -162,7 +162,7 @@ class Prompter:
         return numbering.to_places(record.reply)[0]
 
 
-def _in_order(passages: Iterable[Passage]) -> list[Passage]:
+def in_order(passages: Iterable[Passage]) -> list[Passage]:
     return sorted(passages, key=lambda passage: (passage.source.date, passage.source.name, passage.start))
 
 

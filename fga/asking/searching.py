@@ -32,8 +32,6 @@ _RANKED = 2000
 _SHOWN = 300
 """Characters of a line."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_ASCII = bytes(range(128))
-_FEW = 30
 _SEARCHED = re.compile(r"input/\d+\.txt|agent-outputs/.+")
 
 
@@ -91,12 +89,9 @@ def search(store: Store, words: str, *, everywhere: bool = False, limit: int = L
 def search_files(paths: Sequence[Path], words: str, store: Store, notice: Callable[[str], None]) -> Iterator[FileHit]:
     """Best first. Files are read as for a question, so they may have any format, and their secrets stay masked."""
     followed = Followed(tuple(map(os.path.abspath, paths)), None, every_line=True)
-    wanted = {_needle(term, words) for term in key_terms(words) or terms(words)}
-    items = followed.read(store, None, Masker(), notice)
-    likely = (item for item in items if any(needle in _folded(item.text) for needle in wanted))
     rows = [
         (source, start, line)
-        for source in dict.fromkeys(passage.source for item in likely for passage in item.passages)
+        for source in followed.read(store, None, Masker(), notice)
         for start, line in zip(source.line_starts, source.text.split("\n"), strict=True)
     ]
     for source, at, line in map(rows.__getitem__, Index(line for _, _, line in rows).best(words)):
@@ -112,21 +107,8 @@ def _needle(term: str, words: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """As terms are spelled, line for line. Mostly ASCII is far quicker to fold as bytes, a rare character at a time."""
-    if text.isascii():
-        return text.lower()
-    data = text.encode(errors="replace").lower()
-    rare = set(data.translate(None, _ASCII).decode())
-    changes = {each: folded for each in rare if (folded := _fold(each)) != each}
-    if len(changes) > _FEW:
-        return _fold(text)
-    for each, folded in changes.items():
-        data = data.replace(each.encode(), folded.encode())
-    return data.decode()
-
-
-def _fold(text: str) -> str:
-    return _ACCENTS.sub("", normalize("NFKD", text)).casefold()
+    """As terms are spelled, line for line."""
+    return text.lower() if text.isascii() else _ACCENTS.sub("", normalize("NFKD", text)).casefold()
 
 
 def _scan(store: Store, name: str, needles: Sequence[str]) -> Iterator[tuple[_Line, tuple[int, ...]]]:
