@@ -1,8 +1,10 @@
 """One session while it is being worked on."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import count
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Self
 
 from fga.agents import EXTRACTOR
@@ -17,6 +19,7 @@ from fga.engines import fabric
 from fga.engines.base import Call
 from fga.masking import Masker
 from fga.sources import Passage, Source
+from fga.store import names
 from fga.store.session import Session, masked, serialization
 from fga.store.session.schema import Record
 from fga.topics import Dimension
@@ -120,6 +123,18 @@ class Job:
             return None
         fabric_sessions.adopt(self.session, thread, masker=self.masker)
         return fabric.session_name(self.session.name, thread)
+
+    def commit(self, files: Mapping[str, str]) -> None:
+        """Write to the session without ever discarding an edit that its user has accepted."""
+        session, copies = self.session, {}
+        for path in [each for each in session.state.edited if each in files]:
+            session.state.edited.remove(path)
+            spare = (names.output_path(f"{PurePosixPath(path).stem}.kept-{number}") for number in count(1))
+            copy = next(each for each in spare if each not in session.info.files)
+            if session.text(path) != files[path]:
+                copies[copy] = session.text(path)
+                self.pool.notice(f"{path} is written anew. Your edited version is kept in the session as {copy}.")
+        session.commit({**copies, **files})
 
     def warn(self, message: str) -> None:
         if message not in self.session.state.warnings:

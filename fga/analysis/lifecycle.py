@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from fga.analysis import drafts, fabric_sessions, follow_up, planning, preflight, publishing, results
@@ -10,8 +9,8 @@ from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.analysis.steps.execution import Execution
-from fga.analysis.steps.report_check import check_report
 from fga.analysis.topics import find_topics
+from fga.checks.verdicts import Review
 from fga.errors import FgaError
 from fga.sources import Source
 
@@ -44,7 +43,7 @@ async def complete(job: Job, output: Path | None, *, with_report: bool = True) -
             await find_topics(job)
         planning.plan(job)
         await Execution(job).run()
-        await check_report(job)
+        await _check(job)
     return results.planned(job) if job.request.settings.dry_run else publishing.finish(job, output, with_report)
 
 
@@ -67,7 +66,19 @@ async def repeat(request: Request, source: Source, output: Path | None) -> Resul
     name = request.pool.cache.session(follow_up.fingerprint(request, source) or "")
     if not name or request.settings.dry_run:
         return results.nothing_done(request, said)
-    return await reopen(replace(request, settings=replace(request.settings, check="rules")), name, output)
+    return await reopen(request.with_settings(check="rules"), name, output)
+
+
+async def _check(job: Job) -> None:
+    state = job.session.state
+    if job.wants_check:
+        from fga.analysis.steps.checking import check_report  # late, as a plain pipe needs none of it
+
+        await check_report(job)
+    elif job.worked or not state.review:
+        is_denied = job.request.is_offline and (job.request.settings.check == "model" or state.foreign)
+        problem = "Meaning was not checked: that takes a model, and fga is offline."
+        state.review = Review(problem=problem) if is_denied else None
 
 
 @contextmanager

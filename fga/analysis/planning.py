@@ -11,7 +11,6 @@ from fga.checks.verdicts import CHECKER, Review
 from fga.errors import InputError
 from fga.store.session import serialization
 from fga.store.session.schema import Step
-from fga.text import plural
 
 READ_WHOLE = 24_000
 """Tokens up to which a model reads a document well in one call."""
@@ -49,7 +48,8 @@ def plan(job: Job) -> None:
             steps[agent.name] = _step(job, agent, graph[agent.name], assigned)
 
     workflow = session.info.workflow
-    workflow.strategy, workflow.strategy_reason = _strategy(job, agents, steps.get(SYNTHESIS), bool(merged))
+    can_share = SYNTHESIS in steps and not merged  # merged outputs have no history in common
+    workflow.strategy = "full" if request.settings.strategy == "full" and can_share else "selective"
     order = list(graph)
     for name in order:
         steps[name].depends_on = order[: order.index(name)] if workflow.strategy == "full" else graph[name]
@@ -62,7 +62,7 @@ def plan(job: Job) -> None:
     workflow.fresh |= request.settings.no_cache
     domain = router.domain_of(job.dimensions)
     session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
-    session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}: {workflow.strategy_reason}")
+    session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}")
     session.commit(serialization.agents_file(agents))
     if request.settings.no_cache:
         session.retire({CHECKER, *(step.agent for step in session.state.steps if not step.finished)})
@@ -144,17 +144,3 @@ def _assigned(job: Job, agent: Agent, agents: Sequence[Agent]) -> set[str]:
     if sum(each.size for each in background) > BACKGROUND:
         background = [each for each in background if any(map(rules.check, each.passages))]
     return {dimension.id for dimension in (*extra, *background)}
-
-
-def _strategy(job: Job, agents: Sequence[Agent], writer: Step | None, is_merged: bool) -> tuple[str, str]:
-    if is_merged:
-        return "selective", "merged outputs have no history in common"
-    if not writer:
-        return "selective", "it is one pattern"
-    if job.request.settings.strategy != "hybrid":
-        return job.request.settings.strategy, "it was asked for"
-    size = sum(source.tokens for source in job.sources)
-    readers = len(agents) - 1
-    if writer.dimensions:
-        return "selective", f"the writer reads all {size:,} tokens itself, after {plural(readers, 'specialist')}"
-    return "selective", f"{plural(readers, 'agent')} before the synthesis, and about {size:,} tokens"

@@ -9,10 +9,11 @@ from fga.agents import genres
 from fga.agents.prompts import build_pattern
 from fga.analysis.planning import dependency_graph, with_dependencies
 from fga.analysis.request import Request
-from fga.analysis.steps import shared_history
 from fga.errors import InputError
 from fga.sources import Source
 from fga.text import tokens
+
+IN_PARTS = "Use --strategy selective, which works in parts."
 
 
 def check(request: Request, named: Sequence[str] = (), source: Source | None = None) -> None:
@@ -36,7 +37,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
                 "Raise --context-tokens.",
             )
         if settings.strategy == "full" and source and not settings.agents and source.tokens > limit:
-            raise InputError(f"{source.name} is too long for the one history of --strategy full.", shared_history.HINT)
+            raise InputError(f"{source.name} is too long for the one history of --strategy full.", IN_PARTS)
 
 
 def check_checker(request: Request) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 from fga.analysis import fabric_sessions, follow_up, results
 from fga.analysis.job import Job
 from fga.analysis.results import Result
-from fga.analysis.steps import edits
 from fga.errors import InputError
 from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
@@ -42,7 +41,7 @@ def finish(job: Job, output: Path | None, is_wanted: bool) -> Result:
     report = job.report()
     text = markdown.page(report)
     has_result = job.session.state.status != "failed"  # or else every earlier report stays as it is
-    edits.commit(job, {names.REPORT: text} if has_result or names.REPORT not in job.session.info.files else {})
+    job.commit({names.REPORT: text} if has_result or names.REPORT not in job.session.info.files else {})
     fabric_sessions.derive(job.session, job.masker)
     path = _publish(job, shown, report, text, output) if has_result else None
     follow_up.conclude(job, report)

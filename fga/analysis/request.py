@@ -122,6 +122,9 @@ class Request:
                 return self.model_for(None, name, writer.vendor)
         return self.model_for(None, name)
 
+    def with_settings(self, **changes: Any) -> Self:
+        return replace(self, settings=replace(self.settings, **changes))
+
     def as_rehearsal(self) -> Self:
         """A dry run of what a budget must have room for. The check is not part of that."""
         settings = replace(self.settings, dry_run=True, check="rules")

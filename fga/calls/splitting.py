@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from fga.agents.prompts import Note, Piece
 from fga.concurrency import together
@@ -47,23 +47,16 @@ async def in_parts(
     return results, _naming_parts([part for part, _ in failed], failed[0][1]) if failed else None
 
 
-class Merged(NamedTuple):
-    text: str
-    gap: str
-    """The parts that failed, where the others gave a result."""
-    is_list: bool = False
-    """The parts' results would get no shorter, so they stand one after another."""
-
-
 async def map_reduce(
     pieces: Sequence[Piece],
     read: Callable[[Sequence[Piece]], Awaitable[Note]],
     merge: Callable[[Sequence[Note]], Awaitable[str]],
     limit: int,
     background: Callable[[], Awaitable[Sequence[Note]]] | None = None,
-) -> Merged:
+) -> tuple[str, str, bool]:
     """Read in parts, and read their results in parts, until they fit one merge.
 
+    Gives the text, the parts that failed, and whether the results would get no shorter, and so stand in a row.
     The parts need not wait for `background`, which goes into the merge, and is condensed only if nothing else helps.
     """
     notes, gap = await in_parts(pieces, read, limit)
@@ -71,13 +64,13 @@ async def map_reduce(
     while True:
         notes = [note for note in notes if note.text]
         with suppress(TooLongError):
-            return Merged(await merge([*notes, *others]), str(gap or ""))
+            return await merge([*notes, *others]), str(gap or ""), False
         if len(notes) == 1:
             notes, others = [*notes, *others], ()
         shorter, failed = await in_parts(notes, read, limit)
         gap = gap or failed
         if size(shorter) > 0.95 * size(notes):
-            return Merged("\n\n".join(note.text for note in shorter), str(gap or ""), is_list=True)
+            return "\n\n".join(note.text for note in shorter), str(gap or ""), True
         notes = shorter
 
 

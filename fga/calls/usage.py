@@ -23,14 +23,9 @@ class Usage:
     """The requests that a dry run would send."""
 
     def add(self, other: "Usage") -> None:
-        self.calls += other.calls
-        self.cached += other.cached
-        self.prompt_tokens += other.prompt_tokens
-        self.completion_tokens += other.completion_tokens
+        for count in ("calls", "cached", "prompt_tokens", "completion_tokens", "masked", "failed", "planned"):
+            setattr(self, count, getattr(self, count) + getattr(other, count))
         self.cost = None if self.cost is None or other.cost is None else round(self.cost + other.cost, 9)
-        self.masked += other.masked
-        self.failed += other.failed
-        self.planned += other.planned
 
 
 def dollars(amount: float) -> str:

@@ -2,10 +2,10 @@
 
 import gc
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
+from typing import NamedTuple, Self
 
 from fga.agents import SYNTHESIS
 from fga.agents.prompts import build_pattern
@@ -20,8 +20,7 @@ from fga.concurrency import aside, together
 from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
-from fga.ledger.dates import dating
-from fga.masking import Masker, given_away
+from fga.masking import given_away
 from fga.readers.folders import InputFile
 from fga.report import output_folder
 from fga.settings import SHAPING
@@ -34,27 +33,67 @@ INDEX = "INDEX.md"
 _Reporter = Callable[[InputFile | None, Result | InputError], object]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What is kept of a document once it is done, which is little: a batch's memory stays flat."""
 
     document: InputFile
     status: str
     note: str
+    usage: Usage
     session: str | None = None
+
+    @classmethod
+    def of(cls, document: InputFile, result: Result | InputError) -> Self:
+        if isinstance(result, InputError):
+            return cls(document, "skipped", result.message.replace(str(document.path), document.name), Usage())
+        topics = shorten("; ".join(dimension.title for dimension in result.dimensions), 120)
+        return cls(document, result.status, topics, result.usage, result.session.name if result.session else None)
 
     @property
     def has_result(self) -> bool:
         return self.status not in ("skipped", "failed")
 
+    @property
+    def gap(self) -> str:
+        return f"{self.document.name} is left out: {self.note if self.status == 'skipped' else 'its analysis failed.'}"
+
 
 async def analyze_all(
-    request: Request,
-    documents: Sequence[InputFile],
-    output: Path | None,
-    report: _Reporter,
+    request: Request, documents: Sequence[InputFile], output: Path | None, report: _Reporter
 ) -> list[Outcome]:
     """Analyze each document, then write the index. `report` gets each result, and the combined one with None."""
+    settings = request.settings
+    _check(request, documents)
+    sources = Documents(request)
+    request = await sources.survey(documents)
+    if settings.ledger:
+        others = (each for each in documents if each.path.resolve() != settings.ledger.resolve())
+        documents = sorted(others, key=sources.date)
+    if request.pool.budget.wants_forecast:
+        forecast = Usage()
+        for outcome in await _each(request.as_rehearsal(), documents, sources, None, lambda *_: None):
+            forecast.add(outcome.usage)
+        forecast.add(combining(request, len(documents) if forecast.planned else 0))
+        request.pool.budget.approve(forecast)
+    output = None if settings.dry_run else output
+    publishing.prepare(settings, output)
+    request.pool.is_batch = len(documents) > 1
+    outcomes = await _each(request, documents, sources, output, report)
+    files = {}
+    if sessions := [each.session for each in outcomes if each.session and each.has_result]:
+        request.store.make_current(sessions[-1])
+        if settings.combine:
+            gaps = [sources.masker.without_secrets(each.gap) for each in outcomes if not each.has_result]
+            combined = await _combine(request, sessions, gaps)
+            files[names.REPORT] = combined.text
+            report(None, combined)
+    if output and any(each.has_result for each in outcomes):  # a typo or an outage must not cost the last results
+        files[INDEX] = sources.masker.without_secrets(_index(outcomes, combined=bool(files)))
+        output_folder.publish(output, files, [each.document.folder for each in outcomes if each.status != "skipped"])
+    return outcomes
+
+
+def _check(request: Request, documents: Sequence[InputFile]) -> None:
     settings = request.settings
     preflight.check(request)
     preflight.spare_inputs(settings.report, (document.path for document in documents))
@@ -66,55 +105,19 @@ async def analyze_all(
         raise InputError("--date takes one document.", "Put each one's date in its name, as in 2026-03-04-sync.txt.")
     if settings.report and not settings.combine:
         raise InputError("--report takes one report, and several documents have one each.", "Add --combine, or use -o.")
-    sources = Documents(request)
-    request = await sources.survey(documents)
-    if settings.ledger:
-        others = (each for each in documents if each.path.resolve() != settings.ledger.resolve())
-        documents = sorted(others, key=lambda each: _date_of(each, sources))
-    if request.pool.budget.wants_forecast:
-        rehearsal, forecast = request.as_rehearsal(), Usage()
-
-        def add(_: object, result: Result | InputError) -> None:
-            forecast.add(result.usage if isinstance(result, Result) else Usage())
-
-        await _each(rehearsal, documents, sources.source, None, add)
-        forecast.add(combining(request, len(documents) if forecast.planned else 0))
-        request.pool.budget.approve(forecast)
-    output = None if settings.dry_run else output
-    publishing.prepare(settings, output)
-    request.pool.is_batch = len(documents) > 1
-    outcomes = await _each(request, documents, sources.source, output, report)
-    await _conclude(request, sources.masker, outcomes, output, report)
-    return outcomes
 
 
 async def _each(
-    request: Request,
-    documents: Sequence[InputFile],
-    source_of: Callable[[InputFile], Source],
-    output: Path | None,
-    report: _Reporter,
+    request: Request, documents: Sequence[InputFile], sources: Documents, output: Path | None, report: _Reporter
 ) -> list[Outcome]:
     outcomes: dict[InputFile, Outcome] = {}
     waiting = iter(documents)
 
     async def work() -> None:
         for document in waiting:
-            try:
-                source = await aside(partial(source_of, document))
-                result = await _analyze(request, source, document.path, output and output / document.folder)
-            except Exception as raised:
-                error = _documents_fault(raised, document)
-                outcomes[document] = Outcome(
-                    document, "skipped", error.message.replace(str(document.path), document.name)
-                )
-                report(document, error)
-            else:
-                topics = shorten("; ".join(dimension.title for dimension in result.dimensions), 120)
-                outcomes[document] = Outcome(
-                    document, result.status, topics, result.session.name if result.session else None
-                )
-                report(document, result)
+            result = await _attempt(request, document, sources, output and output / document.folder)
+            outcomes[document] = Outcome.of(document, result)
+            report(document, result)
             request.pool.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
             if len(outcomes) % 50 == 0:
                 gc.collect()  # finished documents are cycles, which the command would otherwise let pile up
@@ -125,32 +128,17 @@ async def _each(
     return [outcomes[document] for document in documents]
 
 
-async def _conclude(
-    request: Request,
-    masker: Masker,
-    ordered: Sequence[Outcome],
-    output: Path | None,
-    report: _Reporter,
-) -> None:
-    """Write the report across all documents, if one is wanted, and the index."""
-    settings = request.settings
-    sessions = [outcome.session for outcome in ordered if outcome.session and outcome.has_result]
-    files = {INDEX: masker.without_secrets(_index(ordered, combined=settings.combine and bool(sessions)))}
-    if sessions:
-        request.store.make_current(sessions[-1])
-        if settings.combine:
-            gaps = [
-                f"{each.document.name} is left out: {each.note if each.status == 'skipped' else 'its analysis failed.'}"
-                for each in ordered
-                if not each.has_result
-            ]
-            combined = await _combine(request, sessions, list(map(masker.without_secrets, gaps)))
-            files |= {names.REPORT: combined.text}
-            report(None, combined)
-    if output and any(outcome.has_result for outcome in ordered):  # a typo or an outage must not cost the last results
-        output_folder.publish(
-            output, files, [outcome.document.folder for outcome in ordered if outcome.status != "skipped"]
-        )
+async def _attempt(request: Request, file: InputFile, sources: Documents, output: Path | None) -> Result | InputError:
+    """Even a bug that one file brings out must not cost the others. What would fail them all is raised."""
+    try:
+        return await _analyze(request, await aside(partial(sources.source, file)), file.path, output)
+    except InputError as error:
+        return error
+    except (FgaError, OSError):
+        raise
+    except Exception as error:
+        hint = "Please report it, with the output of `fga analyze --debug` on that file alone."
+        return InputError(f"{file.path}: unexpected {type(error).__name__}: {error}.", hint)
 
 
 def combining(request: Request, documents: int) -> Usage:
@@ -162,26 +150,10 @@ def combining(request: Request, documents: int) -> Usage:
     return replace(request.pool.budget.expected(call), calls=0, planned=1)
 
 
-def _date_of(document: InputFile, sources: Documents) -> str:
-    with suppress(Exception):  # it is raised again, and reported, when the document's turn comes
-        return dating(sources.source(document), document.path, None)[0]
-    return ""
-
-
-def _documents_fault(error: Exception, document: InputFile) -> InputError:
-    """Even a bug that one file brings out must not cost the others. What would fail them all is raised again."""
-    if isinstance(error, InputError):
-        return error
-    if isinstance(error, FgaError | OSError):
-        raise error
-    hint = "Please report it, with the output of `fga analyze --debug` on that file alone."
-    return InputError(f"{document.path}: unexpected {type(error).__name__}: {error}.", hint)
-
-
 async def _analyze(request: Request, source: Source, file: Path, output: Path | None) -> Result:
     """In the session that this document already has, if nothing that shapes its report has changed."""
-    settings = replace(request.settings, report=None)  # that file is for the combined report
-    request = replace(request, settings=settings)
+    request = request.with_settings(report=None)  # that file is for the combined report
+    settings = request.settings
     agents = [request.catalogue[name] for name in (*request.catalogue.defined, *settings.agents)]
     fingerprint = digest(
         source.name,
@@ -198,7 +170,7 @@ async def _analyze(request: Request, source: Source, file: Path, output: Path | 
     if not is_fresh and (name := request.pool.cache.session(fingerprint)):
         return await lifecycle.reopen(request, name, output)
     if settings.combine and settings.name:  # that label alone is the combined session's
-        request = replace(request, settings=replace(settings, name=f"{PurePath(source.name).stem} in {settings.name}"))
+        request = request.with_settings(name=f"{PurePath(source.name).stem} in {settings.name}")
     return await lifecycle.analyze(request, source, output, file=file, current=False, fingerprint=fingerprint)
 
 

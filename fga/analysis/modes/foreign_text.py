@@ -1,7 +1,6 @@
 """Check a text that fga did not write, in a session whose one output is that text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -47,7 +46,7 @@ def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) ->
 
 async def check(request: Request, summary: Source, sources: Sequence[Source], *, current: bool) -> Result:
     label = request.settings.name or f"check {PurePath(summary.name).stem}"
-    request = replace(request, settings=replace(request.settings, name=label))
+    request = request.with_settings(name=label)
     draft = drafts.drafted(request, sources)
     summary, state = draft.masker.source(summary), draft.session.state
     topic_ids = topics.one_for_each_source(draft)

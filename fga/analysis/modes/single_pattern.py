@@ -49,7 +49,7 @@ async def apply(
     [name] = request.settings.agents
     subject = topics.title_of(request.masker().source(sources[0]))
     label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
-    request = replace(request, settings=replace(request.settings, name=label, check=check))
+    request = request.with_settings(name=label, check=check)
     draft = drafts.drafted(request, sources)
     read = topics.one_for_each_source(draft)
     draft.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]

@@ -1,6 +1,5 @@
 """Work in a session that is made first and run later: `session create`, `fga run` and an MCP chat."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from fga.agents import SYNTHESIS
@@ -45,7 +44,7 @@ async def run(request: Request, session: Session, output: Path | None) -> Result
     if request.overrides.anything or pending:
         workflow.fingerprint = None
     if session.state.steps and not (pending or request.overrides.agents or session.state.review):
-        request = replace(request, settings=replace(request.settings, check=request.settings.check or "rules"))
+        request = request.with_settings(check=request.settings.check or "rules")
     job = Job(request, session)
     await require_affordable(job)
     publishing.prepare(request.settings, output)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from zlib import crc32
 
 from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
@@ -10,16 +11,17 @@ from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_to
 from fga.agents.selection import select_context
 from fga.analysis import follow_up
 from fga.analysis.job import Job
-from fga.analysis.steps import edits, freshness, shared_history
+from fga.analysis.preflight import IN_PARTS
+from fga.analysis.steps import freshness
 from fga.analysis.steps.reading import Reading
 from fga.calls.splitting import size
 from fga.concurrency import together
-from fga.engines.base import CallError
+from fga.engines.base import CallError, TooLongError
 from fga.errors import FgaError
 from fga.events import Event
 from fga.store import names
 from fga.store.session.schema import Step
-from fga.text import plural
+from fga.text import digest, plural
 from fga.topics import Dimension
 
 _CARRIED_SECTION = re.compile(r"^## (Decisions|Tasks|Open questions|Follow-ups)$", re.MULTILINE)
@@ -102,7 +104,7 @@ class Execution:
         job.worked.add(step.agent)
         self._session.log_selection(step)
         # After a failure, the file of an earlier output stays: it may hold the user's own edits.
-        edits.commit(job, {} if output is None else {names.output_path(step.agent): output + "\n"})
+        job.commit({} if output is None else {names.output_path(step.agent): output + "\n"})
 
         parts = f" in {plural(len(step.calls), 'call')}" if len(step.calls) > 1 else ""
         outcome = f"{step.status}. {error}" if error else f"{'done' if reading.paid else 'reused'}{parts}"
@@ -123,9 +125,15 @@ class Execution:
             return [*(Note(self._title(name), inputs[name], crc32(name.encode())) for name in chosen), *topics, *others]
 
         if self._session.info.workflow.strategy == "full" and not reading.model.quotes:
-            output = await shared_history.read(job, step, reading, await self._inputs(step), topics)
-            if output is not None:
-                return output
+            inputs = await self._inputs(step)
+            before = [each for each in self._steps.values() if each.agent in inputs]
+            # A history is no use once an output in it has been edited, or was written outside it.
+            if all(each.shared_output == digest(inputs[each.agent]) for each in before):
+                with suppress(TooLongError):
+                    output = await reading.after(before, step, topics)
+                    step.shared_output = digest(output.strip())
+                    return output
+                raise CallError("The one history of --strategy full has outgrown the context limit.", IN_PARTS)
         return await reading.alone(job.passages(step.dimensions), earlier)
 
     def _brief(self, agent: Agent) -> Brief:

@@ -16,6 +16,7 @@ from fga.engines.base import Call, Model, TooLongError
 from fga.messages import Message, Role
 from fga.replies.citations import Numbering
 from fga.sources import Passage, Span
+from fga.store.session.schema import Step
 
 PART = 8000
 """The most tokens in a part of a long document. It is read well, and an edit repeats little."""
@@ -59,12 +60,26 @@ class Reading:
             self.warning = f"The results for the parts of {self.agent.name} could not be merged, so all are listed."
         return text
 
-    async def after(
-        self, history: Sequence[Message], pieces: Sequence[Piece], text: str, numbering: Numbering | None
-    ) -> str:
-        """Read in the session's own fabric session, after a history."""
-        call = replace(self._call(pieces, text, "whole"), history=tuple(history))
-        return await self._send(replace(call, fabric_session=self._job.fabric_session(None)), numbering, last=True)
+    async def after(self, before: Sequence[Step], step: Step, notes: Sequence[Note]) -> str:
+        """The `full` strategy: the agents run in turn in one history, and each adds only what is not in it yet."""
+        job, readers = self._job, self._job.session.state.readers
+        numbers_passages = len(readers) > 1 or all(job.request.catalogue[each.agent].cites for each in readers)
+        numbering = Numbering(job.sources)
+        history: list[Message] = []
+        seen: set[str] = set()
+        for earlier in before:
+            history += job.session.transcript(earlier.agent).messages()
+            for passage in job.passages(set(earlier.dimensions) - seen) if numbers_passages else ():
+                numbering.number(passage)
+            seen.update(earlier.dimensions)
+        pieces: list[Piece] = [*job.passages(set(step.dimensions) - seen), *notes]
+        numbered = numbers_passages or self.agent.cites
+        text = build_input(pieces, numbering, numbered=numbered)
+        if history:
+            text = f"The passages and the outputs earlier in this conversation are input too.\n\n{text}".strip()
+        call = self._call(pieces, text, "whole")
+        call = replace(call, history=tuple(history), fabric_session=job.fabric_session(None))
+        return await self._send(call, numbering if numbered else None, last=True)
 
     async def _rewrite(self, passages: Sequence[Passage], span: Span) -> str:
         """The bare text, since whatever is added to it would come back in the result."""

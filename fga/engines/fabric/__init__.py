@@ -12,25 +12,8 @@ from fga.engines.fabric.sessions import continued, session_files, session_name, 
 
 if TYPE_CHECKING:
     from fga.agents.catalogue import InstalledPattern
-    from fga.engines.fabric.engine import FabricEngine as FabricEngine
+    from fga.engines.fabric.engine import FabricEngine
 
-__all__ = [
-    "INSTALL_HINT",
-    "NAME",
-    "PAGE_SERVICE",
-    "VIDEO_SERVICE",
-    "connect",
-    "continued",
-    "fetch_page",
-    "fetch_video",
-    "is_set_up",
-    "patterns",
-    "preamble",
-    "session_files",
-    "session_name",
-    "users_turns",
-    "write_session",
-]
 NAME = "fabric"
 
 

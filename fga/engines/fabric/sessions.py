@@ -47,21 +47,17 @@ def write_session(name: str, messages: Sequence[Message]) -> None:
     write_atomically(path_of(name), orjson.dumps([mark, *map(to_fabric, messages)]))
 
 
-def users_turns(name: str) -> list[Message]:
-    """What plain `fabric --session` has added since fga last wrote the session."""
-    return _added(path_of(name))
-
-
 def continued(files: Iterable[str], since: float) -> bool:
     """Whether the user has added a turn to any of these sessions since a moment."""
     with suppress(OSError):
-        return any(os.stat(file).st_mtime > since and _added(Path(file)) for file in files)
+        return any(os.stat(file).st_mtime > since and users_turns(Path(file).stem) for file in files)
     return False
 
 
-def _added(path: Path) -> list[Message]:
+def users_turns(name: str) -> list[Message]:
+    """What plain `fabric --session` has added since fga last wrote the session."""
     try:
-        entries = orjson.loads(path.read_bytes())
+        entries = orjson.loads(path_of(name).read_bytes())
         if entries and (mark := _MARK.fullmatch(entries[0].get("content", ""))):
             entries = entries[1 + int(mark[1]) :]
         messages, is_ours = [], False
