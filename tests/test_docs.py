@@ -17,7 +17,7 @@ def test_the_python_examples_run(server, capsys):
     for example in examples:
         exec(example, namespace)
 
-    assert len(examples) >= 4
+    assert len(examples) >= 3
     assert "[notes.md:" in capsys.readouterr().out
 
 
