@@ -65,7 +65,7 @@ def parse(reply: str, count: int, types: Iterable[str]) -> dict[int, Label]:
     """The label for each passage number from 1 to `count` that the reply gives one. Empty if unusable."""
     labels: dict[int, Label] = {}
     offered = {_spelling(kind): kind for kind in types}
-    for entry in _entries(reply):
+    for entry in (each for each in objects(reply) if "passages" in each):
         title = entry.get("title")
         if not isinstance(title, str) or not printable(title).strip():
             continue
@@ -80,8 +80,8 @@ def _spelling(kind: str) -> str:
     return re.sub(r"[\W_]+", "", kind.casefold())
 
 
-def _entries(reply: str) -> Iterator[dict[str, Any]]:
-    """Every whole topic object, wherever it is: in a fence, in prose, or in a list that was cut off."""
+def objects(reply: str) -> Iterator[dict[str, Any]]:
+    """Every whole JSON object, wherever it is: in a fence, in prose, or in a list that was cut off."""
     decoder = json.JSONDecoder(strict=False)
     reply = re.sub(r",\s*(?=[\]}])", "", reply)
     for opening in re.finditer(r'\{\s*"', reply):
@@ -89,8 +89,7 @@ def _entries(reply: str) -> Iterator[dict[str, Any]]:
             value, _ = decoder.raw_decode(reply, opening.start())
         except (ValueError, RecursionError):
             continue
-        if "passages" in value:
-            yield value
+        yield value
 
 
 def _numbers(value: object, count: int) -> Iterator[int]:
