@@ -35,11 +35,6 @@ def _built_in() -> dict[str, Agent]:
     }
 
 
-@cache
-def _rewriting() -> list[str]:
-    return (_HERE / "rewriting.txt").read_text("utf-8").splitlines()
-
-
 @dataclass(frozen=True)
 class InstalledPattern:
     path: Path
@@ -129,14 +124,11 @@ class Catalogue:
 
     def _from_fabric(self, name: str) -> dict[str, Any]:
         installed = self._installed[name]
-        fields = _from_file(installed.path) | {
-            "installed_as": installed.path.parent.name,
-            "origin": "fabric",
-            "cites": False,
-            "routed": False,
-        }
+        fields = _from_file(installed.path) | {"origin": "fabric", "cites": False, "routed": False}
+        fields["installed_as"] = installed.path.parent.name
         fields["description"] = installed.description or fields["description"]
-        return fields | {"parts": "join" if name in _rewriting() else "merge"}
+        rewrites = name in (_HERE / "rewriting.txt").read_text("utf-8").splitlines()
+        return fields | {"parts": "join" if rewrites else "merge"}
 
 
 def is_built_in(pattern: str) -> bool:

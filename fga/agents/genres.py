@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 from fga.errors import InputError, suggestion
@@ -17,6 +16,7 @@ GENRES = (*PROSE, "configuration", "log")
 MERGED = ("incident", "log", MIXED, "meeting", "configuration", "article")
 """Which outline leads where documents of several kinds are merged: logs and a post-mortem make one incident."""
 
+_OUTLINES = Path(__file__).with_name("outlines")
 _HEADINGS = {
     "incident": r"post.?mortem|incident|outage|timeline|impact|root cause|lessons|detection|resolution|mitigation",
     "meeting": r"minutes|attendees|participants|apologies|^present$|agenda|other business|matters arising",
@@ -56,12 +56,7 @@ def outline(name: str, own: Mapping[str, str]) -> str:
     if name not in (*own, *GENRES):
         known = [*GENRES, *own]
         raise InputError(f"There is no outline '{name}'.", suggestion(name, known) or f"Try: {', '.join(known)}.")
-    return own[name].strip() if name in own else _built_in(name)
-
-
-@cache
-def _built_in(name: str) -> str:
-    return (Path(__file__).parent / "outlines" / f"{name}.md").read_text("utf-8").strip()
+    return own[name].strip() if name in own else (_OUTLINES / f"{name}.md").read_text("utf-8").strip()
 
 
 def _share(dimensions: Sequence[Dimension], types: set[str]) -> float:

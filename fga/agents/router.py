@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from fga.agents import rules
 from fga.agents.agent import Agent, Cue
@@ -29,24 +28,24 @@ class Domain:
     reason: str
 
 
-@dataclass(frozen=True)
-class _Signs:
-    agent: Agent
-    density: float
-    decisive: bool
-
-
-def classify(segment: Segment, agents: Iterable[Agent]) -> Readership:
+def classify(segment: Segment, agents: Sequence[Agent]) -> Readership:
     """Who should read a segment. Nothing else is consulted, so an edit elsewhere never changes that."""
-    signs = _signs(segment, agents)
-    enough = max([_CLAIM, *(each.density * _SHARED_CLAIM for each in signs)])
-    kind = next((each.agent.domain for each in signs if each.density >= enough and each.agent.domain), GENERAL)
-    return _readership([each.agent for each in signs if each.density >= enough or each.decisive], kind)
+    specialists = [(agent, _density(agent, segment)) for agent in agents if agent.is_specialist]
+    specialists.sort(key=lambda each: -each[1])
+    enough = max([_CLAIM, *(density * _SHARED_CLAIM for _, density in specialists)])
+    claiming = [agent for agent, density in specialists if density >= enough]
+    return confirm(segment, next((agent.domain for agent in claiming if agent.domain), GENERAL), agents, claiming)
 
 
-def confirm(segment: Segment, kind: str, agents: Iterable[Agent]) -> Readership:
-    """The model's type for a segment. A decisive sign such as a CVE id adds a reader, and replaces none."""
-    return _readership([each.agent for each in _signs(segment, agents) if each.decisive], kind)
+def confirm(segment: Segment, kind: str, agents: Sequence[Agent], claiming: Sequence[Agent] = ()) -> Readership:
+    """The readers of a segment of this type. A decisive sign such as a CVE id adds one, and replaces none."""
+
+    def is_certain(agent: Agent) -> bool:
+        """An agent with no cues has only its keywords to be found by, so enough of those are decisive."""
+        return _has_evidence(agent, segment.passages) if agent.cues else _density(agent, segment) >= _CLAIM
+
+    others = (agent for agent in agents if agent.keywords and agent.domain != kind)
+    return Readership(kind, tuple(sorted(each.keywords[0] for each in others if each in claiming or is_certain(each))))
 
 
 def domain_of(dimensions: Sequence[Dimension]) -> Domain:
@@ -73,14 +72,11 @@ def choose(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list[str
 def called_for(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list[str]:
     """The agents that join a writer who reads everything: the user's own that match, and those with hard evidence."""
 
-    def has_evidence(agent: Agent, passage: Passage) -> bool:
-        return any(_evidence(cue, [passage], searchable(passage.text)) for cue in agent.cues if cue.decisive)
-
     def is_called_for(agent: Agent) -> bool:
         read = [dimension for dimension in dimensions if agent.reason_to_read(dimension)]
         if not is_built_in(agent.pattern):
             return bool(read)
-        return any(has_evidence(agent, passage) for dimension in read for passage in dimension.passages)
+        return any(_has_evidence(agent, dimension.passages) for dimension in read)
 
     return [agent.name for agent in agents if agent.routed and is_called_for(agent)]
 
@@ -91,47 +87,37 @@ def unclaimed(dimensions: Sequence[Dimension], agents: Sequence[Agent]) -> list[
     return [each for each in dimensions if each.type.casefold() not in domains]
 
 
-def _readership(readers: Sequence[Agent], kind: str) -> Readership:
-    tags = sorted(keyword for agent in readers if agent.domain != kind for keyword in agent.keywords[:1])
-    return Readership(kind, tuple(tags))
+def _has_evidence(agent: Agent, passages: Sequence[Passage]) -> bool:
+    """Code that merely looks like settings, such as a program's output, is no evidence."""
+    return any(
+        (cue.match and cue.match.search(searchable(passage.text))) or (cue.rules and rules.check(passage))
+        for cue in agent.cues
+        if cue.decisive
+        for passage in passages
+    )
 
 
-def _signs(segment: Segment, agents: Iterable[Agent]) -> list[_Signs]:
-    """What points to each specialist, strongest first."""
+def _density(agent: Agent, segment: Segment) -> float:
+    """The signs that point to a specialist, for each term."""
     lower = searchable(segment.text)
     is_dialogue = len(SPEAKER.findall(segment.text[:3000])) > 3
-    signs = []
-    for agent in (agent for agent in agents if agent.is_specialist):
-        matches = [(cue, _matches(cue, segment, lower)) for cue in agent.cues if cue.weight]
-        weight = sum(count * ((is_dialogue and cue.weight_in_dialogue) or cue.weight) for cue, count in matches)
-        keywords = [min(3, uses) for keyword in agent.keywords if (uses := _uses(keyword, segment, lower))]
-        # One word of a long list is chance: the "security deposit" of a lease, the "password" of the guest wifi.
-        if weight or len(keywords) > 1 or len(agent.keywords) < 5:
-            weight += sum(keywords)
-        density = weight / (segment.terms.total() + 20)
-        # An agent with no cues has only its keywords to be found by, so enough of those are decisive.
-        certain = (
-            count and cue.decisive and (not cue.rules or _evidence(cue, segment.passages, lower))
-            for cue, count in matches
-        )
-        decisive = any(certain) if agent.cues else density >= _CLAIM
-        signs.append(_Signs(agent, density, decisive))
-    return sorted(signs, key=lambda each: -each.density)
+    matches = ((cue, _matches(cue, segment, lower)) for cue in agent.cues if cue.weight)
+    weight = sum(count * ((is_dialogue and cue.weight_in_dialogue) or cue.weight) for cue, count in matches)
+    keywords = [min(3, uses) for keyword in agent.keywords if (uses := _uses(keyword, segment, lower))]
+    # One word of a long list is chance: the "security deposit" of a lease, the "password" of the guest wifi.
+    if weight or len(keywords) > 1 or len(agent.keywords) < 5:
+        weight += sum(keywords)
+    return weight / (segment.terms.total() + 20)
 
 
 def _uses(keyword: str, segment: Segment, lower: str) -> int:
-    if stems := _stems(keyword):
+    if stems := tuple(subject_terms(keyword.lower())):
         if not all(stem in segment.terms for stem in stems):
             return 0
         if len(stems) == 1:
             return segment.terms[stems[0]]
     keyword = keyword.lower()
     return len(re.findall(rf"(?<![a-z]){re.escape(keyword)}s?(?![a-z])", lower)) if keyword in lower else 0
-
-
-@cache
-def _stems(keyword: str) -> tuple[str, ...]:
-    return tuple(subject_terms(keyword.lower()))
 
 
 def _matches(cue: Cue, segment: Segment, lower: str) -> float:
@@ -146,11 +132,6 @@ def _matches(cue: Cue, segment: Segment, lower: str) -> float:
         count += sum(passage.is_code and _is_settings(passage.text) for passage in segment.passages) * 3
         count += len(rules.check(replace(segment.passages[0], end=segment.passages[-1].end)))
     return count
-
-
-def _evidence(cue: Cue, passages: Sequence[Passage], lower: str) -> bool:
-    """Code that merely looks like settings, such as a program's output, is no evidence."""
-    return bool(cue.match and cue.match.search(lower)) or (cue.rules and any(map(rules.check, passages)))
 
 
 def _is_settings(code: str) -> bool:

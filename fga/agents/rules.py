@@ -29,7 +29,7 @@ _NAME = regex(
 )
 _LONGEST_NAME = 100
 _NEAR = 1000
-"""How far from one of its words a rule looks."""
+"""How far a stanza is read on each side of a setting."""
 
 
 @dataclass(frozen=True)
@@ -86,43 +86,19 @@ def check(passage: Passage) -> list[RiskySetting]:
 
 def _find(source: Source) -> Iterator[_Found]:
     """The whole source is read at once, since a cut between passages may part a setting from its stanza."""
-    lower = source.text.replace("İ", "I").lower()  # the one letter that grows in lower case
-    uses = {rule: _uses(rule.words, lower) for rule in _rules()}
+    live, lower = _without_comments(source.text), source.text.lower()
     # A secret in a log or a conversation is masked, but it is no setting.
-    secrets = find_masked_too(source.text) if source.kind == "text" else []
-    if not secrets and not any(uses.values()):
-        return
-    live = _without_comments(source.text)
-    for start, end in _names_of(secrets, live):
+    for start, end in _names_of(find_masked_too(source.text) if source.kind == "text" else [], live):
         yield start, end, _WRITTEN_SECRET
-    for rule, offsets in uses.items():
-        for start, end in _lines_around(offsets, live):
-            for match in _compiled(rule.match).finditer(live, start, end):
-                if not rule.within or _compiled(rule.within).match(_stanza(live, match.start())):
-                    yield match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()), rule
+    for rule in (rule for rule in _rules() if any(word in lower for word in rule.words)):
+        for match in _compiled(rule.match).finditer(live):
+            if not rule.within or _compiled(rule.within).match(_stanza(live, match.start())):
+                yield match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()), rule
 
 
 def _without_comments(text: str) -> str:
     """Spaces stand in for them, so that offsets hold."""
     return _COMMENT.sub(lambda found: ("\n" if found[0][0] == "\n" else "").ljust(len(found[0])), "\n" + text)[1:]
-
-
-def _uses(words: Iterable[str], lower: str) -> list[int]:
-    return sorted(use.start() for word in words if word in lower for use in re.finditer(re.escape(word), lower))
-
-
-def _lines_around(offsets: list[int], text: str) -> list[tuple[int, int]]:
-    """Stretches of whole lines, apart from each other, that hold all that is near the offsets."""
-    stretches: list[tuple[int, int]] = []
-    for offset in offsets:
-        done = stretches[-1][1] if stretches else 0
-        if offset + _NEAR > done:
-            start = text.rfind("\n", done, max(done, offset - _NEAR)) + 1
-            end = text.find("\n", offset + _NEAR) % (len(text) + 1)
-            stretches.append((start if start or not stretches else stretches.pop()[0], end))
-        if stretches[-1][1] == len(text):
-            break
-    return stretches
 
 
 def _stanza(text: str, offset: int) -> str:

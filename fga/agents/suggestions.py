@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,10 +48,11 @@ def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
     text = prose if len(prose) * 3 > len(start.text) else start.text
     reasons: dict[str, str] = {}
     for table in tomllib.loads(Path(__file__).with_name("suggestions.toml").read_text("utf-8")).values():
-        if table.get("genre", "") == genre or _count(table.get("signs", ()), text) >= table.get("needs", 2):
-            reasons |= {
-                name: table["reason"] for name in table["patterns"] if name in catalogue and name not in reasons
-            }
+        signs = [sign for sign in table.get("signs", ()) if re.search(sign, text, re.IGNORECASE | re.MULTILINE)]
+        if table.get("genre", "") == genre or len(signs) >= table.get("needs", 2):
+            for name in table["patterns"]:
+                if name in catalogue:
+                    reasons.setdefault(name, table["reason"])
     return [Suggestion(name, reason, catalogue[name].description) for name, reason in list(reasons.items())[:FEW]]
 
 
@@ -62,7 +62,3 @@ def readable(catalogue: Catalogue) -> list[Agent]:
         with suppress(InputError, OSError):  # one unreadable pattern must not hide the others
             agents.append(catalogue[name])
     return agents
-
-
-def _count(signs: Sequence[str], text: str) -> int:
-    return sum(bool(re.search(sign, text, re.IGNORECASE | re.MULTILINE)) for sign in signs)
