@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, count
 
 from fga.checks.claims import QUOTATION, Claim, claims_in
 from fga.checks.corpus import Corpus
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
-from fga.checks.narrowing import places_of, spans_of
-from fga.checks.sentences import Sentence, sentences_of
+from fga.checks.sentences import Sentence, sentences_of, spans_of
 from fga.checks.support import quoted
 from fga.checks.verdicts import CHECKER, Review, Verdict
 from fga.checks.wording import language_of
@@ -32,7 +31,7 @@ from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
 from fga.replies.finding import Check, Evidence, Finding
 from fga.replies.parsing import Grain, joined, parse
-from fga.replies.places import Places
+from fga.replies.places import Places, places_of
 from fga.sources import Source, Span
 from fga.text.sentences import SENTENCE_END
 from fga.text.terms import key_terms
@@ -47,15 +46,14 @@ class Checker:
     def __init__(self, sources: Iterable[Source]) -> None:
         self.sources = list(sources)
         self.places = Places(self.sources)
-        self._split = cache(sentences_of)
-        self._corpora: dict[tuple[Span, ...] | None, Corpus] = {}
+        self._corpus = cache(partial(Corpus, split=cache(sentences_of)))
+        self._everything = self._corpus(tuple(Span(source, 0, len(source.text)) for source in self.sources))
 
     def spans_at(self, place: str) -> list[Span]:
         return self.places.spans_at(place)
 
     def sentences_in(self, spans: Iterable[Span]) -> list[Sentence]:
-        corpus = self._corpus(None)
-        return list(dict.fromkeys(sentence for span in spans for sentence in corpus.within(span)))
+        return list(dict.fromkeys(sentence for span in spans for sentence in self._everything.within(span)))
 
     def pointed_at(self, verdict: Verdict) -> list[Sentence]:
         """The sentences that a verdict quotes. Where it misquotes, or only names a passage, the likeliest one."""
@@ -63,7 +61,7 @@ class Checker:
         named = list(chain(*passages))
         found: list[Sentence] = []
         for quote in (piece for each in verdict.quotes for piece in SENTENCE_END.split(each) if piece):
-            options = quoted(quote, named) or quoted(quote, self._corpus(None).leads(key_terms(quote)))
+            options = quoted(quote, named) or quoted(quote, self._everything.leads(key_terms(quote)))
             found += options[0] if options else ()
         wanted = set(key_terms(" ".join([*verdict.quotes, verdict.reason, verdict.correction])))
         best = (max(each, key=lambda sentence: len(sentence.terms & wanted)) for each in passages)
@@ -80,7 +78,7 @@ class Checker:
         is_foreign: bool = False,
     ) -> Document:
         """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there."""
-        corpus = self._corpus(given)
+        corpus = self._everything if given is None else self._corpus(tuple(given))
         language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
         verdicts = review.verdicts if review else {}
         ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in count(first_id))
@@ -132,13 +130,6 @@ class Checker:
         if verdict:
             return replace(statement, standing="confirmed" if finding.verdict else "advice")
         return replace(statement, standing="unjudged") if verdicts and not statement.is_carried else statement
-
-    def _corpus(self, given: Sequence[Span] | None) -> Corpus:
-        spans = None if given is None else tuple(given)
-        if spans not in self._corpora:
-            whole = [Span(source, 0, len(source.text)) for source in self.sources]
-            self._corpora[spans] = Corpus(whole if spans is None else spans, self._split)
-        return self._corpora[spans]
 
 
 def _places(statement: Statement) -> Sequence[str]:

@@ -1,23 +1,24 @@
 """Find one finding's evidence, and what the rules are sure is wrong with it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from fga.checks.claims import Claim, without_fix
 from fga.checks.corpus import Corpus
 from fga.checks.figures import figures
-from fga.checks.narrowing import is_short, narrowed
-from fga.checks.sentences import Sentence
+from fga.checks.sentences import Sentence, covering
 from fga.checks.support import Support, stating, support
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
 from fga.text.dates import DATE
 from fga.text.terms import key_terms, terms
 
-NEARBY = 300
-"""Characters by which a citation may miss its support with no other sign that the two belong together."""
-WIDEST = 300
-"""Sentences in one citation beyond which it is searched, not read."""
+SHORT = 900
+"""Characters up to which a citation stays whole: a passage of prose, with some to spare."""
+FEW = 8
+"""The same in sentences, for a list or a block of settings. An exchange in speech needs all its short turns."""
+MOST = 3
+"""Further sentences that are chosen for their words alone."""
 MOST_PROBLEMS = 5
 
 # Words that tell of what was said. They are the writer's, so finding them in the source means nothing.
@@ -45,7 +46,7 @@ class Inquiry:
         words = key_terms(unspelled(f"{without_fix(finding)} {finding.due or ''}"))
         names = set(key_terms(" ".join(self._speakers)))
         self._wanted = [term for term in words if term not in _NARRATION and term not in names] or words
-        self._citations = [self._searched(citation) for citation in cited if citation]
+        self._citations = [citation for citation in cited if citation]
         self.cited = set(chain(*self._citations))
         self._found: list[Sentence] = []
         """The sentences that hold its claims."""
@@ -67,20 +68,22 @@ class Inquiry:
             return chosen  # the rest has no word of the finding, which is its quotation
         for citation in citations:
             if not set(pointed).isdisjoint(citation):
-                chosen += narrowed(citation, self._wanted, chosen, self._speakers, least=3)
-            elif citation[0] in self.cited and is_short(citation):
+                chosen += self._narrowed(citation, chosen, least=3)
+            elif citation[0] in self.cited and _is_short(citation):
                 chosen += citation
             elif not pointed:
-                chosen += narrowed(citation, self._wanted, chosen, self._speakers, least=3 if self._is_pinned else 1)
+                chosen += self._narrowed(citation, chosen, least=3 if self._is_pinned else 1)
         return chosen
 
-    def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:
-        if len(citation) <= WIDEST:
-            return list(citation)
-        first, last = citation[0], citation[-1]
-        leads = self._corpus.leads(self._wanted)
-        inside = [each for each in leads if each.source is first.source and first.number <= each.number <= last.number]
-        return [near for each in inside for near in self._corpus.around(each, NEARBY)] or list(citation[:WIDEST])
+    def _narrowed(self, citation: Sequence[Sentence], found: Collection[Sentence], *, least: int) -> Sequence[Sentence]:
+        """Those `found`, and any that add at `least` so many words. Too many are a small fault, the wrong ones not."""
+        chosen = [each for each in citation if each in found] or list(islice(covering(citation, set(self._wanted)), 1))
+        missing = set(self._wanted).difference(*(each.terms for each in chosen))
+        chosen += islice(covering(citation, missing, least), MOST)
+        # A request is accepted by what follows it, so that is kept if the speaker whom the finding names has no line.
+        is_unanswered = self._speakers and self._speakers.isdisjoint(each.speaker for each in chosen)
+        kept = {each.number + after for each in chosen for after in range(4 if is_unanswered else 1 + each.is_heading)}
+        return [each for each in citation if each.number in kept] or citation
 
     def _rematch(self, text: str) -> None:
         """Cite a finding that has no citation, or whose words are plainly somewhere else."""
@@ -91,7 +94,7 @@ class Inquiry:
 
     def _look_for(self, claim: Claim) -> None:
         pool = list(dict.fromkeys(chain(*self._citations, self._found)))
-        if options := support(claim, pool) or self._nearby(claim) or self._far_off(claim):
+        if options := support(claim, pool) or self._elsewhere(claim):
             best = max(options, key=self._overlap)
             if best and best[0] not in pool and not self._overlap(pool):  # the citation was simply wrong
                 self._citations = []
@@ -100,12 +103,7 @@ class Inquiry:
         elif self._is_sure(claim, pool):
             self.missing.append(claim)
 
-    def _nearby(self, claim: Claim) -> Support:
-        edges = (each for citation in self._citations[:10] for each in (citation[0], citation[-1]))
-        options = stating(claim, [near for each in edges for near in self._corpus.around(each, NEARBY)])
-        return [each for each in options if claim.is_distinct or self._overlap(each, key_terms(claim.text))]
-
-    def _far_off(self, claim: Claim) -> Support:
+    def _elsewhere(self, claim: Claim) -> Support:
         """A value that merely occurs somewhere is no support: its sentence must share words with the finding."""
         own = key_terms(claim.text) or list(terms(claim.text))
         least = 0 if claim.is_telling else 1 if claim.is_distinct or len(self._wanted) < 5 else 2
@@ -122,7 +120,7 @@ class Inquiry:
             return claim.is_exact or (
                 bool(pool) and self._has_another(claim, max(pool, key=lambda each: self._overlap([each])))
             )
-        return bool(self.cited) or not support(claim, self._corpus.with_values)
+        return bool(self.cited) or not support(claim, self._corpus.sentences)
 
     def _has_another(self, claim: Claim, sentence: Sentence) -> bool:
         """Whether it has a date, or digits in the claim's unit, that the finding does not account for."""
@@ -134,3 +132,7 @@ class Inquiry:
     def _overlap(self, sentences: Iterable[Sentence], without: Collection[str] = ()) -> int:
         shared = {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}
         return len(shared.difference(without))
+
+
+def _is_short(citation: Sequence[Sentence]) -> bool:
+    return citation[-1].end - citation[0].start <= SHORT and (len(citation) <= FEW or bool(citation[0].speaker))

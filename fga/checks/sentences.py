@@ -1,13 +1,13 @@
 """A source's sentences: the units that a citation is narrowed to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from fga.checks.figures import Figure, figures
-from fga.checks.number_words import in_digits
+from fga.checks.figures import Figure, figures, in_digits
 from fga.checks.wording import tokens, unspelled
+from fga.replies.places import runs, whole
 from fga.sources import Source, Span
 from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
@@ -39,6 +39,10 @@ class Sentence(Span):
     @cached_property
     def speaker(self) -> str | None:
         return super().speaker
+
+    @property
+    def is_heading(self) -> bool:
+        return self.text.lstrip("# ") in self.headings
 
     @cached_property
     def wording(self) -> tuple[str, ...]:
@@ -101,12 +105,26 @@ def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, in
     return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
 
 
-def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+def unbroken(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
     """Sentences in order, without repeats, in unbroken runs."""
-    found: list[list[Sentence]] = []
-    for sentence in sorted(set(sentences), key=lambda each: (each.source.name, each.number)):
-        if found and (sentence.source, sentence.number - 1) == (found[-1][-1].source, found[-1][-1].number):
-            found[-1].append(sentence)
-        else:
-            found.append([sentence])
-    return found
+    ordered = sorted(set(sentences), key=lambda each: (each.source.name, each.number))
+    return runs(ordered, lambda run, each: (run[-1].source, run[-1].number + 1) == (each.source, each.number))
+
+
+def spans_of(sentences: Iterable[Sentence]) -> list[Span]:
+    """In the order of the source, with neighbours as one span while the speaker stays the same."""
+    return [
+        whole(turn)
+        for neighbours in unbroken(sentences)
+        for turn in runs(neighbours, lambda run, each: each.speaker == run[-1].speaker and not each.source.is_digest)
+    ]
+
+
+def covering(sentences: Sequence[Sentence], wanted: set[str], least: int = 1) -> Iterator[Sentence]:
+    """Each in turn has the most of the `wanted` terms that no earlier one has, and at `least` so many."""
+    while sentences:
+        best = max(sentences, key=lambda sentence: len(sentence.terms & wanted))
+        if len(best.terms & wanted) < least:
+            return
+        yield best
+        wanted = wanted - best.terms

@@ -1,19 +1,19 @@
 """The numbered statements that one call judges, controls among them, and what its reply says of each."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from heapq import nsmallest
 from itertools import cycle, islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from fga.checks.sentences import Sentence
 from fga.checks.verdicts import Verdict
 from fga.errors import FgaError
 from fga.replies.blocks import Statement
 from fga.text import digest, shorten
+from fga.topics.model import objects
 
 MOST_MISSED = 5
 _LONGEST = 400
@@ -21,7 +21,6 @@ _LONGEST = 400
 
 Pointer = Callable[[int], str | None]
 """The place of the passage that has this number in the call."""
-HEADING = "Wording"
 _LENGTH = 70
 """Characters in a sentence that suits: long enough to stand in one place only, and cheap to quote."""
 
@@ -34,52 +33,42 @@ class Sheet:
     def __init__(self, statements: Sequence[Statement], shown: Sequence[Sentence]) -> None:
         """The controls follow from what is `shown`, so a rerun has the same ones and finds its call in the cache."""
         chance = Random(digest([each.text for each in shown[:50]]))
-        self._rows: list[Statement | Control] = list(statements)
-        for control in controls(shown, chance):
+        self._controls = _controls(shown, chance)
+        self._rows = list(statements)
+        for control in self._controls:
             self._rows.insert(chance.randint(0, len(self._rows)), control)
 
     def __str__(self) -> str:
         lines, above = [], ""
         for number, row in enumerate(self._rows, 1):
-            heading = HEADING if isinstance(row, Control) else row.heading or "Text"
+            heading = row.heading or "Text"
             lines += [f"## {heading}"] if heading != above else []
-            lines.append(f"S{number}: {row.words}{'' if isinstance(row, Control) else _hint(row)}")
+            hint = f" (Hint: {'; '.join(row.finding.problems)}.)" if row.finding and row.finding.problems else ""
+            lines.append(f"S{number}: {row.words}{hint}")
             above = heading
         return "\n".join(lines)
 
     def verdicts(self, reply: str, place_of: Pointer) -> dict[str, Verdict]:
         """By the key of each statement that got one."""
+        keys = {str(number): row.key for number, row in enumerate(self._rows, 1)}
         given: dict[str, Verdict] = {}
-        for answer in _objects(reply):
-            with suppress(ValueError):
-                given[str(answer.get("id")).upper().lstrip("S")] = _verdict(answer, place_of)
-        rows = [(row, given.get(str(number))) for number, row in enumerate(self._rows, 1)]
-        tried = [(row.is_true, verdict) for row, verdict in rows if isinstance(row, Control)]
+        for answer in objects(reply):
+            with suppress(KeyError, ValueError):
+                given[keys[str(answer.get("id")).upper().lstrip("S")]] = _verdict(answer, place_of)
+        tried = [(is_true, given.pop(control.key, None)) for control, is_true in self._controls.items()]
         for is_true, verdict in tried:
             if verdict and verdict.verdict not in (("confirmed",) if is_true else ("contradicted", "unsupported")):
                 raise UntrustedError("misjudged statements whose answers fga knows")
         if not all(verdict for _, verdict in tried):
             raise UntrustedError("gave no usable reply")
-        return {row.key: verdict for row, verdict in rows if verdict and isinstance(row, Statement)}
+        return given
 
 
 def missed(reply: str, place_of: Pointer) -> list[Verdict]:
     """What the statements leave out, each as the `reason` of a verdict. Nothing counts that cites no passage."""
-    named = (each | {"verdict": "confirmed", "reason": each["missed"]} for each in _objects(reply) if "missed" in each)
+    named = (each | {"verdict": "confirmed", "reason": each["missed"]} for each in objects(reply) if "missed" in each)
     found = (_verdict(each, place_of) for each in named)
     return [each for each in found if each.reason and each.places][:MOST_MISSED]
-
-
-def _hint(statement: Statement) -> str:
-    problems = statement.finding.problems if statement.finding else ()
-    return f" (Hint: {'; '.join(problems)}.)" if problems else ""
-
-
-def _objects(reply: str) -> Iterator[dict[str, Any]]:
-    """Every JSON object, whether on a line of its own, in a list, in a fence or before a cut."""
-    for opening in re.finditer(r'\{\s*"', reply):
-        with suppress(ValueError, RecursionError):
-            yield json.JSONDecoder(strict=False).raw_decode(reply, opening.start())[0]
 
 
 def _verdict(answer: dict[str, Any], place_of: Pointer) -> Verdict:
@@ -99,25 +88,21 @@ def _verdict(answer: dict[str, Any], place_of: Pointer) -> Verdict:
     )
 
 
-class Control(NamedTuple):
-    words: str
-    is_true: bool
-
-
-def controls(sentences: Sequence[Sentence], chance: Random) -> list[Control]:
+def _controls(sentences: Sequence[Sentence], chance: Random) -> dict[Statement, bool]:
     """Two true and three false. They are about wording, since what a sentence means may be taken back later.
 
     No word of the source is changed, or masking might not know a value that is in it.
     """
     suitable = nsmallest(max(len(sentences) // 4, 5), sentences, key=lambda each: abs(len(each.text) - _LENGTH))
     first, second, denied, priced, credited = islice(cycle(chance.sample(suitable, len(suitable))), 5)
-    return [
-        Control(f"The input contains the words {_quoted(first)}.", True),
-        Control(f"The words {_quoted(second)} occur in the input.", True),
-        Control(f"The words {_quoted(denied)} do not occur in the input.", False),
-        Control(f"Right after {_quoted(priced)}, the input names a fee of {chance.randint(211, 989)} forints.", False),
-        Control(f"The input says that {_someone_else(credited, sentences)} said {_quoted(credited)}.", False),
-    ]
+    answers = {
+        f"The input contains the words {_quoted(first)}.": True,
+        f"The words {_quoted(second)} occur in the input.": True,
+        f"The words {_quoted(denied)} do not occur in the input.": False,
+        f"Right after {_quoted(priced)}, the input names a fee of {chance.randint(211, 989)} forints.": False,
+        f"The input says that {_someone_else(credited, sentences)} said {_quoted(credited)}.": False,
+    }
+    return {Statement((), heading="Wording", words=words): is_true for words, is_true in answers.items()}
 
 
 def _quoted(sentence: Sentence) -> str:

@@ -7,9 +7,8 @@ from datetime import date
 
 from fga.checks import wording
 from fga.checks.claims import Claim
-from fga.checks.figures import Figure, figures
-from fga.checks.number_words import in_digits
-from fga.checks.sentences import Sentence, runs
+from fga.checks.figures import Figure, figures, in_digits
+from fga.checks.sentences import Sentence, unbroken
 from fga.text import regex
 from fga.text.dates import DATE, Day, day_of
 
@@ -45,7 +44,7 @@ def quoted(text: str, sentences: Sequence[Sentence]) -> Support:
     if not (pieces := wording.pieces(text)):
         return [[]]
     uses: list[Support] = [[] for _ in pieces]
-    for run in runs(sentences):
+    for run in unbroken(sentences):
         said = [token for sentence in run for token in sentence.tokens]
         holders = [index for index, sentence in enumerate(run) for _ in sentence.tokens]
         labels = {tuple(wording.tokens(name)) for name in {sentence.speaker for sentence in run} if name}

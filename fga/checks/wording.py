@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from unicodedata import normalize
 
 from fga.masking.placeholders import PLACEHOLDER
@@ -16,9 +15,10 @@ _ASIDES = FILLERS | {"like", "so", "well", "yeah", "okay", "kay"}
 # The name of a tag such as {vocalsound}, a link's address and a time stamp are not part of what was said.
 _UNSAID = regex(r"\{\w+\}|(?<=\])\([^()\s]{1,300}\)|(?<=\w)['’](?=\w)")
 _SPELLED = regex(r"\b(?:[A-Z]_){2,}")
-_TOKEN = r"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%€£¥₹°±≤≥]|{letters}"
 _IDEOGRAPHS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_MAY_BE_UNSPACED = regex("[^\0-\u036f\u2000-\u22ff]")
+_TOKEN = regex(
+    rf"(?<![\w%)+-])[-+](?=\$?\d)|[<>](?==? ?\d)|\d+(?:[.,]\d+)*|[$%€£¥₹°±≤≥{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+"
+)
 _OMISSION = regex(rf"…|\.\.\.|\[[^\[\]]*\]|{PLACEHOLDER}")
 _COMMON_WORDS = {
     "en": "the and of to that with are be for it this not has have by from we you",
@@ -39,15 +39,7 @@ def unspelled(text: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    text = normalize("NFKC", _UNSAID.sub("", text)).replace("\u2212", "-").casefold()
-    return _token(not text.isascii() and bool(_MAY_BE_UNSPACED.search(text))).findall(text)
-
-
-@cache
-def _token(has_ideographs: bool) -> re.Pattern[str]:
-    """Their ranges are slow to compile."""
-    letters = rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+" if has_ideographs else r"[^\W\d_]+"
-    return re.compile(_TOKEN.format(letters=letters))
+    return _TOKEN.findall(normalize("NFKC", _UNSAID.sub("", text)).replace("\u2212", "-").casefold())
 
 
 def pieces(quotation: str) -> list[list[str]]:

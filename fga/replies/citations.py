@@ -4,7 +4,7 @@ Numbers are local to a call, so an edit elsewhere in the input does not change i
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from fga.replies.places import BRACKETED, Places
 from fga.sources import Passage, Source
@@ -60,7 +60,7 @@ class Numbering:
             # A stock pattern's own footnote must not pass for a citation.
             return f"{match['space']}({_listed(match['numbers'])})" if match["numbers"] else match[0]
 
-        return _each_citation(renumber, text)
+        return _CITATION.sub(renumber, text)
 
     def to_places(self, reply: str) -> tuple[str, int]:
         """A reply with places for its numbers, and the count of citations removed as never given."""
@@ -82,16 +82,15 @@ class Numbering:
             numbers = sorted(set(_expand(_listed(match["numbers"]), len(targets))))
             cited = [targets.get(number) for number in numbers]
             # The input's own "[443]", a paper's "Jones [2]" or a footnote's "March.[2]".
-            if (None in cited and match[0].strip(" `") in copied) or _with_word(
-                reply, *match.span("numbers")
-            ) in own_marks:
+            is_copied = None in cited and match[0].strip(" `") in copied
+            if is_copied or _with_word(reply, *match.span("numbers")) in own_marks:
                 return match[0]
             removed += cited.count(None)
             places = dict.fromkeys(_joined(filter(None, cited)))
             space = "" if not places or (reply[match.start() - 1] in "*_(" and not match["space"]) else " "
             return space + " ".join(f"[{each}]" for each in places)
 
-        return _each_citation(place, reply).strip(), removed
+        return _CITATION.sub(place, reply).strip(), removed
 
     def _place(self, match: re.Match[str]) -> str | None:
         return self._places.place_in(match["bracketed"][1:-1]) if match["bracketed"] else None
@@ -100,11 +99,6 @@ class Numbering:
 def unwrapped(reply: str) -> str:
     wrapped = _WRAPPED.fullmatch(reply + "\n")
     return "".join(wrapped.groups("")) if wrapped else reply
-
-
-def _each_citation(change: Callable[[re.Match[str]], str], text: str) -> str:
-    """The search is slow, and a text without brackets is spared it."""
-    return _CITATION.sub(change, text) if any(bracket in text for bracket in "[【(") else text
 
 
 def _listed(citation: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from fga.replies.places import is_one_place, runs, whole
 from fga.sources import Source, Span, cut
 from fga.sources.source import LONG_LINE
 from fga.sources.structure import structure_of
@@ -71,29 +72,29 @@ class Pane:
         """The attributes of a link that highlights these spans, place by place. Without scripts, it goes to a row."""
         places = [
             [[*self._point(span.source, span.start), *self._point(span.source, span.end)] for span in place]
-            for place in _places(spans)
+            for place in runs(spans, is_one_place)
         ]
         return {"href": f"#r{places[0][0][0]}", "data-spans": str(places)}
 
     def citations(self, spans: Sequence[Span], matched: Collection[Span] = ()) -> list[str]:
         """A link for each of the first few places, and one for the rest. The model did not choose `matched`."""
-        places = _places(spans)
+        places = runs(spans, is_one_place)
         shown = places if len(places) <= _SHOWN else places[: _SHOWN - 1]
         pieces: list[str] = []
         previous = ""
         for place in shown:
-            whole, speakers = _whole(place), _speakers(place)
-            name = ", ".join(filter(None, (whole.place, "excerpt" if whole.source.kind == "excerpt" else "", speakers)))
+            cited, speakers = whole(place), _speakers(place)
+            name = ", ".join(filter(None, (cited.place, "excerpt" if cited.source.kind == "excerpt" else "", speakers)))
             link = {"class": "cite", **self.target(place), "aria-label": name, "title": name}
             if all(span in matched for span in place):
                 link |= {"class": "cite matched", "title": f"{name} (found by its words, not cited by the model)"}
             who = [element("b", [speakers]), " · "] if speakers not in ("", previous) else []
-            pieces += [" ", _SAID_BY if who else _OPENING, element("a", [*who, self.short_name(whole)], link), _CLOSING]
-            if address := whole.source.link(whole.label):
+            pieces += [" ", _SAID_BY if who else _OPENING, element("a", [*who, self.short_name(cited)], link), _CLOSING]
+            if address := cited.source.link(cited.label):
                 pieces.append(element("a", "▶", {"href": address, "rel": "noreferrer", "aria-label": "Watch"}))
             previous = speakers
         if rest := places[len(shown) :]:
-            names = "; ".join(self.short_name(_whole(place)) for place in rest)
+            names = "; ".join(self.short_name(whole(place)) for place in rest)
             link = {"class": "cite more", **self.target([span for place in rest for span in place]), "title": names}
             pieces += [" ", _OPENING, element("a", [f"{len(rest)} more"], link), _CLOSING]
         return pieces
@@ -117,28 +118,6 @@ def _row_starts(source: Source) -> Sequence[int]:
     if not long_rows:
         return source.line_starts
     return sorted({*source.line_starts, *(each.start for each in cut(source) if source.row(each.start) in long_rows)})
-
-
-def _places(spans: Sequence[Span]) -> list[list[Span]]:
-    """Spans that are a line or two apart, such as the turns of an exchange, are one place to a reader."""
-    places: list[list[Span]] = []
-    for span in spans:
-        if places and _is_near(places[-1][-1], span):
-            places[-1].append(span)
-        else:
-            places.append([span])
-    return places
-
-
-def _is_near(one: Span, following: Span) -> bool:
-    source = one.source
-    if source is not following.source or source.is_digest:  # a digest's neighbours are far apart in the log
-        return False
-    return one.end <= following.start and source.row(following.start) - source.row(one.end - 1) <= 2
-
-
-def _whole(place: Sequence[Span]) -> Span:
-    return Span(place[0].source, place[0].start, place[-1].end)
 
 
 def _speakers(spans: Sequence[Span]) -> str:
