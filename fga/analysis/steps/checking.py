@@ -12,7 +12,7 @@ from fga.calls.budget import BudgetError
 from fga.calls.splitting import in_parts, size
 from fga.checks import sheet
 from fga.checks.checker import Checker
-from fga.checks.narrowing import places_of, spans_of
+from fga.checks.sentences import spans_of
 from fga.checks.sheet import Sheet, UntrustedError
 from fga.checks.verdicts import CHECKER, Review
 from fga.concurrency import together
@@ -21,6 +21,7 @@ from fga.errors import FgaError
 from fga.events import Event
 from fga.replies import Numbering
 from fga.replies.blocks import Statement
+from fga.replies.places import places_of
 from fga.replies.writing import citation, literal
 from fga.sources import Passage
 from fga.text import digest, plural
