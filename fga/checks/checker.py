@@ -46,18 +46,18 @@ class Checker:
     def __init__(self, sources: Iterable[Source]) -> None:
         self.sources = list(sources)
         self.places = Places(self.sources)
+        texts = tuple(Span(source, 0, len(source.text)) for source in self.sources)
+        self.own_text = [each for each in texts if each.source.kind != "excerpt"]
+        """Without the excerpts of earlier documents."""
         self._corpus = cache(partial(Corpus, split=cache(sentences_of)))
-        self._everything = self._corpus(tuple(Span(source, 0, len(source.text)) for source in self.sources))
-
-    def spans_at(self, place: str) -> list[Span]:
-        return self.places.spans_at(place)
+        self._everything = self._corpus(texts)
 
     def sentences_in(self, spans: Iterable[Span]) -> list[Sentence]:
         return list(dict.fromkeys(sentence for span in spans for sentence in self._everything.within(span)))
 
     def pointed_at(self, verdict: Verdict) -> list[Sentence]:
         """The sentences that a verdict quotes. Where it misquotes, or only names a passage, the likeliest one."""
-        passages = [each for place in verdict.places if (each := self.sentences_in(self.spans_at(place)))]
+        passages = [each for place in verdict.places if (each := self.sentences_in(self.places.spans_at(place)))]
         named = list(chain(*passages))
         found: list[Sentence] = []
         for quote in (piece for each in verdict.quotes for piece in SENTENCE_END.split(each) if piece):
@@ -73,15 +73,18 @@ class Checker:
         agent: str,
         given: Sequence[Span] | None = None,
         *,
-        first_id: int = 1,
+        numbers: Iterable[int] = (),
         review: Review | None = None,
         is_foreign: bool = False,
     ) -> Document:
-        """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there."""
+        """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there.
+
+        The ids take their `numbers` from a count that runs on through a page, or else start at 1.
+        """
         corpus = self._everything if given is None else self._corpus(tuple(given))
         language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
         verdicts = review.verdicts if review else {}
-        ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in count(first_id))
+        ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in numbers or count(1))
 
         def judged(statement: Statement, section: Section, header: Line) -> Statement:
             line = _cited(statement.line, [])
@@ -100,7 +103,7 @@ class Checker:
     def _checked(
         self, statement: Statement, finding: Finding, claims: list[Claim], corpus: Corpus, verdicts: dict[str, Verdict]
     ) -> Statement:
-        cited = {place: self.spans_at(place) for place in _places(statement)}
+        cited = {place: self.places.spans_at(place) for place in _places(statement)}
         inquiry = Inquiry(finding, claims, map(corpus.within, chain(*cited.values())), corpus)
         verdict = verdicts.get(statement.key) if verdicts else None
         pointed = self.pointed_at(verdict) if verdict else []
@@ -114,7 +117,7 @@ class Checker:
         ]
         problems += [f"there is no {place}" for place in cited if not cited[place] and not spans][:MOST_PROBLEMS]
         finding = replace(finding, problems=tuple(problems), places=places)
-        finding = with_verdict(finding, verdict, inquiry.missing) if verdict else finding
+        finding = _with_verdict(finding, verdict, inquiry.missing) if verdict else finding
         chosen = inquiry.cited.union(pointed)
         evidence = (Evidence.at(span, "match" if chosen.isdisjoint(corpus.within(span)) else "model") for span in spans)
         check: Check = "flagged" if finding.problems else "ok" if spans else "uncited"
@@ -209,7 +212,7 @@ def _cited(line: Line, places: Iterable[str]) -> Line:
     return joined([*before, *citations, *after])
 
 
-def with_verdict(finding: Finding, verdict: Verdict, missing: Sequence[Claim]) -> Finding:
+def _with_verdict(finding: Finding, verdict: Verdict, missing: Sequence[Claim]) -> Finding:
     """A model may clear a rule's doubt, such as a worked-out total, but not a quotation that is not there."""
     misquoted = tuple(f"{claim} is not in the source" for claim in missing if claim.kind == "quotation")
     if verdict.verdict == "contradicted" or verdict.verdict == "unsupported":

@@ -41,7 +41,6 @@ class _Entry:
     """Those of the item's own line, which an editor may have wrapped."""
     end: int
     """The last row of what is indented under it."""
-    has_id: bool
 
 
 class Ledger:
@@ -79,7 +78,6 @@ class Ledger:
         if lines.item_line(item) != lines.item_line(entry.item):
             for row in entry.rows:  # a line that is NUL is left out of the file, so that rows keep their numbers
                 self._lines[row] = "\0" if row > entry.rows.start else entry.marker + lines.item_line(item)
-            entry.has_id = True
         news = _history(item.evidence[len(entry.item.evidence) :], entry.marker)
         self._lines[entry.end] = "\n".join([self._lines[entry.end], *news])
 
@@ -91,10 +89,6 @@ class Ledger:
 
     def text(self) -> str:
         written = self._lines.copy()
-        for id, entry in self._entries.items():
-            if not entry.has_id:
-                own, newline, history = written[entry.rows.start].partition("\n")
-                written[entry.rows.start] = f"{own.rstrip()} ^{id}{newline}{history}"
         for title in (*_SECTIONS.values(), _DOCUMENTS):
             if title not in self._ends and (self._added[title] or not self.path.exists()):
                 written.append("\n".join(["", f"## {title}", "", *self._added[title]]).rstrip())
@@ -132,11 +126,13 @@ class Ledger:
                 self._ends[section] = entry.end
             elif line.strip() and not (entry and row in entry.rows):
                 entry = None
-        for each in sorted(entries, key=lambda each: not each.has_id):
+        for each in sorted(entries, key=lambda each: not each.item.id):
             if each.item.id in self._entries:
                 hint = f"Line {self.line_of(each.item.id)} has it too. Take it off one, which then gets a new id."
                 raise self._fault(each.rows.start, f"repeats the id ^{each.item.id}", hint)
-            each.item = each.item if each.has_id else replace(each.item, id=new_id(each.item, self._entries))
+            if not each.item.id:
+                each.item = replace(each.item, id=new_id(each.item, self._entries))
+                self._lines[each.rows.start] = f"{self._lines[each.rows.start].rstrip()} ^{each.item.id}"
             self._entries[each.item.id] = each
         self._entries = {each.item.id: each for each in entries}
 
@@ -151,7 +147,7 @@ class Ledger:
             item = lines.read_item(bullet[2], " ".join([bullet[3], *map(str.strip, visible[row + 1 : last + 1])]), kind)
         except ValueError:
             raise self._fault(row, "has a due date that does not exist", "Write it as YYYY-MM-DD.") from None
-        return _Entry(item, bullet[1], range(row, last + 1), last, bool(item.id))
+        return _Entry(item, bullet[1], range(row, last + 1), last)
 
     def _fault(self, row: int, problem: str, hint: str) -> InputError:
         return InputError(f"{self.path}: line {row + 1} {problem}, so the ledger is left as it is.", hint)

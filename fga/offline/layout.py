@@ -9,7 +9,7 @@ from typing import Any
 from fga.offline.quotations import LONGEST, Quotation
 from fga.replies.blocks import Line, Run
 from fga.replies.fields import Section, described
-from fga.replies.finding import Kind
+from fga.replies.finding import TITLES, Kind
 from fga.sources.passages import PROSE_LENGTH
 from fga.text import escaped, plural, regex, shorten
 from fga.text.terms import key_terms
@@ -30,14 +30,6 @@ _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHEN = regex(rf"(?i)\b(?:(?<=on ){_DAY}|(?:next|this) (?:{_DAY}|week|month|afternoon|evening)|tomorrow|tonight)\b")
 _LOGGED = regex(r".{0,13}\d\d:\d\d:\d\d(?!.*CVE)")
 SUMMARY = "Summary"
-HEADINGS: dict[Kind, str] = {
-    "point": "Key points",
-    "event": "Timeline",
-    "decision": "Decisions",
-    "question": "Open questions",
-    "risk": "Risks",
-    "task": "Tasks",
-}
 _PACE: dict[Kind, int] = {"task": 6, "risk": 6, "decision": 6, "event": 3, "question": 1, "point": 1}
 """How many lines of a kind are taken for each plain point."""
 _PREFIXES: dict[Kind, str] = {"decision": "Decided: ", "question": "Open: ", "risk": "Risk: "}
@@ -122,7 +114,7 @@ def fitted(sections: Sequence[PageSection], words: int, shown: str = "") -> str:
     turns = [
         (-1 if section.heading == SUMMARY else index / _PACE[kind], section, line)
         for section in sections
-        for kind in HEADINGS
+        for kind in TITLES
         for index, line in enumerate(each for each in section.lines if each.kind == kind)
         if line.key not in pressing or kind not in ("point", "event")
     ]
@@ -138,14 +130,14 @@ def fitted(sections: Sequence[PageSection], words: int, shown: str = "") -> str:
 
 def tally(lines: Iterable[PageLine], more: str = "") -> str:
     counts = Counter({line.key: line.kind for line in lines}.values())
-    return ", ".join(plural(counts[kind], more + kind) for kind in HEADINGS if counts[kind] and _PACE[kind] > 1)
+    return ", ".join(plural(counts[kind], more + kind) for kind in TITLES if counts[kind] and _PACE[kind] > 1)
 
 
 def _markdown(section: PageSection, said: set[str]) -> str:
     more = tally((line for line in section.lines if line.key not in said), "more ")
     lead = "; ".join(filter(None, (section.lead, more and f"{more} left out")))
     bullets, day, kind = [], "", Section().under(section.heading).kind
-    for line in sorted(section.chosen, key=lambda each: (list(HEADINGS).index(each.kind), each.rank, each.order)):
+    for line in sorted(section.chosen, key=lambda each: (list(TITLES).index(each.kind), each.rank, each.order)):
         when = f"{line.day} {line.time}" if line.day not in ("", day) else line.time
         label = _PREFIXES.get(line.kind, "") if line.kind != kind and not line.severity else ""
         bullets.append(f"- {f'**{when}** ' if when else label}{line.text}{line.citation}")

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from fga.agents import SYNTHESIS, Agent, Cue
 from fga.agents.prompts import TOPICS, Brief, Note
 from fga.engines.base import Call
-from fga.offline.cues import Quotable, kind_of
-from fga.offline.events import timeline
-from fga.offline.layout import HEADINGS, SUMMARY, PageLine, PageSection, fitted, line_of, tally
+from fga.offline.cues import Quotable, kind_of, timeline
+from fga.offline.layout import SUMMARY, PageLine, PageSection, fitted, line_of, tally
 from fga.offline.merging import NOTHING_FOUND, merged
 from fga.offline.quotations import matching, picked
 from fga.replies.citations import Numbering
 from fga.replies.fields import Section
+from fga.replies.finding import TITLES
 from fga.sources import Passage
 from fga.text import escaped, regex
 
@@ -31,11 +31,11 @@ def page(passages: Sequence[Passage], cues: Sequence[Cue], brief: Brief, shown: 
         only_sure = text.is_long or any(each.source.is_digest for each in passages)
         kinds = {Section().under(heading).kind for heading in outline}
         found = text.cued((cue for cue in pressing if kind_of(cue) not in kinds), only_sure=only_sure)
-        sections += [PageSection(name, [one for one in found if one.kind == kind]) for kind, name in HEADINGS.items()]
+        sections += [PageSection(name, [one for one in found if one.kind == kind]) for kind, name in TITLES.items()]
     else:
         titles = {passage: topic.title for topic in brief.topics for passage in topic.passages}
         found = text.cued(pressing, only_sure=len(text.all) > 1500)  # a book is no one's notes
-        sections = _by_topic(text, found, [titles.get(each, HEADINGS["point"]) for each in passages])
+        sections = _by_topic(text, found, [titles.get(each, TITLES["point"]) for each in passages])
     return fitted([_summary(text, sections, by_topic=not outline), *sections], brief.words or 800, shown)
 
 
@@ -115,4 +115,4 @@ def _findings(text: Quotable, agent: Agent) -> str:
     headings = dict.fromkeys(cue.heading for cue in _cues(agent))
     sections = [PageSection(name, text.cued(cue for cue in _cues(agent) if cue.heading == name)) for name in headings]
     points = [] if agent.keywords else list(map(line_of, picked(text.prose, 10)))
-    return fitted([*sections, PageSection(HEADINGS["point"], points)], words=1500) or NOTHING_FOUND
+    return fitted([*sections, PageSection(TITLES["point"], points)], words=1500) or NOTHING_FOUND

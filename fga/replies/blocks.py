@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from fga.replies.finding import Finding
@@ -68,7 +69,7 @@ class Paragraph:
 @dataclass(frozen=True)
 class Table:
     header: Line
-    rows: tuple[Statement, ...]
+    statements: tuple[Statement, ...]
 
 
 @dataclass(frozen=True)
@@ -122,10 +123,5 @@ def appended(line: Line, runs: Iterable[Run]) -> Line:
 
 
 def cells(line: Line) -> list[Line]:
-    found: list[list[Run]] = [[]]
-    for run in line:
-        if run.kind == "cell":
-            found.append([])
-        else:
-            found[-1].append(run)
-    return [tuple(cell) for cell in found]
+    bars = [index for index, run in enumerate(line) if run.kind == "cell"]
+    return [line[bar + 1 : end] for bar, end in pairwise([-1, *bars, len(line)])]

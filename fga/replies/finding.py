@@ -11,6 +11,15 @@ Check = Literal["ok", "flagged", "uncited"]
 Judgement = Literal["confirmed", "contradicted", "unsupported"]
 CitedBy = Literal["model", "match"]
 
+TITLES: dict[Kind, str] = {
+    "point": "Key points",
+    "event": "Timeline",
+    "decision": "Decisions",
+    "question": "Open questions",
+    "risk": "Risks",
+    "task": "Tasks",
+}
+
 
 @dataclass(frozen=True)
 class Evidence:

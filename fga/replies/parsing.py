@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Literal
 
 from fga.replies.blocks import (
@@ -197,15 +197,11 @@ def _cut(line: Line, *, every_sentence: bool) -> list[Line]:
             cuts += [end.end() for end in SENTENCE_END.finditer(run.text, cuts[0] if cuts else 0)]
         if cuts[-1:] == [len(run.text)] and line[index + 1 : index + 2] and line[index + 1].kind == "citation":
             cuts.pop()  # a citation belongs to the sentence before it
-        start = seen = 0
-        for cut in cuts:
-            quotes += sum(map(run.text[seen:cut].count, '"“”'))
-            seen = cut
-            if quotes % 2 == 0 or (closing and cut == closing.end()):
-                parts[-1].append(Run("text", run.text[start:cut]))
+        for start, cut in pairwise([0, *cuts, None]):
+            parts[-1].append(Run("text", run.text[start:cut]))
+            quotes += sum(map(run.text[start:cut].count, '"“”'))
+            if cut is not None and (quotes % 2 == 0 or (closing and cut == closing.end())):
                 parts.append([])
-                start, quotes = cut, 0
-        quotes += sum(map(run.text[seen:].count, '"“”'))
-        parts[-1].append(Run("text", run.text[start:]))
+                quotes = 0
         words = run.text
     return [each for each in map(joined, parts) if each]

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
-from typing import NamedTuple
+from itertools import islice
 
 from fga.agents import FOLLOW_UP
 from fga.checks.checker import Checker
+from fga.checks.sentences import covering
 from fga.checks.verdicts import Review
 from fga.ledger.dates import due_date
 from fga.ledger.items import Item, Mention, News
 from fga.replies import Document, Evidence, Finding, Places
 from fga.replies.blocks import Block, Heading, Items, Paragraph, Run, Statement, plain
+from fga.replies.parsing import joined
 from fga.replies.places import BRACKETED
 from fga.replies.writing import citation, flag, literal
 from fga.sources import Span
-from fga.store.session.schema import Carried
+from fga.store.session.schema import Carried, State
 from fga.text import plural, regex, shorten
 from fga.text.terms import key_terms
 
@@ -26,28 +27,20 @@ _LISTED = 10
 _QUOTED, _QUOTE_LENGTH = 3, 240
 
 
-class Changes(NamedTuple):
-    document: Document
-    unlisted: tuple[Finding, ...]
-    """The items that the page only counts."""
-    news: tuple[News, ...]
-
-
 def changes(
-    carried: Sequence[Carried], output: str | None, checker: Checker, review: Review | None, date: str, first_id: int
-) -> Changes:
+    carried: Sequence[Carried], output: str | None, checker: Checker, state: State, numbers: Iterator[int]
+) -> tuple[Document, list[News]]:
     """`output` is the model's, or None if no model has judged the items."""
     silent = "Not mentioned" if output is not None else "Not judged"
     sections: dict[str, list[Statement]] = {heading: [] for heading in (*_HEADINGS.values(), silent)}
-    later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
-    verdicts, news = _verdicts(output or "", Places(span.source for span in later)), []
+    verdicts, news = _verdicts(output or "", checker), []
     for number, each in enumerate(carried, 1):
-        item, earlier = each.item(number), [span for place in each.places for span in checker.spans_at(place)]
+        item, earlier = each.item(number), [span for place in each.places for span in checker.places.spans_at(place)]
         word, reply = verdicts.get(number, ("", ""))
         word = "open" if (item.kind, word) == ("decision", "done") else word
-        if word and (said := _checked(item, word, reply, each.places, checker, later, review)):
+        if word and (said := _checked(item, word, reply, each.places, checker, state.review)):
             word = "open" if said.standing == "flagged" else word
-            after = _after(item, word, said, date)
+            after = _after(item, word, said, state.date)
             news.append(News(item, after))
             is_listed = item.kind != "decision" or word != "open" or said.standing == "flagged"
             sections[_HEADINGS[word] if is_listed else silent].append(_statement(item, earlier, after, said))
@@ -57,7 +50,7 @@ def changes(
     quiet = sections[silent]
     sections[silent] = [each for each in quiet if each.finding and each.finding.kind != "decision"][:_LISTED]
     unlisted = [each for each in quiet if each not in sections[silent]]
-    ids = (f"f{number}" for number in count(first_id))
+    ids = (f"f{number}" for number in numbers)
     blocks: list[Block] = []
     for heading, statements in sections.items():
         numbered = (replace(each, finding=replace(each.finding, id=next(ids))) for each in statements if each.finding)
@@ -66,7 +59,7 @@ def changes(
     findings = tuple(replace(each.finding, id=next(ids)) for each in unlisted if each.finding)
     if remark := " ".join(_remarks(findings, is_judged=output is not None)):
         blocks.append(Paragraph((Statement((Run("text", remark),)),)))
-    return Changes(Document(tuple(blocks)), findings, tuple(news))
+    return Document(tuple(blocks), findings), news
 
 
 def new_items(statements: Sequence[Statement], checker: Checker, date: str) -> Iterator[News]:
@@ -95,20 +88,14 @@ def mentions(spans: Sequence[Span], date: str, change: str) -> tuple[Mention, ..
 def _telling(statement: Statement, checker: Checker) -> tuple[Span, ...]:
     """Of its evidence, the few sentences that have most of its words, best first. An item carries them for good."""
     owner = statement.finding and statement.finding.owner
-    left = set(key_terms(statement.words)).difference(key_terms(owner or ""))
-    chosen: list[Span] = []
-    options = {each: set(key_terms(each.text)) for each in checker.sentences_in(statement.spans)}
-    while options and len(chosen) < _QUOTED:
-        best = max(options, key=lambda each: len(options[each] & left))
-        if chosen and not options[best] & left:
-            break
-        chosen.append(best)
-        left -= options.pop(best)
-    return tuple(chosen)
+    wanted = set(key_terms(statement.words)).difference(key_terms(owner or ""))
+    sentences = checker.sentences_in(statement.spans)
+    return tuple(islice(covering(sentences, wanted), _QUOTED)) or tuple(sentences[:1])
 
 
-def _verdicts(output: str, later: Places) -> dict[int, tuple[str, str]]:
+def _verdicts(output: str, checker: Checker) -> dict[int, tuple[str, str]]:
     """Only one that cites the later document counts, so that nothing is closed without evidence."""
+    later = Places(span.source for span in checker.own_text)
     return {
         int(number): (word.lower(), reply)
         for number, word, reply in _VERDICT.findall(output)
@@ -117,18 +104,12 @@ def _verdicts(output: str, later: Places) -> dict[int, tuple[str, str]]:
 
 
 def _checked(
-    item: Item,
-    word: str,
-    reply: str,
-    places: Sequence[str],
-    checker: Checker,
-    later: Sequence[Span],
-    review: Review | None,
+    item: Item, word: str, reply: str, places: Sequence[str], checker: Checker, review: Review | None
 ) -> Statement | None:
     """A verdict may repeat figures from the item's own lines, but its evidence is in the later document alone."""
     reply = reply.replace(f"Due: {item.due_date}", "")
     markdown = f"## Now {word}: {literal(str(item))}\n\n- {'[ ] ' if item.kind == 'task' else ''}{reply}"
-    own = checker.read(markdown, FOLLOW_UP, later, review=review).statements
+    own = checker.read(markdown, FOLLOW_UP, checker.own_text, review=review).statements
     judged = checker.read(" ".join([markdown, *map(citation, places)]), FOLLOW_UP, review=review).statements
     return replace(judged[0], spans=_telling(own[0], checker)) if own and own[0].finding and own[0].spans else None
 
@@ -176,9 +157,7 @@ def _statement(before: Item, earlier: Sequence[Span], after: Item, said: Stateme
         problems=found.problems + doubts,
         check="flagged" if found.problems or doubts else "ok" if spans else "uncited",
     )
-    statement = replace(
-        said or Statement(()), line=tuple(run for run in line if run.text), finding=finding, spans=spans
-    )
+    statement = replace(said or Statement(()), line=joined(line), finding=finding, spans=spans)
     return replace(statement, standing="flagged") if finding.problems else statement
 
 

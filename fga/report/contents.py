@@ -1,66 +1,52 @@
 """What a session's report holds, as a value. Markdown, HTML, the JSON and the tables are renderings of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple, TypedDict
 
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
-from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import CHECKER, Review
 from fga.ledger.dates import document_date, due_date
 from fga.ledger.items import News
 from fga.replies import Document, Finding
-from fga.replies.blocks import Paragraph, Run, Statement
+from fga.replies.blocks import Statement
+from fga.replies.parsing import parse
 from fga.replies.writing import citation
+from fga.report.caveats import checked_by, tally
 from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
 from fga.store.session import Session
-from fga.store.session.schema import State, Step
-from fga.text import digest, shorten, unmarked
+from fga.store.session.schema import Step
+from fga.text import digest, plural, shorten, unmarked
 from fga.text.terms import key_terms
 from fga.topics import Dimension
 
 RULES = "rules"
 """The agent of a finding that a fixed rule made."""
 MOST_HITS = 30
+MOST_UNREAD = 8
+"""How many unread topics are named before the rest are counted."""
 OFFLINE = "No model was used: every finding is a quotation from the source, chosen by cue words and fixed rules."
 PARTLY_OFFLINE = "Part of this report was made with no model, and only quotes the source."
-CAVEAT = (
-    "Rules compare a finding's figures, dates and quotations with the lines that it cites. "
-    "Only a model's check reads for meaning, and it can be wrong too."
-)
 NO_OMISSIONS = "The source is too long to read at once, so omissions were not looked for."
-MOST_FLAGS = 20
-"""Listed in the first lines of a report. Every flag also stands beside its finding."""
 
 
-@dataclass(frozen=True)
-class Notice:
-    """What the reader must know before trusting the page, in plain text."""
-
-    label: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """One agent's share of the page. The synthesis has no title."""
 
     agent: str
     title: str
     document: Document
-    unlisted: tuple[Finding, ...] = ()
-    """The findings that the page only counts."""
-    news: tuple[News, ...] = ()
+    news: Sequence[News] = ()
     """What became of the items that were carried over."""
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     dimension: Dimension
     is_read: bool = True
 
@@ -69,6 +55,10 @@ class Topic:
         """A heading is read whole, since release 0.2.0 may have shortened it inside a link."""
         title, heading = self.dimension.title, self.dimension.passages[0].heading
         return shorten(unmarked(heading if heading.startswith(title.removesuffix("…")) else title), 80) or title
+
+    def __str__(self) -> str:
+        first, *others = self.dimension.stretches
+        return f"{shorten(self.title, 60)} ({first.place}{' and elsewhere' if others else ''})"
 
 
 class CheckedAnswer(NamedTuple):
@@ -88,12 +78,11 @@ class Checked(TypedDict):
 @dataclass(frozen=True)
 class Report:
     title: str
-    notices: tuple[Notice, ...]
+    notices: tuple[tuple[str, str], ...]
+    """What the reader must know before trusting the page, in plain text, each with its label."""
     parts: tuple[Part, ...]
     topics: tuple[Topic, ...]
-    failed: tuple[str, ...]
-    """The agents that failed, in whole or in part, or were skipped."""
-    removed_citations: int
+    coverage: str
     checker: Checker
     """For reading more against the same sources, such as the answers to questions."""
     review: Review | None
@@ -116,8 +105,8 @@ class Report:
             return replace(finding, due_date=due_date(finding.due, date))
 
         found: list[Finding] = []
-        for part in self.parts:
-            found += [*(dated(each, each.finding) for each in part.document.statements if each.finding), *part.unlisted]
+        for document in (part.document for part in self.parts):
+            found += [*(dated(each, each.finding) for each in document.statements if each.finding), *document.unlisted]
         return tuple(found)
 
     @property
@@ -149,27 +138,17 @@ class Report:
         )
 
 
-class _Output(NamedTuple):
-    agent: str
-    name: str
-    markdown: str | None
-    """None for a rewritten text, which the page only points to."""
-    given: Sequence[Span] | None
-    review: Review | None = None
-    is_foreign: bool = False
-
-
 def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> Report:
     steps, review, foreign = session.state.steps, session.state.review, session.state.foreign
     documents = shorten(", ".join(source.name for source in session.state.documents), 120)
     read = {id for step in steps if step.finished for id in step.dimensions}
+    topics = tuple(Topic(dimension, dimension.id in read) for dimension in dimensions)
     return Report(
         title=f"Check of {foreign.origin} against {documents}" if foreign else f"Report on {documents}",
         notices=tuple(_notices(session)),
         parts=_parts(session, checker, dimensions),
-        topics=tuple(Topic(dimension, dimension.id in read) for dimension in dimensions),
-        failed=tuple(step.agent for step in steps if step.error or not step.finished),
-        removed_citations=sum(step.removed_citations for step in steps),
+        topics=topics,
+        coverage=" ".join(_coverage(steps, checker.sources, topics)),
         checker=checker,
         review=review,
         missed=checker.read(review.missed, CHECKER) if review and review.missed else Document(),
@@ -178,75 +157,66 @@ def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension
     )
 
 
-def stored_answer(session: Session, checker: Checker, markdown: str, first_id: int = 1) -> CheckedAnswer:
+def stored_answer(session: Session, checker: Checker, markdown: str, numbers: Iterable[int] = ()) -> CheckedAnswer:
     review = session.state.answer_reviews.get(digest(markdown))
-    return CheckedAnswer(checker.read(markdown, "ask", first_id=first_id, review=review), review)
+    return CheckedAnswer(checker.read(markdown, "ask", numbers=numbers, review=review), review)
 
 
-def _notices(session: Session) -> Iterator[Notice]:
+def _notices(session: Session) -> Iterator[tuple[str, str]]:
     read_as = {source.notice for source in session.state.sources}
     offline = [step.answered_by == "offline" for step in session.state.steps if step.finished]
     if any(offline):
-        yield Notice("Offline report", OFFLINE) if all(offline) else Notice("Partly offline", PARTLY_OFFLINE)
-    yield from (Notice("Note" if each in read_as else "Warning", each) for each in session.warnings())
+        yield ("Offline report", OFFLINE) if all(offline) else ("Partly offline", PARTLY_OFFLINE)
+    yield from (("Note" if each in read_as else "Warning", each) for each in session.warnings())
     for step in (each for each in session.state.steps if each.error):
-        yield Notice("Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}")
+        yield "Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}"
+
+
+def _coverage(steps: Sequence[Step], sources: Sequence[Source], topics: Sequence[Topic]) -> Iterator[str]:
+    has_failed = any(step.error or not step.finished for step in steps)
+    if has_failed:
+        yield "Part of the analysis failed or did not finish, so findings may be missing."
+    if unread := [topic for topic in topics if not topic.is_read]:
+        more = f"; and {plural(len(unread) - MOST_UNREAD, 'more topic')}" if unread[MOST_UNREAD:] else ""
+        yield f"Not read: {'; '.join(map(str, unread[:MOST_UNREAD]))}{more}."
+    elif not has_failed:
+        limits = ", within the limits noted above" if any(source.notice for source in sources) else ""
+        yield f"The whole text was read{limits}."
+    if any(source.kind == "excerpt" for source in sources):
+        yield "Earlier documents were seen only in excerpts."
+    if removed := sum(step.removed_citations for step in steps):
+        yield f"Removed: {plural(removed, 'citation')} of text that the model was never given."
 
 
 def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:
-    titles = session.state.titles()
-    outputs = [
-        _Output(
-            step.agent,
-            titles[step.agent],
-            None if step.rewrote else session.output(step.agent),
-            _given(step, dimensions),
-            session.state.review,
-            step.is_foreign,
-        )
-        for step in _shown(session)
-    ]
-    if (since := session.state.since) and since.items:
-        later = [Span(source, 0, len(source.text)) for source in checker.sources if source.kind != "excerpt"]
-        outputs = [each._replace(given=each.given or later) for each in outputs if each.agent != FOLLOW_UP]
-        outputs.insert(1, _Output(FOLLOW_UP, since.label, session.outputs().get(FOLLOW_UP), None, session.state.review))
-    parts = _read(outputs, checker, session.state)
-    statements = [each for part in parts for each in part.document.statements]
-    if hits := not session.state.foreign and _uncovered_hits(dimensions, statements):
+    """They are read in the order of the page, which their ids follow."""
+    state, titles, numbers = session.state, session.state.titles(), count(1)
+    since = state.since if state.since and state.since.items else None
+
+    def part(step: Step) -> Part:
+        agent, is_foreign = step.agent, step.is_foreign
+        title = "The text" if is_foreign else "" if agent == SYNTHESIS else f"Agent: {titles[agent]}"
+        if step.rewrote:
+            where = f"`results/{agent}.md` in an output folder, and `{names.output_path(agent)}` in the session"
+            pointer = parse(f"The rewritten text, which is not checked, is {where}.", checker.places)
+            return Part(agent, title, Document(pointer))
+        output, given = session.output(agent), _given(step, dimensions) or (checker.own_text if since else None)
+        document = checker.read(output, agent, given, numbers=numbers, review=state.review, is_foreign=is_foreign)
+        return Part(agent, title, document)
+
+    steps = [step for step in _shown(session) if not (since and step.agent == FOLLOW_UP)]
+    parts = [part(step) for step in steps[:1]]
+    if since:
+        changed = changes(since.items, session.outputs().get(FOLLOW_UP), checker, state, numbers)
+        title = f"Earlier items of {since.label}" if since.ledger else f"Since {since.label}"
+        parts.append(Part(FOLLOW_UP, title, *changed))
+    parts += map(part, steps[1:])
+    if hits := not state.foreign and _uncovered_hits(dimensions, parts):
         lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
         lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
-        lead = sum(part.agent == SYNTHESIS for part in parts)
-        # The agents' sections are read again, so that ids follow the order of the page.
-        outputs = [_Output(RULES, "", lines, [hit.line for hit in hits]), *outputs[lead:]]
-        parts = _read(outputs, checker, session.state, parts[:lead])
-    return parts
-
-
-def _read(outputs: Sequence[_Output], checker: Checker, state: State, parts: tuple[Part, ...] = ()) -> tuple[Part, ...]:
-    for agent, name, markdown, given, review, is_foreign in outputs:
-        first_id = 1 + sum(len(part.document.findings) + len(part.unlisted) for part in parts)
-        if agent == FOLLOW_UP and state.since:
-            changed = changes(state.since.items, markdown, checker, review, state.date, first_id)
-            parts += (Part(agent, f"Earlier items of {name}" if state.since.ledger else f"Since {name}", *changed),)
-            continue
-        title = {SYNTHESIS: "", RULES: "Risky settings"}.get(agent, f"Agent: {name}")
-        if markdown is None:
-            document = _pointer(agent)
-        else:
-            document = checker.read(markdown, agent, given, first_id=first_id, review=review, is_foreign=is_foreign)
-        parts += (Part(agent, "The text" if is_foreign else title, document),)
-    return parts
-
-
-def _pointer(agent: str) -> Document:
-    line = (
-        Run("text", "The rewritten text, which is not checked, is "),
-        Run("code", f"results/{agent}.md"),
-        Run("text", " in an output folder, and "),
-        Run("code", names.output_path(agent)),
-        Run("text", " in the session."),
-    )
-    return Document((Paragraph((Statement(line),)),))
+        document = checker.read(lines, RULES, [hit.line for hit in hits], numbers=numbers)
+        parts.append(Part(RULES, "Risky settings", document))
+    return tuple(parts)
 
 
 def _shown(session: Session) -> list[Step]:
@@ -267,22 +237,15 @@ def _given(step: Step, dimensions: Sequence[Dimension]) -> list[Span] | None:
     return [stretch for dimension in dimensions if dimension.id in read for stretch in dimension.stretches]
 
 
-def _uncovered_hits(dimensions: Sequence[Dimension], statements: Sequence[Statement]) -> list[rules.RiskySetting]:
+def _uncovered_hits(dimensions: Sequence[Dimension], parts: Sequence[Part]) -> list[rules.RiskySetting]:
     """The risky settings that no finding reports, worst first. Citing the block around one is not reporting it."""
     every = [hit for dimension in dimensions for passage in dimension.passages for hit in rules.check(passage)]
     hits = list({(hit.line.source, str(hit)): hit for hit in reversed(every)}.values())[::-1]  # the first of each
-    cited: dict[tuple[Source, int], list[Statement]] = {}
-    for statement in statements if hits else ():
-        for span in statement.spans:
-            for row in range(span.source.row(span.start), span.source.row(span.end - 1) + 1):
-                cited.setdefault((span.source, row), []).append(statement)
+    cited = [(span, each.finding) for part in parts for each in part.document.statements for span in each.spans]
 
-    def is_covered(hit: rules.RiskySetting) -> bool:
-        source, words = hit.line.source, set(key_terms(hit.line.text))
-        return any(
-            each.finding and len(words.intersection(key_terms(each.finding.text))) > (each.finding.kind != "risk")
-            for row in range(source.row(hit.line.start), source.row(hit.line.end - 1) + 1)
-            for each in cited.get((source, row), ())
-        )
+    def is_covered(line: Span) -> bool:
+        words = set(key_terms(line.text))
+        findings = (finding for span, finding in cited if finding and span.overlaps(line))
+        return any(len(words.intersection(key_terms(each.text))) > (each.kind != "risk") for each in findings)
 
-    return sorted((hit for hit in hits if not is_covered(hit)), key=lambda hit: hit.rank)
+    return sorted((hit for hit in hits if not is_covered(hit.line)), key=lambda hit: hit.rank)

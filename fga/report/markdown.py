@@ -9,8 +9,8 @@ from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
 from fga.replies.writing import citation, literal, literal_lines
 from fga.report import caveats
-from fga.report.caveats import coverage
-from fga.report.contents import CAVEAT, MOST_FLAGS, Report, Topic, stored_answer
+from fga.report.caveats import CAVEAT, MOST_FLAGS
+from fga.report.contents import Report, Topic, stored_answer
 from fga.sources import Source
 from fga.store.session import Session
 from fga.text import fenced, slug
@@ -19,7 +19,7 @@ from fga.topics import Dimension
 
 def page(report: Report) -> str:
     parts = [f"# {literal(report.title)}", literal(report.tally())]
-    parts += [f"> **{notice.label}.** {literal(notice.text)}" for notice in report.notices]
+    parts += [f"> **{label}.** {literal(text)}" for label, text in report.notices]
     wrong = _flags([each for each in report.statements if each.standing == "flagged"])
     missed = ["## What is missing", report.missed.markdown()] if report.missed.findings else []
     body: list[str] = []
@@ -28,7 +28,7 @@ def page(report: Report) -> str:
     if report.is_foreign:
         parts += [wrong and "## What is wrong", wrong, *missed, *body, "***"]
     else:
-        parts += [wrong, *body, *missed, "## Coverage", literal(coverage(report))]
+        parts += [wrong, *body, *missed, "## Coverage", literal(report.coverage)]
     return linked("\n\n".join(filter(None, [*parts, CAVEAT])), report.checker.sources) + "\n"
 
 

@@ -5,14 +5,12 @@ from typing import get_args
 
 from fga.errors import InputError, suggestion
 from fga.replies import Finding
-from fga.replies.finding import Kind
+from fga.replies.finding import TITLES, Kind
 from fga.replies.writing import citation, flag, literal
 from fga.text import csv_text, is_named
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 COLUMNS = "id,kind,text,owner,due,status,severity,check,problems,places,quote,agent,verdict,correction,due_date"
-
-_TITLES = dict(zip(KINDS, ("Tasks", "Decisions", "Open questions", "Risks", "Timeline", "Points"), strict=True))
 
 
 def select(
@@ -41,7 +39,7 @@ def select(
 
 def as_markdown(findings: Sequence[Finding]) -> str:
     """A list for each kind, in the form that fga itself reads."""
-    lists = {title: [_item(each) for each in findings if each.kind == kind] for kind, title in _TITLES.items()}
+    lists = {TITLES[kind]: [_item(each) for each in findings if each.kind == kind] for kind in KINDS}
     return "\n".join("\n".join([f"## {title}", "", *items, ""]) for title, items in lists.items() if items)
 
 

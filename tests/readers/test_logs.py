@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -14,7 +14,6 @@ from support.logs import RARE, log
 from support.texts import mixed_text
 
 import fga
-from fga.offline.merging import timeline_key
 from fga.readers import from_text
 from fga.readers.file import File
 from fga.readers.formats.logs import read as digest
@@ -48,7 +47,7 @@ def test_a_digest_is_short_and_cites_the_rare_event_with_its_time(program):
 
     [rare] = [each for each in events if PROGRAMS[program] in each.text]
     assert rare.place == f"a.log:{RARE + 1}"
-    assert timeline_key(rare.text, year=2026) == datetime(2026, 3, 4, 9, 17, 30)
+    assert rare.text.startswith(("- 2026-03-04 09:17:30:", "- Mar 4 09:17:30:"))
     assert sum(int(count[1]) if (count := re.search(r"(\d+) times,", each.text)) else 1 for each in events) == 1000
     assert len(rare.source.text) < 0.05 * len(text)
     assert "--every-line" in rare.source.notice

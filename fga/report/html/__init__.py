@@ -4,8 +4,8 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,8 +17,7 @@ from fga.messages import Role
 from fga.replies.blocks import plain
 from fga.replies.writing import flag
 from fga.report import caveats
-from fga.report.caveats import coverage
-from fga.report.contents import CAVEAT, MOST_FLAGS, CheckedAnswer, Report, report_of, stored_answer
+from fga.report.contents import CheckedAnswer, Report, report_of, stored_answer
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
 from fga.sources import Source
@@ -46,17 +45,14 @@ def page(session: Session, report: Report) -> str:
     return environment.get_template("page.html").render(
         session=session,
         report=report,
-        caveat=CAVEAT,
-        coverage=coverage(report),
         tally=report.tally(*answers),
         flagged=[each for each in statements if each.standing == "flagged"],
         tasks=sum(bool(each.finding and each.finding.kind == "task") for each in statements),
         task_lines=list(task_lines(report)),
-        flags=caveats,
-        most_flags=MOST_FLAGS,
+        caveats=caveats,
         turns=turns,
         pane=pane,
-        prose=Prose(pane, report.checker),
+        prose=Prose(pane, report.checker.places),
         bars=timeline(session.records()),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -70,14 +66,10 @@ def _clean(value: object) -> object:
 
 def _turns(session: Session, report: Report) -> Iterator[tuple[str | None, str | CheckedAnswer]]:
     """A question is the user's own text. An answer is checked like the report, and its findings are numbered on."""
-    found = len(report.findings)
+    numbers = count(len(report.findings) + 1)
     for agent, message in session.all_turns():
-        if message.role == Role.ASSISTANT:
-            answer = stored_answer(session, report.checker, message.content, found + 1)
-            found += len(answer.document.findings)
-            yield agent, answer
-        else:
-            yield agent, message.content
+        is_answer = message.role == Role.ASSISTANT
+        yield agent, stored_answer(session, report.checker, message.content, numbers) if is_answer else message.content
 
 
 def task_lines(report: Report) -> Iterator[str]:
@@ -97,16 +89,8 @@ def task_lines(report: Report) -> Iterator[str]:
         yield " ".join(filter(None, parts))
 
 
-class Bar(NamedTuple):
-    """A call's place on the timeline, in percent."""
-
-    record: Record
-    left: float
-    width: float
-
-
-def timeline(records: Iterable[Record]) -> list[Bar]:
-    """Idle time, as between a run and a later question, is closed up."""
+def timeline(records: Iterable[Record]) -> list[tuple[Record, float, float]]:
+    """Each call with its start and its length in percent. Idle time, as before a later question, is closed up."""
     calls = []
     idle = busy_until = 0.0
     for record in sorted(records, key=lambda record: record.started):
@@ -115,4 +99,4 @@ def timeline(records: Iterable[Record]) -> list[Bar]:
         busy_until = max(busy_until, start + record.seconds)
         calls.append((record, start - idle))
     total = busy_until - idle or 1
-    return [Bar(record, min(100 * start / total, 99), 100 * record.seconds / total) for record, start in calls]
+    return [(record, min(100 * start / total, 99), 100 * record.seconds / total) for record, start in calls]

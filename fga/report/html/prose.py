@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from markupsafe import Markup
 
 from fga.agents import FOLLOW_UP
-from fga.checks.checker import Checker
-from fga.replies import Document, blocks
-from fga.replies.blocks import Block, Heading, Line, Statement, cells, walk
+from fga.replies import Document, Places, blocks
+from fga.replies.blocks import Block, Heading, Line, Statement, cells
 from fga.replies.writing import flag
 from fga.report.html.pane import Pane, element
 
@@ -19,14 +18,13 @@ _MARKS = {"confirmed": "confirmed", "unjudged": "meaning not checked", "advice":
 class Prose:
     """It yields pieces, which are text unless they are `Markup`."""
 
-    def __init__(self, pane: Pane, checker: Checker) -> None:
+    def __init__(self, pane: Pane, places: Places) -> None:
         self._pane = pane
-        self._checker = checker
+        self._places = places
 
     def document(self, document: Document, level: int) -> Markup:
         """With its top headings at `level`."""
-        top = min((block.level for block in walk(document.blocks) if isinstance(block, Heading)), default=level)
-        return element("div", self._sections(document.blocks, level - top))
+        return element("div", self._sections(document.blocks, document.shift(level)))
 
     def _sections(self, content: Iterable[Block], shift: int) -> Iterator[Markup]:
         """A heading and what follows it are one element, so that a filter can hide both."""
@@ -103,7 +101,7 @@ class Prose:
                     box = {"class": f"box {status}", "role": "img", "aria-label": status}
                     yield from (element("span", [f"[{run.text}]"], box), " ")
                 case "citation" if not (statement and statement.spans):
-                    yield from self._pane.citations(self._checker.spans_at(run.text)) or [f" [{run.text}]"]
+                    yield from self._pane.citations(self._places.spans_at(run.text)) or [f" [{run.text}]"]
                 case "citation" if statement and statement.finding and statement.finding.agent == FOLLOW_UP:
                     # An earlier item has what was and what is, each with its own evidence. Others have theirs last.
                     yield from self._pane.citations([span for span in statement.spans if span.place == run.text])
