@@ -151,7 +151,7 @@ def _from_session(job: Job, earlier: Session) -> None:
     report = report_of(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
     items = {}
     for number, each in enumerate(shown.state.since.items if shown.state.since else (), 1):
-        spans = (span for place in each.places for span in report.checker.spans_at(place))
+        spans = (span for place in each.places for span in report.checker.places.spans_at(place))
         evidence = tuple(mention for span in spans for mention in mentions([span], span.source.date, ""))
         item = each.item(number)
         items[item.id] = replace(item, evidence=evidence)

@@ -18,7 +18,6 @@ from fga.asking.prompting import Prompter, agenda
 from fga.calls.splitting import map_reduce, size
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
-from fga.checks.tally import checked_by, tally
 from fga.checks.verdicts import Review
 from fga.engines import fabric
 from fga.engines.base import TooLongError
@@ -27,6 +26,7 @@ from fga.events import Event
 from fga.messages import Message, Role
 from fga.replies import Document, Finding
 from fga.replies.places import BRACKETED
+from fga.report.caveats import checked_by, tally
 from fga.settings import CheckedBy
 from fga.sources import Passage, cut
 from fga.store.session import masked
@@ -138,7 +138,7 @@ class _Asking:
         """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
         checker = Checker(self._prompter.sources)
         places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
-        cited = [span for place in places for span in checker.spans_at(place)]
+        cited = [span for place in places for span in checker.places.spans_at(place)]
         read = sorted(self.read, key=lambda passage: (passage.source.name, passage.start))
         job, review = self._prompter.job, None
         if job.request.wants_check(by_default=False):
