@@ -1,18 +1,21 @@
-"""Pick out of a finding what a rule can compare: quotations, identifiers, digits and dates."""
+"""What a rule can compare in a finding (quotations, identifiers, digits and dates), and whether it is borne out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
-from fga.checks.figures import Figure, figures
-from fga.checks.wording import unspelled
+from fga.checks import wording
+from fga.checks.figures import Figure, figures, in_digits
+from fga.checks.sentences import Sentence, unbroken
 from fga.masking.placeholders import PLACEHOLDER
 from fga.replies.blocks import Line
 from fga.replies.fields import Section
 from fga.replies.finding import Finding
 from fga.text import regex, shorten
-from fga.text.dates import DATE
+from fga.text.dates import DATE, MONTHS, Day, day_of
 
 QUOTATION = regex(
     r'(?<!\w)"(?=\S)[^"\n]{1,2000}+"|“[^“”\n]{1,2000}+”|„[^„“”\n]{1,2000}+[“”]|«[^«»\n]{1,2000}+»|「[^「」\n]{1,2000}+」'
@@ -37,6 +40,13 @@ _LABELLED = regex(
 _MAY_BE_A_FIX = regex(r"(?<=[.;!?] )|\b(?:should|must|ought to|can be|could be)\b")
 _REASON = regex(r"\b(?:because|since|given that)\b")
 _HEDGE = regex(r"(?:about|around|roughly|nearly|almost|approximately|over|under|some|than|~|≈)\W*$", re.IGNORECASE)
+Support = list[list[Sentence]]
+"""Alternatives, each of which is enough. An empty one means that there was nothing to find."""
+
+_WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+# A time of day is among these because a timeline runs past midnight without saying so.
+_DAY_APART = regex(r"[Tt]omorrow|[Yy]esterday|morgen|demain|mañana|night|next (?:day|morning)|\b0?\d:\d\d")
+_WEEKS_APART = regex(r"\b(?:next|last|this|end of the|in \w+) (?:day|week|fortnight|(month))")
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,7 @@ def claims_in(line: Line, finding: Finding, section: Section) -> list[Claim]:
             found.append(Claim("quotation", re.sub("[\x02\x03]", "", part[0][1:-1])))
         elif part["code"] and not is_own and (finding.kind != "task" or re.search(r"\d", part["code"])):
             found.append(Claim("identifier", part["code"]))
-    found += _values(unspelled(rest[:own_from] + " . " + rest[own_to:]))
+    found += _values(wording.unspelled(rest[:own_from] + " . " + rest[own_to:]))
     return list(dict.fromkeys(found))
 
 
@@ -114,3 +124,83 @@ def _values(text: str) -> Iterator[Claim]:
     text = _CHUNK.sub(lambda chunk: "\0" if chunk[0] in chunks else chunk[0], text)
     for figure in figures(text):
         yield Claim("figure", figure.text, figure, bool(_HEDGE.search(text, max(figure.start - 20, 0), figure.start)))
+
+
+def stating(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    """Those that have it in their own words."""
+    if claim.kind in ("quotation", "identifier"):
+        return quoted(claim.text, sentences)
+    return [[each] for each in sentences if _states(claim, each.text, each.figures)]
+
+
+def support(claim: Claim, sentences: Sequence[Sentence]) -> Support:
+    """Those, or else the ones whose reader would know it: from a heading, say, or from "tomorrow"."""
+    if found := stating(claim, sentences):
+        return found
+    contexts = {each.context: each for each in reversed(sentences)}
+    found = [[each] for context, each in contexts.items() if _in_context(claim, context)]
+    days = _days_in(claim.text) if claim.kind == "date" else ()
+    return found or [[each] for day in days for each in sentences if _is_implied(day, each)]
+
+
+def quoted(text: str, sentences: Sequence[Sentence]) -> Support:
+    """The sentences that have these very words."""
+    if not (pieces := wording.pieces(text)):
+        return [[]]
+    uses: list[Support] = [[] for _ in pieces]
+    for run in unbroken(sentences):
+        said = [token for sentence in run for token in sentence.tokens]
+        holders = [index for index, sentence in enumerate(run) for _ in sentence.tokens]
+        labels = {tuple(wording.tokens(name)) for name in {sentence.speaker for sentence in run} if name}
+        for piece, found in zip(pieces, uses, strict=True):
+            # A quotation may open with the speaker's name, as the line does.
+            words = next((piece[len(name) :] for name in labels if tuple(piece[: len(name)]) == name), piece) or piece
+            found += [run[holders[first] : holders[last] + 1] for first, last in wording.locate(words, said)]
+    if not all(uses):
+        return []
+    uses = [sorted(found, key=len) for found in uses]  # a longer one has only taken in somebody's "Yeah."
+    return uses[0] if len(uses) == 1 else [[sentence for found in uses for sentence in found[0]]]
+
+
+def _states(claim: Claim, text: str, stated: Sequence[Figure]) -> bool:
+    if claim.figure:
+        return any(claim.figure.agrees_with(each, roughly=claim.is_rough) for each in stated)
+    return any(
+        own[1:] == other[1:] and other.year in (None, own.year or other.year)
+        for own in _days_in(claim.text)
+        for other in _days_in(text)
+    )
+
+
+def _in_context(claim: Claim, context: str) -> bool:
+    if claim.kind in ("quotation", "identifier"):
+        return all(wording.locate(piece, wording.tokens(context)) for piece in wording.pieces(claim.text))
+    if claim.figure and not claim.figure.is_ordinal:  # the 4 in 2018-04-19 is no amount
+        context = DATE.sub(lambda date: " ".join(re.findall(r"\d{4}", date[0])), context)
+    return _states(claim, context, figures(in_digits(context)))
+
+
+def _days_in(text: str) -> list[Day]:
+    readings = (day_of(found[0], month_first=order) for found in DATE.finditer(text) for order in (False, True))
+    return [day for day in readings if day]
+
+
+def _is_implied(day: Day, sentence: Sentence) -> bool:
+    """Whether a reader gets to it from "the fourth", "Friday" or "tomorrow", and the dates that stand above."""
+    text, known = sentence.text, _days_in(sentence.context)
+    if any(each.is_ordinal and day.day in each.values for each in sentence.figures) and not DATE.search(text):
+        named = [MONTHS[word.lower()] for word in re.findall(r"[A-Z]\w+", text) if word.lower() in MONTHS]
+        months = named or [month for each in known for month in (each.month, each.month % 12 + 1)]
+        return not months or day.month in months
+    for start in known:
+        with suppress(ValueError):
+            year = start.year or day.year
+            meant = date(day.year or year or 2000, day.month, day.day)
+            gap = abs(meant - date(year or 2000, start.month, start.day)).days
+            weekdays = [_WEEKDAYS[meant.weekday()]] if year else _WEEKDAYS
+            reach = 31 if (apart := _WEEKS_APART.search(text)) and apart[1] else 14 if apart or "next" in text else 7
+            if gap <= reach and any(re.search(rf"\b(?:{name}|{name[:3]}s?)\b", text) for name in weekdays):
+                return True
+            if (gap <= 1 and _DAY_APART.search(text)) or (gap <= reach and apart):
+                return True
+    return False
