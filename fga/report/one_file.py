@@ -28,12 +28,10 @@ def write(path: Path, page: str) -> str:
     """Gives a notice if a file was in the way that is not as fga left it."""
     moved = set_aside(path) if path.is_file() and _is_users(path.read_text("utf-8", errors="replace")) else None
     line = f"checksum: x{digest(page)[:16]}"  # the x keeps YAML from reading a number
-    is_markdown = page.startswith("---\n")
-    page = (
-        page.replace("\n---\n", f"\n{line}\n---\n", 1)
-        if is_markdown
-        else page.replace("</head>", f"<!-- {line} -->\n</head>", 1)
-    )
+    if page.startswith("---\n"):
+        page = page.replace("\n---\n", f"\n{line}\n---\n", 1)
+    else:
+        page = page.replace("</head>", f"<!-- {line} -->\n</head>", 1)
     write_atomically(path, page.encode(), private=False)
     return f"{path} was not as fga left it, so it is kept as {moved}." if moved else ""
 

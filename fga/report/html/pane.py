@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -27,15 +26,6 @@ _OPENING, _SAID_BY, _CLOSING = (element("span", [each], {"class": "copied"}) for
 """Unseen on the page. In copied text they set a citation off, so that its speaker does not read as a task's owner."""
 
 
-class Row(NamedTuple):
-    """A line of a source, or a passage of a very long one. `speaker` and `words` together are its text."""
-
-    number: int
-    margin: str
-    speaker: str
-    words: str
-
-
 class Pane:
     """Rows are numbered through all sources, so a row and a column name any character on the page."""
 
@@ -50,7 +40,8 @@ class Pane:
         """Whether a browser would take seconds to lay out all the rows."""
         return sum(len(source.text) for source in self.sources) > 300_000
 
-    def rows(self, source: Source) -> Iterator[Row]:
+    def rows(self, source: Source) -> Iterator[tuple[int, str, str, str]]:
+        """For each line, or passage of a very long one: its number, its margin, its speaker and the rest."""
         speakers = {turn.start: turn.speaker for turn in structure_of(source).turns}
         bounds = pairwise([*self._starts[source.name], len(source.text)])
         previous = ""
@@ -60,7 +51,7 @@ class Pane:
             margin = label or str(line)
             speaker = speakers.get(start, "")
             speaker = speaker if text.startswith(speaker) else ""
-            yield Row(number, "" if margin == previous else margin, speaker, text[len(speaker) :])
+            yield number, "" if margin == previous else margin, speaker, text[len(speaker) :]
             previous = margin
 
     def margin_width(self, source: Source) -> int:
