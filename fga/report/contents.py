@@ -1,7 +1,7 @@
-"""What a session's report holds, as a value. Markdown, HTML, the JSON and the tables are renderings of it."""
+"""What a session's report holds. Markdown, HTML, the JSON and the tables are renderings of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple, TypedDict
@@ -18,7 +18,7 @@ from fga.replies.writing import citation
 from fga.report.caveats import checked_by, tally
 from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
-from fga.sources import Source, Span
+from fga.sources import Span
 from fga.store import names
 from fga.store.session import Session
 from fga.store.session.schema import Step
@@ -75,22 +75,48 @@ class Checked(TypedDict):
     missed: tuple[Finding, ...]
 
 
-@dataclass(frozen=True)
 class Report:
-    title: str
-    notices: tuple[tuple[str, str], ...]
-    """What the reader must know before trusting the page, in plain text, each with its label."""
-    parts: tuple[Part, ...]
-    topics: tuple[Topic, ...]
-    coverage: str
-    checker: Checker
-    """For reading more against the same sources, such as the answers to questions."""
-    review: Review | None
-    missed: Document
-    is_foreign: bool
-    """Whether it is the check of somebody else's text, which then comes last."""
-    date: str
-    """That of its document, if it has just one."""
+    def __init__(self, session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> None:
+        self._session = session
+        self._state = state = session.state
+        self.checker = checker
+        self.is_foreign = bool(state.foreign)
+        """Whether it is the check of somebody else's text, which then comes last."""
+        read = {id for step in state.steps if step.finished for id in step.dimensions}
+        self.topics = [Topic(dimension, dimension.id in read) for dimension in dimensions]
+        self.parts = self._parts(dimensions)
+        self.missed = checker.read(state.review.missed, CHECKER) if state.review and state.review.missed else Document()
+
+    @property
+    def title(self) -> str:
+        foreign, documents = self._state.foreign, shorten(", ".join(each.name for each in self._state.documents), 120)
+        return f"Check of {foreign.origin} against {documents}" if foreign else f"Report on {documents}"
+
+    def notices(self) -> Iterator[tuple[str, str]]:
+        """What the reader must know before trusting the page, in plain text, each with its label."""
+        read_as = {source.notice for source in self._state.sources}
+        offline = [step.answered_by == "offline" for step in self._state.steps if step.finished]
+        if any(offline):
+            yield ("Offline report", OFFLINE) if all(offline) else ("Partly offline", PARTLY_OFFLINE)
+        yield from (("Note" if each in read_as else "Warning", each) for each in self._session.warnings())
+        for step in (each for each in self._state.steps if each.error):
+            yield "Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}"
+
+    def coverage(self) -> Iterator[str]:
+        steps, sources = self._state.steps, self.checker.sources
+        has_failed = any(step.error or not step.finished for step in steps)
+        if has_failed:
+            yield "Part of the analysis failed or did not finish, so findings may be missing."
+        if unread := [topic for topic in self.topics if not topic.is_read]:
+            more = f"; and {plural(len(unread) - MOST_UNREAD, 'more topic')}" if unread[MOST_UNREAD:] else ""
+            yield f"Not read: {'; '.join(map(str, unread[:MOST_UNREAD]))}{more}."
+        elif not has_failed:
+            limits = ", within the limits noted above" if any(source.notice for source in sources) else ""
+            yield f"The whole text was read{limits}."
+        if any(source.kind == "excerpt" for source in sources):
+            yield "Earlier documents were seen only in excerpts."
+        if removed := sum(step.removed_citations for step in steps):
+            yield f"Removed: {plural(removed, 'citation')} of text that the model was never given."
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -101,7 +127,7 @@ class Report:
         def dated(statement: Statement, finding: Finding) -> Finding:
             if not finding.due or finding.agent == FOLLOW_UP:
                 return finding
-            date = self.date or (document_date(statement.spans[0].source) if statement.spans else "")
+            date = self._state.date or (document_date(statement.spans[0].source) if statement.spans else "")
             return replace(finding, due_date=due_date(finding.due, date))
 
         found: list[Finding] = []
@@ -113,7 +139,7 @@ class Report:
     def news(self) -> list[News]:
         """What it says of tasks, questions and decisions, both earlier ones and new."""
         own = [each for part in self.parts if part.agent != FOLLOW_UP for each in part.document.statements]
-        return [*(each for part in self.parts for each in part.news), *new_items(own, self.checker, self.date)]
+        return [*(each for part in self.parts for each in part.news), *new_items(own, self.checker, self._state.date)]
 
     @property
     def checkable(self) -> list[Statement]:
@@ -123,9 +149,10 @@ class Report:
 
     def tally(self, *answers: CheckedAnswer) -> str:
         """What was checked and by what, with any answers that stand on the same page."""
+        review = self._state.review
         statements = [*self.statements, *(each for answer in answers for each in answer.document.statements)]
-        said = tally(statements, self.review, *(answer.review for answer in answers))
-        is_partial = self.review and self.review.verdicts and self.review.missed is None and not self.review.problem
+        said = tally(statements, review, *(answer.review for answer in answers))
+        is_partial = review and review.verdicts and review.missed is None and not review.problem
         return f"{said} {NO_OMISSIONS}" if is_partial else said
 
     @property
@@ -137,86 +164,41 @@ class Report:
             missed=self.missed.findings,
         )
 
+    def _parts(self, dimensions: Sequence[Dimension]) -> list[Part]:
+        """They are read in the order of the page, which their ids follow."""
+        session, state, checker = self._session, self._state, self.checker
+        titles, numbers = state.titles(), count(1)
+        since = state.since if state.since and state.since.items else None
 
-def report_of(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> Report:
-    steps, review, foreign = session.state.steps, session.state.review, session.state.foreign
-    documents = shorten(", ".join(source.name for source in session.state.documents), 120)
-    read = {id for step in steps if step.finished for id in step.dimensions}
-    topics = tuple(Topic(dimension, dimension.id in read) for dimension in dimensions)
-    return Report(
-        title=f"Check of {foreign.origin} against {documents}" if foreign else f"Report on {documents}",
-        notices=tuple(_notices(session)),
-        parts=_parts(session, checker, dimensions),
-        topics=topics,
-        coverage=" ".join(_coverage(steps, checker.sources, topics)),
-        checker=checker,
-        review=review,
-        missed=checker.read(review.missed, CHECKER) if review and review.missed else Document(),
-        is_foreign=bool(foreign),
-        date=session.state.date,
-    )
+        def part(step: Step) -> Part:
+            agent, is_foreign = step.agent, step.is_foreign
+            title = "The text" if is_foreign else "" if agent == SYNTHESIS else f"Agent: {titles[agent]}"
+            if step.rewrote:
+                where = f"`results/{agent}.md` in an output folder, and `{names.output_path(agent)}` in the session"
+                pointer = parse(f"The rewritten text, which is not checked, is {where}.", checker.places)
+                return Part(agent, title, Document(pointer))
+            output, given = session.output(agent), _given(step, dimensions) or (checker.own_text if since else None)
+            document = checker.read(output, agent, given, numbers=numbers, review=state.review, is_foreign=is_foreign)
+            return Part(agent, title, document)
+
+        steps = [step for step in _shown(session) if not (since and step.agent == FOLLOW_UP)]
+        parts = [part(step) for step in steps[:1]]
+        if since:
+            changed = changes(since.items, session.outputs().get(FOLLOW_UP), checker, state, numbers)
+            title = f"Earlier items of {since.label}" if since.ledger else f"Since {since.label}"
+            parts.append(Part(FOLLOW_UP, title, *changed))
+        parts += map(part, steps[1:])
+        if hits := not state.foreign and _uncovered_hits(dimensions, parts):
+            lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
+            lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
+            document = checker.read(lines, RULES, [hit.line for hit in hits], numbers=numbers)
+            parts.append(Part(RULES, "Risky settings", document))
+        return parts
 
 
 def stored_answer(session: Session, checker: Checker, markdown: str, numbers: Iterable[int] = ()) -> CheckedAnswer:
     review = session.state.answer_reviews.get(digest(markdown))
     return CheckedAnswer(checker.read(markdown, "ask", numbers=numbers, review=review), review)
-
-
-def _notices(session: Session) -> Iterator[tuple[str, str]]:
-    read_as = {source.notice for source in session.state.sources}
-    offline = [step.answered_by == "offline" for step in session.state.steps if step.finished]
-    if any(offline):
-        yield ("Offline report", OFFLINE) if all(offline) else ("Partly offline", PARTLY_OFFLINE)
-    yield from (("Note" if each in read_as else "Warning", each) for each in session.warnings())
-    for step in (each for each in session.state.steps if each.error):
-        yield "Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}"
-
-
-def _coverage(steps: Sequence[Step], sources: Sequence[Source], topics: Sequence[Topic]) -> Iterator[str]:
-    has_failed = any(step.error or not step.finished for step in steps)
-    if has_failed:
-        yield "Part of the analysis failed or did not finish, so findings may be missing."
-    if unread := [topic for topic in topics if not topic.is_read]:
-        more = f"; and {plural(len(unread) - MOST_UNREAD, 'more topic')}" if unread[MOST_UNREAD:] else ""
-        yield f"Not read: {'; '.join(map(str, unread[:MOST_UNREAD]))}{more}."
-    elif not has_failed:
-        limits = ", within the limits noted above" if any(source.notice for source in sources) else ""
-        yield f"The whole text was read{limits}."
-    if any(source.kind == "excerpt" for source in sources):
-        yield "Earlier documents were seen only in excerpts."
-    if removed := sum(step.removed_citations for step in steps):
-        yield f"Removed: {plural(removed, 'citation')} of text that the model was never given."
-
-
-def _parts(session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> tuple[Part, ...]:
-    """They are read in the order of the page, which their ids follow."""
-    state, titles, numbers = session.state, session.state.titles(), count(1)
-    since = state.since if state.since and state.since.items else None
-
-    def part(step: Step) -> Part:
-        agent, is_foreign = step.agent, step.is_foreign
-        title = "The text" if is_foreign else "" if agent == SYNTHESIS else f"Agent: {titles[agent]}"
-        if step.rewrote:
-            where = f"`results/{agent}.md` in an output folder, and `{names.output_path(agent)}` in the session"
-            pointer = parse(f"The rewritten text, which is not checked, is {where}.", checker.places)
-            return Part(agent, title, Document(pointer))
-        output, given = session.output(agent), _given(step, dimensions) or (checker.own_text if since else None)
-        document = checker.read(output, agent, given, numbers=numbers, review=state.review, is_foreign=is_foreign)
-        return Part(agent, title, document)
-
-    steps = [step for step in _shown(session) if not (since and step.agent == FOLLOW_UP)]
-    parts = [part(step) for step in steps[:1]]
-    if since:
-        changed = changes(since.items, session.outputs().get(FOLLOW_UP), checker, state, numbers)
-        title = f"Earlier items of {since.label}" if since.ledger else f"Since {since.label}"
-        parts.append(Part(FOLLOW_UP, title, *changed))
-    parts += map(part, steps[1:])
-    if hits := not state.foreign and _uncovered_hits(dimensions, parts):
-        lines = "\n".join(f"- {hit} {citation(hit.line.place)}" for hit in hits[:MOST_HITS])
-        lines += f"\n\n**{len(hits) - MOST_HITS:,} more are not listed**" if len(hits) > MOST_HITS else ""
-        document = checker.read(lines, RULES, [hit.line for hit in hits], numbers=numbers)
-        parts.append(Part(RULES, "Risky settings", document))
-    return tuple(parts)
 
 
 def _shown(session: Session) -> list[Step]:

@@ -19,7 +19,7 @@ from fga.topics import Dimension
 
 def page(report: Report) -> str:
     parts = [f"# {literal(report.title)}", literal(report.tally())]
-    parts += [f"> **{label}.** {literal(text)}" for label, text in report.notices]
+    parts += [f"> **{label}.** {literal(text)}" for label, text in report.notices()]
     wrong = _flags([each for each in report.statements if each.standing == "flagged"])
     missed = ["## What is missing", report.missed.markdown()] if report.missed.findings else []
     body: list[str] = []
@@ -28,7 +28,7 @@ def page(report: Report) -> str:
     if report.is_foreign:
         parts += [wrong and "## What is wrong", wrong, *missed, *body, "***"]
     else:
-        parts += [wrong, *body, *missed, "## Coverage", literal(report.coverage)]
+        parts += [wrong, *body, *missed, "## Coverage", literal(" ".join(report.coverage()))]
     return linked("\n\n".join(filter(None, [*parts, CAVEAT])), report.checker.sources) + "\n"
 
 

@@ -8,7 +8,7 @@ from fga.agents import SYNTHESIS
 from fga.checks.checker import Checker
 from fga.readers import from_text
 from fga.report import markdown
-from fga.report.contents import Topic, report_of
+from fga.report.contents import Report, Topic
 from fga.sources import Gap, Passage, cut
 from fga.store import names
 from fga.store.session import Session
@@ -31,7 +31,7 @@ def report(outputs=OUTPUTS, failed=(), text=TEXT, unread=0, error="", notice="",
     session.state.steps = [Step(agent=agent, status="done", dimensions=read, error=error) for agent in outputs]
     session.state.steps += [Step(agent=agent, status="failed", error="<b> timed out") for agent in failed]
     session.commit({names.output_path(agent): output for agent, output in outputs.items()})
-    return report_of(session, Checker([source]), topics)
+    return Report(session, Checker([source]), topics)
 
 
 def headings(report):

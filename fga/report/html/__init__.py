@@ -17,7 +17,7 @@ from fga.messages import Role
 from fga.replies.blocks import plain
 from fga.replies.writing import flag
 from fga.report import caveats
-from fga.report.contents import CheckedAnswer, Report, report_of, stored_answer
+from fga.report.contents import CheckedAnswer, Report, stored_answer
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
 from fga.sources import Source
@@ -30,7 +30,7 @@ _FOLDER = Path(__file__).parent
 
 
 def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
-    return page(session, report_of(session, Checker(sources), dimensions))
+    return page(session, Report(session, Checker(sources), dimensions))
 
 
 def page(session: Session, report: Report) -> str:
