@@ -16,7 +16,7 @@ from fga.ledger.items import Item, Mention, advance
 from fga.masking import Masker
 from fga.report import tables
 from fga.report.changes import mentions
-from fga.report.contents import Report, report_of
+from fga.report.contents import Report
 from fga.sources import Source
 from fga.store import ledger_path, removal
 from fga.store.session import Session, masked, serialization
@@ -148,7 +148,7 @@ def _from_session(job: Job, earlier: Session) -> None:
         job.sources += [source for source in sources if source.kind == "excerpt"]
         job.pool.notice(f"Session {earlier.id} is of this same document, so it is not compared with itself.")
         return
-    report = report_of(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
+    report = Report(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
     items = {}
     for number, each in enumerate(shown.state.since.items if shown.state.since else (), 1):
         spans = (span for place in each.places for span in report.checker.places.spans_at(place))

@@ -90,12 +90,12 @@ class Job:
 
     def report(self) -> "Report":
         """As it stands now, and as it may be shown."""
-        from fga.report.contents import report_of
+        from fga.report.contents import Report
 
         shown = masked.for_display(self.session, self.masker)
         is_same = shown is self.session
         dimensions = self.dimensions if is_same else serialization.dimensions_of(shown.state.dimensions, self.sources)
-        return report_of(shown, self.checker, dimensions)
+        return Report(shown, self.checker, dimensions)
 
     async def reply(self, call: Call) -> Record:
         record = await Gateway(self.pool, self.session, self.masker, self.usage).reply(call)

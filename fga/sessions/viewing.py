@@ -15,7 +15,7 @@ from fga.errors import FgaError
 from fga.messages import Message
 from fga.replies import Finding
 from fga.report import markdown
-from fga.report.contents import Report, report_of
+from fga.report.contents import Report
 from fga.sessions import costs
 from fga.settings import CheckedBy
 from fga.store import names
@@ -96,7 +96,7 @@ def page(session: Session, report: Report | None = None) -> str:
 def _report_of(session: Session) -> Report:
     load = serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources
     sources = load(session)
-    return report_of(session, Checker(sources), serialization.dimensions_of(session.state.dimensions, sources))
+    return Report(session, Checker(sources), serialization.dimensions_of(session.state.dimensions, sources))
 
 
 def replay(session: Session) -> list[dict[str, Any]]:
