@@ -1,4 +1,4 @@
-"""The ledger's file. It is the user's, so fga changes only the lines that it must."""
+"""The ledger's file, in the format of docs/ledger.md. It is the user's, so fga changes only the lines that it must."""
 
 import os
 import re
@@ -6,21 +6,96 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from fga.errors import InputError
 from fga.folders import state_folder, write_atomically
-from fga.ledger import lines
-from fga.ledger.items import Item, ItemKind, Mention, new_id
+from fga.ledger.dates import full_date
+from fga.ledger.items import Item, ItemKind, ItemStatus, Mention, new_id
 from fga.readers.decoding import decode
+from fga.replies.writing import literal
 from fga.text import digest, regex
 
+_ID = regex(r"(?<!\S)\\?\^([a-z0-9]{4,8})\b")
+BULLET = regex(r"([ \t]*(?:[-*+]|\d+[.)])[ \t]+)(?:\\?\[([^\]]?)\\?\](?:[ \t]+|$))?(.*)")
+_OWNER = regex(r"(\*\*|__)(.+?)(?::\1|\1:) *")
+_DUE = regex(r"(?:^| )\(?\b[Dd]ue: *(?:(\d{4}-\d\d?-\d\d?)(?: \((.*)\))?\)?\.?(?!\S)|(.*?)\.?$)")
+_DOUBT = regex(r" *([*_])\(doubtful: (.*)\)\1")
+_MENTION = regex(r"(\d{4}-\d\d-\d\d) ?(.*?) ?(?:“([^“”]*)” \(`([^`]+)`([^`]*)\))?")
+_ESCAPE = regex(r"\\([^\w\s]|_)|&#94;")
+_STATUS: dict[str | None, ItemStatus] = {"x": "done", "X": "done", "-": "dropped"}
 _SECTIONS: dict[ItemKind, str] = {"task": "Tasks", "question": "Open questions", "decision": "Decisions"}
 _DOCUMENTS = "Documents"
 _HEADING = regex(r"(#{1,6})[ \t]+(.*?)[ #]*")
 _DOCUMENT = regex(r"(\d{4}-\d\d-\d\d) `(.*)` <!-- (\w{12})((?: \w+)*) -->")
 _NOT_MARKDOWN = regex(r"(?ms)\A---\n.*?^---$|^ *(```|~~~).*?^ *\1|^<!--.*?-->")
+
+
+def item_line(item: Item) -> str:
+    """Without its list marker."""
+    words = [
+        item.owner and f"**{_text(item.owner)}:**",
+        _text(item.text),
+        item.deadline and f"Due: {_text(item.deadline)}.",
+    ]
+    stated = " ".join(filter(None, words))
+    is_dropped = item.status == "dropped"
+    box = "[x]" if item.status == "done" or is_dropped else "[ ]"
+    parts = [
+        box if item.kind != "decision" or item.status == "done" else "",
+        f"~~{stated}~~" if is_dropped else stated,
+        item.doubt and f"*(doubtful: {_text(item.doubt)})*",
+        f"^{item.id}",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def read_item(box: str | None, words: str, kind: ItemKind) -> Item:
+    """Raises ValueError for a date that does not exist."""
+    id, owner, due, due_date, doubt = "", None, None, None, None
+    if found := _ID.search(words):
+        id, words = found[1], _without(found)
+    if "doubtful" in words and (found := _DOUBT.search(words)):
+        doubt, words = _plain(found[2]), _without(found)
+    is_struck = words.startswith("~~")
+    words = words.replace("~~", "") if is_struck else words
+    if found := _OWNER.match(words):
+        owner, words = _plain(found[2]), _without(found)
+    if found := _DUE.search(words):
+        due, words = _plain(found[2] or found[1] or found[3]) or None, _without(found)
+        due_date = date(*map(int, found[1].split("-"))).isoformat() if found[1] else full_date(due or "") or None
+    status = "dropped" if is_struck else _STATUS.get(box, "open")
+    return Item(id, kind, _plain(words), owner, due, due_date, status, doubt)
+
+
+def _mention_line(mention: Mention) -> str:
+    quote = _text(re.sub("[“”]", '"', mention.quote))
+    evidence = f"“{quote}” (`{mention.source}`{mention.place.removeprefix(mention.source)})" if mention.source else ""
+    return " ".join(filter(None, [mention.date, _text(mention.change), evidence]))
+
+
+def _read_mention(words: str) -> Mention | None:
+    """None for a note of the user's."""
+    if not (found := _MENTION.fullmatch(words.rstrip())):
+        return None
+    day, change, quote, source, rest = found.groups("")
+    line = re.match(r":(\d{1,9})", rest)
+    return Mention(day, _plain(change), source, source + rest, _plain(quote), int(line[1]) if line else 0)
+
+
+def _text(text: str) -> str:
+    """Nothing in it is live, or reads as an id, a date or a box."""
+    return re.sub(r"\^|(?<=\b[Dd]ue):|^\[", lambda sign: "&#94;" if sign[0] == "^" else f"\\{sign[0]}", literal(text))
+
+
+def _plain(markdown: str) -> str:
+    return _ESCAPE.sub(lambda escape: escape[1] or "^", markdown)
+
+
+def _without(found: re.Match[str]) -> str:
+    return f"{found.string[: found.start()].rstrip()} {found.string[found.end() :].lstrip()}".strip()
 
 
 class Minutes(NamedTuple):
@@ -73,11 +148,11 @@ class Ledger:
     def put(self, item: Item) -> None:
         """Add an item, or change the one that has its id. Its history only grows."""
         if not (entry := self._entries.get(item.id)):
-            self._added[_SECTIONS[item.kind]] += [f"- {lines.item_line(item)}", *_history(item.evidence, "- ")]
+            self._added[_SECTIONS[item.kind]] += [f"- {item_line(item)}", *_history(item.evidence, "- ")]
             return
-        if lines.item_line(item) != lines.item_line(entry.item):
+        if item_line(item) != item_line(entry.item):
             for row in entry.rows:  # a line that is NUL is left out of the file, so that rows keep their numbers
-                self._lines[row] = "\0" if row > entry.rows.start else entry.marker + lines.item_line(item)
+                self._lines[row] = "\0" if row > entry.rows.start else entry.marker + item_line(item)
         news = _history(item.evidence[len(entry.item.evidence) :], entry.marker)
         self._lines[entry.end] = "\n".join([self._lines[entry.end], *news])
 
@@ -112,15 +187,15 @@ class Ledger:
                     section, level = titles.get(heading[2].lower(), ""), len(heading[1])
                     self._ends.setdefault(section, row)
                 continue
-            bullet = lines.BULLET.match(line)
-            if entry and line[:1].isspace() and line.strip() and not (bullet and lines.ID.search(line)):
+            bullet = BULLET.match(line)
+            if entry and line[:1].isspace() and line.strip() and not (bullet and _ID.search(line)):
                 entry.end = self._ends[section] = row
-                if bullet and (mention := lines.read_mention(bullet[3])):
+                if bullet and (mention := _read_mention(bullet[3])):
                     entry.item = replace(entry.item, evidence=(*entry.item.evidence, mention))
             elif bullet and (known := _DOCUMENT.match(bullet[3])):
                 self.documents.append(Minutes(known[1], known[2], known[3], tuple(known[4].split())))
                 self._ends[_DOCUMENTS] = row
-            elif bullet and bullet[3] and (section in kinds or bullet[2] is not None or lines.ID.search(line)):
+            elif bullet and bullet[3] and (section in kinds or bullet[2] is not None or _ID.search(line)):
                 kind = kinds.get(section, "decision" if bullet[2] is None else "task")
                 entries.append(entry := self._entry(visible, row, bullet, kind))
                 self._ends[section] = entry.end
@@ -138,13 +213,13 @@ class Ledger:
 
     def _entry(self, visible: list[str], row: int, bullet: re.Match[str], kind: ItemKind) -> _Entry:
         last = row
-        while not lines.ID.search(visible[last]):  # the id may be on a later line, if an editor has wrapped this one
+        while not _ID.search(visible[last]):  # the id may be on a later line, if an editor has wrapped this one
             last += 1
-            if last == len(visible) or not visible[last].strip() or lines.BULLET.match(visible[last]):
+            if last == len(visible) or not visible[last].strip() or BULLET.match(visible[last]):
                 last = row
                 break
         try:
-            item = lines.read_item(bullet[2], " ".join([bullet[3], *map(str.strip, visible[row + 1 : last + 1])]), kind)
+            item = read_item(bullet[2], " ".join([bullet[3], *map(str.strip, visible[row + 1 : last + 1])]), kind)
         except ValueError:
             raise self._fault(row, "has a due date that does not exist", "Write it as YYYY-MM-DD.") from None
         return _Entry(item, bullet[1], range(row, last + 1), last)
@@ -170,4 +245,4 @@ def editing(path: Path) -> Iterator[Ledger]:
 
 
 def _history(mentions: tuple[Mention, ...], marker: str) -> list[str]:
-    return [f"{' ' * len(marker.expandtabs(4))}- {lines.mention_line(each)}" for each in mentions]
+    return [f"{' ' * len(marker.expandtabs(4))}- {_mention_line(each)}" for each in mentions]

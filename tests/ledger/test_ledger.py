@@ -15,7 +15,7 @@ from support.machine import until
 from support.model_server import judging
 
 import fga
-from fga.ledger import lines
+from fga.ledger import file
 from fga.ledger.dates import due_date
 
 WEEK_1 = """Mira Holt: We agreed to pay the roofer from the repair fund. Who pays for the scaffold?
@@ -430,9 +430,9 @@ TEXTS = WORDS.map(lambda parts: " ".join(f"{''.join(parts)}x".split()))
 def test_an_item_is_read_back_as_it_was_written(text, owner, doubt, status):
     item = fga.Item("k3f7", "task", text, owner, "Friday", "2026-03-06", status, doubt)
 
-    _, box, words = lines.BULLET.match(f"- {lines.item_line(item)}").groups()
+    _, box, words = file.BULLET.match(f"- {file.item_line(item)}").groups()
 
-    assert lines.read_item(box, words, "task") == item
+    assert file.read_item(box, words, "task") == item
 
 
 def test_the_first_run_says_that_it_starts_the_ledger(week):
