@@ -9,7 +9,8 @@ from fga.cli.app import Format, Shared, app, command, flags
 from fga.cli.render import say_listed
 from fga.cli.terminal import note, say, say_json
 from fga.errors import InputError
-from fga.ledger import lines, tasks
+from fga.ledger import tasks
+from fga.ledger.file import item_line
 from fga.ledger.items import Item, ItemStatus
 from fga.store import ledger_path
 
@@ -45,7 +46,7 @@ def list_(
     elif not items:
         note(f"{path} has nothing {'that passes those filters' if owner or overdue else 'open'}.")
     elif format == "markdown":
-        say("\n".join(f"- {lines.item_line(each)}" for each in items))
+        say("\n".join(f"- {item_line(each)}" for each in items))
     else:
         _show(items)
 
