@@ -7,9 +7,8 @@ from functools import cache, partial
 from itertools import chain, count
 
 from fga.checks.claims import QUOTATION, Claim, claims_in, quoted
-from fga.checks.corpus import Corpus
+from fga.checks.corpus import Corpus, Sentence, sentences_of, spans_of
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
-from fga.checks.sentences import Sentence, sentences_of, spans_of
 from fga.checks.verdicts import CHECKER, Review, Verdict
 from fga.checks.wording import language_of
 from fga.replies.blocks import (

@@ -8,8 +8,8 @@ from datetime import date
 from typing import Literal
 
 from fga.checks import wording
+from fga.checks.corpus import Sentence, unbroken
 from fga.checks.figures import Figure, figures, in_digits
-from fga.checks.sentences import Sentence, unbroken
 from fga.masking.placeholders import PLACEHOLDER
 from fga.replies.blocks import Line
 from fga.replies.fields import Section

@@ -1,20 +1,36 @@
-"""The sentences that an agent was given, and where among them a finding's words are."""
+"""A source's sentences, which a citation is narrowed to, and where among them a finding's words are."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from heapq import nlargest
 from itertools import chain, islice, pairwise
 from math import exp, inf
 from operator import attrgetter
 
-from fga.checks.sentences import Sentence
-from fga.checks.wording import language_of, unspelled
+from fga.checks.figures import Figure, figures, in_digits
+from fga.checks.wording import language_of, tokens, unspelled
+from fga.replies.places import runs, whole
 from fga.sources import Source, Span
+from fga.sources.layout import blocks
 from fga.sources.structure import structure_of
+from fga.text import regex
+from fga.text.dates import DATE
 from fga.text.ranker import Index
+from fga.text.sentences import PROSE_GAP, SENTENCE_END
 from fga.text.terms import key_terms, terms
 
+LONGEST = 400
+"""Characters beyond which a sentence is cut, as unpunctuated speech and one-line data must be."""
+
+_TURN_BREAK = regex(rf"{SENTENCE_END.pattern}|\n")
+_LINE_BREAK = regex("\n")
+_PAUSE = regex(rf"(?s:.{{{LONGEST // 3},{LONGEST}}}[,;，、]\s*|.{{{LONGEST // 3},{LONGEST}}}\s|.{{{LONGEST}}})")
+_LABEL_END = regex(r"\**[:：]\**")
+_BULLET_ONLY = regex(r"\d+[.)]|\W*")
+OPENING = 200
+"""Characters at the start of a source in which a date is taken for the source's own."""
 COMMON = 300
 """A term in more sentences than this is no lead, which also bounds the work for one finding."""
 LEADS = 16
@@ -28,6 +44,108 @@ APART = 2500
 """Characters beyond which two leads are rivals, and not one discussion."""
 DOUBT = 0.45
 """The share of the likelihood that rivals may have. These were chosen on QMSum, with scripts/score_findings.py."""
+
+
+@dataclass(frozen=True)
+class Sentence(Span):
+    number: int = 0
+    """Its index among those of its source."""
+
+    def __hash__(self) -> int:
+        return self.start  # sets of sentences are the checker's main work
+
+    @cached_property
+    def speaker(self) -> str | None:
+        return super().speaker
+
+    @property
+    def is_heading(self) -> bool:
+        return self.text.lstrip("# ") in self.headings
+
+    @cached_property
+    def wording(self) -> tuple[str, ...]:
+        """Its search terms in order."""
+        return tuple(terms(unspelled(self.text)))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.wording)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return tokens(self.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures(in_digits(self.text))
+
+    @cached_property
+    def context(self) -> str:
+        """What a reader of the source knows here without its being said."""
+        about = self.source.name, self.source.title, self.source.date, *DATE.findall(self.source.text, 0, OPENING)
+        return " ; ".join(
+            filter(None, (*about, *self.headings, self.date, self.label, self.table_header, self.speaker))
+        )
+
+
+def sentences_of(source: Source) -> list[Sentence]:
+    """In order, and without the names that open speakers' turns."""
+    text = source.text
+    turns = structure_of(source).turns
+    labels = {turn.start: text.find(turn.speaker, turn.start) + len(turn.speaker) for turn in turns}
+    found: list[Sentence] = []
+    for start, end in _stretches(source, labels):
+        if start in labels:
+            continue
+        while start < end:
+            pause = _PAUSE.match(text, start, end) if end - start > LONGEST else None
+            piece = text[start : pause.end() if pause else end]
+            if not _BULLET_ONLY.fullmatch(piece.strip()):
+                words = (piece[colon.end() :] if (colon := _LABEL_END.match(piece)) else piece).lstrip()
+                first = start + len(piece) - len(words)
+                found.append(Sentence(source, first, first + len(words.rstrip()), len(found)))
+            start += len(piece)
+    return found
+
+
+def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, int]]:
+    text = source.text
+    if source.kind == "text":
+        parts = blocks(text, structure_of(source).paragraphs)
+        regions = [(each.start, each.end, _LINE_BREAK if each.is_code else PROSE_GAP) for each in parts]
+    else:
+        regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]
+    edges = {0, len(text)}
+    for start, end, gap in regions:
+        edges.update((start, end), (found.end() for found in gap.finditer(text, start, end)))
+    # "Hon. Mary Ng: " is one label, whatever its full stops.
+    inside = {offset for start, end in labels.items() for offset in range(start, end)}
+    return pairwise(sorted(edges - inside | {*labels, *labels.values()}))
+
+
+def unbroken(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    """Sentences in order, without repeats, in unbroken runs."""
+    ordered = sorted(set(sentences), key=lambda each: (each.source.name, each.number))
+    return runs(ordered, lambda run, each: (run[-1].source, run[-1].number + 1) == (each.source, each.number))
+
+
+def spans_of(sentences: Iterable[Sentence]) -> list[Span]:
+    """In the order of the source, with neighbours as one span while the speaker stays the same."""
+    return [
+        whole(turn)
+        for neighbours in unbroken(sentences)
+        for turn in runs(neighbours, lambda run, each: each.speaker == run[-1].speaker and not each.source.is_digest)
+    ]
+
+
+def covering(sentences: Sequence[Sentence], wanted: set[str], least: int = 1) -> Iterator[Sentence]:
+    """Each in turn has the most of the `wanted` terms that no earlier one has, and at `least` so many."""
+    while sentences:
+        best = max(sentences, key=lambda sentence: len(sentence.terms & wanted))
+        if len(best.terms & wanted) < least:
+            return
+        yield best
+        wanted = wanted - best.terms
 
 
 class Corpus:

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
 from fga.checks.claims import Claim, Support, stating, support, without_fix
-from fga.checks.corpus import Corpus
+from fga.checks.corpus import Corpus, Sentence, covering
 from fga.checks.figures import figures
-from fga.checks.sentences import Sentence, covering
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
 from fga.text.dates import DATE

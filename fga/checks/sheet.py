@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any
 
-from fga.checks.sentences import Sentence
+from fga.checks.corpus import Sentence
 from fga.checks.verdicts import Verdict
 from fga.errors import FgaError
 from fga.replies.blocks import Statement

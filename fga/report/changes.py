@@ -6,7 +6,7 @@ from itertools import islice
 
 from fga.agents import FOLLOW_UP
 from fga.checks.checker import Checker
-from fga.checks.sentences import covering
+from fga.checks.corpus import covering
 from fga.checks.verdicts import Review
 from fga.ledger.dates import due_date
 from fga.ledger.items import Item, Mention, News

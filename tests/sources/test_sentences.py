@@ -2,7 +2,7 @@
 
 import pytest
 
-from fga.checks.sentences import sentences_of
+from fga.checks.corpus import sentences_of
 from fga.readers import from_text
 from fga.sources import cut
 from fga.text.sentences import sentences
