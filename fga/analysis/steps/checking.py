@@ -12,7 +12,7 @@ from fga.calls.budget import BudgetError
 from fga.calls.splitting import in_parts, size
 from fga.checks import sheet
 from fga.checks.checker import Checker
-from fga.checks.sentences import spans_of
+from fga.checks.corpus import spans_of
 from fga.checks.sheet import Sheet, UntrustedError
 from fga.checks.verdicts import CHECKER, Review
 from fga.concurrency import together
