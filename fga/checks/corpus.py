@@ -176,9 +176,18 @@ class Corpus:
     def language(self) -> str | None:
         return language_of(" ".join(source.text[:2000] for source in islice(self._sources, 4)))
 
+    @cached_property
+    def with_values(self) -> list[Sentence]:
+        """A sentence for each different figure, and for each heading or date that stands above some."""
+        holders: dict[object, Sentence] = {}
+        for sentence in self._sentences:
+            values = [(each.values, each.unit, each.sign) for each in sentence.figures]
+            holders |= dict.fromkeys([*values, *DATE.findall(sentence.text), sentence.headings], sentence)
+        return list(dict.fromkeys(holders.values()))
+
     def leads(self, wanted: Sequence[str]) -> list[Sentence]:
         """The sentences with most of these terms, best first."""
-        return [self.sentences[position] for position in self._leads(wanted)]
+        return [self._sentences[position] for position in self._leads(wanted)]
 
     def match(self, text: str, wanted: Sequence[str], speakers: set[str]) -> list[Sentence]:
         """The stretch that says what `text` does, or nothing when in doubt. Only its `wanted` terms carry meaning."""
@@ -186,7 +195,7 @@ class Corpus:
         weights = {term: self._index.rarity(term) for term in wanted[:60]}
 
         def score(position: int) -> float:
-            sentence = self.sentences[position]
+            sentence = self._sentences[position]
             near = sum(weights[term] * self._nearness(term, position) for term in weights)
             phrases = pairs.intersection(pairwise(sentence.wording))
             return near + PHRASE * len(phrases) + SPEAKER * (sentence.speaker in speakers)
@@ -199,10 +208,10 @@ class Corpus:
         rivals = sum(odds[position] for position in odds if self._gap(position, best) > APART)
         is_repeated = shared >= max(0.8 * len(weights), 2)  # if the source says it more than once, any will do
         is_clear = shared >= max(0.22 * len(weights), 1.9) and rivals <= DOUBT * sum(odds.values())
-        return self.around(self.sentences[best], CLOSE) if is_repeated or is_clear else []
+        return self.around(self._sentences[best], CLOSE) if is_repeated or is_clear else []
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
+    def _sentences(self) -> list[Sentence]:
         ranks = {source: rank for rank, source in enumerate(self._sources)}
         return sorted(self._known, key=lambda each: (ranks[each.source], each.number))
 
@@ -212,14 +221,14 @@ class Corpus:
 
     @cached_property
     def _index(self) -> Index:
-        return Index(unspelled(sentence.text) for sentence in self.sentences)
+        return Index(unspelled(sentence.text) for sentence in self._sentences)
 
     def _leads(self, wanted: Sequence[str]) -> list[int]:
         known = [term for term in wanted[:60] if self._holders(term)]
         if rare := {term: 1.0 for term in known if len(self._holders(term)) <= COMMON}:
             return self._index.best(rare, LEADS)
         some = min(map(self._holders, known), key=len, default=[])[:COMMON]
-        return nlargest(LEADS, some, key=lambda position: len(self.sentences[position].terms.intersection(known)))
+        return nlargest(LEADS, some, key=lambda position: len(self._sentences[position].terms.intersection(known)))
 
     def _nearness(self, term: str, position: int) -> float:
         """1 if the sentence has the term, and else the less the further off it is."""
@@ -231,5 +240,5 @@ class Corpus:
         return max([0.7 * 0.5 ** (self._gap(each, position) / REACH) for each in nearest], default=0)
 
     def _gap(self, position: int, other: int) -> float:
-        first, second = self.sentences[position], self.sentences[other]
+        first, second = self._sentences[position], self._sentences[other]
         return max(first.start - second.end, second.start - first.end) if first.source is second.source else inf
