@@ -3,15 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, count
 
-from fga.checks.claims import QUOTATION, Claim, claims_in
-from fga.checks.corpus import Corpus
+from fga.checks.claims import QUOTATION, Claim, claims_in, quoted
+from fga.checks.corpus import Corpus, Sentence, sentences_of, spans_of
 from fga.checks.inquiry import MOST_PROBLEMS, Inquiry
-from fga.checks.narrowing import places_of, spans_of
-from fga.checks.sentences import Sentence, sentences_of
-from fga.checks.support import quoted
 from fga.checks.verdicts import CHECKER, Review, Verdict
 from fga.checks.wording import language_of
 from fga.replies.blocks import (
@@ -32,7 +29,7 @@ from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
 from fga.replies.finding import Check, Evidence, Finding
 from fga.replies.parsing import Grain, joined, parse
-from fga.replies.places import Places
+from fga.replies.places import Places, places_of
 from fga.sources import Source, Span
 from fga.text.sentences import SENTENCE_END
 from fga.text.terms import key_terms
@@ -47,23 +44,22 @@ class Checker:
     def __init__(self, sources: Iterable[Source]) -> None:
         self.sources = list(sources)
         self.places = Places(self.sources)
-        self._split = cache(sentences_of)
-        self._corpora: dict[tuple[Span, ...] | None, Corpus] = {}
-
-    def spans_at(self, place: str) -> list[Span]:
-        return self.places.spans_at(place)
+        texts = tuple(Span(source, 0, len(source.text)) for source in self.sources)
+        self.own_text = [each for each in texts if each.source.kind != "excerpt"]
+        """Without the excerpts of earlier documents."""
+        self._corpus = cache(partial(Corpus, split=cache(sentences_of)))
+        self._everything = self._corpus(texts)
 
     def sentences_in(self, spans: Iterable[Span]) -> list[Sentence]:
-        corpus = self._corpus(None)
-        return list(dict.fromkeys(sentence for span in spans for sentence in corpus.within(span)))
+        return list(dict.fromkeys(sentence for span in spans for sentence in self._everything.within(span)))
 
     def pointed_at(self, verdict: Verdict) -> list[Sentence]:
         """The sentences that a verdict quotes. Where it misquotes, or only names a passage, the likeliest one."""
-        passages = [each for place in verdict.places if (each := self.sentences_in(self.spans_at(place)))]
+        passages = [each for place in verdict.places if (each := self.sentences_in(self.places.spans_at(place)))]
         named = list(chain(*passages))
         found: list[Sentence] = []
         for quote in (piece for each in verdict.quotes for piece in SENTENCE_END.split(each) if piece):
-            options = quoted(quote, named) or quoted(quote, self._corpus(None).leads(key_terms(quote)))
+            options = quoted(quote, named) or quoted(quote, self._everything.leads(key_terms(quote)))
             found += options[0] if options else ()
         wanted = set(key_terms(" ".join([*verdict.quotes, verdict.reason, verdict.correction])))
         best = (max(each, key=lambda sentence: len(sentence.terms & wanted)) for each in passages)
@@ -75,15 +71,18 @@ class Checker:
         agent: str,
         given: Sequence[Span] | None = None,
         *,
-        first_id: int = 1,
+        numbers: Iterable[int] = (),
         review: Review | None = None,
         is_foreign: bool = False,
     ) -> Document:
-        """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there."""
-        corpus = self._corpus(given)
+        """`given` is what the agent's calls were shown, or None for everything. Rules seek evidence only there.
+
+        The ids take their `numbers` from a count that runs on through a page, or else start at 1.
+        """
+        corpus = self._everything if given is None else self._corpus(tuple(given))
         language = language_of(QUOTATION.sub("", markdown[:8000])) or corpus.language
         verdicts = review.verdicts if review else {}
-        ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in count(first_id))
+        ids = (f"{'m' if agent == CHECKER else 'f'}{number}" for number in numbers or count(1))
 
         def judged(statement: Statement, section: Section, header: Line) -> Statement:
             line = _cited(statement.line, [])
@@ -102,7 +101,7 @@ class Checker:
     def _checked(
         self, statement: Statement, finding: Finding, claims: list[Claim], corpus: Corpus, verdicts: dict[str, Verdict]
     ) -> Statement:
-        cited = {place: self.spans_at(place) for place in _places(statement)}
+        cited = {place: self.places.spans_at(place) for place in _places(statement)}
         inquiry = Inquiry(finding, claims, map(corpus.within, chain(*cited.values())), corpus)
         verdict = verdicts.get(statement.key) if verdicts else None
         pointed = self.pointed_at(verdict) if verdict else []
@@ -116,7 +115,7 @@ class Checker:
         ]
         problems += [f"there is no {place}" for place in cited if not cited[place] and not spans][:MOST_PROBLEMS]
         finding = replace(finding, problems=tuple(problems), places=places)
-        finding = with_verdict(finding, verdict, inquiry.missing) if verdict else finding
+        finding = _with_verdict(finding, verdict, inquiry.missing) if verdict else finding
         chosen = inquiry.cited.union(pointed)
         evidence = (Evidence.at(span, "match" if chosen.isdisjoint(corpus.within(span)) else "model") for span in spans)
         check: Check = "flagged" if finding.problems else "ok" if spans else "uncited"
@@ -132,13 +131,6 @@ class Checker:
         if verdict:
             return replace(statement, standing="confirmed" if finding.verdict else "advice")
         return replace(statement, standing="unjudged") if verdicts and not statement.is_carried else statement
-
-    def _corpus(self, given: Sequence[Span] | None) -> Corpus:
-        spans = None if given is None else tuple(given)
-        if spans not in self._corpora:
-            whole = [Span(source, 0, len(source.text)) for source in self.sources]
-            self._corpora[spans] = Corpus(whole if spans is None else spans, self._split)
-        return self._corpora[spans]
 
 
 def _places(statement: Statement) -> Sequence[str]:
@@ -218,7 +210,7 @@ def _cited(line: Line, places: Iterable[str]) -> Line:
     return joined([*before, *citations, *after])
 
 
-def with_verdict(finding: Finding, verdict: Verdict, missing: Sequence[Claim]) -> Finding:
+def _with_verdict(finding: Finding, verdict: Verdict, missing: Sequence[Claim]) -> Finding:
     """A model may clear a rule's doubt, such as a worked-out total, but not a quotation that is not there."""
     misquoted = tuple(f"{claim} is not in the source" for claim in missing if claim.kind == "quotation")
     if verdict.verdict == "contradicted" or verdict.verdict == "unsupported":
