@@ -6,79 +6,88 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
-from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from fga.errors import FgaError
 from fga.mcp import schemas
-from fga.mcp.toolset import ChatId, Toolset, client_of
+from fga.mcp.toolset import ChatId, Toolset, actions_in
 from fga.settings import Settings
 from fga.settings.loading import load
+from fga.store.listing import last_work
 from fga.store.session import Session
+
+IDLE_LIMIT = 24 * 3600
 
 
 class Attendance(Toolset):
     async def init(
         self,
-        ctx: Context,
         session_id: ChatId = None,
         task: Annotated[str | None, Field(description="What the chat is for, in a few words.")] = None,
     ) -> schemas.Initialized:
         """Start this chat's session, or resume one by its id."""
-        known = self._chats.find(session_id)
-        is_live = bool(known and not self._chats.is_expired(known))
-        session = known or self._chats.start("chat")
-        with self._action(ctx, session, "init", session_id=session_id, task=task):
-            self._chats.tasks[session.id] = task or self._chats.tasks[session.id]
+        known = self._find(session_id)
+        is_live = bool(known and not self._is_expired(known))
+        session = known or self._start("chat")
+        with self._action(session, session_id=session_id, task=task):
+            self._tasks[session.id] = task or self._tasks[session.id]
             if is_live:
                 return schemas.Initialized(status="already_initialized", session_id=session.id)
             return schemas.Initialized(
                 status="initialized", session_id=session.id, revived=bool(known), briefing=self._briefing(session)
             )
 
-    async def status(self, ctx: Context, session_id: ChatId = None) -> schemas.Status:
+    async def status(self, session_id: ChatId = None) -> schemas.Status:
         """Say whether a session is active. One that was idle for 24 hours is expired, and init revives it."""
-        session = self._chats.find(session_id)
-        if not session or self._chats.is_expired(session):
+        session = self._find(session_id)
+        if not session or self._is_expired(session):
             return schemas.Status(status="expired" if session_id else "not_initialized", session_id=session_id)
-        with self._action(ctx, session, "status"):
+        with self._action(session):
             return schemas.Status(
                 status="active",
                 session_id=session.id,
                 started=session.info.created,
                 duration_seconds=int(time.time() - datetime.fromisoformat(session.info.created).timestamp()),
-                action_count=self._chats.actions(session),
-                user=_user_name(load(self._flags).settings),
+                action_count=len(actions_in(session)),
+                user=_user_name(load(self._options()).settings),
             )
 
-    async def who_am_i(self, ctx: Context, session_id: ChatId = None) -> schemas.Identity:
+    async def who_am_i(self, session_id: ChatId = None) -> schemas.Identity:
         """This client's name and version, its session, project and task, and its other live sessions."""
-        session = self._chats.require(session_id) if session_id else self._chats.latest()
+        session = self._require(session_id) if session_id else self._chat()
         if not session:
             raise FgaError("This chat has no session yet.", "Call init.")
-        with self._action(ctx, session, "who_am_i"):
-            name, version = client_of(ctx)
-            live = self._chats.online()
-            running = (each.get("task") for each in live if each["session_id"] == session.id and each["kind"] == "run")
-            mine = {each["session_id"] for each in live if each.get("client") == f"{name} {version}"}
+        with self._action(session):
+            name, version = self._client
+            live = self._online()
+            running = (each.task for each in live if each.session_id == session.id and each.kind == "run")
+            mine = {each.session_id for each in live if each.client == f"{name} {version}"}
             return schemas.Identity(
                 client_name=name,
                 client_version=version,
                 session_id=session.id,
                 started=session.info.created,
                 project=str(self._project),
-                current_task=next(running, self._chats.tasks[session.id]),
+                current_task=next(running, self._tasks[session.id]),
                 other_sessions=sorted(mine - {session.id}),
             )
 
-    async def list_online(self, ctx: Context, session_id: ChatId = None) -> schemas.Online:
+    async def list_online(self, session_id: ChatId = None) -> schemas.Online:
         """Every client and run that is live on this store, in any process."""
-        with self._action(ctx, self._chat(session_id), "list_online"):
-            return schemas.Online(online=[schemas.Holder(**each) for each in self._chats.online()])
+        with self._action(self._chat(session_id)):
+            return schemas.Online(online=self._online())
+
+    def _is_expired(self, session: Session) -> bool:
+        return time.time() - last_work(self._store.root / session.name) > IDLE_LIMIT
+
+    def _online(self) -> list[schemas.Holder]:
+        """A chat's session may have been cleaned under it."""
+        live = self._store.locks.live()
+        return [schemas.Holder(**each) for each in live if self._store.session_names(each["session_id"])]
 
     def _briefing(self, session: Session) -> schemas.Briefing:
         """What an assistant is told when a chat begins."""
-        settings = load(self._flags).settings
+        settings = load(self._options()).settings
         others = [each for each in self._store.summaries() if each.id != session.id and each.status != "empty"][:5]
         current = self._store.current_id()
         steps = [

@@ -1,6 +1,6 @@
 """What the tools return. The SDK publishes these as their output schemas."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -14,9 +14,6 @@ from fga.settings import CheckedBy
 from fga.store.listing import SessionSummary
 
 PAGE_LENGTH = 12_000
-Tally = Annotated[
-    str, Field(description="What was checked, and by what. Only a `confirmed` verdict vouches for meaning.")
-]
 
 
 class Listed(BaseModel):
@@ -100,7 +97,13 @@ class Page(BaseModel):
         return cls(text=text[(page - 1) * PAGE_LENGTH : page * PAGE_LENGTH], page=page, pages=pages)
 
 
-class Analysis(BaseModel):
+class Checked(BaseModel):
+    findings: list[Finding]
+    checked_by: CheckedBy
+    tally: str = Field(description="What was checked, and by what. Only a `confirmed` verdict vouches for meaning.")
+
+
+class Analysis(Checked):
     session_id: str
     status: str
     engine: str
@@ -110,9 +113,6 @@ class Analysis(BaseModel):
     usage: Usage
     warnings: list[str]
     report: Page
-    findings: list[Finding]
-    checked_by: CheckedBy
-    tally: Tally
     missed: list[Finding]
 
     @classmethod
@@ -120,21 +120,15 @@ class Analysis(BaseModel):
         return cls.model_validate(vars(result) | {"session_id": session_id, "report": Page.of(result.text, 1)})
 
 
-class Answered(BaseModel):
+class Answered(Checked):
     session_id: str
     answer: str
     usage: Usage
-    findings: list[Finding]
     read: Coverage
-    checked_by: CheckedBy
-    tally: Tally
 
 
-class Findings(BaseModel):
-    findings: list[Finding]
+class Findings(Checked):
     total: int
-    checked_by: CheckedBy
-    tally: Tally
 
 
 class Tasks(BaseModel):
@@ -142,11 +136,13 @@ class Tasks(BaseModel):
     total: int
 
 
-class Hit(BaseModel):
+class FoundLine(BaseModel):
+    __qualname__ = "Hit"  # its released name in the schema
+
     session_id: str
     place: str
     text: str
 
 
 class Hits(BaseModel):
-    hits: list[Hit]
+    hits: list[FoundLine]

@@ -1,69 +1,98 @@
 """Serve the tools over stdio."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import ExitStack
-from functools import wraps
+from functools import partial, wraps
+from inspect import signature
 from typing import Any
 
+import anyio
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from fga.errors import FgaError
+from fga.events import Event
 from fga.mcp import schemas
 from fga.mcp.attendance import Attendance
-from fga.mcp.chats import Chats
 from fga.mcp.lookup import Lookup
+from fga.mcp.toolset import Connection, Toolset
 from fga.mcp.work import Work
-from fga.store.store import Store
 from fga.version import __version__
 
-_Tool = Callable[..., Awaitable[object]]
+HEARTBEAT = 5
+"""The most seconds between two reports of progress."""
 
 # That a chat's own log gets a line does not count as a change.
 _LOOKS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _SETS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
 _CALLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=True)
+_TOOLS: list[tuple[type[Toolset], str, str, ToolAnnotations]] = [
+    (Attendance, "init", "Start or resume a session", _ADDS),
+    (Attendance, "status", "Check a session", _LOOKS),
+    (Attendance, "who_am_i", "Describe this chat", _LOOKS),
+    (Attendance, "list_online", "List live clients and runs", _LOOKS),
+    (Work, "analyze", "Analyze a document", _CALLS),
+    (Work, "check", "Check a text against its sources", _CALLS),
+    (Work, "ask", "Ask about documents", _CALLS),
+    (Lookup, "list_sessions", "List sessions", _LOOKS),
+    (Lookup, "read", "Read a report", _LOOKS),
+    (Lookup, "findings", "List findings", _LOOKS),
+    (Lookup, "search", "Search sessions", _LOOKS),
+    (Lookup, "list_tasks", "List the ledger's tasks", _LOOKS),
+    (Lookup, "close_task", "Close a task in the ledger", _SETS),
+    (Lookup, "pin", "Pin a session", _SETS),
+]
 
 
 def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
-    with ExitStack() as lifetime:
-        chats = Chats(Store.at(flags.get("cache_dir")), lifetime)
-        attendance, work, lookup = Attendance(chats, flags), Work(chats, flags), Lookup(chats, flags)
-        tools: list[tuple[_Tool, str, ToolAnnotations]] = [
-            (attendance.init, "Start or resume a session", _ADDS),
-            (attendance.status, "Check a session", _LOOKS),
-            (attendance.who_am_i, "Describe this chat", _LOOKS),
-            (attendance.list_online, "List live clients and runs", _LOOKS),
-            (work.analyze, "Analyze a document", _CALLS),
-            (work.check, "Check a text against its sources", _CALLS),
-            (work.ask, "Ask about documents", _CALLS),
-            (lookup.list_sessions, "List sessions", _LOOKS),
-            (lookup.read, "Read a report", _LOOKS),
-            (lookup.findings, "List findings", _LOOKS),
-            (lookup.search, "Search sessions", _LOOKS),
-            (lookup.list_tasks, "List the ledger's tasks", _LOOKS),
-            (lookup.close_task, "Close a task in the ledger", _SETS),
-            (lookup.pin, "Pin a session", _SETS),
-        ]
-        for tool, title, hints in tools:
-            server.add_tool(_explaining(tool), title=title, annotations=hints)
+    with Connection(flags) as connection:
+        for toolset, name, title, hints in _TOOLS:
+            server.add_tool(_tool(connection, toolset, name), title=title, annotations=hints)
         server.run()
 
 
-def _explaining(tool: _Tool) -> _Tool:
-    @wraps(tool)
-    async def call(**arguments: object) -> object:
+def _tool(connection: Connection, toolset: type[Toolset], name: str) -> Callable[..., Awaitable[object]]:
+    """A toolset's method as the SDK wants it: a function that takes the call's context in place of `self`."""
+    method = getattr(toolset, name)
+
+    @wraps(method)
+    async def call(ctx: Context, **arguments: object) -> object:
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+        work = asyncio.create_task(method(toolset(connection, name, ctx, events.put_nowait), **arguments))
+        work.add_done_callback(lambda _: events.put_nowait(None))
         try:
-            result = await tool(**arguments)
+            await _report(ctx, events)
+            result = work.result()
         except (FgaError, OSError) as error:
             raise ToolError(str(error)) from error
+        finally:  # if the client cancels, cancel the work once and let it stop its children
+            work.cancel()
+            with anyio.CancelScope(shield=True):
+                await asyncio.gather(work, return_exceptions=True)
         return _failure(result) if isinstance(result, schemas.Analysis) and result.status == "failed" else result
 
+    call.__dict__["__signature__"] = signature(partial(method, None))
+    call.__annotations__ = method.__annotations__ | {"ctx": Context}
     return call
+
+
+async def _report(ctx: Context, events: asyncio.Queue[Event | None]) -> None:
+    """Pass on the work's progress, until None ends it."""
+    sent = 0
+    while True:
+        event: Event | None = Event("waiting", "Still working.")
+        with anyio.move_on_after(HEARTBEAT):
+            event = await events.get()
+        if not event:
+            return
+        if event.kind != "planned":
+            sent += 1
+            await ctx.report_progress(sent, message=event.message)
 
 
 def _failure(analysis: schemas.Analysis) -> CallToolResult:

@@ -1,14 +1,10 @@
 """The tools that read documents and call a model."""
 
-import asyncio
-from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
-import anyio
-from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from fga import readers
@@ -18,24 +14,18 @@ from fga.asking import conversations
 from fga.asking.answering import Question
 from fga.concurrency import aside
 from fga.errors import InputError
-from fga.events import Event, Progress
 from fga.mcp import schemas
-from fga.mcp.toolset import ChatId, LedgerPath, SessionId, Toolset, client_of
+from fga.mcp.toolset import ChatId, LedgerPath, SessionId, Toolset
 from fga.readers import folders
-from fga.settings import CheckedBy, EngineName, Extractor, Strategy
+from fga.settings import CheckedBy, EngineName, Extractor, Settings, Strategy
 from fga.sources import Source
 
 Check = Annotated[CheckedBy | None, Field(description="model reads for meaning, in a call of its own. rules does not.")]
-HEARTBEAT = 5
-"""The most seconds between two reports."""
-
-_T = TypeVar("_T")
 
 
 class Work(Toolset):
     async def analyze(
         self,
-        ctx: Context,
         session_id: ChatId = None,
         text: Annotated[str | None, Field(description="The document itself. Give this or path.")] = None,
         path: Annotated[str | None, Field(description="A file inside the project folder.")] = None,
@@ -57,31 +47,20 @@ class Work(Toolset):
 
         A session takes one document. A second one gets a new session: use the session_id that comes back.
         """
-        earlier = since and self._chats.require(since).name
-        options = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine, "since": earlier}
-        given = {"check": check, "date": date, "ledger": ledger and str(self._inside(ledger, may_be_new=True))}
-        options |= {key: value for key, value in given.items() if value}
-
-        async def work(progress: Progress) -> schemas.Analysis:
-            request = Request.of(self._flags | options)
-            source = await aside(partial(self._source, text, path, request))
-            hidden = request.masker().without_secrets
-            session = (
-                self._chats.require(session_id) if session_id else self._chats.start(hidden(Path(source.name).stem))
-            )
-            with self._action(
-                ctx, session, "analyze", path=path and hidden(path), characters=text and len(text), **options
-            ):
-                file = self._file(path) if path else None
-                result = await stored.analyze_into(request.telling(progress), session.name, source, file)
-                filled = self._attended(ctx, result.session.id if result.session else session.id)
-                return schemas.Analysis.of(result, filled)
-
-        return await reporting(ctx, work)
+        earlier = since and self._require(since).name
+        file = None if path is None else self._file(path)
+        chosen = {"agents": agents, "strategy": strategy, "extractor": extractor, "engine": engine, "since": earlier}
+        chosen |= {"check": check, "date": date, "ledger": ledger and str(self._inside(ledger, may_be_new=True))}
+        request = Request.of(self._options(**chosen))
+        source = await aside(partial(_source, text, file, request.settings))
+        hidden = request.masker().without_secrets
+        session = self._require(session_id) if session_id else self._start(hidden(Path(source.name).stem))
+        with self._action(session, path=path and hidden(path), characters=text and len(text), **chosen):
+            result = await stored.analyze_into(request.telling(self._progress), session.name, source, file)
+            return schemas.Analysis.of(result, self._attended((result.session or session).id))
 
     async def check(
         self,
-        ctx: Context,
         paths: Annotated[list[str], Field(description="The sources: files inside the project folder.", min_length=1)],
         text: Annotated[str | None, Field(description="The summary to check. Give this or path.")] = None,
         path: Annotated[str | None, Field(description="The summary, as a file inside the project folder.")] = None,
@@ -92,26 +71,19 @@ class Work(Toolset):
 
         The check gets a session of its own, whose id comes back.
         """
-
-        async def work(progress: Progress) -> schemas.Analysis:
-            options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
-            request = foreign_text.request_for(options)
-            settings = request.settings
-            whole = replace(request, settings=replace(settings, every_line=True))
-            summary = await aside(partial(self._source, text, path, whole))
-            found = folders.find([self._file(each) for each in paths], (), lambda _: False).documents
-            read = await aside(
-                lambda: [each.read(settings.encoding, every_line=settings.every_line, alone=True) for each in found]
-            )
-            with self._action(ctx, self._chat(session_id), "check", paths=len(paths), characters=len(summary.text)):
-                result = await foreign_text.check(request.telling(progress), summary, read, current=False)
-                return schemas.Analysis.of(result, self._attended(ctx, result.session.id if result.session else ""))
-
-        return await reporting(ctx, work)
+        request = foreign_text.request_for(self._options(check=check))
+        settings, file = request.settings, None if path is None else self._file(path)
+        summary = await aside(partial(_source, text, file, replace(settings, every_line=True)))
+        found = folders.find([self._file(each) for each in paths], (), lambda _: False).documents
+        read = await aside(
+            lambda: [each.read(settings.encoding, every_line=settings.every_line, alone=True) for each in found]
+        )
+        with self._action(self._chat(session_id), paths=len(paths), characters=len(summary.text)):
+            result = await foreign_text.check(request.telling(self._progress), summary, read, current=False)
+            return schemas.Analysis.of(result, self._attended(result.session.id if result.session else ""))
 
     async def ask(
         self,
-        ctx: Context,
         session_id: SessionId,
         question: Annotated[str, Field(description="What you want to know. It may follow on from the last.")],
         agent: Annotated[str | None, Field(description="Keep to what this agent of the session read.")] = None,
@@ -125,28 +97,18 @@ class Work(Toolset):
 
         `read` says how much was read. Questions about paths get a session of their own: follow up with its id.
         """
-        known = self._chats.require(session_id)
+        known = self._require(session_id)
         # The question may hold a secret that only the document gives away. The session's turns have it, masked.
-        with self._action(ctx, known, "ask", agent=agent, paths=paths and len(paths), all=all or None):
+        with self._action(known, agent=agent, paths=paths and len(paths), all=all or None):
             inside = tuple(map(self._inside, paths or ()))
             subject = conversations.Subject(None if inside else known.name, inside, confined_to=self._readable)
-            options = self._flags | {"cache_dir": self._store.root.parent} | ({"check": check} if check else {})
-            answer = await reporting(ctx, partial(conversations.ask, Question(question, agent, all), subject, options))
-            return schemas.Answered.model_validate(
-                vars(answer) | {"session_id": self._attended(ctx, answer.session.id)}
-            )
+            asked = Question(question, agent, all)
+            answer = await conversations.ask(asked, subject, self._options(check=check), self._progress)
+            return schemas.Answered.model_validate(vars(answer) | {"session_id": self._attended(answer.session.id)})
 
-    def _attended(self, ctx: Context, session_id: str) -> str:
-        self._chats.attend(self._chats.require(session_id), " ".join(client_of(ctx)))
+    def _attended(self, session_id: str) -> str:
+        self._attend(self._require(session_id))
         return session_id
-
-    def _source(self, text: str | None, path: str | None, request: Request) -> Source:
-        settings = request.settings
-        if text is not None and path is None:
-            return readers.from_text(text, "input", every_line=settings.every_line)
-        if text is not None or path is None:
-            raise InputError("The tool takes either text or path.", "Give exactly one.")
-        return readers.read(self._file(path), settings.encoding, every_line=settings.every_line, alone=True)
 
     def _file(self, path: str) -> Path:
         if not (file := self._inside(path)).is_file():
@@ -154,25 +116,9 @@ class Work(Toolset):
         return file
 
 
-async def reporting(ctx: Context, work: Callable[[Progress], Coroutine[Any, Any, _T]]) -> _T:
-    """Pass on the work's progress. If the client cancels, cancel the work once and let it stop its children."""
-    events: asyncio.Queue[Event | None] = asyncio.Queue()
-    task = asyncio.create_task(work(events.put_nowait))
-    task.add_done_callback(lambda _: events.put_nowait(None))
-    sent = 0
-    try:
-        while event := await _next(events):
-            if event.kind != "planned":
-                sent += 1
-                await ctx.report_progress(sent, message=event.message)
-        return task.result()
-    finally:
-        task.cancel()
-        with anyio.CancelScope(shield=True):
-            await asyncio.gather(task, return_exceptions=True)
-
-
-async def _next(events: asyncio.Queue[Event | None]) -> Event | None:
-    with anyio.move_on_after(HEARTBEAT):
-        return await events.get()
-    return Event("waiting", "Still working.")
+def _source(text: str | None, file: Path | None, settings: Settings) -> Source:
+    if text is not None and not file:
+        return readers.from_text(text, "input", every_line=settings.every_line)
+    if text is None and file:
+        return readers.read(file, settings.encoding, every_line=settings.every_line, alone=True)
+    raise InputError("The tool takes either text or path.", "Give exactly one.")
