@@ -34,12 +34,24 @@ def main() -> None:
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     _allow_open_files(10_240)  # the most that macOS grants
-    if any(re.match(r"-*pattern|-\w*p", each) for each in sys.argv[1:]):
-        from fga.cli.pattern import as_command
-
-        # On Windows, Typer expands `*.md` only in arguments that it fetches itself.
-        sys.argv[1:] = as_command(sys.argv[1:])
+    sys.argv[1:] = as_command(sys.argv[1:])  # on Windows, Typer expands `*.md` only in arguments that it fetches itself
     app(prog_name="fga")
+
+
+def as_command(arguments: list[str]) -> list[str]:
+    """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
+    if arguments and arguments[0].partition("=")[0] in ("--debug", "--cache-dir"):  # these may precede any command
+        count = 2 if arguments[0] == "--cache-dir" else 1
+        return [*arguments[:count], *as_command(arguments[count:])]
+    names_pattern = any(re.match(r"--pattern(?:=|$)|-[a-zA-Z]{0,3}p", each) for each in arguments)
+    if arguments[:1] != ["pattern"]:
+        if not names_pattern or not arguments[0].startswith("-"):
+            return arguments
+        arguments = ["pattern", *arguments]
+    if "--help" in arguments or "-h" in arguments:
+        return ["pattern", "--help"]
+    split = (re.fullmatch(r"(-s?[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
+    return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
 
 
 def _allow_open_files(count: int) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from fga import readers
 from fga.analysis import lifecycle, preflight
@@ -14,20 +14,7 @@ from fga.analysis.request import Request
 from fga.analysis.results import MaskedValue, Result
 from fga.calls.usage import Usage
 from fga.cli import render
-from fga.cli.app import (
-    CALLS,
-    CHECK,
-    INPUT,
-    OUTPUT,
-    PLAN,
-    QUIET,
-    SessionOption,
-    Shared,
-    agent_parameter,
-    app,
-    command,
-    flags,
-)
+from fga.cli.app import CALLS, CHECK, INPUT, PLAN, SessionOption, Shared, agent_parameter, app, command
 from fga.cli.inputs import STDIN, Page, Video, fetch, read_bytes, read_input, refuse_address
 from fga.cli.progress import Display
 from fga.cli.terminal import note, say, say_json
@@ -41,13 +28,10 @@ from fga.text import plural
 
 DEFAULT_OUTPUT = Path("analysis-output")
 FLAGGED = 4
-
-_ANALYZE = flags("report", "ledger", "since", "date", "agents", "combine", "no_save", "dry_run") | {
-    "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")]
-}
+_OWN = ("report", "ledger", "since", "date", "agents", "combine", "no_save", "dry_run", "workflow", "output")
 
 
-@command(app, _ANALYZE, OUTPUT, INPUT, PLAN, CHECK, CALLS, QUIET)
+@command(app, *_OWN, *INPUT, *PLAN, *CHECK, *CALLS, "quiet")
 def analyze(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files, folders, or - for stdin.")] = None,
@@ -58,29 +42,26 @@ def analyze(
 
     The report and each agent's result also go to ./analysis-output, or to the folder given with -o.
     """
-    display = Display(shared.quiet)
     request = Request.of(shared.flags)
     inputs = inputs or ([str(request.input_file)] if request.input_file else [])
     settings = request.settings
     output = settings.output or (None if settings.no_save or settings.report else DEFAULT_OUTPUT)
     if bool(inputs) + bool(video) + bool(page) > 1:
         raise InputError("-y and -u each stand for the one input.", "Analyze each apart, then `fga session merge`.")
-    for name in inputs:
-        refuse_address(name)
+    _vet(inputs or ["-"], settings.report)
     if len(inputs) > 1 or any(map(os.path.isdir, inputs)):
-        return _analyze_many(request, inputs, output, display, json=shared.json)
-    preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in inputs or ["-"]))
+        return _analyze_many(shared, request, inputs, output)
     [source] = fetch(video, page, settings) or [read_input(inputs[0] if inputs else None, settings)]
-    with display:
+    with Display(shared.quiet) as display:
         file = Path(inputs[0]) if inputs and inputs != ["-"] else None
         result = wait(lifecycle.analyze(request.telling(display), source, output, file=file))
     if result.status == "planned" and not shared.json:
-        render.show(result)
+        render.analysis_plan(result)
         return 0
-    return render.result(result, json=shared.json, quiet=shared.quiet)
+    return render.result(shared, result)
 
 
-@command(app, OUTPUT, PLAN, CHECK, CALLS, QUIET)
+@command(app, "output", *PLAN, *CHECK, *CALLS, "quiet")
 def run(
     shared: Shared,
     agents: Annotated[
@@ -96,10 +77,10 @@ def run(
     with shared.store.edit(session, "run") as opened, Display(shared.quiet) as display:
         request = Request.of(shared.flags, opened, agents or ())
         result = wait(stored.run(request.telling(display), opened, shared.flags.get("output")))
-    return render.result(result, json=shared.json, quiet=shared.quiet)
+    return render.result(shared, result)
 
 
-@command(app, flags("report", "every_line", "encoding", "name", "no_save", "dry_run"), CHECK, CALLS, QUIET)
+@command(app, "report", "every_line", "encoding", "name", "no_save", "dry_run", *CHECK, *CALLS, "quiet")
 def check(
     shared: Shared,
     summary: Annotated[str, Argument(metavar="SUMMARY", help="The text to check, or - for stdin.")],
@@ -113,20 +94,21 @@ def check(
     settings, names = request.settings, [summary, *inputs]
     if names.count("-") > 1:
         raise InputError("Stdin can be only one of the inputs.", "Save the other to a file, or use <(command).")
-    for name in inputs:
-        refuse_address(name)
-    preflight.spare_inputs(settings.report, (STDIN if name == "-" else Path(name) for name in names))
+    _vet(names, settings.report)
     text = readers.from_bytes(*read_bytes(summary), settings.encoding, every_line=True)
     with Display(shared.quiet) as display:
         request = request.telling(display)
         read = foreign_text.sources_at(request, [Path(name) for name in inputs if name != "-"], Path(summary))
         read += [read_input("-", settings)] if "-" in inputs else []
         result = wait(foreign_text.check(request, text, read, current=True))
-    if result.status == "planned":
-        shared.show(result, render.show_cost)
-        return 0
-    render.result(result, json=shared.json, quiet=shared.quiet)
+    render.result(shared, result)
     return FLAGGED if any(finding.check == "flagged" for finding in result.findings) else 0
+
+
+def _vet(inputs: list[str], report: Path | None) -> None:
+    for name in inputs:
+        refuse_address(name)
+        preflight.spare_inputs(report, [STDIN if name == "-" else Path(name)])
 
 
 def _documents(inputs: list[str], excluded: list[Path]) -> list[InputFile]:
@@ -141,7 +123,7 @@ def _documents(inputs: list[str], excluded: list[Path]) -> list[InputFile]:
     return documents or found.documents
 
 
-def _analyze_many(request: Request, inputs: list[str], output: Path | None, display: Display, *, json: bool) -> int:
+def _analyze_many(shared: Shared, request: Request, inputs: list[str], output: Path | None) -> int:
     if "-" in inputs:
         raise InputError("Stdin cannot be one of several inputs.", "Save it to a file, or use <(command).")
     documents, used = _documents(inputs, [request.store.root, output or DEFAULT_OUTPUT]), Usage()
@@ -153,7 +135,7 @@ def _analyze_many(request: Request, inputs: list[str], output: Path | None, disp
         if isinstance(result, InputError):
             statuses["skipped"] += 1
             note(f"fga: skipped. {result}")
-            if json and document:
+            if shared.json and document:
                 say_json({"session": None, "status": "failed", "input": document.path, "error": str(result)})
             return
         if document:
@@ -161,26 +143,24 @@ def _analyze_many(request: Request, inputs: list[str], output: Path | None, disp
         else:
             combined.append(result.status)
         used.add(result.usage)
-        if json:
+        if shared.json:
             render.result_json(result, input=document and document.path)
         elif result.status == "planned":
             masked.extend(result.masked)
         elif not document or not (output or request.settings.report):
             with display.paused():
                 render.report(result)
-        elif not result.report:
-            say(f"{result.status:8}  {document.name}")
         else:
-            say(f"{result.status:8}  {render.nearby(result.report)}")
+            say(f"{result.status:8}  {render.nearby(result.report) if result.report else document.name}")
 
-    with display.counting(len(documents)):
+    with Display(shared.quiet, documents=len(documents)) as display:
         wait(batch.analyze_all(request.telling(display), documents, output, report))
     used.masked = len(request.placeholders)  # a value that several documents have counts once
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     counts += "".join(f"; the combined report: {status}" for status in combined if status != "complete")
     if not request.settings.dry_run:
         note(f"\n{plural(len(documents), 'document')}: {counts}; {render.usage(used, request.engine.name)}.")
-    elif not json:
+    elif not shared.json:
         used.add(batch.combining(request, statuses["planned"] if used.planned else 0))
         say(f"{render.NOTHING_DONE}\n{plural(len(documents), 'document')}: {counts}.")
         render.forecast(used, request.engine.name, masked)

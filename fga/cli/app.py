@@ -3,7 +3,7 @@
 import errno
 import os
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
@@ -17,7 +17,6 @@ from typer import Argument, Option
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_group
 
-from fga.cli.help import SectionedCommand
 from fga.cli.terminal import note, say, say_json
 from fga.errors import FgaError
 from fga.settings import SETTINGS
@@ -26,6 +25,16 @@ from fga.store.store import Store
 from fga.text import printable
 from fga.version import __version__
 
+_SECTIONS = {
+    "Reading the input": ("video", "page", "date", "every_line", "encoding", "extractor"),
+    "Agents and the report": ("since", "combine", "language", "agents", "workflow", "variables", "outline", "full"),
+    "The check": ("check", "check_model"),
+    "Privacy and cost": ("mask", "max_cost", "max_total_tokens", "no_save", "no_cache"),
+    "The model's limits": ("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries"),
+    "Less often needed": ("strategy", "parts", "vendor", "engine", "name", "quiet", "cache_dir", "debug", "help"),
+}
+_SHORT = 10
+"""A command with no more options than this needs no sections."""
 COMMANDS = {
     "analyze": ("Analyze documents and print the report.", "analysis"),
     "run": ("Run agents in an existing session, or finish it.", "analysis"),
@@ -35,7 +44,7 @@ COMMANDS = {
     "search": ("Find words in every session's input and findings, or in files.", "asking"),
     "findings": ("List a session's tasks, decisions and other findings.", "asking"),
     "tasks": ("List and correct a ledger's open tasks and questions.", "tasks"),
-    "agents": ("Find an agent: built in, your own, or a fabric pattern.", "agents"),
+    "agents": ("Find an agent: built in, your own, or a fabric pattern.", "tools"),
     "doctor": ("Check fabric, its model and the store, and say how to mend each.", "tools"),
     "mcp": ("Serve fga to a chat assistant, over stdio.", "tools"),
     "session": ("Look at, share, keep and clean sessions.", "sessions", "inspection", "lineage"),
@@ -48,6 +57,27 @@ _QUICK = {"list", "status", "pin", "unpin", "clean"}
 def import_commands(modules: Iterable[str]) -> None:
     for module in modules:
         import_module(f"fga.cli.{module}")
+
+
+class SectionedCommand(TyperCommand):
+    """--help in sections, so that a newcomer sees the few options that matter first."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        parameters = self.get_params(ctx)
+        section_of = {name: title for title, names in _SECTIONS.items() for name in names}
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in ("Arguments", "Options", *_SECTIONS)}
+        for parameter in parameters:
+            if not (record := parameter.get_help_record(ctx)):
+                continue
+            if parameter.param_type_name == "argument":
+                sections["Arguments"].append((record[0].partition(" <")[0], record[1]))
+            else:
+                title = section_of.get(parameter.name or "") if len(parameters) > _SHORT else None
+                sections[title or "Options"].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records, col_max=22)
 
 
 class LazyGroup(TyperGroup):
@@ -95,11 +125,11 @@ def _complete_agent(incomplete: str) -> list[str]:
 
 
 def ref_argument(help: str, metavar: str = "REF") -> Any:
-    return Argument(metavar=metavar, help=help, autocompletion=_complete_session, show_default=False)
+    return Argument(metavar=metavar, help=help, autocompletion=_complete_session)
 
 
 def agent_parameter(kind: Callable[..., Any], *names: str, **details: str) -> Any:
-    return kind(*names, **details, autocompletion=_complete_agent, show_default=False)
+    return kind(*names, **details, autocompletion=_complete_agent)
 
 
 _REF_HELP = "A session's name, id or label, or a unique prefix. By default FGA_SESSION, else the current one."
@@ -110,37 +140,29 @@ SessionOption = Annotated[
 Everywhere = Annotated[bool, Option("--everywhere", help="In every store that you have used.")]
 Format = Annotated[Literal["table", "markdown", "csv"], Option(help="How to print them.")]
 
-
-def flags(*names: str) -> dict[str, Any]:
-    """The options for these settings, as `Settings` declares them."""
-
-    def option(name: str) -> Any:
-        setting = SETTINGS[name]
-        details = {key: setting.metadata[key] for key in ("help", "metavar")}
-        spellings = setting.metadata["flags"] or [f"--{name.replace('_', '-')}"]
-        if setting.type is bool:
-            return Annotated[bool, Option(*spellings, **details)]
-        kind: Any = list[str] if get_origin(setting.type) in (tuple, dict) else setting.type
-        completion = _complete_agent if name == "agents" else None
-        return Annotated[kind | None, Option(*spellings, **details, autocompletion=completion, show_default=False)]
-
-    return {name: option(name) for name in names}
-
-
-NAME = flags("name")
-OUTPUT = flags("output")
-MODEL = flags("model", "vendor")
-_LIMITS = flags("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries", "max_cost", "max_total_tokens")
-CALLS = MODEL | flags("mask") | _LIMITS | flags("engine", "no_cache")
-CHECK = flags("check", "check_model")
-PLAN = flags("full", "outline", "language", "strategy", "variables", "parts")
-INPUT = NAME | flags("every_line", "extractor", "encoding")
-QUIET = {"quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")]}
-_EVERYWHERE = {
+_LIMITS = ("context_tokens", "jobs", "rpm", "tpm", "timeout", "retries", "max_cost", "max_total_tokens")
+CALLS = ("model", "vendor", "mask", *_LIMITS, "engine", "no_cache")
+CHECK = ("check", "check_model")
+PLAN = ("full", "outline", "language", "strategy", "variables", "parts")
+INPUT = ("name", "every_line", "extractor", "encoding")
+_NOT_SETTINGS = {
+    "workflow": Annotated[Path | None, Option(metavar="FILE", help="Agents and settings, in JSON or TOML.")],
+    "quiet": Annotated[bool, Option("--quiet", "-q", help="Leave out the progress.")],
     "json": Annotated[bool, Option("--json", help="Print JSON.")],
-    **flags("cache_dir"),
     "debug": Annotated[bool, Option("--debug", help="Show the traceback of an error.")],
 }
+
+
+def _option(name: str) -> Parameter:
+    """A shared option. That of a setting is as `Settings` declares it."""
+    annotation: Any = _NOT_SETTINGS.get(name)
+    if setting := SETTINGS.get(name):
+        kind: Any = list[str] if get_origin(setting.type) in (tuple, dict) else setting.type
+        spellings = setting.metadata["flags"] or [f"--{name.replace('_', '-')}"]
+        details = {key: setting.metadata[key] for key in ("help", "metavar")}
+        completion = _complete_agent if name == "agents" else None
+        annotation = Annotated[kind | None, Option(*spellings, **details, autocompletion=completion)]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 @dataclass(frozen=True)
@@ -151,32 +173,27 @@ class Shared:
     json: bool
     quiet: bool = False
 
-    def show(self, value: object, for_people: str | Callable[[Any], None]) -> None:
-        """Print a value as JSON, or else as the text or with the function given."""
+    def show(self, value: object, text: str) -> None:
+        self.exit_if_json(value)
+        say(text)
+
+    def exit_if_json(self, value: object, code: int = 0) -> None:
+        """With --json, the value is the whole result. What follows this call is for people."""
         if self.json:
             say_json(value)
-        elif isinstance(for_people, str):
-            say(for_people)
-        else:
-            for_people(value)
+            raise typer.Exit(code)
 
     @property
     def store(self) -> Store:
         return Store.nearest(self.flags.get("cache_dir"))
 
 
-def command(
-    group: typer.Typer, *option_sets: Mapping[str, Any], name: str | None = None, **context: bool
-) -> Callable[..., Any]:
-    """Register a function whose first parameter is `Shared`, and which may return an exit code.
+def command(group: typer.Typer, *options: str, name: str | None = None, **context: bool) -> Callable[..., Any]:
+    """Register a function whose first parameter is `Shared`, with these options. It may return an exit code.
 
     With "" for its name, it is the group's own command.
     """
-    options = {key: kind for each in (*option_sets, _EVERYWHERE) for key, kind in each.items()}
-    shared = [
-        Parameter(key, Parameter.KEYWORD_ONLY, default=False if kind.__origin__ is bool else None, annotation=kind)
-        for key, kind in options.items()
-    ]
+    options = (*options, "json", "cache_dir", "debug")
 
     def register(function: Callable[..., int | None]) -> Callable[..., int | None]:
         @wraps(function)
@@ -188,9 +205,9 @@ def command(
             if code:
                 raise typer.Exit(code)
 
-        own = list(signature(function).parameters.values())[1:]
-        run.__dict__["__signature__"] = signature(function).replace(parameters=[*own, *shared])
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+        parameters = [*list(signature(function).parameters.values())[1:], *map(_option, options)]
+        run.__dict__["__signature__"] = signature(function).replace(parameters=parameters)
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         if name == "":
             group.callback(invoke_without_command=True)(run)
         else:
@@ -208,7 +225,7 @@ def _explaining(*, debug: bool) -> Iterator[None]:
         note("fga: interrupted. Finished calls are kept, and `fga run` carries on from them.")
         raise typer.Exit(130) from None
     except Exception as error:
-        if debug or isinstance(error, BrokenPipeError):
+        if debug or isinstance(error, BrokenPipeError | typer.Exit):
             raise
         if isinstance(error, OSError):
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)

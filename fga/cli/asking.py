@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import stat
 import sys
 from itertools import islice
 from pathlib import Path
@@ -14,25 +13,11 @@ from fga.agents import SYNTHESIS
 from fga.asking import conversations, searching
 from fga.asking.answering import Question
 from fga.cli import render
-from fga.cli.app import (
-    CALLS,
-    CHECK,
-    QUIET,
-    Everywhere,
-    Format,
-    Ref,
-    SessionOption,
-    Shared,
-    agent_parameter,
-    app,
-    command,
-    flags,
-)
-from fga.cli.inputs import is_address, read_input
+from fga.cli.app import CALLS, CHECK, Everywhere, Format, Ref, SessionOption, Shared, agent_parameter, app, command
+from fga.cli.inputs import read_input, refuse_address
 from fga.cli.progress import Display
-from fga.cli.terminal import note, say, say_json, say_markdown, say_prose
+from fga.cli.terminal import note, say, say_markdown, say_prose
 from fga.concurrency import wait
-from fga.errors import InputError
 from fga.replies import Finding
 from fga.replies.writing import flag
 from fga.report import tables
@@ -42,7 +27,7 @@ from fga.settings.loading import load
 from fga.store.names import label_of
 
 
-@command(app, flags("ledger", "every_line", "encoding", "language"), CHECK, CALLS, QUIET)
+@command(app, "ledger", "every_line", "encoding", "language", *CHECK, *CALLS, "quiet")
 def ask(
     shared: Shared,
     question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
@@ -57,24 +42,23 @@ def ask(
 ) -> None:
     """Ask about files or a session, and get a checked answer."""
     asked, inputs = Question(question, agent, all), inputs or []
-    if address := next(filter(is_address, inputs), None):
-        raise InputError(f"{address} is an address, not a file.", "Fetch it with `fga analyze -u` or `-y`, then ask.")
-    piped = next(filter(_is_piped, inputs), None)
+    for name in inputs:
+        refuse_address(name)
+    # Such an input can be read only once, so a session keeps it.
+    piped = next((name for name in inputs if name == "-" or Path(name).is_fifo()), None)
     source = read_input(piped, load(shared.flags).settings) if piped else None
     paths = tuple(Path(each) for each in inputs if each != piped)
     with Display(shared.quiet) as display:
         subject = conversations.Subject(session, paths, source, make_current=True)
         answer = wait(conversations.ask(asked, subject, shared.flags, display))
-    if shared.json:
-        say_json(answer)
-    else:
-        cited = {evidence.source for finding in answer.findings for evidence in finding.evidence}
-        is_one_file = answer.read and answer.read.of_files == len(cited) == 1  # else the reader needs the names
-        say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
-        say_prose(f"\n{answer.read}")
-        if not shared.quiet:
-            note(answer.tally)
-            note(f"Session {answer.session.id}: {render.usage(answer.usage, answer.engine)}.")
+    shared.exit_if_json(answer)
+    cited = {evidence.source for finding in answer.findings for evidence in finding.evidence}
+    is_one_file = answer.read and answer.read.of_files == len(cited) == 1  # else the reader needs the names
+    say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
+    say_prose(f"\n{answer.read}")
+    if not shared.quiet:
+        note(answer.tally)
+        note(f"Session {answer.session.id}: {render.usage(answer.usage, answer.engine)}.")
 
 
 @command(app)
@@ -91,16 +75,17 @@ def search(
     store = shared.store
     if within:
         found = list(islice(searching.search_files(within, " ".join(words), store, note), limit))
-        lines = "\n".join(f"{each.place}  {each.text}" for each in found)
-        shared.show(found, lambda _: say_prose(lines) if found else note("No file there has those words."))
+        shared.exit_if_json(found)
+        for each in found:
+            say_prose(f"{each.place}  {each.text}")
+        if not found:
+            note("No file there has those words.")
         return
-    if len(words) > 1 and (path := next((each for each in words if os.path.exists(each)), None)):
+    if len(words) > 1 and (path := next(filter(os.path.exists, words), None)):
         rest = [each for each in words if each != path]
         note(f"To look in {path}: fga search {shlex.join([*rest, '--in', path])}")
     hits = searching.search(store, " ".join(words), everywhere=everywhere, limit=limit)
-    if shared.json:
-        say_json(hits)
-        return
+    shared.exit_if_json(hits)
     for hit in hits:
         say_prose(f"{hit.session.id}  {hit.place}  {hit.text}")
     elsewhere = {hit.session.id: root for hit in hits if (root := hit.session.path.parent) != store.root}
@@ -110,11 +95,6 @@ def search(
         note("No session has those words." + ("" if everywhere else " --everywhere looks in your other stores too."))
     elif len(hits) == limit:
         note(f"These are the best {limit}. --limit shows more.")
-
-
-def _is_piped(name: str) -> bool:
-    """Such an input can be read only once, so a session keeps it."""
-    return name == "-" or (os.path.exists(name) and stat.S_ISFIFO(os.stat(name).st_mode))
 
 
 @command(app)
@@ -134,11 +114,10 @@ def findings(
     if not session.verified:
         note(f"Session {session.id} fails its check ({session.problems[0]}).")
     chosen = tables.select(session.findings, kind=kind, owner=owner, open=open, flagged=flagged)
-    if session.findings and not shared.json:
+    shared.exit_if_json(chosen)
+    if session.findings:
         note(session.tally)
-    if shared.json:
-        say_json(chosen)
-    elif format == "csv":
+    if format == "csv":
         say(tables.as_csv(chosen).removesuffix("\n"))
     elif not chosen:
         which = " that pass those filters" if session.findings else ""

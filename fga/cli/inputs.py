@@ -59,7 +59,8 @@ def refuse_address(name: str) -> None:
     """Fetching tells an outside service what the user reads, so it happens only when asked for by its flag."""
     if is_address(name):
         flag = "-y" if re.match(r"(?:https?://)?(?:\w+\.)?youtu(?:\.be|be\.com)/", name) else "-u"
-        raise InputError(f"{name} is an address, not a file.", f"To fetch it, put {flag} before it.")
+        hint = f"To fetch it, put {flag} before it, as in `fga analyze {flag} URL`."
+        raise InputError(f"{name} is an address, not a file.", hint)
 
 
 def fetch(video: str | None, page: str | None, settings: Settings) -> list[Source]:

@@ -1,31 +1,56 @@
 """The session commands that look into a session: view, verify, diff, replay and stats."""
 
+import re
 from typing import Annotated, Any
 
 from typer import Option
 
 from fga.analysis import results
-from fga.cli import render, views
+from fga.calls.usage import dollars
+from fga.cli import render
 from fga.cli.app import CALLS, Ref, Shared, command, ref_argument, session_app
 from fga.cli.progress import Display
-from fga.cli.terminal import file_size, fitted, note, say, say_json
+from fga.cli.terminal import file_size, note, say, say_table
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.sessions import costs, lineage, viewing
 from fga.store.names import label_of
 from fga.store.session import integrity
-from fga.text import plural
+from fga.text import plural, shorten
 
 _LISTED = 20
 _LONGEST_LABEL = 14
 """What the figures leave of 80 columns."""
-_ESTIMATES = "\nTokens are estimates from the text, and so are the costs."
 
 
 @command(session_app)
 def view(shared: Shared, ref: Ref = None) -> None:
     """Show a session: its topics, who read what, its outputs and its log."""
-    shared.show(viewing.view(shared.store.open(ref)), views.view)
+    session = viewing.view(shared.store.open(ref))
+    shared.exit_if_json(session)
+    facts = {
+        "Session": session.name,
+        "Created": session.created,
+        "Status": session.status,
+        "Check": "verified" if session.verified else f"UNVERIFIED. {session.problems[0]}",
+        "From": render.ancestry(session.origin, session.parents),
+        "Input": shorten(", ".join(session.sources), 300),
+        "Engine": session.engine and session.engine + (session.strategy and f", {session.strategy} strategy"),
+        "Folder": render.nearby(session.path),
+    }
+    say_table((key, value) for key, value in facts.items() if value)
+    if session.dimensions:
+        say("\nTopics")
+        render.topics(session.dimensions, session.steps)
+    if session.steps:
+        say("\nAgents")
+        steps = ((each.agent, each.status, each.error or each.reasoning) for each in session.steps)
+        say_table([("AGENT", "STATUS", "READ"), *steps])
+    if session.outputs:
+        say("\nOutputs, in agent-outputs/")
+        say_table((f"{name}.md", shorten(re.sub(r"(?m)^#.*", "", text), 150)) for name, text in session.outputs.items())
+    say(f"\nLog{', the last 20 lines of logs/execution.log' if len(session.log) > 20 else ''}")
+    say_table((line[11:19], line.partition(" ")[2]) for line in session.log[-20:])
 
 
 @command(session_app)
@@ -40,19 +65,14 @@ def verify(
         problems = integrity.problems(session)
         if accept and problems:
             integrity.accept(session)
-    verified = accept or not problems
-    if shared.json:
-        say_json(vars(results.reference_to(session)) | {"verified": verified, "problems": problems})
-    elif not problems:
-        say(f"{session.name} is verified.")
-    else:
-        say("\n".join(problems))
-        note(
-            "Accepted and signed. `fga run` writes the report afresh, from the input and the outputs."
-            if accept
-            else f"If you trust it as it is: fga session verify {session.id} --accept"
-        )
-    return 0 if verified else 1
+    code = 1 if problems and not accept else 0
+    shared.exit_if_json(vars(results.reference_to(session)) | {"verified": not code, "problems": problems}, code)
+    say("\n".join(problems) or f"{session.name} is verified.")
+    if code:
+        note(f"If you trust it as it is: fga session verify {session.id} --accept")
+    elif problems:
+        note("Accepted and signed. `fga run` writes the report afresh, from the input and the outputs.")
+    return code
 
 
 @command(session_app)
@@ -60,10 +80,12 @@ def diff(
     shared: Shared, a: Annotated[str, ref_argument("One session.")], b: Annotated[str, ref_argument("Another.")]
 ) -> None:
     """Show how two sessions differ in settings, topics, outputs and cost."""
-    shared.show(viewing.diff(shared.store.open(a), shared.store.open(b)), views.difference)
+    found = viewing.diff(shared.store.open(a), shared.store.open(b))
+    shared.exit_if_json(found)
+    _show_difference(found)
 
 
-@command(session_app, CALLS)
+@command(session_app, *CALLS)
 def replay(
     shared: Shared,
     ref: Ref = None,
@@ -71,19 +93,30 @@ def replay(
 ) -> int:
     """Step through a recorded run: each context, prompt, reply and time."""
     recorded = shared.store.open(ref)
-    if not live:
-        if shared.flags.keys() & CALLS.keys():
-            raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
-        shared.show(vars(results.reference_to(recorded)) | {"steps": viewing.replay(recorded)}, views.replay)
-        if recorded.state.may_hold_secrets and recorded.state.engine != "offline":
-            note("Some of these calls were sent with no masking, whatever placeholders are shown here.")
-        return 0
-    with Display() as display:
-        result, session = wait(lineage.replay_live(shared.flags, recorded, display))
-    found = {"session": result.session, "status": result.status, "diff": viewing.diff(recorded, session)}
-    shared.show(found, lambda each: views.difference(each["diff"]))
-    note(f"\n{result.status.capitalize()}. Now in {session.name}")
-    return render.EXIT_CODES[result.status]
+    if live:
+        with Display() as display:
+            result, session = wait(lineage.replay_live(shared.flags, recorded, display))
+        found, code = viewing.diff(recorded, session), render.EXIT_CODES[result.status]
+        shared.exit_if_json({"session": result.session, "status": result.status, "diff": found}, code)
+        _show_difference(found)
+        note(f"\n{result.status.capitalize()}. Now in {session.name}")
+        return code
+    if shared.flags.keys() & CALLS:
+        raise InputError("A replay makes no call, so it takes no model settings.", "Add --live to send it again.")
+    if recorded.state.may_hold_secrets and recorded.state.engine != "offline":
+        note("Some of these calls were sent with no masking, whatever placeholders are shown here.")
+    steps = viewing.replay(recorded)
+    shared.exit_if_json(vars(results.reference_to(recorded)) | {"steps": steps})
+    for number, step in enumerate(steps, 1):
+        say(f"{'=' * 8} Step {number} of {len(steps)}: {step['agent']} ({step['status']})")
+        say(f"Context: {step['reasoning']}\n{step['error']}".strip())
+        for call in step["calls"]:
+            history = f", after {plural(len(call['history']), 'earlier message')}" if call["history"] else ""
+            say(f"\n{'-' * 8} Prompt, about {call['prompt_tokens']:,} tokens{history}\n{call['prompt']}")
+            how = f"{call['model'] or call['engine']}, {call['seconds']:.1f} s, at {call['started']}"
+            say(f"\n{'-' * 8} Reply from {how}{', reused' if call['reused'] else ''}\n{call['reply']}")
+        say()
+    return 0
 
 
 @command(session_app)
@@ -95,31 +128,50 @@ def stats(
     """Show a session's size, calls, time, estimated tokens and cost."""
     if every and ref:
         raise InputError("--all is for every session.", f"Leave out either --all or {ref}.")
+    found = costs.stats_of_all(shared.store) if every else costs.stats(shared.store.open(ref))
+    shared.exit_if_json(found)
     if every:
-        shared.show(costs.stats_of_all(shared.store), _show_all)
+        _show_sessions(found["sessions"], found["damaged"])
     else:
-        shared.show(costs.stats(shared.store.open(ref)), _show_one)
+        counts = f"{plural(found['dimensions'], 'topic')}, {plural(found['outputs'], 'output')}"
+        say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
+    _show_costs(found["models" if every else "agents"], {"total": found})
+    say("\nTokens are estimates from the text, and so are the costs.")
 
 
-def _show_one(found: dict[str, Any]) -> None:
-    counts = f"{plural(found['dimensions'], 'topic')}, {plural(found['outputs'], 'output')}"
-    say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
-    views.costs(found["agents"], {"total": found})
-    say(_ESTIMATES)
-
-
-def _heading(session: dict[str, Any]) -> str:
-    return f"{session['id']} {fitted(label_of(session['name']), _LONGEST_LABEL)}".rstrip()
-
-
-def _show_all(found: dict[str, Any]) -> None:
-    sessions = found["sessions"]
-    say(plural(len(sessions), "session") + (f", the latest {_LISTED} listed" if len(sessions) > _LISTED else ""))
-    if sessions:
-        say()
-        views.costs({_heading(each): each for each in sessions[:_LISTED]}, {})
-        say()
-        views.costs(found["models"], {"total": found})
-        say(_ESTIMATES)
-    for name in found["damaged"]:
+def _show_sessions(sessions: list[dict[str, Any]], damaged: list[str]) -> None:
+    for name in damaged:
         note(f"Left out {name}, which is damaged.")
+    say(plural(len(sessions), "session") + (f", the latest {_LISTED} listed\n" if len(sessions) > _LISTED else "\n"))
+    listed = {f"{each['id']} {shorten(label_of(each['name']), _LONGEST_LABEL)}": each for each in sessions[:_LISTED]}
+    _show_costs(listed, {})
+    say()
+
+
+def _show_costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -> None:
+    keys = ("calls", "failed", "cached", "seconds", "prompt_tokens", "completion_tokens")
+    rows = (
+        (name, *(f"{each[key]:,}" for key in keys), "unknown" if each["cost"] is None else dollars(each["cost"]))
+        for name, each in (parts | totals).items()
+    )
+    say_table([("", "CALLS", "FAILED", "REUSED", "SECONDS", "TOKENS IN", "OUT", "COST"), *rows])
+    for name, cost in totals.items():
+        if cost["offline_calls"]:
+            say(f"{name}: {cost['offline_calls']:,} of the calls were answered offline, and cost nothing.")
+
+
+def _show_difference(found: dict[str, Any]) -> None:
+    a, b = found["a"].id, found["b"].id
+    say("Settings" if found["settings"] else "Settings: the same")
+    if found["settings"]:
+        rows = ((key, *("-" if each is None else each for each in pair)) for key, pair in found["settings"].items())
+        say_table([("", a, b), *rows])
+    say("\nTopics" if any(found["dimensions"].values()) else "\nTopics: the same")
+    for sign, side in (("-", "only_a"), ("+", "only_b")):
+        for each in found["dimensions"][side]:
+            say(f"{sign} {each.title} ({each.type}), lines {render.line_ranges(each.lines)}")
+    say(f"\nOutputs that are the same: {', '.join(found['same_outputs']) or 'none'}")
+    for text in found["outputs"].values():
+        say(f"\n{text}")
+    say("\nCost (tokens are estimates)")
+    _show_costs({}, {a: found["cost"]["a"], b: found["cost"]["b"]})

@@ -10,10 +10,10 @@ from fga.analysis import results
 from fga.analysis.modes import stored
 from fga.analysis.request import Request
 from fga.cli import render
-from fga.cli.app import CALLS, INPUT, NAME, OUTPUT, Ref, Shared, command, ref_argument, session_app
+from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.inputs import read_input
 from fga.cli.progress import Display
-from fga.cli.terminal import note, say, say_json
+from fga.cli.terminal import note
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.folders import write_atomically
@@ -28,25 +28,21 @@ from fga.text import plural
 _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
 _FORMATS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
 _MASK_HELP = "Whether a page shows secrets as placeholders. secrets by default."
-_MASK = {"mask": Annotated[Masking | None, Option(metavar="<off|secrets>", help=_MASK_HELP)]}
 
 
-@command(session_app, INPUT, CALLS)
+@command(session_app, *INPUT, *CALLS)
 def create(
     shared: Shared, input: Annotated[str | None, Argument(metavar="INPUT", help="A file, or - for stdin.")] = None
 ) -> None:
     """Create a session and find its topics, without running agents."""
-    display = Display()
     request = Request.of(shared.flags | {"no_save": False, "dry_run": False})
     source = read_input(input, request.settings)
-    with display:
+    with Display() as display:
         session = wait(stored.create(request.telling(display), source))
-    if shared.json:
-        say_json({"session": results.reference_to(session), "dimensions": results.dimension_results(session)})
-    else:
-        say(f"Created {session.name}\n")
-        render.topics(results.dimension_results(session))
-        note("\nNext: fga run")
+    topics = results.dimension_results(session)
+    shared.show({"session": results.reference_to(session), "dimensions": topics}, f"Created {session.name}\n")
+    render.topics(topics)
+    note("\nNext: fga run")
 
 
 @command(session_app)
@@ -57,22 +53,22 @@ def use(shared: Shared, ref: Annotated[str, ref_argument("The session to work in
     shared.show(results.reference_to(session), f"Now in {session.name}")
 
 
-@command(session_app, NAME)
+@command(session_app, "name")
 def branch(shared: Shared, ref: Ref = None) -> None:
     """Make an independent copy of a session, and switch to it."""
     with lineage.branch(shared.store, ref, shared.flags.get("name")) as session:
         _announce(shared, session, "Branched to")
 
 
-@command(session_app, NAME, OUTPUT, CALLS)
+@command(session_app, "name", "output", *CALLS)
 def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF")]) -> int:
     """Make a new session from several, with one synthesis over all."""
     with Display() as display:
         result = wait(lineage.merge(shared.flags, refs, display))
-    return render.result(result, json=shared.json)
+    return render.result(shared, result)
 
 
-@command(session_app, _MASK)
+@command(session_app)
 def export(
     shared: Shared,
     ref: Ref = None,
@@ -82,9 +78,10 @@ def export(
     format: Annotated[
         Literal["archive", "markdown", "html"] | None, Option(help="By default by FILE's ending, else archive.")
     ] = None,
+    mask: Annotated[Masking, Option(metavar="<off|secrets>", help=_MASK_HELP, show_default=False)] = "secrets",
 ) -> None:
     """Write a session as an archive, a Markdown file or a web page."""
-    if (mask := shared.flags.get("mask", "secrets")) == "personal":
+    if mask == "personal":
         raise InputError("An export cannot mask personal data, only secrets.", "Leave out --mask personal.")
     kind = format or _FORMATS.get(output.suffix.lower() if output else "", "archive")
     session, data, secrets = sharing.export(shared.store, ref, kind, mask)

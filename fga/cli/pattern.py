@@ -7,34 +7,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fga.analysis.modes import single_pattern
 from fga.cli import render
-from fga.cli.app import CALLS, CHECK, QUIET, Shared, agent_parameter, app, command, flags
+from fga.cli.app import CALLS, CHECK, Shared, agent_parameter, app, command
 from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
+from fga.cli.progress import Display
 from fga.cli.terminal import note, say, say_json
+from fga.concurrency import wait
+from fga.engines import fabric
 from fga.errors import InputError
 from fga.settings import MODEL_OPTIONS
 from fga.text import shorten
 
-_OWN = flags("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
+_OWN = ("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
 
 
-def as_command(arguments: list[str]) -> list[str]:
-    """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
-    if arguments and arguments[0].partition("=")[0] in ("--debug", "--cache-dir"):  # these may precede any command
-        count = 2 if arguments[0] == "--cache-dir" else 1
-        return [*arguments[:count], *as_command(arguments[count:])]
-    names_pattern = any(re.match(r"--pattern(?:=|$)|-[a-zA-Z]{0,3}p", each) for each in arguments)
-    if arguments[:1] != ["pattern"]:
-        if not names_pattern or not arguments[0].startswith("-"):
-            return arguments
-        arguments = ["pattern", *arguments]
-    if "--help" in arguments or "-h" in arguments:
-        return ["pattern", "--help"]
-    split = (re.fullmatch(r"(-s?[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
-    return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
-
-
-@command(app, _OWN, CHECK, CALLS, QUIET, ignore_unknown_options=True)
+@command(app, *_OWN, *CHECK, *CALLS, "quiet", ignore_unknown_options=True)
 def pattern(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files. By default stdin.")] = None,
@@ -56,11 +44,6 @@ def pattern(
 
     It reads stdin or files, and prints only the pattern's result. The flags mean what they mean in fabric.
     """
-    from fga.analysis.modes import single_pattern
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-    from fga.engines import fabric
-
     files = list(inputs or ())
     if unknown := next((each for each in files if each.startswith("-") and each != "-"), None):
         flag = unknown.partition("=")[0]
@@ -90,8 +73,7 @@ def pattern(
         )
 
     if result.status == "planned":
-        shared.show(result, render.show_cost)
-        return 0
+        return render.result(shared, result)
     if output and result.text:
         with output.open("x", encoding="utf-8") as file:
             file.write(result.text + "\n")

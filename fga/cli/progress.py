@@ -14,21 +14,16 @@ if TYPE_CHECKING:
 
 
 class Display:
-    def __init__(self, quiet: bool = False, *, transient: bool = False) -> None:
-        """A quiet display shows notices alone. A transient one leaves nothing else behind."""
+    def __init__(self, quiet: bool = False, *, transient: bool = False, documents: int = 0) -> None:
+        """A quiet display shows notices alone. A transient one leaves nothing else behind. A batch has one bar."""
         self._transient = transient
         self._quiet = quiet
         self._live: Progress | None = None
         self._tasks: dict[str | None, TaskID] = {}
-        self._documents = 0
+        self._documents = documents
         self._done = 0
         self._said: set[str] = set()
         self.streamed = ""
-
-    def counting(self, documents: int) -> Self:
-        """Show one bar for a batch, in place of a line for each agent."""
-        self._documents = documents
-        return self
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty() and not self._quiet:

@@ -1,21 +1,19 @@
 """How results and plans look."""
 
-import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from fga.analysis.results import MaskedValue, Result
 from fga.calls.usage import Usage, dollars
+from fga.cli.app import Shared
 from fga.cli.terminal import columns, note, say, say_json, say_markdown, say_prose, say_table
+from fga.store.names import id_of
 from fga.text import plural, shorten
 
 if TYPE_CHECKING:
-    from fga.analysis.results import DimensionResult, Result, StepResult
-
+    from fga.analysis.results import DimensionResult, MaskedValue, Result, StepResult
 
 EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 Row = tuple[str, str, str | None, str | None, str, Sequence[str]]
@@ -34,18 +32,22 @@ NOTHING_DONE = "Dry run: no call was made and no session stored."
 _LISTED = 10
 
 
-def result(outcome: "Result", *, json: bool, quiet: bool = False) -> int:
-    """A plan is `plans.show`'s to draw."""
-    if json:
+def result(shared: Shared, outcome: "Result") -> int:
+    """A report and how its run went, or a dry run's plan. It returns the exit code."""
+    if shared.json:
         result_json(outcome)
+    elif outcome.status == "planned":
+        _plan(outcome)
     elif outcome.status != "failed":
         report(outcome)
+    if outcome.status == "planned":
+        return 0
     for step in outcome.steps:
-        if step.status == "failed" and outcome.status != "planned":
+        if step.status == "failed":
             note(f"fga: {step.agent} failed: {step.error}")
         elif step.error and step.status in ("done", "cached"):
             note(f"fga: {step.agent}: {step.error}")
-    if outcome.status != "planned" and not quiet:
+    if not shared.quiet:
         note(f"\n{outcome.status.capitalize()}: {usage(outcome.usage, outcome.engine)}.")
         if outcome.report:
             note(f"Report: {nearby(outcome.report)}")
@@ -86,9 +88,7 @@ def price(cost: float | None) -> str:
 
 
 def nearby(path: Path) -> str:
-    with suppress(ValueError):
-        return str(path.relative_to(os.getcwd()))
-    return str(path)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def store_heading(root: Path) -> str:
@@ -105,8 +105,7 @@ def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"
         (each.id, each.title, each.type, line_ranges(each.lines), ", ".join(readers.get(each.id, ["no agent"])))
         for each in dimensions
     ]
-    width = 5 if steps else 4
-    say_table(("ID", "TOPIC", "TYPE", "LINES", "READ BY")[:width], (row[:width] for row in rows))
+    say_table(row if steps else row[:-1] for row in [("ID", "TOPIC", "TYPE", "LINES", "READ BY"), *rows])
 
 
 def line_ranges(ranges: Sequence[tuple[int, int]]) -> str:
@@ -126,7 +125,7 @@ def say_listed(rows: Iterable[Row]) -> None:
     say("\n\n".join("\n".join([_TITLES[kind], *lines]) for kind, lines in groups.items() if lines))
 
 
-def show(plan: Result) -> None:
+def analysis_plan(plan: "Result") -> None:
     say_prose(f"{NOTHING_DONE} The topics are the {plan.extractor} extractor's.")
     say_prose(f"Domain: {plan.domain} ({plan.domain_reason}). Strategy: {plan.strategy}.\n")
     topics(plan.dimensions, plan.steps)
@@ -146,8 +145,8 @@ def show(plan: Result) -> None:
     forecast(plan.usage, plan.engine, plan.masked)
 
 
-def show_cost(plan: Result) -> None:
-    """For one pattern, which has no topics and no order to show."""
+def _plan(plan: "Result") -> None:
+    """For one pattern or a check, which has no topics and no order to show."""
     say_prose(NOTHING_DONE)
     if plan.check_calls:
         say_prose(f"The check for meaning takes {plural(plan.check_calls, 'call')}.")
@@ -156,7 +155,7 @@ def show_cost(plan: Result) -> None:
     forecast(plan.usage, plan.engine, plan.masked)
 
 
-def forecast(used: Usage, engine: str, masked: Sequence[MaskedValue]) -> None:
+def forecast(used: Usage, engine: str, masked: Sequence["MaskedValue"]) -> None:
     if masked:
         say_prose(f"\nMasked: {plural(used.masked, 'value')}")
     for kind in dict.fromkeys(each.kind for each in masked):
@@ -170,3 +169,7 @@ def forecast(used: Usage, engine: str, masked: Sequence[MaskedValue]) -> None:
     say_prose(f"\nEstimated: {plural(used.planned, 'call')} ({used.cached:,} reused), {tokens}, {price(used.cost)}.")
     if used.planned:
         say_prose("That assumes replies of about 300 words, or as long as the text that a pattern rewrites.")
+
+
+def ancestry(origin: str | None, parents: Sequence[str]) -> str:
+    return f"{origin} of {shorten(', '.join(map(id_of, parents)), 40)}" if origin else ""

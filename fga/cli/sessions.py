@@ -4,11 +4,11 @@ import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from fga.cli import render, views
+from fga.cli import render
 from fga.cli.app import Everywhere, Ref, Shared, command, ref_argument, session_app
 from fga.cli.terminal import age, columns, file_size, fitted, note, say, say_json
 from fga.errors import InputError
@@ -30,12 +30,11 @@ def list_(
     """List the sessions, latest work first. * marks the current one."""
     store = shared.store
     summaries = [each for each in store.summaries(everywhere=everywhere) if each.holders or not active]
-    if shared.json:
-        say_json(summaries)
-    elif summaries:
-        stores: dict[str, list[SessionSummary]] = {}
-        for each in summaries:
-            stores.setdefault(f"{render.store_heading(each.path.parent)}\n" if everywhere else "", []).append(each)
+    shared.exit_if_json(summaries)
+    stores: dict[str, list[SessionSummary]] = {}
+    for each in summaries:
+        stores.setdefault(f"{render.store_heading(each.path.parent)}\n" if everywhere else "", []).append(each)
+    if summaries:
         say("\n\n".join(heading + "\n".join(_rows(own)) for heading, own in stores.items()))
     else:
         note("Nothing is running." if active else f"No sessions in {store.root}. Start one with `fga analyze FILE`.")
@@ -49,11 +48,9 @@ def status(shared: Shared, ref: Ref = None) -> None:
         shared.show({"status": "not_initialized"}, "No current session. Start one with `fga analyze FILE`.")
         return
     [summary] = store.summaries([store.resolve(ref)])
-    if shared.json:
-        say_json(vars(summary) | {"live": bool(summary.holders)})
-        return
+    shared.exit_if_json(vars(summary) | {"live": bool(summary.holders)})
     say(f"{summary.name}: {summary.status}, last work {age(summary.age_seconds)} ago.")
-    holders = "; ".join(map(views.holder, summary.holders))
+    holders = "; ".join(map(_holder, summary.holders))
     say(f"Live: {holders}." if holders else "Not live: no run or client has it.")
 
 
@@ -136,6 +133,10 @@ def _rows(summaries: Sequence[SessionSummary]) -> list[str]:
 
 
 def _remarks(summary: SessionSummary) -> str:
-    remarks = ["pinned" * summary.pinned, "unverified" * summary.unverified, *map(views.holder, summary.holders)]
-    said = "; ".join(filter(None, [*remarks, views.ancestry(summary.origin, summary.parents)]))
+    remarks = ["pinned" * summary.pinned, "unverified" * summary.unverified, *map(_holder, summary.holders)]
+    said = "; ".join(filter(None, [*remarks, render.ancestry(summary.origin, summary.parents)]))
     return said and f"({said})"
+
+
+def _holder(details: dict[str, Any]) -> str:
+    return f"{details.get('task') or details.get('client')}, pid {details.get('pid')}"

@@ -5,25 +5,24 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from fga.cli.app import Format, Shared, app, command, flags
+from fga.cli.app import Format, Shared, app, command
 from fga.cli.render import say_listed
-from fga.cli.terminal import note, say, say_json
+from fga.cli.terminal import note, say
 from fga.errors import InputError
 from fga.ledger import lines, tasks
-from fga.ledger.items import Item, ItemStatus
+from fga.ledger.items import Item
 from fga.store import ledger_path
 
 tasks_app = Typer(rich_markup_mode=None)
 app.add_typer(tasks_app, name="tasks")
 
-_LEDGER = flags("ledger")
 Id = Annotated[str, Argument(metavar="ID", help="As `fga tasks` shows it.")]
 Text = Annotated[str, Argument(metavar="TEXT", help="What is to be done.")]
 Owner = Annotated[str | None, Option(metavar="NAME", help="Whose it is.")]
 Due = Annotated[str | None, Option(metavar="DATE", help="Such as 2026-03-06 or Friday.")]
 
 
-@command(tasks_app, _LEDGER, name="")
+@command(tasks_app, "ledger", name="")
 def list_(
     shared: Shared,
     context: Context,
@@ -38,9 +37,8 @@ def list_(
         return
     path = ledger_path.find(shared.flags)
     items = tasks.select(path, owner=owner, overdue=overdue, all=all)
-    if shared.json:
-        say_json(items)
-    elif format == "csv":
+    shared.exit_if_json(items)
+    if format == "csv":
         say(tasks.as_csv(items).removesuffix("\n"))
     elif not items:
         note(f"{path} has nothing {'that passes those filters' if owner or overdue else 'open'}.")
@@ -50,26 +48,25 @@ def list_(
         _show(items)
 
 
-@command(tasks_app, _LEDGER)
+@command(tasks_app, "ledger")
 def add(shared: Shared, text: Text, owner: Owner = None, due: Due = None) -> None:
     """Add a task."""
-    added = tasks.add(ledger_path.find(shared.flags, may_be_new=True), text, owner, due)
-    shared.show(added, lambda item: _show([item]))
+    _confirm(shared, tasks.add(ledger_path.find(shared.flags, may_be_new=True), text, owner, due))
 
 
-@command(tasks_app, _LEDGER)
+@command(tasks_app, "ledger")
 def done(shared: Shared, id: Id) -> None:
     """Tick an item."""
-    _change(shared, id, "done")
+    _confirm(shared, tasks.change(ledger_path.find(shared.flags), id, "done"))
 
 
-@command(tasks_app, _LEDGER)
+@command(tasks_app, "ledger")
 def drop(shared: Shared, id: Id) -> None:
     """Strike an item out."""
-    _change(shared, id, "dropped")
+    _confirm(shared, tasks.change(ledger_path.find(shared.flags), id, "dropped"))
 
 
-@command(tasks_app, _LEDGER)
+@command(tasks_app, "ledger")
 def edit(
     shared: Shared,
     id: Id,
@@ -80,11 +77,12 @@ def edit(
     """Change an item. An empty owner or date takes it away."""
     if (text, owner, due) == (None, None, None):
         raise InputError("There is nothing to change.", "Give --owner, --due or --text.")
-    _change(shared, id, None, text, owner, due)
+    _confirm(shared, tasks.change(ledger_path.find(shared.flags), id, None, text, owner, due))
 
 
-def _change(shared: Shared, id: str, status: ItemStatus | None, *fields: str | None) -> None:
-    shared.show(tasks.change(ledger_path.find(shared.flags), id, status, *fields), lambda item: _show([item]))
+def _confirm(shared: Shared, item: Item) -> None:
+    shared.exit_if_json(item)
+    _show([item])
 
 
 def _show(items: Sequence[Item]) -> None:

@@ -57,9 +57,9 @@ def say_markdown(text: str) -> None:
     console(sys.stdout).print(Markdown(printable(text), hyperlinks=False))
 
 
-def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def say_table(rows: Iterable[Sequence[object]]) -> None:
     """Whole lines for a file or a pipe. Cells are wrapped only in a terminal that is too narrow for them."""
-    cells = [[printable(str(cell)) for cell in row] for row in ([header, *rows] if any(header) else rows)]
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     if not sys.stdout.isatty() or sum(widths) + 2 * len(widths) <= columns():
         say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
@@ -93,9 +93,7 @@ def age(seconds: float) -> str:
     return f"{max(int(seconds), 0)}s"
 
 
-def file_size(size: float) -> str:
-    for unit in ("B", "kB", "MB"):
-        if size < 1000:
-            return f"{size:.0f} {unit}"
-        size /= 1000
-    return f"{size:.1f} GB"
+def file_size(size: int) -> str:
+    from rich.filesize import decimal
+
+    return decimal(size, precision=0 if size < 10**9 else 1)

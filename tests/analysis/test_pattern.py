@@ -10,7 +10,7 @@ from support.model_server import Stream
 from support.texts import mixed_text
 
 import fga
-from fga.cli.pattern import as_command
+from fga.cli import as_command
 from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
 from fga.masking import Masker
 
