@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -13,9 +12,8 @@ from fga.cli.app import Everywhere, Ref, Shared, command, ref_argument, session_
 from fga.cli.terminal import age, columns, file_size, fitted, note, say, say_json
 from fga.errors import InputError
 from fga.sessions import cleaning
-from fga.store import removal
 from fga.store.listing import SessionSummary
-from fga.store.location import is_store
+from fga.store.store import is_store
 from fga.text import plural
 
 _LONGEST_LABEL = 20
@@ -95,7 +93,7 @@ def clean(
         total = f"{plural(len(removed), 'session')}, {'freeing' if dry_run else 'and freed'} {size}."
         say("\n".join([*(f"  {each.name}" for each in removed), f"{'Would remove' if dry_run else 'Removed'} {total}"]))
     for each in removed:
-        if count := removal.open_tasks(Path(each.path), forget=not dry_run):
+        if count := each.open_tasks:
             note(
                 f"{each.name} is the last session of a --since series, with {plural(count, 'open task')}. "
                 "--ledger FILE keeps a list that no clean removes."

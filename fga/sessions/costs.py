@@ -14,7 +14,7 @@ from fga.errors import FgaError
 from fga.offline import OfflineEngine
 from fga.settings.loading import load
 from fga.store import names
-from fga.store.removal import size_of
+from fga.store.listing import size_of
 from fga.store.session import Session
 from fga.store.store import Store
 

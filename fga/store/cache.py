@@ -1,9 +1,8 @@
 """Reuse across a store. There is no shared copy: every session holds what it used, so cleaning is whole."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 
 from fga.errors import FgaError
 from fga.store import names
@@ -17,12 +16,13 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS held (key TEXT, session TEXT, UNIQUE (key, session) ON CONFLICT REPLACE);
 CREATE INDEX IF NOT EXISTS by_session ON held (session);
 """
+_ADD = "INSERT INTO held VALUES (?, ?)"
 
 
 class Cache:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.index = KeyIndex(store.private / "index.sqlite", self._scan)
+        self._index = store.private / "index.sqlite"
 
     def record(self, key: str) -> Record | None:
         for tree in self._holders([key]):
@@ -57,18 +57,20 @@ class Cache:
     def announce(self, session: Session, keys: Collection[str]) -> None:
         """Call it before writing: a stale entry is harmless, and a missing one costs a call."""
         if session.tree.folder:
-            self.index.add(keys, session.name)
+            self._execute(_ADD, [(key, session.name) for key in keys])
 
     def announce_all(self, session: Session) -> None:
         self.announce(session, list(self._keys(session.name)))
 
-    def _holders(self, keys: Collection[str]) -> Iterator[DiskTree]:
-        for name in filter(names.SESSION_NAME.fullmatch, self.index.holders(keys)):
-            yield DiskTree(self._store.root / name)
+    def forget(self, sessions: Iterable[str]) -> None:
+        self._execute("DELETE FROM held WHERE session = ?", [(session,) for session in sessions])
 
-    def _scan(self) -> Iterator[tuple[str, str]]:
-        for name in sorted(self._store.session_names(), key=lambda name: last_work(self._store.root / name)):
-            yield from ((key, name) for key in self._keys(name))
+    def _holders(self, keys: Collection[str]) -> Iterator[DiskTree]:
+        """The sessions that have any of the keys, latest first."""
+        query = "SELECT rowid, session FROM held WHERE key = ? ORDER BY rowid DESC LIMIT 20"
+        rows = sorted(self._execute(query, [(key,) for key in keys]), reverse=True)
+        for name in filter(names.SESSION_NAME.fullmatch, dict.fromkeys(str(session) for _, session in rows)):
+            yield DiskTree(self._store.root / name)
 
     def _keys(self, name: str) -> Iterator[str]:
         tree = DiskTree(self._store.root / name)
@@ -79,46 +81,28 @@ class Cache:
             if fingerprint := parse_info(tree.read(names.INFO), name)["workflow"]["fingerprint"]:
                 yield str(fingerprint)
 
-
-class KeyIndex:
-    def __init__(self, path: Path, scan: Callable[[], Iterable[tuple[str, str]]]) -> None:
-        """`scan` gives every (key, session name) in the store."""
-        self._path = path
-        self._scan = scan
-
-    def holders(self, keys: Iterable[str]) -> list[str]:
-        """The sessions that have any of the keys, latest first."""
-        query = "SELECT rowid, session FROM held WHERE key = ? ORDER BY rowid DESC LIMIT 20"
-        rows = self._execute(query, [(key,) for key in keys])
-        return list(dict.fromkeys(str(session) for _, session in sorted(rows, reverse=True)))
-
-    def add(self, keys: Iterable[str], session: str) -> None:
-        self._execute("INSERT INTO held VALUES (?, ?)", [(key, session) for key in keys])
-
-    def forget(self, sessions: Iterable[str]) -> None:
-        self._execute("DELETE FROM held WHERE session = ?", [(session,) for session in sessions])
-
     def _execute(self, statement: str, rows: Sequence[Sequence[str]]) -> list[tuple[int, str]]:
-        for _ in range(2 if rows and self._path.parent.is_dir() else 0):
+        for _ in range(2 if rows and self._index.parent.is_dir() else 0):
             try:
-                if self._path.is_symlink():
-                    self._path.unlink()
-                database = sqlite3.connect(self._path, timeout=60, isolation_level="IMMEDIATE")
+                if self._index.is_symlink():
+                    self._index.unlink()
+                database = sqlite3.connect(self._index, timeout=60, isolation_level="IMMEDIATE")
                 with closing(database), database:
                     self._prepare(database)
                     return [found for row in rows for found in database.execute(statement, row)]
             except sqlite3.Error:
                 # Damaged, or out of space. Without the file, the next use starts again from the tree.
                 with suppress(OSError):
-                    self._path.unlink()
+                    self._index.unlink()
         return []
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         # The overwriting is for sessions' names, whose labels come from users' file names.
         database.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            self._path.chmod(0o600)
+            self._index.chmod(0o600)
             database.executescript(_SCHEMA)
+            oldest_first = sorted(self._store.session_names(), key=lambda name: last_work(self._store.root / name))
             with database:
-                database.executemany("INSERT INTO held VALUES (?, ?)", self._scan())
+                database.executemany(_ADD, ((key, name) for name in oldest_first for key in self._keys(name)))
             database.execute("PRAGMA user_version = 1")

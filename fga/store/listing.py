@@ -1,6 +1,7 @@
 """A light look at sessions, fast enough for ten thousand of them and never stopped by one."""
 
 import os
+import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -74,6 +75,15 @@ def last_work(folder: str | Path) -> float:
     for path in (f"{folder}/{names.INFO}", folder):
         with suppress(OSError):
             return os.lstat(path).st_mtime
+    return 0
+
+
+def size_of(path: str | Path) -> int:
+    """Bytes in a file or under a folder. Links are not followed."""
+    with suppress(OSError):
+        if not stat.S_ISDIR((status := os.lstat(path)).st_mode):
+            return status.st_size
+        return sum(size_of(f"{path}/{name}") for name in os.listdir(path))
     return 0
 
 

@@ -17,8 +17,9 @@ LOG = "logs/execution.log"
 SELECTIONS = "logs/context-selections.json"
 TOOL_CALLS = "turns/@tools.json"
 PIN = "pinned"
+OPEN_TASKS = "open-tasks"
 FOLLOWED = "followed.json"
-"""These two are about this machine. They do not `belong`, so no branch or archive has them."""
+"""These three are about this machine. They do not `belong`, so no branch or archive has them."""
 
 _NAME = r"[A-Za-z0-9_@][A-Za-z0-9_.@-]*"
 COVERED = re.compile(rf"input/\d+\.(?:txt|json)|(?:dimensions|agent-outputs)/{_NAME}\.md|{REPORT}|{AGENTS}")

@@ -5,28 +5,34 @@ The schema is imported only when a session is opened, so that listing starts qui
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fga.errors import FgaError, InputError
-from fga.folders import write_atomically
-from fga.store import location, names
-from fga.store.listing import SessionSummary, last_work, summarize
+from fga.folders import cache_folder, state_folder, write_atomically
+from fga.settings.files import read_table, user_file
+from fga.store import names
+from fga.store.listing import SessionSummary, is_pinned, last_work, summarize
 from fga.store.locks import SessionLocks
 from fga.store.signing import Signer
 from fga.store.trees import DiskTree
-from fga.text import slug
+from fga.text import digest, slug
 
 if TYPE_CHECKING:
     from fga.store.session import Session
+
+_PRIVATE = ".fga"
+"""The folder in a store for what is not a session: locks, the index and half-made sessions."""
+_POINTER = "current-session"
 
 
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.private = root / location.PRIVATE
+        self.private = root / _PRIVATE
         self.partial = self.private / "partial"
         """Sessions on their way in or out. A rename makes them appear or vanish whole."""
         self.locks = SessionLocks(self.private / "live")
@@ -37,19 +43,32 @@ class Store:
 
     @classmethod
     def at(cls, cache_dir: str | Path | None = None) -> "Store":
-        return cls(location.locate(cache_dir))
+        """The store for a new analysis, which may not exist yet."""
+        here = Path.cwd()
+        # ~/.cache/sessions belongs to other programs.
+        if _chosen_or_above(cache_dir) or here == Path.home().resolve() or not os.access(here, os.W_OK):
+            return cls.nearest(cache_dir)
+        root = here / ".cache" / "sessions"
+        if root.is_symlink():
+            raise InputError(f"{root} is a link to something that is no store.", "Remove it, or use --cache-dir.")
+        return cls(root)
 
     @classmethod
     def nearest(cls, cache_dir: str | Path | None = None) -> "Store":
         """Where existing sessions are looked for: in a folder that has no store, the user's own."""
-        return cls(location.nearest(cache_dir))
+        return cls(_chosen_or_above(cache_dir) or cache_folder() / "sessions")
 
     def others(self) -> list["Store"]:
-        """The other stores that this user has written to."""
-        roots = {root.resolve(): root for root in location.known_stores()}
-        return [Store(root) for real, root in roots.items() if real != self.root.resolve()]
+        """The other stores that this user has written to, and that are still there."""
+        roots: dict[Path, Path] = {}
+        for entry in (entry for registry in _registries() for entry in registry.glob("[!.]*")):
+            with suppress(OSError):
+                if is_store(root := Path(os.fsdecode(entry.read_bytes()))):
+                    roots[root.resolve()] = root
+        return [Store(root) for real, root in sorted(roots.items()) if real != self.root.resolve()]
 
     def prepare(self) -> None:
+        """Make the store ready for writing, and list it among the user's."""
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.root.chmod(0o700)
@@ -59,6 +78,9 @@ class Store:
                 write_atomically(self.root / ".gitignore", b"# fga's sessions hold private text.\n*\n")
         except OSError as error:
             raise FgaError(f"Cannot use {self.root} as a store: {error.strerror}.", "Try --cache-dir.") from None
+        for registry in _registries():
+            if not (entry := registry / digest(os.fsencode(self.root).hex())[:16]).exists():
+                write_atomically(entry, os.fsencode(self.root))
 
     def session_names(self, ending: str = "") -> list[str]:
         """Well-formed folders only: anything else in the store is not fga's."""
@@ -89,16 +111,24 @@ class Store:
             (self.root / name / names.PIN).unlink(missing_ok=True)
         return self.summaries([name])[0]
 
+    def pass_on(self, earlier: str, later: str, open_tasks: int) -> None:
+        """The later session takes the earlier one's place at the end of a series, and gets its pin too."""
+        if earlier in self.session_names(earlier):
+            (self.root / earlier / names.OPEN_TASKS).unlink(missing_ok=True)
+            if is_pinned(f"{self.root}/{earlier}"):
+                self.pin(later, pinned=True)
+        write_atomically(self.root / later / names.OPEN_TASKS, str(open_tasks).encode())
+
     def current_id(self) -> str | None:
         with suppress(OSError, ValueError):
-            return (self.root / location.POINTER).read_text("utf-8-sig").strip() or None
+            return (self.root / _POINTER).read_text("utf-8-sig").strip() or None
         return None
 
     def make_current(self, name: str | None) -> None:
         if name:
-            write_atomically(self.root / location.POINTER, names.id_of(name).encode())
+            write_atomically(self.root / _POINTER, names.id_of(name).encode())
         else:
-            (self.root / location.POINTER).unlink(missing_ok=True)
+            (self.root / _POINTER).unlink(missing_ok=True)
 
     def reference(self, ref: str | None) -> str | None:
         return ref or os.environ.get("FGA_SESSION") or self.current_id()
@@ -147,7 +177,6 @@ class Store:
         """Open a session as its one writer."""
         name = self.resolve(ref)
         self.prepare()
-        location.register(self.root)
         with self.locks.writing(names.id_of(name), task):
             yield self.open(name, verified=verified)
 
@@ -163,7 +192,6 @@ class Store:
         from fga.store.session import Session, resealed
 
         self.prepare()
-        location.register(self.root)
         info = draft.info
         while self.session_names(draft.id) or (taken and taken(info.session_name)):
             info.session_name = names.new_name(info.workflow.label)
@@ -181,3 +209,29 @@ class Store:
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
             yield Session(DiskTree(self.root / draft.name), self.signer, info)
+
+
+def is_store(root: Path) -> bool:
+    return os.path.isdir(root / _PRIVATE) or os.path.isfile(root / _POINTER)
+
+
+def _chosen_or_above(cache_dir: str | Path | None) -> Path | None:
+    if named := cache_dir or os.environ.get("FGA_CACHE_DIR") or _users_choice():
+        return Path(named).expanduser().absolute() / "sessions"
+    here, home = Path.cwd(), Path.home().resolve()
+    roots = (folder / ".cache" / "sessions" for folder in (here, *here.parents) if folder != home)
+    return next(filter(is_store, roots), None)
+
+
+def _users_choice() -> str | None:
+    """Not validated with the other settings, so that a mistake among them cannot stop a clean from cron."""
+    with suppress(InputError):
+        return str(read_table(user_file()).get("cache_dir") or "")
+    return None
+
+
+def _registries() -> set[Path]:
+    # Cron does not have the shell's XDG_STATE_HOME, so the list is also kept where cron will look.
+    usual = "Library/Application Support" if sys.platform == "darwin" else ".local/state"
+    default = [Path.home() / usual / "fga"] if os.environ.get("XDG_STATE_HOME") else []
+    return {folder / "stores" for folder in (state_folder(), *default)}

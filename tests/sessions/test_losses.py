@@ -10,7 +10,6 @@ from support.machine import age, snapshot, statuses
 
 import fga
 from fga.sessions import cleaning
-from fga.store import removal
 from fga.store.store import Store
 
 MINE = '[agents.mine]\npattern = "mine.md"\nvariables = { who = "me" }'
@@ -21,14 +20,14 @@ def test_clean_spares_a_session_that_is_used_while_it_works(machine, monkeypatch
     first, used = (fga.analyze("notes.md", name=name).session for name in ("a-first", "b-used"))
     for session in (first, used):
         age(session.path, days=30)
-    measure = removal.size_of
+    measure = cleaning.size_of
 
     def ask_meanwhile(path):
         if str(path) == str(first.path):
             fga.ask("What goes in the soup?", session=used)
         return measure(path)
 
-    monkeypatch.setattr(removal, "size_of", ask_meanwhile)
+    monkeypatch.setattr(cleaning, "size_of", ask_meanwhile)
     cleaned = cleaning.clean(Store.at(), (), 7, everywhere=False, dry_run=False)
 
     assert [each.id for each in cleaned] == [first.id]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.machine import FGA, ROOT, age, snapshot
 
-from fga.store import location
+from fga.store.store import Store
 
 
 @pytest.mark.quick
@@ -162,9 +162,9 @@ def test_the_fabric_sessions_of_a_deleted_project_are_pointed_out(machine, serve
 
 def test_on_macos_a_store_is_also_listed_where_cron_looks(machine, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(machine.home / "state"))
-    monkeypatch.setattr(location.sys, "platform", "darwin")
+    monkeypatch.setattr("sys.platform", "darwin")
 
-    location.register(machine.store)
+    Store(machine.store).prepare()
 
     [entry] = (machine.home / "Library/Application Support/fga/stores").iterdir()
     assert entry.read_text() == str(machine.store)
