@@ -18,7 +18,7 @@ from fga.report import tables
 from fga.report.changes import mentions
 from fga.report.contents import Report, report_of
 from fga.sources import Source
-from fga.store import ledger_path, removal
+from fga.store import ledger_path
 from fga.store.session import Session, masked, serialization
 from fga.store.session.schema import Carried, Since
 from fga.store.store import Store
@@ -72,7 +72,7 @@ def conclude(job: Job, report: Report) -> None:
     if state.date_notice and job.worked and (since.ledger or any(each.due_date for each in report.findings)):
         job.pool.notice(state.date_notice)
     if since.session and job.worked and job.session.tree.folder and state.status == "complete":
-        removal.pass_on(store, since.session, job.session.name, open_tasks)
+        store.pass_on(since.session, job.session.name, open_tasks)
     if since.ledger and not job.session.info.workflow.is_imported:  # an archive cannot name a file to write
         _write_back(job, report, since)
 
