@@ -50,38 +50,32 @@ class CallOptions(TypedDict, total=False):
     max_cost: float
     max_total_tokens: int
     prices: Mapping[str, Mapping[str, float]]
+    every_line: bool
+    encoding: str
 
 
 class AskOptions(CallOptions, total=False):
     ledger: str | Path
     language: str
-    every_line: bool
-    encoding: str
 
 
 class CheckOptions(CallOptions, total=False):
-    every_line: bool
-    encoding: str
     name: str
     no_save: bool
     dry_run: bool
     report: str | Path
 
 
-class AnalyzeOptions(AskOptions, total=False):
+class AnalyzeOptions(AskOptions, CheckOptions, total=False):
     agents: Sequence[str]
     workflow: str | Path
     variables: Mapping[str, str]
-    name: str
     strategy: Strategy
     extractor: Extractor
     outline: str
     outlines: Mapping[str, str]
     full: bool
-    no_save: bool
-    dry_run: bool
     output: str | Path
-    report: str | Path
     parts: Parts
     since: str | SessionRef
     date: str | date
