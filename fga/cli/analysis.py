@@ -16,8 +16,7 @@ from fga.calls.usage import Usage
 from fga.cli import render
 from fga.cli.app import CALLS, CHECK, INPUT, PLAN, SessionOption, Shared, agent_parameter, app, command
 from fga.cli.inputs import STDIN, Page, Video, fetch, read_bytes, read_input, refuse_address
-from fga.cli.progress import Display
-from fga.cli.terminal import note, say, say_json
+from fga.cli.terminal import Display, note, say, say_json
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.readers import folders

@@ -124,8 +124,8 @@ def _complete_agent(incomplete: str) -> list[str]:
     return [name for name in load_catalogue({}).names() if name.startswith(incomplete)]
 
 
-def ref_argument(help: str, metavar: str = "REF") -> Any:
-    return Argument(metavar=metavar, help=help, autocompletion=_complete_session)
+def ref_argument(help: str) -> Any:
+    return Argument(metavar="REF", help=help, autocompletion=_complete_session)
 
 
 def agent_parameter(kind: Callable[..., Any], *names: str, **details: str) -> Any:

@@ -15,8 +15,7 @@ from fga.asking.answering import Question
 from fga.cli import render
 from fga.cli.app import CALLS, CHECK, Everywhere, Format, Ref, SessionOption, Shared, agent_parameter, app, command
 from fga.cli.inputs import read_input, refuse_address
-from fga.cli.progress import Display
-from fga.cli.terminal import note, say, say_markdown, say_prose
+from fga.cli.terminal import Display, note, say, say_markdown, say_prose
 from fga.concurrency import wait
 from fga.replies import Finding
 from fga.replies.writing import flag

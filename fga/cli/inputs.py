@@ -51,13 +51,9 @@ def read_several(names: Sequence[str]) -> list[tuple[bytes, str]]:
     return [(data, longer.get(os.path.abspath(given), name)) for given, (data, name) in zip(names, read, strict=True)]
 
 
-def is_address(name: str) -> bool:
-    return bool(re.match(r"https?://|www\.", name)) and not os.path.exists(name)
-
-
 def refuse_address(name: str) -> None:
     """Fetching tells an outside service what the user reads, so it happens only when asked for by its flag."""
-    if is_address(name):
+    if re.match(r"https?://|www\.", name) and not os.path.exists(name):
         flag = "-y" if re.match(r"(?:https?://)?(?:\w+\.)?youtu(?:\.be|be\.com)/", name) else "-u"
         hint = f"To fetch it, put {flag} before it, as in `fga analyze {flag} URL`."
         raise InputError(f"{name} is an address, not a file.", hint)

@@ -9,8 +9,7 @@ from fga.analysis import results
 from fga.calls.usage import dollars
 from fga.cli import render
 from fga.cli.app import CALLS, Ref, Shared, command, ref_argument, session_app
-from fga.cli.progress import Display
-from fga.cli.terminal import file_size, note, say, say_table
+from fga.cli.terminal import Display, file_size, note, say, say_table
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.sessions import costs, lineage, viewing

@@ -12,8 +12,7 @@ from fga.analysis.request import Request
 from fga.cli import render
 from fga.cli.app import CALLS, INPUT, Ref, Shared, command, ref_argument, session_app
 from fga.cli.inputs import read_input
-from fga.cli.progress import Display
-from fga.cli.terminal import note
+from fga.cli.terminal import Display, note
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.folders import write_atomically
@@ -61,7 +60,7 @@ def branch(shared: Shared, ref: Ref = None) -> None:
 
 
 @command(session_app, "name", "output", *CALLS)
-def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.", "REF")]) -> int:
+def merge(shared: Shared, refs: Annotated[list[str], ref_argument("Two or more sessions.")]) -> int:
     """Make a new session from several, with one synthesis over all."""
     with Display() as display:
         result = wait(lineage.merge(shared.flags, refs, display))

@@ -10,9 +10,8 @@ from typer import Argument, Option
 from fga.analysis.modes import single_pattern
 from fga.cli import render
 from fga.cli.app import CALLS, CHECK, Shared, agent_parameter, app, command
-from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
-from fga.cli.progress import Display
-from fga.cli.terminal import note, say, say_json
+from fga.cli.inputs import Page, Video, fetch, read_bytes, read_several
+from fga.cli.terminal import Display, note, say, say_json
 from fga.concurrency import wait
 from fga.engines import fabric
 from fga.errors import InputError
@@ -20,6 +19,8 @@ from fga.settings import MODEL_OPTIONS
 from fga.text import shorten
 
 _OWN = ("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
+_LIKE_A_PATH = re.compile(r"\.\w+$|^\S*/")
+"""Any other argument that names no file is meant as text, as fabric would take it."""
 
 
 @command(app, *_OWN, *CHECK, *CALLS, "quiet", ignore_unknown_options=True)
@@ -50,7 +51,8 @@ def pattern(
         raise InputError(f"fga -p does not take {flag}.", "If it is one of fabric's flags, use fabric for this call.")
     if not (name_or_path := name_or_path or (files.pop(0) if files else None)):
         raise InputError("No pattern is named.", "Try `fga -p summarize`, or see `fga agents`.")
-    if message := next(filter(_is_message, files), None):
+    absent = (each for each in files if each != "-" and not os.path.lexists(each))
+    if message := next((each for each in absent if not _LIKE_A_PATH.search(each)), None):
         raise InputError(
             f"There is no file '{shorten(message, 60)}', and the arguments of fga -p are files.",
             f'Pipe text in: echo "..." | fga -p {name_or_path}',
@@ -94,13 +96,6 @@ def pattern(
     for problem in filter(None, (*result.warnings, *(step.error for step in result.steps))):
         note(f"fga: {problem}")
     return render.EXIT_CODES[result.status]
-
-
-def _is_message(argument: str) -> bool:
-    """Whether it is meant as text, as fabric would take it, and not as a file's name."""
-    if argument == "-" or os.path.lexists(argument) or is_address(argument):
-        return False
-    return not re.search(r"\.\w+$|^\S*/", argument)
 
 
 def _variables(assignments: list[str]) -> list[str]:

@@ -5,16 +5,17 @@ import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from rich.cells import cell_len, set_cell_size
 from typer import Option
 
 from fga.cli import render
 from fga.cli.app import Everywhere, Ref, Shared, command, ref_argument, session_app
-from fga.cli.terminal import age, columns, file_size, fitted, note, say, say_json
+from fga.cli.terminal import columns, file_size, note, say, say_json
 from fga.errors import InputError
 from fga.sessions import cleaning
 from fga.store.listing import SessionSummary
 from fga.store.store import is_store
-from fga.text import plural
+from fga.text import plural, printable
 
 _LONGEST_LABEL = 20
 
@@ -47,7 +48,7 @@ def status(shared: Shared, ref: Ref = None) -> None:
         return
     [summary] = store.summaries([store.resolve(ref)])
     shared.exit_if_json(vars(summary) | {"live": bool(summary.holders)})
-    say(f"{summary.name}: {summary.status}, last work {age(summary.age_seconds)} ago.")
+    say(f"{summary.name}: {summary.status}, last work {_age(summary.age_seconds)} ago.")
     holders = "; ".join(map(_holder, summary.holders))
     say(f"Live: {holders}." if holders else "Not live: no run or client has it.")
 
@@ -69,7 +70,7 @@ def unpin(shared: Shared, ref: Ref = None) -> None:
 @command(session_app)
 def clean(
     shared: Shared,
-    refs: Annotated[list[str] | None, ref_argument("Sessions to remove.", "REF")] = None,
+    refs: Annotated[list[str] | None, ref_argument("Sessions to remove.")] = None,
     days: Annotated[
         float | None, Option(metavar="N", help="The unpinned with no work for N days. 7 if none is named.")
     ] = None,
@@ -81,7 +82,6 @@ def clean(
     if days is not None and not 0 <= days < math.inf:
         raise InputError(f"--days cannot be {days:g}.", "Give 0 or more, such as 7 or 0.5.")
     store = shared.store
-    was_empty = not store.session_names()
     results = cleaning.clean(store, refs or (), days, everywhere=everywhere, dry_run=dry_run)
     removed = [each for each in results if not each.skipped]
     skipped = [each for each in results if each.skipped]
@@ -102,12 +102,8 @@ def clean(
     for each in failures if quiet else skipped:
         note(f"Skipped {each.name}: {each.skipped}")
     if not removed and not everywhere and not quiet:
-        if was_empty and not is_store(store.root):
-            note(f"There is no store at {store.root}. --everywhere cleans every store that you have used.")
-        elif was_empty and (others := store.others()):
-            note(f"{store.root} is empty, but you have {plural(len(others), 'other store')}. --everywhere cleans all.")
-        else:
-            note(f"Looked in {store.root}.")
+        looked = "Looked in" if is_store(store.root) else "There is no store at"
+        note(f"{looked} {store.root}. --everywhere cleans every store that you have used.")
     if everywhere and not quiet and (strays := cleaning.strays(store)):
         note(
             f"{plural(len(strays), 'fabric session')} of fga's belong to no known store, such as {strays[0]}. "
@@ -124,8 +120,8 @@ def _rows(summaries: Sequence[SessionSummary]) -> list[str]:
     rows = [f"  {'ID':7}  {'AGE':>4}  {'STATUS':{status}}  {'LABEL':{label}}  TITLE"]
     rest = max(width - rows[0].index("TITLE"), 20)
     for each in summaries:
-        mark, idle = "*" if each.current else " ", age(each.age_seconds)
-        about = f"{fitted(each.label, label)}  {fitted(f'{_remarks(each)} {each.title}', rest)}"
+        mark, idle = "*" if each.current else " ", _age(each.age_seconds)
+        about = f"{_fitted(each.label, label)}  {_fitted(f'{_remarks(each)} {each.title}', rest)}"
         rows.append(f"{mark} {each.id}  {idle:>4}  {each.status:{status}}  {about}".rstrip())
     return rows
 
@@ -138,3 +134,16 @@ def _remarks(summary: SessionSummary) -> str:
 
 def _holder(details: dict[str, Any]) -> str:
     return f"{details.get('task') or details.get('client')}, pid {details.get('pid')}"
+
+
+def _fitted(text: str, width: int) -> str:
+    """`text` on one line of exactly `width` cells, of which a Chinese character takes two."""
+    line = " ".join(printable(text).split())
+    return set_cell_size(line, width) if cell_len(line) <= width else f"{set_cell_size(line, width - 1)}…"
+
+
+def _age(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return f"{max(int(seconds), 0)}s"

@@ -1,17 +1,20 @@
-"""Results go to stdout and messages to stderr. Whatever is printed is text, never markup or an escape."""
+"""Results go to stdout, and messages and progress to stderr. Whatever is printed is text, never markup."""
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from textwrap import TextWrapper
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Self, TextIO
 
 import orjson
 
+from fga.events import Event
 from fga.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.progress import Progress, TaskID
 
 
 def say(text: str = "") -> None:
@@ -76,24 +79,94 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
     console(sys.stdout).print(table)
 
 
-def fitted(text: str, width: int) -> str:
-    """`text` on one line of exactly `width` cells, of which a Chinese character takes two."""
-    line = " ".join(printable(text).split())
-    if line.isascii():
-        return line.ljust(width) if len(line) <= width else f"{line[: width - 1]}…"
-    from rich.cells import cell_len, set_cell_size
-
-    return set_cell_size(line, width) if cell_len(line) <= width else f"{set_cell_size(line, width - 1)}…"
-
-
-def age(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
-        if seconds >= size:
-            return f"{int(seconds // size)}{unit}"
-    return f"{max(int(seconds), 0)}s"
-
-
 def file_size(size: int) -> str:
     from rich.filesize import decimal
 
     return decimal(size, precision=0 if size < 10**9 else 1)
+
+
+class Display:
+    """Shows a run: live in a terminal, and as plain lines anywhere else."""
+
+    def __init__(self, quiet: bool = False, *, transient: bool = False, documents: int = 0) -> None:
+        """A quiet display shows notices alone. A transient one leaves nothing else behind. A batch has one bar."""
+        self._transient = transient
+        self._quiet = quiet
+        self._live: Progress | None = None
+        self._tasks: dict[str | None, TaskID] = {}
+        self._documents = documents
+        self._done = 0
+        self._said: set[str] = set()
+        self.streamed = ""
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty() and not self._quiet:
+            from rich import progress
+            from rich.table import Column
+
+            text = progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+            batch = (
+                progress.BarColumn(20),
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("left"),
+            )
+            self._live = progress.Progress(
+                progress.SpinnerColumn(finished_text="·"),
+                text,
+                *(batch if self._documents else [progress.TimeElapsedColumn()]),
+                console=console(sys.stderr),
+                expand=True,
+                transient=self._transient or bool(self._documents),
+                redirect_stdout=sys.stdout.isatty(),
+                speed_estimate_period=600,
+            )
+            if self._documents:
+                self._tasks[None] = self._live.add_task("Documents", total=self._documents)
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def stream(self, text: str) -> None:
+        """Print what is new in a result that grows, in place of the progress. Nothing can be taken back."""
+        if text != self.streamed and text.startswith(self.streamed):
+            self.__exit__()
+            print(text.removeprefix(self.streamed), end="", flush=True)
+            self.streamed = text
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Take a batch's bar away while a report is drawn. It comes back if documents remain."""
+        if self._live:
+            self._live.stop()
+        yield
+        if self._live and not self._live.finished:
+            self._live.start()
+
+    def __call__(self, event: Event) -> None:
+        message = printable(event.message)
+        if event.kind == "notice":
+            if message not in self._said and not self.streamed:  # it would break into a line, and the result has it
+                self._said.add(message)
+                note(message)
+        elif self._quiet or (self._documents and event.kind not in ("document", "waiting")):
+            return
+        elif self._live:
+            self._update(self._live, event, message)
+        elif event.kind == "document":
+            self._done += 1
+            note(f"[{self._done}/{self._documents}] {message}")
+        elif event.kind == "waiting" or (event.kind == "finished" and not self._transient):
+            note(message)
+
+    def _update(self, live: "Progress", event: Event, message: str) -> None:
+        key = None if self._documents else event.agent
+        if key not in self._tasks:
+            self._tasks[key] = live.add_task(message, total=1, start=False)
+        if event.kind != "planned":
+            live.start_task(self._tasks[key])
+        live.update(self._tasks[key], description=message, advance=int(event.kind in ("finished", "document")))
