@@ -20,7 +20,7 @@ from fga.sessions import costs
 from fga.settings import CheckedBy
 from fga.store import names
 from fga.store.session import Session, integrity, masked, serialization, unseal
-from fga.store.session.schema import Record
+from fga.store.session.schema import Record, Step
 
 
 @dataclass(frozen=True)
@@ -108,18 +108,12 @@ def replay(session: Session) -> list[dict[str, Any]]:
         return [record.model_dump(exclude={"foreign"}) for record in records if record]
 
     state = session.state
-    aside = {"status": "done", "dimensions": (), "previous_outputs": (), "error": ""}
-    steps = [vars(results.step_of(step)) | {"calls": calls(step.calls)} for step in state.steps]
-    if state.extractor_calls:
-        steps.insert(
-            0,
-            {"agent": EXTRACTOR, **aside, "reasoning": "the numbered passages", "calls": calls(state.extractor_calls)},
-        )
-    if state.review and state.review.calls:
-        steps.append(
-            {"agent": CHECKER, **aside, "reasoning": "the findings and the source", "calls": calls(state.review.calls)}
-        )
-    return steps
+    steps = list(state.steps)
+    if keys := state.extractor_calls:
+        steps.insert(0, Step(agent=EXTRACTOR, status="done", reasoning="the numbered passages", calls=keys))
+    if state.review and (keys := state.review.calls):
+        steps.append(Step(agent=CHECKER, status="done", reasoning="the findings and the source", calls=keys))
+    return [vars(results.step_of(step)) | {"calls": calls(step.calls)} for step in steps]
 
 
 def diff(a: Session, b: Session) -> dict[str, Any]:

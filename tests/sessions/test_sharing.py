@@ -11,7 +11,7 @@ import yaml
 from support.machine import ROOT, Machine
 
 import fga
-from fga.store.session import archive
+from fga.sessions import sharing
 
 
 @pytest.fixture
@@ -95,10 +95,10 @@ def test_a_bad_archive_is_refused_whole(machine, elsewhere, fault):
 
 def test_an_archive_past_the_size_limit_is_refused_before_it_is_read():
     member = tarfile.TarInfo("fga-a-20260101-000000-abcdef0/input/1.txt")
-    member.size = archive.SIZE_LIMIT + 1
+    member.size = sharing.SIZE_LIMIT + 1
 
     with pytest.raises(fga.InputError, match="512 MB"):
-        archive.unpack(io.BytesIO(member.tobuf()))
+        sharing.unpack(io.BytesIO(member.tobuf()))
 
 
 def test_the_markdown_export(machine):

@@ -19,15 +19,6 @@ def problems(session: Session) -> list[str]:
     return [f"{path}: {problem}" for path, problem in found.items()]
 
 
-def require_verified(session: Session) -> None:
-    """Work on top of an unchecked change would sign it."""
-    if found := problems(session):
-        raise FgaError(
-            f"Session {session.id} fails its check ({found[0]}).",
-            f"If you trust it as it is: fga session verify {session.id} --accept",
-        )
-
-
 def accept(session: Session) -> None:
     """Sign the session as it now is. What had failed the check never serves another session."""
     info, state, paths = session.info, session.state, session.tree.paths()
