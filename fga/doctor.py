@@ -14,8 +14,8 @@ from fga.calls.prices import Prices
 from fga.engines import fabric
 from fga.engines.base import Model
 from fga.errors import FgaError, missing_extra
+from fga.folders import user_file
 from fga.settings import Settings
-from fga.settings.files import user_file
 from fga.settings.loading import load
 from fga.store.store import Store
 from fga.text import plural

@@ -1,16 +1,21 @@
-"""The user's own folders and keys, and the one way in which fga writes a file."""
+"""The user's own folders, keys and settings file, and the one way in which fga writes a file."""
 
+import json
 import os
+import tomllib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import platformdirs
+
+from fga.errors import InputError
 
 KEY_BYTES = 32
 
 
-def config_folder() -> Path:
-    return platformdirs.user_config_path("fga", appauthor=False)
+def user_file() -> Path:
+    return platformdirs.user_config_path("fga", appauthor=False) / "fga.toml"
 
 
 def state_folder() -> Path:
@@ -62,3 +67,19 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False, private:
         if isinstance(error, OSError):
             error.filename, error.filename2 = str(path), None
         raise
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """TOML or JSON, in any Unicode encoding. A key may be spelt as its flag is, with dashes."""
+    try:
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))  # also finds the BOM that Windows editors add
+        is_json = path.suffix == ".json" or text.lstrip().startswith("{")
+        table = json.loads(text) if is_json else tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML or JSON: {error}.", "Mend it there.") from None
+    if not isinstance(table, dict):
+        raise InputError(f"{path} is not a JSON object.", 'Write it as {"agents": [...]}.')
+    return {key.replace("-", "_"): value for key, value in table.items()}

@@ -14,8 +14,8 @@ from unicodedata import normalize
 from pydantic import TypeAdapter, ValidationError
 
 from fga.errors import InputError, suggestion
+from fga.folders import read_table, user_file
 from fga.settings import REMEMBERED, SETTINGS, Masking, Price, Settings
-from fga.settings.files import read_table, user_file
 from fga.text import digest, printable, slug
 
 _T = TypeVar("_T")

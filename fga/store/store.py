@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fga.errors import FgaError, InputError
-from fga.folders import cache_folder, state_folder, write_atomically
-from fga.settings.files import read_table, user_file
+from fga.folders import cache_folder, read_table, state_folder, user_file, write_atomically
 from fga.store import names
 from fga.store.listing import SessionSummary, is_pinned, last_work, summarize
 from fga.store.locks import SessionLocks
