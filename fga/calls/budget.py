@@ -8,8 +8,8 @@ from fga.calls.prices import Prices
 from fga.calls.usage import Usage, dollars
 from fga.engines.base import Call, Model
 from fga.errors import FgaError, InputError
+from fga.folders import user_file
 from fga.settings import Settings
-from fga.settings.files import user_file
 from fga.text import tokens
 
 TYPICAL_REPLY = "word " * 360
