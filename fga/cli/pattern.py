@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fga.analysis.modes import single_pattern
 from fga.cli import render
 from fga.cli.app import CALLS, CHECK, Shared, agent_parameter, app, command
 from fga.cli.inputs import Page, Video, fetch, read_bytes, read_several
@@ -45,6 +44,8 @@ def pattern(
 
     It reads stdin or files, and prints only the pattern's result. The flags mean what they mean in fabric.
     """
+    from fga.analysis.modes import single_pattern
+
     files = list(inputs or ())
     if unknown := next((each for each in files if each.startswith("-") and each != "-"), None):
         flag = unknown.partition("=")[0]
