@@ -8,33 +8,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fga.cli import render
-from fga.cli.app import CALLS, CHECK, QUIET, Shared, agent_parameter, app, command, flags
-from fga.cli.inputs import Page, Video, fetch, is_address, read_bytes, read_several
-from fga.cli.terminal import note, say, say_json
+from fga.cli.app import CALLS, CHECK, Shared, agent_parameter, app, command
+from fga.cli.inputs import Page, Video, fetch, read_bytes, read_several
+from fga.cli.terminal import Display, note, say, say_json
+from fga.concurrency import wait
+from fga.engines import fabric
 from fga.errors import InputError
 from fga.settings import MODEL_OPTIONS
 from fga.text import shorten
 
-_OWN = flags("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
+_OWN = ("variables", "language", "parts", "name", "encoding", "no_save", "dry_run", *MODEL_OPTIONS)
+_LIKE_A_PATH = re.compile(r"\.\w+$|^\S*/")
+"""Any other argument that names no file is meant as text, as fabric would take it."""
 
 
-def as_command(arguments: list[str]) -> list[str]:
-    """`fga -sp NAME -v=a:b` as `fga pattern -sp NAME -v a:b`. Any other command line stays as it is."""
-    if arguments and arguments[0].partition("=")[0] in ("--debug", "--cache-dir"):  # these may precede any command
-        count = 2 if arguments[0] == "--cache-dir" else 1
-        return [*arguments[:count], *as_command(arguments[count:])]
-    names_pattern = any(re.match(r"--pattern(?:=|$)|-[a-zA-Z]{0,3}p", each) for each in arguments)
-    if arguments[:1] != ["pattern"]:
-        if not names_pattern or not arguments[0].startswith("-"):
-            return arguments
-        arguments = ["pattern", *arguments]
-    if "--help" in arguments or "-h" in arguments:
-        return ["pattern", "--help"]
-    split = (re.fullmatch(r"(-s?[a-zA-Z])=(.*)", each, re.DOTALL) or each for each in arguments)
-    return [part for each in split for part in ([each] if isinstance(each, str) else each.groups())]
-
-
-@command(app, _OWN, CHECK, CALLS, QUIET, ignore_unknown_options=True)
+@command(app, *_OWN, *CHECK, *CALLS, "quiet", ignore_unknown_options=True)
 def pattern(
     shared: Shared,
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT", help="Files. By default stdin.")] = None,
@@ -57,9 +45,6 @@ def pattern(
     It reads stdin or files, and prints only the pattern's result. The flags mean what they mean in fabric.
     """
     from fga.analysis.modes import single_pattern
-    from fga.cli.progress import Display
-    from fga.concurrency import wait
-    from fga.engines import fabric
 
     files = list(inputs or ())
     if unknown := next((each for each in files if each.startswith("-") and each != "-"), None):
@@ -67,7 +52,8 @@ def pattern(
         raise InputError(f"fga -p does not take {flag}.", "If it is one of fabric's flags, use fabric for this call.")
     if not (name_or_path := name_or_path or (files.pop(0) if files else None)):
         raise InputError("No pattern is named.", "Try `fga -p summarize`, or see `fga agents`.")
-    if message := next(filter(_is_message, files), None):
+    absent = (each for each in files if each != "-" and not os.path.lexists(each))
+    if message := next((each for each in absent if not _LIKE_A_PATH.search(each)), None):
         raise InputError(
             f"There is no file '{shorten(message, 60)}', and the arguments of fga -p are files.",
             f'Pipe text in: echo "..." | fga -p {name_or_path}',
@@ -90,8 +76,7 @@ def pattern(
         )
 
     if result.status == "planned":
-        shared.show(result, render.show_cost)
-        return 0
+        return render.result(shared, result)
     if output and result.text:
         with output.open("x", encoding="utf-8") as file:
             file.write(result.text + "\n")
@@ -112,13 +97,6 @@ def pattern(
     for problem in filter(None, (*result.warnings, *(step.error for step in result.steps))):
         note(f"fga: {problem}")
     return render.EXIT_CODES[result.status]
-
-
-def _is_message(argument: str) -> bool:
-    """Whether it is meant as text, as fabric would take it, and not as a file's name."""
-    if argument == "-" or os.path.lexists(argument) or is_address(argument):
-        return False
-    return not re.search(r"\.\w+$|^\S*/", argument)
 
 
 def _variables(assignments: list[str]) -> list[str]:
