@@ -16,7 +16,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     """The text of a file, and a notice if its encoding was a guess."""
     if encoding:
         return _decoded(data, name, encoding), ""
-    if _is_utf8(data):
+    if is_utf8(data):
         text, strays = _STRAY_BYTE.subn(_as_pasted, data.decode("utf-8", "surrogateescape"))
         return text, _notice(name, "Windows-1252") if strays else ""
 
@@ -68,7 +68,7 @@ def _as_pasted(stray: re.Match[str]) -> str:
     return stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace")
 
 
-def _is_utf8(data: bytes) -> bool:
+def is_utf8(data: bytes) -> bool:
     """A few pasted or torn bytes are allowed. UTF-16 and ISO-2022 can be valid UTF-8, but for their controls."""
     text = data.decode("utf-8", "ignore")
     sound, strays = len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())

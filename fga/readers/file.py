@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
 from pathlib import PurePath
@@ -42,12 +42,6 @@ class LeftOut(Counter[str]):
     def add(self, thing: str) -> None:
         self[thing] = 0
 
-    def notice(self, name: str, *others: str) -> str:
-        """One line that has these things and the `others`."""
-        things = [plural(count, thing) if count else thing for thing, count in self.items()]
-        own = f"Left out of {name}: {shorten(printable(', '.join(things)), 400)}." if things else ""
-        return " ".join(filter(None, [*others, own]))
-
 
 @contextmanager
 def reading(name: str, kind: str) -> Iterator[None]:
@@ -67,6 +61,8 @@ def reading(name: str, kind: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class File:
+    """What a reader is given, and where it notes what the user should know."""
+
     name: str
     data: bytes
     encoding: str | None = None
@@ -76,6 +72,8 @@ class File:
     """Reads a file in the folder above its own, on disk or in its ZIP. One that is missing or barred is empty."""
     unpacked: Tally | None = None
     """If it is in a ZIP, what all of that has expanded to."""
+    notes: list[str] = field(default_factory=list, init=False)
+    left_out: LeftOut = field(default_factory=LeftOut, init=False)
 
     @cached_property
     def parts(self) -> frozenset[str]:
@@ -92,17 +90,23 @@ class File:
         """Such as `.md`, in lower case. A pipe has none."""
         return PurePath(self.name).suffix.lower()
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Its bytes as tidy text. Only readers of text formats ask, since a binary file is refused here."""
-        return self._decoded[0]
+        return tidy(self.decode(self.data))
+
+    def decode(self, data: bytes, charset: str | None = None) -> str:
+        """Some bytes of it as text. Pages and mails name their character set, and often the wrong one."""
+        if charset:
+            with suppress(InputError):
+                return decode(data, self.name, "cp1252" if charset in ("iso-8859-1", "latin1") else charset)[0]
+        text, guess = decode(data, self.name, self.encoding)
+        self.notes.append(guess)
+        return text
 
     @property
     def notice(self) -> str:
-        """What the user should know about the decoding."""
-        return self._decoded[1]
-
-    @cached_property
-    def _decoded(self) -> tuple[str, str]:
-        text, notice = decode(self.data, self.name, self.encoding)
-        return tidy(text), notice
+        """The notes and what was left out, on one line."""
+        things = ", ".join(plural(count, thing) if count else thing for thing, count in self.left_out.items())
+        left_out = things and f"Left out of {self.name}: {shorten(printable(things), 400)}."
+        return " ".join(filter(None, [*dict.fromkeys(self.notes), left_out]))

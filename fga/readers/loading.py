@@ -8,7 +8,7 @@ from pathlib import Path
 from fga.errors import InputError
 from fga.readers.blobs import without_base64
 from fga.readers.decoding import as_written, decode
-from fga.readers.file import SIZE_LIMIT, File, LeftOut, check_size
+from fga.readers.file import SIZE_LIMIT, File, check_size
 from fga.sources.source import Source
 from fga.text import printable, shorten
 
@@ -67,10 +67,10 @@ def from_file(file: File) -> Source:
     source = formats.read(file)
     check_size(len(source.text), name)
     if not source.text.strip():
-        raise EmptyError(f"{name} is empty.", source.notice or "Give fga a file with some text in it.")
-    text = without_base64(source.text, left_out := LeftOut())
+        raise EmptyError(f"{name} is empty.", file.notice or "Give fga a file with some text in it.")
+    text = without_base64(source.text, file.left_out)
     title = shorten(printable(source.title), 200)
-    return replace(source, text=text, title=title, notice=left_out.notice(name, source.notice))
+    return replace(source, text=text, title=title, notice=file.notice)
 
 
 def from_text(text: str, name: str, *, every_line: bool = False) -> Source:

@@ -10,9 +10,8 @@ import pytest
 from support.documents import CASES, case, zipped
 
 from fga import InputError
-from fga.readers import from_bytes, from_text
+from fga.readers import formats, from_bytes, from_text
 from fga.readers.file import File
-from fga.readers.formats import mail
 from fga.sources import cut
 
 pytestmark = pytest.mark.quick
@@ -55,7 +54,7 @@ def test_a_list_archive_is_read_mail_by_mail(name, old, new):
 
 
 def test_a_mail_that_outlook_saved():
-    source = mail.read(File("stdin", (CASES / "quote.msg").read_bytes()))
+    source = formats.read(File("stdin", (CASES / "quote.msg").read_bytes()))
 
     assert (source.title, source.date) == ("Relay quote", "2026-03-16")
     assert source.text == (
@@ -68,13 +67,13 @@ def test_an_outlook_mail_that_cannot_be_read_says_why(monkeypatch):
     data = (CASES / "quote.msg").read_bytes()
 
     with pytest.raises(InputError, match="not a readable mail"):
-        mail.read(File("a.msg", data[:30] + bytes(40) + data[70:]))
+        formats.read(File("a.msg", data[:30] + bytes(40) + data[70:]))
     monkeypatch.setattr("fga.readers.file.SIZE_LIMIT", 100)
     with pytest.raises(InputError, match="expands to more"):
-        mail.read(File("a.msg", data))
+        formats.read(File("a.msg", data))
     monkeypatch.setitem(sys.modules, "oxmsg", None)
     with pytest.raises(InputError, match="documents"):
-        mail.read(File("a.msg", data))
+        formats.read(File("a.msg", data))
 
 
 def test_bytes_from_journald_are_words_in_a_log_too_short_for_a_digest():

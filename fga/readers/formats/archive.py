@@ -30,26 +30,24 @@ def read(file: File) -> Source | None:
             packed = replace(file, name=name, data=package.read(part), unpacked=package.unpacked)
             return from_file(replace(packed, above=lambda other: shared(join(dirname(dirname(part)), other))))
 
-    left_out, size, sources, faults = LeftOut(), Tally(file.name), list[Source](), list[InputError]()
-    parts = list(_documents(file.parts, left_out))
+    size, sources, faults = Tally(file.name), list[Source](), list[InputError]()
+    parts = list(_documents(file.parts, file.left_out))
     check_size(sum(map(package.size, parts)), file.name)
     for part in parts:
         try:
             sources.append(member(part))
         except EmptyError:
-            left_out["empty note"] += 1
+            file.left_out["empty note"] += 1
         except InputError as fault:
             package.unpacked.add(0)  # past the limit, the whole archive is refused
             faults.append(fault)
         else:
             size.add(len(sources[-1].text))
     if not sources:
-        hint = str(faults[0]) if faults else left_out.notice("it")
-        raise InputError(f"{file.name} has no file that fga can read.", hint)
+        raise InputError(f"{file.name} has no file that fga can read.", str(faults[0]) if faults else file.notice)
     unread = [f"Left out {plural(len(faults), 'file')}.", *(each.message for each in faults)] if faults else []
-    notices = (shorten(" ".join(each), 600) for each in (unread, [source.notice for source in sources]))
-    whole = _joined(sources) if sources[1:] else sources[0]
-    return replace(whole, name=file.name, notice=left_out.notice(file.name, *notices))
+    file.notes.extend(shorten(" ".join(each), 600) for each in (unread, [source.notice for source in sources]))
+    return _joined(file, sources) if sources[1:] else replace(sources[0], name=file.name)
 
 
 def _documents(parts: frozenset[str], left_out: LeftOut) -> Iterator[str]:
@@ -62,7 +60,7 @@ def _documents(parts: frozenset[str], left_out: LeftOut) -> Iterator[str]:
             yield part
 
 
-def _joined(sources: Sequence[Source]) -> Source:
+def _joined(file: File, sources: Sequence[Source]) -> Source:
     """Each under its name. Speech keeps its times, and the rest is cited by the lines of the whole."""
     lines: list[tuple[str, str]] = []
     for source in sources:
@@ -70,4 +68,4 @@ def _joined(sources: Sequence[Source]) -> Source:
         times = [source.mark(row)[1] if source.kind == "speech" else "" for row in range(len(rows))]
         lines += zip([f"# {source.name}", "", *rows, ""], [times[0], times[0], *times, times[-1]], strict=True)
     is_speech = all(source.kind == "speech" and source.marks for source in sources)
-    return replace(labelled("", lines[:-1]), kind="speech" if is_speech else "text")
+    return replace(labelled(file, lines), kind="speech" if is_speech else "text")

@@ -35,13 +35,14 @@ def read(file: File) -> Source | None:
     except csv.Error:  # a stray quotation mark would swallow the rows after it
         rows = [(number, line.split(delimiter)) for number, line in enumerate(text.split("\n"), 1) if line]
         if '"' in "".join(rows[0][1]) or _regularity(rows)[0] < len(rows) - 1:
-            notice = f"{file.name} has a stray quotation mark, so it was read as plain text. {file.notice}"
-            return Source(file.name, file.text, notice=notice.strip()) if is_named else None
+            if is_named:
+                file.notes.append(f"{file.name} has a stray quotation mark, so it was read as plain text.")
+            return None
     header = _header_row(rows)
     titles = [(number, " ".join(" ".join(cells).split())) for number, cells in rows[:header]]
     numbers = [number for number, _ in (*titles, *titles[-1:], rows[header], *rows[header:])]
     lines = [*(title for _, title in titles), *[""] * bool(titles), *pipe_rows([cells for _, cells in rows[header:]])]
-    return Source(file.name, "\n".join(lines), tuple((number, "") for number in numbers), file.notice)
+    return Source(file.name, "\n".join(lines), tuple((number, "") for number in numbers))
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:

@@ -26,7 +26,7 @@ def read(file: File) -> Source | None:
         for piece in (_STRING.sub(_decoded, line) if "\\" in line else line).split("\n")
     ]
     marks = tuple((number, "") for number, _ in lines) if lines[-1][0] != len(lines) else ()
-    return Source(file.name, "\n".join(line for _, line in lines), marks, file.notice)
+    return Source(file.name, "\n".join(line for _, line in lines), marks)
 
 
 def without_byte_lists(text: str) -> str:

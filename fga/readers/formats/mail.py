@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from io import BytesIO
 from typing import TYPE_CHECKING, cast
 
-from fga.errors import InputError
-from fga.readers.decoding import decode
-from fga.readers.file import File, LeftOut, check_size, reading
+from fga.readers.file import File, check_size
 from fga.readers.formats import html
 from fga.readers.formats.writing import finished
 from fga.sources.source import Source
@@ -33,13 +30,11 @@ _OLE, _MSG_STREAM = b"\xd0\xcf\x11\xe0", "__substg1.0_".encode("utf-16-le")
 
 
 def read(file: File) -> Source | None:
-    mail = _Mail(file)
-    with reading(file.name, "mail"):
-        if not (messages := _from_outlook(file, mail.left_out) or _from_mime(file)):
-            return None
-        text = finished("\n\n".join(block for message in messages for block in mail.message(message)))
-        title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
-    return Source(file.name, text, notice=mail.left_out.notice(file.name, *mail.guesses), title=title, date=date)
+    if not (messages := _from_outlook(file) or _from_mime(file)):
+        return None
+    text = finished("\n\n".join(block for message in messages for block in _message(message, file)))
+    title, date = (_header(messages[0], "Subject"), _date(messages[0])) if len(messages) == 1 else ("", "")
+    return Source(file.name, text, title=title, date=date)
 
 
 def _from_mime(file: File) -> list[EmailMessage]:
@@ -63,7 +58,7 @@ def _from_mime(file: File) -> list[EmailMessage]:
     return [message_from_bytes(piece, policy=policy) for piece in pieces]
 
 
-def _from_outlook(file: File, left_out: LeftOut) -> list[EmailMessage]:
+def _from_outlook(file: File) -> list[EmailMessage]:
     if not (file.data.startswith(_OLE) and _MSG_STREAM in file.data):
         return []
     from email.message import EmailMessage
@@ -88,52 +83,40 @@ def _from_outlook(file: File, left_out: LeftOut) -> list[EmailMessage]:
     if saved.html_body:
         message.add_alternative(saved.html_body, subtype="html")
     elif not saved.body and saved.properties.binary_prop_value(PID_RTF_COMPRESSED):
-        left_out.add("its text, which is only there as RTF (save the mail as text)")
+        file.left_out.add("its text, which is only there as RTF (save the mail as text)")
     for attachment in saved.attachments:
-        left_out.add(f"the attachment {attachment.file_name or 'without a name'}")
+        file.left_out.add(f"the attachment {attachment.file_name or 'without a name'}")
     return [message]
 
 
-class _Mail:
-    def __init__(self, file: File) -> None:
-        self.left_out = LeftOut()
-        self.guesses: dict[str, None] = {}
-        self._file = file
+def _message(message: EmailMessage, file: File) -> Iterator[str]:
+    if subject := _header(message, "Subject"):
+        yield f"# {subject}"
+    yield "\n".join(f"{name}: {text}" for name in ("From", "To", "Cc", "Date") if (text := _header(message, name)))
+    yield from _body(message, file)
 
-    def message(self, message: EmailMessage) -> Iterator[str]:
-        if subject := _header(message, "Subject"):
-            yield f"# {subject}"
-        yield "\n".join(f"{name}: {text}" for name in ("From", "To", "Cc", "Date") if (text := _header(message, name)))
-        yield from self._shown(message)
 
-    def _shown(self, part: EmailMessage) -> Iterator[str]:
-        kind = part.get_content_type()
-        inner = cast("list[EmailMessage]", part.get_payload()) if part.is_multipart() else []
-        if kind == "message/rfc822":
-            for forwarded in inner:
-                yield from self.message(forwarded)
-        elif inner:
-            for each in [_preferred(inner)] if kind == "multipart/alternative" else inner:
-                yield from self._shown(each)
-        elif part.is_attachment() or part.get_filename() or not kind.startswith(("text/plain", "text/html", "multi")):
-            self.left_out.add(f"the attachment {part.get_filename() or f'of type {kind}'}")
-        elif kind == "text/html":
-            yield html.as_markdown(self._text(part), self._file.name, self.left_out)
-        elif str(part.get_param("format")).lower() == "flowed":  # a space at a line's end says that it goes on
-            yield re.sub(
-                r"(?<!^--) \r?\n(?=[^>\r\n])", "" if part.get_param("delsp") == "yes" else " ", self._text(part)
-            )
-        else:
-            yield self._text(part)
+def _body(part: EmailMessage, file: File) -> Iterator[str]:
+    kind = part.get_content_type()
+    inner = cast("list[EmailMessage]", part.get_payload()) if part.is_multipart() else []
+    if kind == "message/rfc822":
+        for forwarded in inner:
+            yield from _message(forwarded, file)
+    elif inner:
+        for each in [_preferred(inner)] if kind == "multipart/alternative" else inner:
+            yield from _body(each, file)
+    elif part.is_attachment() or part.get_filename() or not kind.startswith(("text/plain", "text/html", "multi")):
+        file.left_out.add(f"the attachment {part.get_filename() or f'of type {kind}'}")
+    elif kind == "text/html":
+        yield html.as_markdown(_text(part, file), file)
+    elif str(part.get_param("format")).lower() == "flowed":  # a space at a line's end says that it goes on
+        yield re.sub(r"(?<!^--) \r?\n(?=[^>\r\n])", "" if part.get_param("delsp") == "yes" else " ", _text(part, file))
+    else:
+        yield _text(part, file)
 
-    def _text(self, part: EmailMessage) -> str:
-        data = cast(bytes, part.get_payload(decode=True) or b"")
-        with suppress(InputError):  # mail programs often name the wrong character set
-            if charset := part.get_content_charset():
-                return decode(data, self._file.name, "cp1252" if charset == "iso-8859-1" else charset)[0]
-        text, guess = decode(data, self._file.name, self._file.encoding)
-        self.guesses[guess] = None
-        return text
+
+def _text(part: EmailMessage, file: File) -> str:
+    return file.decode(cast(bytes, part.get_payload(decode=True) or b""), part.get_content_charset())
 
 
 def _preferred(alternatives: list[EmailMessage]) -> EmailMessage:

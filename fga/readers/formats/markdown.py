@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from fga.readers.decoding import tidy
 from fga.readers.file import File, LeftOut
 from fga.readers.formats import speech
 from fga.readers.formats.html import HIDING_STYLE
@@ -36,23 +37,21 @@ def read(file: File) -> Source | None:
     """None also for Markdown that hides nothing, since that is plain text."""
     if file.suffix not in (*_SUFFIXES, ".txt", ""):
         return None
-    left_out = LeftOut()
     top, text, fields = _front_matter(file)
     # An editor shows the comments in a text file or in XML.
     if file.suffix in _SUFFIXES or fields or (not file.suffix and _HEADING.search(text) and text[0] not in "{["):
-        text = visible(text, left_out, is_note=file.suffix == ".md" or bool(fields))
+        text = visible(text, file.left_out, is_note=file.suffix == ".md" or bool(fields))
     if text == file.text:
         return None
-    shown = File(file.name, text.encode(), "utf-8")
-    source = speech.read(shown) or Source(file.name, shown.text)
+    text = tidy(text)
+    source = speech.in_text(file, text) or Source(file.name, text)
     if top and source.marks:
         marks = tuple((number, "") for number in range(1, top.count("\n") + 2))
         source = replace(source, text=f"{top}\n{source.text}", marks=marks + source.marks)
     elif top:
         source = replace(source, text=(top + source.text[top.count("\n") :]).rstrip())
     date = next(filter(None, (iso_date(fields.get(key)) for key in _DATE_FIELDS)), source.date)
-    notice = left_out.notice(file.name, file.notice, source.notice)
-    return replace(source, notice=notice, title=fields.get("title", ""), date=date)
+    return replace(source, title=fields.get("title", ""), date=date)
 
 
 def _front_matter(file: File) -> tuple[str, str, dict[str, str]]:

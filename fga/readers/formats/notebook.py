@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fga.readers.file import File, LeftOut, reading
+from fga.readers.file import File, LeftOut
 from fga.readers.formats.markdown import visible
 from fga.readers.formats.writing import finished
 from fga.sources.source import Source
@@ -16,20 +16,18 @@ def read(file: File) -> Source | None:
     is_named = file.suffix == ".ipynb"
     if not file.text or not (is_named or (re.match(r"\s*\{", file.text) and '"nbformat"' in file.text)):
         return None
-    left_out = LeftOut()
-    with reading(file.name, "notebook"):
-        try:
-            notebook = json.loads(file.text)
-            cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        except (ValueError, LookupError):
-            if is_named:
-                raise
-            return None
-        about = notebook.get("metadata", {})
-        stated = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language")
-        language = re.sub(r"[^\w+#]", "", stated or "python").lower()
-        text = finished("\n\n".join(block for cell in cells for block in _cell(cell, language, left_out)))
-    return Source(file.name, text, notice=left_out.notice(file.name, file.notice))
+    try:
+        notebook = json.loads(file.text)
+        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+    except (ValueError, LookupError):
+        if is_named:
+            raise
+        return None
+    about = notebook.get("metadata", {})
+    stated = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language")
+    language = re.sub(r"[^\w+#]", "", stated or "python").lower()
+    text = finished("\n\n".join(block for cell in cells for block in _cell(cell, language, file.left_out)))
+    return Source(file.name, text)
 
 
 def _cell(cell: dict[str, Any], language: str, left_out: LeftOut) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections import Counter
 from html import escape
 from xml.etree.ElementTree import Element
 
-from fga.readers.file import File, LeftOut, Tally, locked, reading
+from fga.readers.file import File, Tally, locked
 from fga.readers.formats import html, prose
 from fga.readers.formats.package import Package
 from fga.sources.source import Source
@@ -20,23 +20,22 @@ _SIGNS = {"s": " ", "tab": " ", "line-break": "<br>", "image": "<img>", "covered
 def read(file: File) -> Source | None:
     if "content.xml" not in file.parts:
         return None
-    with reading(file.name, "ODT"):
-        package = Package(file)
-        if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
-            raise locked(file.name)
-        content, styles = package.xml("content.xml"), package.optional_xml("styles.xml")
-        if (body := content.find("body/text")) is None:
-            return None
-        page = _Page(file.name, styles, content)
-        shown = [*styles.iterfind("*/master-page/header"), body, *styles.iterfind("*/master-page/footer")]
-        markup = "".join(dict.fromkeys(map(page.markup, shown)))
-        text = html.as_markdown(markup + "".join(page.notes), file.name, page.left_out)
-        return prose.as_source(file.name, text, page.left_out, package.optional_xml("meta.xml").findtext("*/title", ""))
+    package = Package(file)
+    if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
+        raise locked(file.name)
+    content, styles = package.xml("content.xml"), package.optional_xml("styles.xml")
+    if (body := content.find("body/text")) is None:
+        return None
+    page = _Page(file, styles, content)
+    shown = [*styles.iterfind("*/master-page/header"), body, *styles.iterfind("*/master-page/footer")]
+    markup = "".join(dict.fromkeys(map(page.markup, shown)))
+    text = html.as_markdown(markup + "".join(page.notes), file)
+    return prose.as_source(file, text, package.optional_xml("meta.xml").findtext("*/title", ""))
 
 
 class _Page:
-    def __init__(self, name: str, *parts: Element) -> None:
-        self.left_out, self.notes, self._size = LeftOut(), list[str](), Tally(name)
+    def __init__(self, file: File, *parts: Element) -> None:
+        self._left_out, self.notes, self._size = file.left_out, list[str](), Tally(file.name)
         styles = {style.attrib["name"]: style for part in parts for style in part.iterfind("*/*[@name]")}
         self._looks = {key: look.attrib for key, style in styles.items() for look in style.findall("text-properties")}
         self._numbered = {key for key, style in styles.items() if style.findall("list-level-style-number[@level='1']")}
@@ -46,7 +45,7 @@ class _Page:
         if element.tag in _SIGNS:
             return _SIGNS[element.tag]
         if element.tag == "tracked-changes":
-            self.left_out.update({"deleted text": 0} if element.findall("*/deletion") else {})
+            self._left_out.update({"deleted text": 0} if element.findall("*/deletion") else {})
             return ""
         if element.tag in ("note", "annotation"):
             author = f"(Comment by {name}) " if (name := element.findtext("creator")) else ""
@@ -74,11 +73,8 @@ class _Page:
         elif tag == "ul" and style in self._numbered:
             goes_on = element.get("continue-numbering") == "true" or element.get("continue-list")
             before = self._items[style] if goes_on else 0
-            tag, attributes["start"], self._items[style] = (
-                "ol",
-                str(before + 1),
-                before + len(element.findall("*/p/..")),
-            )
+            tag, attributes["start"] = "ol", str(before + 1)
+            self._items[style] = before + len(element.findall("*/p/.."))
         elif tag == "li" and element.find("list") is element.find("*"):  # it only holds a deeper list
             tag = "span"
         listed = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())

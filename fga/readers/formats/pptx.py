@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fga.readers.file import File, LeftOut, Tally, reading
+from fga.readers.file import File, LeftOut
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import finished, labelled, raised, struck, table
 from fga.sources.source import Source
@@ -13,29 +13,28 @@ _UNREAD = {"image": "picture", "chart": "chart", "diagramData": "diagram", "comm
 
 
 def read(file: File) -> Source | None:
-    if "ppt/presentation.xml" not in file.parts:
-        return None
-    left_out, size, lines = LeftOut(), Tally(file.name), list[tuple[str, str]]()
-    with reading(file.name, "PPTX"):
-        from pptx.package import Package as Deck  # `pptx.Presentation` refuses slide shows and templates
-
-        deck = Deck.open(Package(file).checked()).presentation_part.presentation
-        for number, slide in enumerate(deck.slides, 1):
-            if slide.element.get("show") in ("0", "false"):
-                left_out.add(f"the hidden slide {number}")
-            elif text := finished("\n\n".join(_slide(slide, file.name, left_out))):
-                size.add(len(text))
-                heading = "" if text.startswith("# ") else f"# Slide {number}\n\n"
-                lines += [(line, f"slide {number}") for line in f"{heading}{text}\n".split("\n")]
-    return labelled(file.name, lines[:-1], left_out.notice(file.name))
+    return labelled(file, _lines(file)) if "ppt/presentation.xml" in file.parts else None
 
 
-def _slide(slide: Any, name: str, left_out: LeftOut) -> Iterator[str]:
+def _lines(file: File) -> Iterator[tuple[str, str]]:
+    from pptx.package import Package as Deck  # `pptx.Presentation` refuses slide shows and templates
+
+    deck = Deck.open(Package(file).checked()).presentation_part.presentation
+    for number, slide in enumerate(deck.slides, 1):
+        if slide.element.get("show") in ("0", "false"):
+            file.left_out.add(f"the hidden slide {number}")
+        elif text := finished("\n\n".join(_slide(slide, file))):
+            heading = "" if text.startswith("# ") else f"# Slide {number}\n\n"
+            yield from ((line, f"slide {number}") for line in f"{heading}{text}\n".split("\n"))
+
+
+def _slide(slide: Any, file: File) -> Iterator[str]:
     kinds = (link.reltype.rpartition("/")[2] for link in slide.part.rels.values())
-    left_out.update(_UNREAD[kind] for kind in kinds if kind in _UNREAD)
-    for shape in sorted(_shown(slide.shapes, left_out), key=lambda shape: _role(shape) not in _TITLES):
+    file.left_out.update(_UNREAD[kind] for kind in kinds if kind in _UNREAD)
+    for shape in sorted(_shown(slide.shapes, file.left_out), key=lambda shape: _role(shape) not in _TITLES):
         if getattr(shape, "has_table", False):
-            yield table(_rows(shape.table), name)
+            rows = (row.cells for row in shape.table.rows)
+            yield table(([None if cell._tc.vMerge else _text(cell.text_frame) for cell in row] for row in rows), file)
         elif shape.has_text_frame and (role := _role(shape)) != "SLIDE_NUMBER":
             text = _text(shape.text_frame, is_list=role in ("BODY", "OBJECT"))
             yield f"# {' '.join(text.split())}" if text and role in _TITLES else text
@@ -53,15 +52,6 @@ def _shown(shapes: Any, left_out: LeftOut) -> Iterator[Any]:
 
 def _role(shape: Any) -> str:
     return str(shape.placeholder_format.type.name) if shape.is_placeholder else ""
-
-
-def _rows(grid: Any) -> Iterator[list[str]]:
-    """A cell that is merged over several rows is repeated in each."""
-    above: dict[int, str] = {}
-    for row in grid.rows:
-        cells = enumerate(row.cells)
-        above = {index: above.get(index, "") if cell._tc.vMerge else _text(cell.text_frame) for index, cell in cells}
-        yield list(above.values())
 
 
 def _text(frame: Any, *, is_list: bool = False) -> str:

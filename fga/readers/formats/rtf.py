@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fga.readers.file import File, LeftOut, reading
+from fga.readers.file import File, LeftOut
 from fga.readers.formats import prose
 from fga.readers.formats.writing import struck, table
 from fga.sources.source import Source
@@ -24,16 +24,14 @@ _STRAY_BYTE = regex("[\udc80-\udcff]")
 def read(file: File) -> Source | None:
     if not file.data.startswith(b"{\\rtf"):
         return None
-    left_out = LeftOut()
-    with reading(file.name, "RTF"):
-        from striprtf.striprtf import rtf_to_text
+    from striprtf.striprtf import rtf_to_text
 
-        markup = "".join(_shown(file.data, left_out))
-        markup = _STRAY_BYTE.sub(lambda byte: f"\\'{ord(byte[0]) & 0xFF:x}", markup)  # they are in its code page
-        text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji comes in two halves
+    markup = "".join(_shown(file.data, file.left_out))
+    markup = _STRAY_BYTE.sub(lambda byte: f"\\'{ord(byte[0]) & 0xFF:x}", markup)  # they are in its code page
+    text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji comes in two halves
     text = re.sub(f"{_STRIKE}([^{_STRIKE}]*){_STRIKE}", lambda run: struck(run[1]), text).replace(_STRIKE, "")
-    return prose.as_source(file.name, "\n\n".join(_blocks(text, file.name)), left_out)
+    return prose.as_source(file, "\n\n".join(_blocks(text, file)))
 
 
 def _shown(data: bytes, left_out: LeftOut) -> Iterator[str]:
@@ -63,13 +61,13 @@ def _shown(data: bytes, left_out: LeftOut) -> Iterator[str]:
     raise ValueError("its end is missing")
 
 
-def _blocks(text: str, name: str) -> Iterator[str]:
+def _blocks(text: str, file: File) -> Iterator[str]:
     """RTF has rows, and no tables. One ends where a paragraph stands before the next row."""
     rows: list[list[str]] = []
     for piece in text.split(_ROW):
         first, *cells = piece.split(_CELL)
         before, _, first = first.rpartition("\n") if cells else (first, "", "")
         if before.strip() or not cells:
-            yield from (table(rows, name), *before.split("\n"))
+            yield from (table(rows, file), *before.split("\n"))
             rows = []
         rows.append([first, *cells[:-1]])

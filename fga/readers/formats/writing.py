@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import chain, repeat
 
 from fga.readers.decoding import tidy
-from fga.readers.file import Tally
+from fga.readers.file import File, Tally
 from fga.sources.source import Source
 from fga.text import regex
 
@@ -41,11 +42,12 @@ def pipe_rows(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def table(grid: Iterable[Sequence[str]], name: str) -> str:
-    """A table, or the paragraphs of one that only lays out a page."""
-    rows, size = [], Tally(name)
-    for row in grid:
-        size.add(sum(map(len, row)) + 3 * len(row))  # a merged cell is repeated in each row
+def table(grid: Iterable[Sequence[str | None]], file: File) -> str:
+    """A table, or the paragraphs of one that only lays out a page. A cell that is None repeats the one above it."""
+    rows, row, size = [], list[str](), Tally(file.name)
+    for own in grid:
+        row = [above if cell is None else cell for cell, above in zip(own, chain(row, repeat("")), strict=False)]
+        size.add(sum(map(len, row)) + 3 * len(row))
         rows += [row] if "".join(row).strip() else []
     cells = [cell.strip() for row in rows for cell in row]
     if all(len(row) < 2 for row in rows) or any("\n| --- |" in cell or cell.count("\n\n") > 8 for cell in cells):
@@ -59,10 +61,15 @@ def finished(text: str) -> str:
     return _BOX_FIRST.sub("- ", _BLANK_LINES.sub("\n\n", tidy(text))).strip("\n")
 
 
-def labelled(name: str, lines: Sequence[tuple[str, str]], notice: str = "") -> Source:
+def labelled(file: File, lines: Iterable[tuple[str, str]]) -> Source:
     """A source whose lines each have a label to be cited by, such as their page."""
-    marks = tuple((row, label) for row, (_, label) in enumerate(lines, 1))
-    return Source(name, "\n".join(line for line, _ in lines), marks, notice)
+    rows, marks, size = [], list[tuple[int, str]](), Tally(file.name)
+    for number, (line, label) in enumerate(lines, 1):
+        size.add(len(line))
+        rows.append(line)
+        marks.append((number, label))
+    text = "\n".join(rows).rstrip("\n")
+    return Source(file.name, text, tuple(marks[: text.count("\n") + 1]))
 
 
 def iso_date(stated: object) -> str:

@@ -1,13 +1,13 @@
 """An Excel workbook as a table for each sheet, with its cells as Excel shows them, cited by sheet and row."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
 from fga.readers.decoding import tidy
-from fga.readers.file import File, LeftOut, Tally, reading
+from fga.readers.file import File, LeftOut, Tally
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import labelled, pipe_rows
 from fga.sources.source import Source
@@ -28,24 +28,22 @@ Cells = dict[int, dict[int, str]]
 
 
 def read(file: File) -> Source | None:
-    if "xl/workbook.xml" not in file.parts:
-        return None
-    left_out, size, lines = LeftOut(), Tally(file.name), list[tuple[str, str]]()
-    with reading(file.name, "XLSX"):
-        from openpyxl import load_workbook
+    return labelled(file, _lines(file)) if "xl/workbook.xml" in file.parts else None
 
-        warnings.filterwarnings("ignore", module="openpyxl")  # about what it could not save again
-        book = load_workbook(Package(file).checked(), read_only=True, keep_links=False)
-        for number, sheet in enumerate(book.worksheets, 1):
-            if sheet.sheet_state != "visible":
-                left_out.add(f"the hidden sheet {sheet.title}")
-            elif cells := _cells(sheet, size, left_out):
-                lines += [
-                    (line, f"sheet {number} row {row}")
-                    for row, line in _lines(" ".join(tidy(sheet.title).split()), cells, size)
-                ]
-    left_out.update({kind: 0 for start, kind in _UNREAD.items() if any(part.startswith(start) for part in file.parts)})
-    return labelled(file.name, lines[:-1], left_out.notice(file.name))
+
+def _lines(file: File) -> Iterator[tuple[str, str]]:
+    from openpyxl import load_workbook
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # about what it could not save again
+    book, size = load_workbook(Package(file).checked(), read_only=True, keep_links=False), Tally(file.name)
+    for number, sheet in enumerate(book.worksheets, 1):
+        if sheet.sheet_state != "visible":
+            file.left_out.add(f"the hidden sheet {sheet.title}")
+        elif cells := _cells(sheet, size, file.left_out):
+            yield from ((line, f"sheet {number} row {row}") for row, line in _table(sheet.title, cells, size))
+    for folder, kind in _UNREAD.items():
+        if any(part.startswith(folder) for part in file.parts):
+            file.left_out.add(kind)
 
 
 def _cells(sheet: Any, size: Tally, left_out: LeftOut) -> Cells:
@@ -67,14 +65,11 @@ def _cells(sheet: Any, size: Tally, left_out: LeftOut) -> Cells:
             size.add((merged.max_row - merged.min_row) * len(text))
             for number in cells.keys() & range(merged.min_row, merged.max_row + 1):
                 cells[number][merged.min_col] = text
-    spans = [
-        (int(each["min"]), int(each["max"]))
-        for each in parser.column_dimensions.values()
-        if each.get("hidden") in _TRUE
-    ]
-    hidden = {
-        column for column in set[int]().union(*cells.values()) if any(low <= column <= high for low, high in spans)
-    }
+    hidden: set[int] = set()
+    used = set[int]().union(*cells.values())
+    for each in parser.column_dimensions.values():
+        if each.get("hidden") in _TRUE:
+            hidden.update(column for column in used if int(each["min"]) <= column <= int(each["max"]))
     left_out.update("hidden column" for _ in hidden)
     return {number: {at: row[at] for at in row.keys() - hidden} for number, row in cells.items() if row.keys() - hidden}
 
@@ -96,16 +91,16 @@ def _formatter(sheet: Any) -> Callable[[object, int], str]:
         if code != "General" or isinstance(value, bool):  # a narrow column shortens a number, and its digits matter
             with suppress(Exception):  # a format that it cannot follow leaves the plain value
                 value = format_value(value, code, date1904=sheet.parent.epoch.year == 1904)
-        return f"{value:.15g}" if isinstance(value, float) else " ".join(tidy(unescape(str(value))).split())
+        return f"{value:.15g}" if isinstance(value, float) else _one_line(unescape(str(value)))
 
     return lambda value, style: "" if value is None else shown(value, code_of(style))
 
 
-def _lines(title: str, cells: Cells, size: Tally) -> list[tuple[int, str]]:
+def _table(title: str, cells: Cells, size: Tally) -> list[tuple[int, str]]:
     """Each with its row. The rows of one cell above a table are its titles, and not its column names."""
     numbers = list(cells)
     start = next((index for index, number in enumerate(numbers) if len(cells[number]) > 1), len(numbers))
-    lines = [(numbers[0], f"# {title}"), (numbers[0], "")]
+    lines = [(numbers[0], f"# {_one_line(title)}"), (numbers[0], "")]
     lines += [(number, line) for number in numbers[:start] for line in (*cells[number].values(), "")]
     if rows := numbers[start:]:
         columns = sorted(set[int]().union(*(cells[number] for number in rows)))
@@ -113,3 +108,7 @@ def _lines(title: str, cells: Cells, size: Tally) -> list[tuple[int, str]]:
         table = pipe_rows([[cells[number].get(column, "") for column in columns] for number in rows])
         lines += zip([rows[0], *rows, rows[-1]], [*table, ""], strict=True)
     return lines
+
+
+def _one_line(text: str) -> str:
+    return " ".join(tidy(text).split())

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from fga.readers.file import File, LeftOut, Tally, reading
+from fga.readers.file import File, Tally
 from fga.readers.formats import prose
 from fga.readers.formats.docx.equations import equation
 from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
@@ -28,16 +28,13 @@ _SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "
 def read(file: File) -> Source | None:
     if not (main := min(filter(_MAIN.fullmatch, file.parts), default=None)):
         return None
-    with reading(file.name, "DOCX"):
-        document = _Document(package := Package(file), file)
-        text = "\n\n".join(document.whole(main))
-        title = package.optional_xml("docProps/core.xml").findtext("title", "")
-    return prose.as_source(file.name, text, document.left_out, title)
+    package = Package(file)
+    text = "\n\n".join(_Document(package, file).whole(main))
+    return prose.as_source(file, text, package.optional_xml("docProps/core.xml").findtext("title", ""))
 
 
 class _Document:
     def __init__(self, package: Package, file: File) -> None:
-        self.left_out = LeftOut()
         self._package, self._file = package, file
         self._styles = Styles(package.optional_xml("word/styles.xml"))
         self._numbering = ListNumbers(package.optional_xml("word/numbering.xml"))
@@ -71,7 +68,7 @@ class _Document:
         for child in self._shown(parent):
             if child.tag in ("p", "tbl"):
                 outer, self._asides = self._asides, []
-                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._file.name)
+                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._file)
                 asides, self._asides = self._asides, outer
                 yield from filter(str.strip, [text, *asides])
             else:
@@ -81,9 +78,9 @@ class _Document:
         """The children that Word shows."""
         for child in parent:
             if child.tag in _UNREAD:
-                self.left_out[_UNREAD[child.tag]] += 1
+                self._file.left_out[_UNREAD[child.tag]] += 1
             elif child.tag in ("del", "moveFrom") or (child.tag == "tr" and child.find("trPr/del") is not None):
-                self.left_out.add("deleted text")
+                self._file.left_out.add("deleted text")
             elif child.tag == "AlternateContent":  # the same thing, for several versions of Word
                 yield from child[:1]
             elif not child.tag.endswith("Pr"):
@@ -94,17 +91,14 @@ class _Document:
         for child in self._shown(parent):
             yield from [child] if child.tag == tag else self._within(child, tag)
 
-    def _rows(self, element: Element) -> Iterator[list[str]]:
-        above: list[str] = []
-        for row in self._within(element, "tr"):
-            cells = [""] * min(int(value(row, "trPr/gridBefore") or 0), WIDEST_CELL)
+    def _rows(self, element: Element) -> Iterator[list[str | None]]:
+        for index, row in enumerate(self._within(element, "tr")):
+            cells: list[str | None] = [""] * min(int(value(row, "trPr/gridBefore") or 0), WIDEST_CELL)
             for cell in self._within(row, "tc"):
-                is_merged = cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
-                cells += [
-                    above[len(cells)] if is_merged and len(cells) < len(above) else "\n\n".join(self._blocks(cell))
-                ]
+                is_merged = index and cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
+                cells.append(None if is_merged else "\n\n".join(self._blocks(cell)))
                 cells += [""] * (min(int(value(cell, "tcPr/gridSpan") or 1), WIDEST_CELL) - 1)
-            yield (above := cells)
+            yield cells
 
     def _paragraph(self, paragraph: Element) -> str:
         pieces = groupby(self._pieces(paragraph, paragraph), key=lambda piece: piece[1])
@@ -125,7 +119,7 @@ class _Document:
                 if (run_look := self._styles.look(child, paragraph)) != "hidden":
                     yield from self._pieces(child, paragraph, run_look)
                 elif child.find("t") is not None:
-                    self.left_out.add("hidden text")
+                    self._file.left_out.add("hidden text")
             elif (text := self._inline(child)) is not None:
                 yield text, look if child.tag == "t" else ""
             else:
@@ -148,7 +142,7 @@ class _Document:
             case "sym":
                 signs = {"Wingdings": _WINGDINGS, "Symbol": _SYMBOL}.get(element.get("font", ""), {})
                 if not (sign := signs.get(element.get("char", "")[-2:].upper(), "")):
-                    self.left_out["symbol"] += 1
+                    self._file.left_out["symbol"] += 1
                 return sign
             case "txbxContent":
                 blocks = list(self._blocks(element))

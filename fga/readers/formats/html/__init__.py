@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 import warnings
 from collections import Counter
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from fga.errors import InputError
-from fga.readers.decoding import decode
-from fga.readers.file import File, LeftOut, reading
+from fga.readers.decoding import is_utf8
+from fga.readers.file import File, LeftOut
 from fga.readers.formats.html.conversion import markdown, remove
 from fga.readers.formats.writing import iso_date
 from fga.sources.source import Source
@@ -54,30 +52,21 @@ _ALWAYS_KEPT = regex(r"\| |# |```|.{0,200}\[[ x]\] ")
 def read(file: File) -> Source | None:
     if file.suffix not in (".html", ".htm", ".xhtml") and not _OPENING.match(file.data[:4096].replace(b"\0", b"")):
         return None
-    left_out = LeftOut()
-    with reading(file.name, "HTML"):
-        markup, notice = decoded(file)
-        page = _shown(markup, left_out)
-        title = node.text() if (node := page.css_first("head > title")) else ""
-        date = iso_date(node.attributes.get("content")) if (node := page.css_first(_DATES)) else ""
-        text = article(page, file.name, left_out)
-    return Source(file.name, text, notice=left_out.notice(file.name, notice), title=title, date=date)
+    page = _shown(decoded(file), file.left_out)
+    title = node.text() if (node := page.css_first("head > title")) else ""
+    date = iso_date(node.attributes.get("content")) if (node := page.css_first(_DATES)) else ""
+    return Source(file.name, _article(page, file), title=title, date=date)
 
 
-def as_markdown(markup: str, name: str, left_out: LeftOut) -> str:
+def as_markdown(markup: str, file: File) -> str:
     """All that is shown of the HTML in a mail or a book, which has no furniture."""
-    return markdown(_shown(markup, left_out), name, left_out)
+    return markdown(_shown(markup, file.left_out), file)
 
 
-def decoded(file: File) -> tuple[str, str]:
+def decoded(file: File) -> str:
     """Pages often keep an old declaration after being saved as UTF-8, so it only takes the place of a guess."""
-    characters = file.data.decode(errors="replace")
-    is_utf8 = characters.count("\ufffd") * 3 <= len(characters) - len(characters.encode("ascii", "ignore"))
-    if not is_utf8 and not file.encoding and (declared := _DECLARED.search(file.data[:4096])):
-        with suppress(InputError):
-            charset = declared[1].decode().lower()
-            return decode(file.data, file.name, "cp1252" if charset in ("iso-8859-1", "latin1") else charset)
-    return decode(file.data, file.name, file.encoding)
+    declared = None if file.encoding or is_utf8(file.data) else _DECLARED.search(file.data[:4096])
+    return file.decode(file.data, declared[1].decode().lower() if declared else None)
 
 
 def _shown(markup: str, left_out: LeftOut) -> LexborHTMLParser:
@@ -131,15 +120,15 @@ def _hiding_selectors(page: LexborHTMLParser) -> list[str]:
     return [each for each in hiding if each.lstrip("abcdefghijklmnopqrstuvwxyz") not in showing][:200]
 
 
-def article(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
+def _article(page: LexborHTMLParser, file: File) -> str:
     """The page as Markdown, without what it marks as furniture, and without what stands around its article."""
     is_site = len(page.css("a[href]:not([href^='#'])")) >= _MANY_LINKS
     furniture = _FURNITURE + (f", header:not({_OWN}, :has(h1))" if page.css_first('main, [role="main"]') else "")
     has_lost_text = remove(page.css(f":is({furniture}):not(:has(main))"))  # a menu without its end tag holds the page
-    text = markdown(page, name, left_out)
+    text = markdown(page, file)
     own = _trimmed(text, page.html or "") if is_site else text
     if has_lost_text or own != text:
-        left_out.add("the site's navigation, banners and other text around the page's own")
+        file.left_out.add("the site's navigation, banners and other text around the page's own")
     return own
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fga.readers.file import LeftOut
+from fga.readers.file import File
 from fga.readers.formats.writing import WIDEST_CELL, box, finished, raised, struck, table
 from fga.text import fenced, regex
 
@@ -33,14 +33,14 @@ def remove(nodes: Sequence[LexborNode]) -> bool:
     return has_text
 
 
-def markdown(page: LexborHTMLParser, name: str, left_out: LeftOut) -> str:
-    left_out.update("picture" for _ in page.css("img"))
-    return finished(_Writer(name).content(page.body, 0).strip()) if page.body else ""
+def markdown(page: LexborHTMLParser, file: File) -> str:
+    file.left_out.update("picture" for _ in page.css("img"))
+    return finished(_Writer(file).content(page.body, 0).strip()) if page.body else ""
 
 
 @dataclass
 class _Writer:
-    name: str
+    file: File
     number: int = 0
     """Of the last item in the list that is being written."""
 
@@ -69,9 +69,9 @@ class _Writer:
                 return _block(fenced(node.text().strip("\n"), "") if node.text().strip() else "")
             case "table":
                 caption = "".join(self.content(each, depth) for each in node.iter() if each.tag == "caption")
-                return _block(caption) + _block(table(self._rows(node, depth + 2), self.name))
+                return _block(caption) + _block(table(self._rows(node, depth + 2), self.file))
             case "ol" | "ul":
-                items = _Writer(self.name, _number(node, "start", 1) - 1).content(node, depth)
+                items = _Writer(self.file, _number(node, "start", 1) - 1).content(node, depth)
                 return f"\n{items.strip()}\n" if node.parent and node.parent.tag == "li" else _block(items)
             case "li":
                 return self._item(node, self.content(node, depth).strip())

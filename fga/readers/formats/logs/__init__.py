@@ -50,10 +50,10 @@ def read(file: File) -> Source | None:
     left_out = f", and {plural(len(sorts) - MOST, 'lesser kind')} left out" if len(sorts) > MOST else ""
     folded = f"{len(found):,} entries were folded into {plural(len(sorts), 'kind')} of event"
     notice = f"{file.name}: a digest of its {plural(lines, 'line')} was read, in which {folded}{left_out}."
-    notice += " --every-line reads every line."
+    file.notes.append(f"{notice} --every-line reads every line.")
     start = next((entry.time for entry in found if entry.time), datetime.min)
     date = start.date().isoformat() if start.year > 1900 else ""
-    return Source(file.name, text, marks, f"{file.notice} {notice}".strip(), "log", overview.title(found), date)
+    return Source(file.name, text, marks, kind="log", title=overview.title(found), date=date)
 
 
 def _urgency(kind: Kind) -> tuple[int, bool, int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.errors import InputError
-from fga.readers.file import File, LeftOut, locked, reading
+from fga.readers.file import File, locked
 from fga.readers.formats.pdf.pages import Line, pages_of
 from fga.readers.formats.writing import finished, labelled
 from fga.sources.source import Source
@@ -30,24 +30,21 @@ def read(file: File) -> Source | None:
     # A text may mention the signature. A PDF has an ending too.
     if not start or (start.start() and not (b"endobj" in file.data and b"%%EOF" in file.data[-1024:])):
         return None
-    left_out = LeftOut()
-    with reading(file.name, "PDF"):
-        from pypdf import PdfReader
+    from pypdf import PdfReader
 
-        logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every oddity that it copes with
-        reader = PdfReader(BytesIO(file.data[start.start() :]))
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise locked(file.name)
-        pages = pages_of(reader, file.name, left_out)
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every oddity that it copes with
+    reader = PdfReader(BytesIO(file.data[start.start() :]))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise locked(file.name)
+    pages = pages_of(reader, file)
     if not any(pages):
         raise InputError(f"{file.name} has no text: it is probably scanned.", "Run OCR on it first, e.g. ocrmypdf.")
-    blank = ", ".join(str(number) for number, page in enumerate(pages, 1) if not page)
-    notice = f"{file.name} has pages with no text, perhaps scanned, which were not read: {blank}." if blank else ""
+    if blank := ", ".join(str(number) for number, page in enumerate(pages, 1) if not page):
+        file.notes.append(f"{file.name} has pages with no text, perhaps scanned, which were not read: {blank}.")
     bodies = _without_running_lines(pages)
     if sum(map(len, bodies)) < sum(map(len, pages)):
-        left_out.add("running headers, footers and page numbers")
-    lines = [(finished(text), f"p. {number}") for number, text in _unhyphenated(list(_flow(bodies)))]
-    return labelled(file.name, lines, left_out.notice(file.name, notice))
+        file.left_out.add("running headers, footers and page numbers")
+    return labelled(file, ((finished(text), f"p. {number}") for number, text in _unhyphenated(list(_flow(bodies)))))
 
 
 class _Form(NamedTuple):

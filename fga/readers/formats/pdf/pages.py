@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fga.readers.file import LeftOut, Tally
+from fga.readers.file import File, LeftOut, Tally
 from fga.readers.formats.writing import box
 
 if TYPE_CHECKING:
@@ -36,19 +36,19 @@ class Line:
         return " ".join("".join(text for _, text in self.pieces).split())
 
 
-def pages_of(reader: PdfReader, name: str, left_out: LeftOut) -> list[list[Line]]:
-    unpacked, written, seen = Tally(name), Tally(name), set[int]()
+def pages_of(reader: PdfReader, file: File) -> list[list[Line]]:
+    unpacked, written, seen = Tally(file.name), Tally(file.name), set[int]()
     for page in reader.pages:  # unpacking is quick and reading is slow, so all is measured before any is read
         for stream in _streams(page, seen):
             unpacked.add(len(stream.get_data()))
     pages = []
     for page in reader.pages:
-        canvas = _Canvas(page, written, left_out)
+        canvas = _Canvas(page, written, file.left_out)
         page.extract_text(visitor_operand_before=canvas.operate, visitor_text=canvas.write)
         written.add(0)  # inside a form, pypdf swallows the refusal
         lines = [line for line in canvas.lines if any(text.strip() for _, text in line.pieces)]
         pages.append(_annotated(lines, page))
-    left_out.update("attached file" for _ in reader.attachments)
+    file.left_out.update("attached file" for _ in reader.attachments)
     return pages
 
 

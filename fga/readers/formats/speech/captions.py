@@ -10,7 +10,9 @@ from dataclasses import replace
 from html import unescape
 from itertools import pairwise
 
-from fga.readers.formats.speech.cues import Caption, Recording, seconds
+from fga.readers.file import File
+from fga.readers.formats.speech.cues import Caption, as_source, seconds
+from fga.sources.source import Source
 from fga.sources.speakers import is_name
 from fga.text import regex
 
@@ -25,7 +27,7 @@ _TAG = regex(
 )
 
 
-def read(text: str) -> Recording | None:
+def read(file: File, text: str) -> Source | None:
     if not _OPENING.match(text[:500].strip()):
         return None
     lines = text.split("\n")
@@ -38,7 +40,7 @@ def read(text: str) -> Recording | None:
     for screen in filter(None, screens):
         cues += screen[_overlap(shown, screen) if is_rolling else 0 :]
         shown = screen
-    return Recording(cues, is_cut=True)
+    return as_source(file, cues, is_cut=True)
 
 
 def _screens(lines: list[str]) -> Iterator[list[Caption]]:

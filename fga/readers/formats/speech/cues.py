@@ -34,32 +34,23 @@ class Caption:
     day: str = ""
 
 
-@dataclass(frozen=True)
-class Recording:
-    cues: Sequence[Caption]
-    is_cut: bool = False
-    """Whether the cues were cut to fit a screen, without regard to sentences."""
-    title: str = ""
-    date: str = ""
-    notice: str = ""
-
-
 def seconds(time: str) -> float:
     """Of `1:05`, `0:01:05` or `00:01:05,250`."""
     *larger, last = time.replace(",", ".").split(":", 2)
     return sum(int(part) * 60**place for place, part in enumerate(reversed(larger), 1)) + float(last.replace(":", "."))
 
 
-def as_source(file: File, recording: Recording) -> Source:
+def as_source(file: File, cues: Sequence[Caption], *, is_cut: bool, title: str = "", date: str = "") -> Source:
+    """`is_cut` says that the cues were cut to fit a screen, without regard to sentences."""
     cues = [
         replace(cue, words=words, speaker=_plain(cue.speaker).replace(":", "").lstrip("# ")[:150])
-        for cue in recording.cues
+        for cue in cues
         if (words := _plain(cue.words))
     ]
-    cues = cues if any(cue.speaker for cue in cues) else list(with_speakers(cues, recording.is_cut))
+    cues = cues if any(cue.speaker for cue in cues) else list(with_speakers(cues, is_cut))
     rows: list[tuple[str, tuple[int, str]]] = []
     day = ""
-    for cue in _sentences(list(_without_loops(cues))) if recording.is_cut else cues:
+    for cue in _sentences(list(_without_loops(cues))) if is_cut else cues:
         mark = cue.line, "" if cue.start is None else _clock(int(cue.start))
         if rows and (cue.day != day or bool(mark[1]) > bool(rows[-1][1][1])):
             rows.append(("", mark))
@@ -68,8 +59,7 @@ def as_source(file: File, recording: Recording) -> Source:
             day = cue.day
         rows.append((f"{cue.speaker}: {cue.words}" if cue.speaker else cue.words, mark))
     text, marks = "\n".join(line for line, _ in rows), tuple(mark for _, mark in rows)
-    notice = " ".join(filter(None, [file.notice, recording.notice and f"{file.name}: {recording.notice}"]))
-    return Source(file.name, text, marks, notice, "speech", recording.title, recording.date)
+    return Source(file.name, text, marks, kind="speech", title=title, date=date)
 
 
 def _plain(text: str) -> str:

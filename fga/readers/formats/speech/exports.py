@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from html import unescape
 from typing import Any
 
-from fga.readers.formats.speech.cues import Caption, Recording
+from fga.readers.file import File
+from fga.readers.formats.speech.cues import Caption, as_source
 from fga.readers.formats.speech.moments import in_iso, moment_in
+from fga.sources.source import Source
 from fga.text import regex
 
 _Item = dict[str, Any]
@@ -31,13 +33,9 @@ _TAG = regex(r"</?(?:(p|div|br|li|td)|\w+)(?:\s[^<>]*)?/?>")
 _LONGEST = 10**6
 
 
-class DamagedExportError(Exception):
-    """A file is plainly Slack's or Whisper's, and cannot be read as that."""
-
-
-def read(text: str, above: Callable[[str], bytes]) -> Recording | None:
+def read(file: File, text: str) -> Source | None:
     if re.match(r"start[\t,]end[\t,]text\n", text):
-        return _table(text)
+        return _table(file, text)
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text[:200]) or not any(f'"{key}"' in text for key in _WORDS):
         return None
     try:
@@ -45,20 +43,20 @@ def read(text: str, above: Callable[[str], bytes]) -> Recording | None:
         items, users = (_field(data, _LIST), data.get("users")) if isinstance(data, dict) else (data, None)
         key = next(filter(items[0].get, _SENT), "")
         if key and "start" not in items[0] and not isinstance(items[0][key], list):
-            return _chat(items, key, text, users or (_users(above("users.json")) if key == "ts" else []))
-        return Recording(list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
+            return _chat(file, items, key, text, users or (_users(file.above("users.json")) if key == "ts" else []))
+        return as_source(file, list(map(_segment, items, _lines(text, "text", len(items)))), is_cut=True)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError) as error:
         if _EXPORT.search(text) and not re.search(r"\}\n\{", text):  # a log has an object on each line
             cause = f"invalid JSON ({error})" if isinstance(error, json.JSONDecodeError) else "a faulty entry"
-            raise DamagedExportError(cause) from None
-        return None  # JSON of some other shape
+            file.notes.append(f"{file.name} has {cause}, so it is read without speakers or times. Export it again.")
+        return None  # it is damaged, or JSON of some other shape
 
 
 def _field(item: _Item, keys: tuple[str, ...]) -> Any:
     return next((item[key] for key in keys if item.get(key)), "")
 
 
-def _table(text: str) -> Recording | None:
+def _table(file: File, text: str) -> Source | None:
     """Whisper's TSV and whisper.cpp's CSV, whose times are milliseconds."""
     rows = [re.fullmatch(r'(\d{1,9})[\t,](\d{1,9})(?:,"(.*)"|\t?(.*))', line) for line in text.split("\n")[1:]]
     cues = [
@@ -66,7 +64,7 @@ def _table(text: str) -> Recording | None:
         for line, row in enumerate(rows, 2)
         if row
     ]
-    return Recording(cues, is_cut=True) if len(cues) == len(rows) else None
+    return as_source(file, cues, is_cut=True) if len(cues) == len(rows) else None
 
 
 def _lines(text: str, key: str, count: int) -> list[int]:
@@ -94,7 +92,7 @@ def _segment(item: _Item, line: int) -> Caption:
     return Caption(line, start, item["text"].strip(), name, float(end or start))
 
 
-def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Recording | None:
+def _chat(file: File, messages: list[_Item], key: str, text: str, users: list[_Item]) -> Source | None:
     """None for other records with a time, such as a log's or a list of issues."""
     is_slack = key == "ts" and all("user" in each or each.get("type") == "message" for each in messages)
     have_senders = sum(bool(_field(each, _SENDER) and _field(each, _WORDS)) for each in messages) * 2 > len(messages)
@@ -117,8 +115,9 @@ def _chat(messages: list[_Item], key: str, text: str, users: list[_Item]) -> Rec
         cues.append(Caption(line, moment.seconds(), words, speaker, day=moment.day))
     days = in_iso([cue.day for cue in cues])
     cues = sorted((replace(cue, day=days.get(cue.day, cue.day)) for cue in cues), key=lambda cue: (cue.day, cue.start))
-    notice = f"{'times are in UTC, and ' if is_epoch else ''}reactions and other details are left out."
-    return Recording(cues, date=min(days.values(), default=""), notice=notice)
+    zone = "times are in UTC, and " if is_epoch else ""
+    file.notes.append(f"{file.name}: {zone}reactions and other details are left out.")
+    return as_source(file, cues, is_cut=False, date=min(days.values(), default=""))
 
 
 def _users(listed: bytes) -> list[_Item]:

@@ -6,9 +6,11 @@ from dataclasses import replace
 from html import unescape
 from itertools import groupby
 
-from fga.readers.formats.speech.cues import Caption, Recording, seconds, with_speakers
+from fga.readers.file import File
+from fga.readers.formats.speech.cues import Caption, as_source, seconds, with_speakers
 from fga.readers.formats.speech.headers import Header, readings
 from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso, moment_in
+from fga.sources.source import Source
 from fga.sources.speakers import is_full_name, is_name, personal_share
 from fga.sources.structure import column_names
 from fga.text import regex
@@ -27,13 +29,13 @@ _MOST_ABOVE = 20
 """The lines that a title, a date and a list of those present may take."""
 
 
-def read(text: str) -> Recording | None:
+def read(file: File, text: str) -> Source | None:
     sample = _lines("\n".join(text[:50_000].split("\n")[:_SAMPLE]))
     if any(map(moment_in, list(filter(None, sample))[: _MOST_ABOVE + 2])):
         for find in readings(sample):
             if _is_speech(find(sample), sample) and not column_names(text):
                 lines = _lines(text)
-                return _recording(headers, lines) if (headers := find(lines)) else None
+                return _transcript(file, headers, lines) if (headers := find(lines)) else None
     return None
 
 
@@ -92,24 +94,20 @@ def _is_varied(said: Sequence[Caption]) -> bool:
     return len({re.sub(r"\S*\d", "", words) for words in texts}) * 3 >= len(texts)
 
 
-def _recording(headers: Sequence[Header], lines: Sequence[str]) -> Recording:
+def _transcript(file: File, headers: Sequence[Header], lines: Sequence[str]) -> Source:
     top = lines[: _top(headers[0], lines)]
     above = [Caption(row + 1, None, line.lstrip("# ")) for row, line in enumerate(top) if line]
     cues = list(_cues(headers, lines))
-    credits = 0
     while len(cues) > 1 and _CREDIT.fullmatch(cues[-1].words):
-        credits += bool(cues.pop())
+        cues.pop()
+        file.notes.append(f"{file.name}: the transcriber's closing line is left out.")
     days = in_iso([cue.day for cue in cues if cue.day] or [cue.words for cue in above])
     is_named = any(header.name for header in headers)
     is_cut = bool(headers[0].moment.end or not is_named) and len(headers) * 2 > len(cues) and _from_nought(headers)
     cues = [replace(cue, words=unescape(cue.words)) for cue in cues] if is_cut else cues
-    return Recording(
-        [*above, *(replace(cue, day=days.get(cue.day, cue.day)) for cue in cues)],
-        is_cut,
-        title=next((cue.words[:200] for cue in above if not day_alone(cue.words)), ""),
-        date=next(iter(days.values()), ""),
-        notice="the transcriber's closing line is left out." if credits else "",
-    )
+    cues = [*above, *(replace(cue, day=days.get(cue.day, cue.day)) for cue in cues)]
+    title = next((cue.words[:200] for cue in above if not day_alone(cue.words)), "")
+    return as_source(file, cues, is_cut=is_cut, title=title, date=next(iter(days.values()), ""))
 
 
 def _cues(headers: Sequence[Header], lines: Sequence[str]) -> Iterator[Caption]:
