@@ -24,7 +24,6 @@ from fga.masking.placeholders import (
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source
-from fga.sources.structure import structure_of
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
@@ -171,7 +170,7 @@ class Masker:
         if finds or kept != _fields(source):
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
             source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))
-        for speaker in structure_of(source).speakers if self.level == "personal" else ():
+        for speaker in source.speakers if self.level == "personal" else ():
             self._personal.add_speaker(speaker)
         return source
 

@@ -1,5 +1,6 @@
-"""Find the paragraphs, headings and code in a text, whatever its file was called."""
+"""Find the paragraphs, headings, code, dates and tables in a text, whatever its file was called."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fga.text import regex
+from fga.text.dates import DATE
 from fga.text.sentences import SPEAKER
 
 SHORT = 40
@@ -35,6 +37,14 @@ _TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
 _ON_ITS_OWN = regex(rf"(?:\*\*)?({_TITLE}):?(?:\*\*)?:?(?:$|\n(?=[-*•] |\d+[.)] |.{{100}}))")
 _RUN_IN = regex(r"(?:\*\*)?([A-Z][\w-]+(?: [\w-]+){0,3})[.:](?:\*\*)? (?=[A-Z].{60})")
 _NOT_A_TITLE = regex(r"(?i)\b(i|we|you|it|he|she|they|is|are|was|yes|no|ok|okay|yeah|well|thanks|so)\b")
+_TABLE = regex(r"^(?=.*\|)(.+)\n(?=.*\|)(?=.*-)[ :|-]++$(?:\n(?=.*\|).+)*+", re.MULTILINE)
+# A line that is a date and little else, or an entry of a timeline that opens with its date and time.
+_DATE_LINE = regex(
+    rf"^[-*_|\[ ]{{0,6}}+(?:(?:date|datum|fecha|when|sent)[*:]+ +)?"
+    r"(?:[^\W\d]+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?"
+    rf"(?P<date>{DATE.pattern})(?:[-*_:.\] ]*$|[-–,T*| ]{{1,5}}(?:at )?\d\d?:\d\d)",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,3 +162,27 @@ def _unmarked(text: str, start: int, end: int) -> Block:
 def _is_code(text: str) -> bool:
     lines = [line for line in text.split("\n") if line and not _REMARK.match(line)]
     return sum(bool(_CODE_LINE.match(line)) for line in lines) * 2 > len(lines)
+
+
+def dates(text: str, titles: Sequence[SectionTitle]) -> list[tuple[int, str]]:
+    """Those in headings or on lines of their own, each with its offset."""
+    in_headings = [(start, date[0]) for start, _, title in titles if (date := DATE.search(title))]
+    return sorted(in_headings + [(line.start(), line["date"]) for line in _DATE_LINE.finditer(text)])
+
+
+def table_headers(text: str) -> list[tuple[int, str]]:
+    """The row of column names that holds from each offset on. At the end of a table it is empty."""
+    tables = _TABLE.finditer(text) if "|" in text else ()
+    edges = [edge for table in tables for edge in ((table.end(1) + 1, table[1]), (table.end(), ""))]
+    return edges or ([(len(header) + 1, header)] if (header := column_names(text)) else [])
+
+
+def column_names(text: str) -> str:
+    """The first line, if the text is CSV or the like."""
+    lines = text[:20000].split("\n")[:30]
+    for delimiter in ",;\t" if len(lines) > 2 else "":
+        names, *rows = csv.reader(lines, delimiter=delimiter)
+        are_names = len(names) > 1 and all(re.fullmatch(r"(?:[^\W\d][^:=]{0,40})?(?<![.?!])", name) for name in names)
+        if are_names and sum(len(row) == len(names) for row in rows) > 0.8 * len(rows):
+            return lines[0]
+    return ""

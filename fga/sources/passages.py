@@ -11,9 +11,7 @@ from functools import cached_property
 from zlib import crc32
 
 from fga.sources.layout import Block, blocks
-from fga.sources.source import Source
-from fga.sources.span import Span
-from fga.sources.structure import structure_of
+from fga.sources.source import Source, Span
 from fga.text import regex, tokens
 from fga.text.sentences import ITEM_START, SENTENCE_END
 
@@ -86,8 +84,7 @@ def cut(source: Source) -> list[Passage]:
     if source.is_digest:
         return [Passage(source, *line.span(), Gap.LINE) for line in re.finditer(".+", source.text)]
     passages = []
-    structure = structure_of(source)
-    for block in blocks(source.text, structure.paragraphs, set(structure.speakers)):
+    for block in blocks(source.text, source.paragraphs, set(source.speakers)):
         heading = block.heading
         for start, end, gap in _pieces(source.text, block):
             piece = source.text[start:end]

@@ -1,4 +1,4 @@
-"""A document as clean text, and the names of places in it."""
+"""A document as clean text, which knows its structure, and the spans of it, which know where they stand."""
 
 import re
 from array import array
@@ -6,9 +6,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from operator import itemgetter
+from typing import Literal, TypeVar
 
+from fga.sources import layout, speakers
 from fga.text import tokens
+
+_T = TypeVar("_T")
 
 Kind = Literal["text", "speech", "log", "excerpt"]
 """The text of speech has one turn a line, as `Name: words`. That of a log is its digest.
@@ -48,6 +52,42 @@ class Source:
     def line_starts(self) -> Sequence[int]:
         return array("q", [0]) + array("q", (newline.end() for newline in re.finditer("\n", self.text)))
 
+    @cached_property
+    def paragraphs(self) -> list[layout.Block]:
+        is_written_by_fga = self.is_digest or (self.kind == "speech" and bool(self.marks))
+        return list(layout.paragraphs(self.text, is_prose=is_written_by_fga))
+
+    @cached_property
+    def turns(self) -> list[speakers.Turn]:
+        for row, (_, time) in enumerate(self.marks if self.kind == "speech" else ()):
+            if time:
+                return speakers.lines(self.text, self.line_starts[row])
+        return [] if self.is_digest else speakers.turns(self.text)
+
+    @cached_property
+    def speakers(self) -> list[str]:
+        """In the order in which they first speak."""
+        return list(dict.fromkeys(turn.speaker for turn in self.turns))
+
+    @cached_property
+    def sections(self) -> list[tuple[int, tuple[str, ...]]]:
+        """The headings that are open from each offset on."""
+        sections = []
+        open_at: dict[int, str] = {}
+        for start, level, title in layout.headings(self.text, self.paragraphs):
+            if title not in self.speakers:
+                open_at = {each: name for each, name in open_at.items() if each < level} | {level: title}
+                sections.append((start, tuple(open_at.values())))
+        return sections
+
+    @cached_property
+    def dates(self) -> list[tuple[int, str]]:
+        return layout.dates(self.text, layout.headings(self.text, self.paragraphs))
+
+    @cached_property
+    def table_headers(self) -> list[tuple[int, str]]:
+        return layout.table_headers(self.text)
+
     def row(self, offset: int) -> int:
         """The index of the line of `text` that holds `offset`."""
         return bisect_right(self.line_starts, offset) - 1
@@ -83,3 +123,57 @@ class Source:
         line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
         column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and not self.is_digest else ""
         return f"{self.name}:{first}{column}"
+
+
+@dataclass(frozen=True)
+class Span:
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.source is other.source and self.start < other.end and other.start < self.end
+
+    @property
+    def place(self) -> str:
+        return self.source.place(self.start, self.end)
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        """Its first and last line in the user's file."""
+        return self.source.lines(self.start, self.end)
+
+    @property
+    def label(self) -> str:
+        """The time or page at which it starts, if the source has those."""
+        return self.source.mark(self.source.row(self.start))[1]
+
+    @property
+    def speaker(self) -> str | None:
+        """Whose turn it starts in."""
+        turns = self.source.turns
+        index = bisect_right(turns, self.start, key=itemgetter(0)) - 1
+        return turns[index].speaker if index >= 0 and self.start < turns[index].end else None
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """The headings that are open where it starts, outermost first."""
+        return self._in_force(self.source.sections, ())
+
+    @property
+    def date(self) -> str:
+        """The date in force where it starts, as the source words it: the last one above it, else the source's own."""
+        return self._in_force(self.source.dates, self.source.date)
+
+    @property
+    def table_header(self) -> str:
+        """The row of column names, if it starts below one in a table."""
+        return self._in_force(self.source.table_headers, "")
+
+    def _in_force(self, changes: Sequence[tuple[int, _T]], default: _T) -> _T:
+        index = bisect_right(changes, self.start, key=itemgetter(0))
+        return changes[index - 1][1] if index else default

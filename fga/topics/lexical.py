@@ -7,7 +7,6 @@ from itertools import chain, pairwise
 from math import hypot
 
 from fga.masking.placeholders import PLACEHOLDER
-from fga.sources.structure import structure_of
 from fga.text import regex, shorten, unmarked
 from fga.text.ranker import rarity
 from fga.text.sentences import sentences
@@ -24,7 +23,7 @@ _Vector = Mapping[str, float]
 
 def labels(segments: Sequence[Segment], classify: Callable[[Segment], Readership]) -> Iterator[Labelled]:
     """A segment joins the earlier topic of its type whose first segment is most like it, or else opens one."""
-    speakers = structure_of(segments[0].passages[0].source).speakers
+    speakers = segments[0].passages[0].source.speakers
     names = set(subject_terms(" ".join(speaker.partition("(")[0] for speaker in speakers)))
     holders = Counter(chain.from_iterable(segment.terms for segment in segments))
     rarities = {term: rarity(count, len(segments) + 2) for term, count in holders.items() if term not in names}

@@ -11,7 +11,6 @@ from fga.folders import state_folder
 from fga.masking import Masker, find_secrets
 from fga.readers import from_text
 from fga.sources import Source
-from fga.sources.structure import structure_of
 
 pytestmark = pytest.mark.quick
 
@@ -319,7 +318,7 @@ def test_speakers_are_masked_and_turns_stay_turns():
     masked = masker.mask(text)
     assert not re.search("Ann|Lee|Will|Okafor", masked)
     assert "I will" in masked
-    first, _ = structure_of(Source("a", masked)).speakers
+    first, _ = Source("a", masked).speakers
     assert masker.mask("**Ann Lee**: hello") == f"**{first}**: hello"
     assert masker.restore(masked) == text
 

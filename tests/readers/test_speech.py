@@ -11,7 +11,6 @@ import fga
 from fga.errors import InputError
 from fga.readers import from_text, read
 from fga.sources import Span, cut
-from fga.sources.structure import structure_of
 
 pytestmark = pytest.mark.quick
 
@@ -153,7 +152,7 @@ def test_the_gutter_is_the_second_speakers(name, place):
 
     assert (source.kind, task.speaker, task.place) == ("speech", "Tomas Reyl", name + place)
     assert source.text.count(task.text) == 1
-    assert structure_of(source).speakers == ["Mira Holt", "Tomas Reyl"]
+    assert source.speakers == ["Mira Holt", "Tomas Reyl"]
     assert not {"mira", "holt", "tomas", "reyl"} & set(str(topics((CASES / name).read_text())).lower().split("'"))
 
 
@@ -214,22 +213,22 @@ def test_what_apps_export_and_people_copy(name, time, date):
         "Odile Brandt: What does the relay cost?\n"
     ) in source.text
     assert (at(source, "I will order").label, source.date) == (time, date)
-    assert structure_of(source).speakers == ["Odile Brandt", "Ravi Menon", "Wen Castell"]
+    assert source.speakers == ["Odile Brandt", "Ravi Menon", "Wen Castell"]
     assert source.text.split("\n")[-1].startswith("Wen Castell: ")
 
 
 def test_a_long_chat_is_no_log():
     source = read(CASES / "zoom-chat-es.txt")
 
-    assert len(structure_of(source).turns) == 25
-    assert structure_of(source).speakers == ["Nuria Beltrán", "Iago Sobral", "Pilar Quesada"]
+    assert len(source.turns) == 25
+    assert source.speakers == ["Nuria Beltrán", "Iago Sobral", "Pilar Quesada"]
 
 
 @pytest.mark.parametrize("names", [["ana"], ["Ana Paz", "bo", "iPhone (3)"]])
 def test_a_meetings_chat_in_which_nobody_writes_twice(names):
     text = "\n".join(f"00:2{n}:10\t{name}:\thola" for n, name in enumerate(names))
 
-    assert structure_of(from_text(text, "a")).speakers == names
+    assert from_text(text, "a").speakers == names
 
 
 def test_a_time_in_a_message_opens_no_turn():
@@ -270,7 +269,7 @@ def test_fabrics_transcript_without_times_is_decoded_too():
 
 
 def test_speakers_in_brackets():
-    assert structure_of(read(CASES / "whisperx-diarized.txt")).speakers == ["SPEAKER_00", "SPEAKER_01", "SPEAKER_02"]
+    assert read(CASES / "whisperx-diarized.txt").speakers == ["SPEAKER_00", "SPEAKER_01", "SPEAKER_02"]
 
 
 def test_slack_shows_the_fields_of_an_attachment_and_typed_words_once():
@@ -484,4 +483,4 @@ def test_a_damaged_file_is_read_or_refused_and_every_line_has_its_mark(text, dat
         return
 
     assert len(source.marks) in (0, source.text.count("\n") + 1)
-    assert all(passage.speaker in (None, *structure_of(source).speakers) for passage in cut(source))
+    assert all(passage.speaker in (None, *source.speakers) for passage in cut(source))

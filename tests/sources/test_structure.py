@@ -3,7 +3,6 @@
 import pytest
 
 from fga.sources import Source, Span
-from fga.sources.structure import structure_of
 
 pytestmark = pytest.mark.quick
 
@@ -31,7 +30,7 @@ def test_names_of_every_sort(names, form):
     said = ["Who will clear the gutter?", "I will clear it by Friday.", "Then I will call the roofer."]
     text = "".join(map(form.format, [*names, names[0]], said))
 
-    assert structure_of(Source("a.txt", text)).speakers == names
+    assert Source("a.txt", text).speakers == names
     assert at(text, "by Friday").speaker == names[1]
 
 
@@ -48,7 +47,7 @@ def test_names_of_every_sort(names, form):
     ],
 )
 def test_labels_that_are_no_speakers(text):
-    assert structure_of(Source("a.txt", text)).speakers == []
+    assert Source("a.txt", text).speakers == []
 
 
 def test_a_turn_runs_over_lines_and_paragraphs_but_not_into_a_note():

@@ -13,8 +13,8 @@ from fga.readers.formats.logs.events import Bullet
 from fga.readers.formats.logs.kinds import ALARM, MOST, Kind, kinds
 from fga.readers.formats.logs.records import numbered
 from fga.readers.formats.logs.stamps import NO_DAY
+from fga.sources.layout import column_names
 from fga.sources.source import Source
-from fga.sources.structure import column_names
 from fga.text import plural, regex
 
 _FEWEST_LINES = 30

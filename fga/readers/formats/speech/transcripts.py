@@ -10,9 +10,9 @@ from fga.readers.file import File
 from fga.readers.formats.speech.cues import Caption, as_source, seconds, with_speakers
 from fga.readers.formats.speech.headers import Header, readings
 from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso, moment_in
+from fga.sources.layout import column_names
 from fga.sources.source import Source
 from fga.sources.speakers import is_full_name, is_name, personal_share
-from fga.sources.structure import column_names
 from fga.text import regex
 
 _MARKUP = regex(r"[\u200e\u200f]|\*\*|^#{1,6} (?=.{0,80}\d:\d\d)|\\(?=[-.!](?:\s|$))|^={9,}$|^ ?—$")
