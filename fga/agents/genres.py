@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from fga.errors import InputError, suggestion
-from fga.sources.structure import structure_of
 from fga.topics import GENERAL, Dimension
 
 MIXED = "notes"
@@ -32,7 +31,7 @@ def evident(dimensions: Sequence[Dimension]) -> list[str]:
     if source.is_digest:
         return ["log"]
     if source.kind == "speech":  # a podcast or a lecture looks like a meeting
-        return ["meeting", "article"] if len(structure_of(source).speakers) > 1 else ["article", "meeting"]
+        return ["meeting", "article"] if len(source.speakers) > 1 else ["article", "meeting"]
     is_code = sum(len(passage.text) for passage in passages if passage.is_code) > 0.8 * len(source.text)
     if is_code and _share(dimensions, {"configuration"}) > 0.5:
         return ["configuration"]

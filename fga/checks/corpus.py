@@ -11,7 +11,6 @@ from operator import attrgetter
 from fga.checks.sentences import Sentence
 from fga.checks.wording import language_of, unspelled
 from fga.sources import Source, Span
-from fga.sources.structure import structure_of
 from fga.text.dates import DATE
 from fga.text.ranker import Index
 from fga.text.terms import key_terms, terms
@@ -53,7 +52,7 @@ class Corpus:
     @cached_property
     def speakers(self) -> dict[str, list[str]]:
         """With the terms of their names."""
-        return {name: key_terms(name) for source in self._sources for name in structure_of(source).speakers}
+        return {name: key_terms(name) for source in self._sources for name in source.speakers}
 
     @cached_property
     def language(self) -> str | None:

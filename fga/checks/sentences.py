@@ -10,7 +10,6 @@ from fga.checks.number_words import in_digits
 from fga.checks.wording import tokens, unspelled
 from fga.sources import Source, Span
 from fga.sources.layout import blocks
-from fga.sources.structure import structure_of
 from fga.text import regex
 from fga.text.dates import DATE
 from fga.text.sentences import PROSE_GAP, SENTENCE_END
@@ -69,7 +68,7 @@ class Sentence(Span):
 def sentences_of(source: Source) -> list[Sentence]:
     """In order, and without the names that open speakers' turns."""
     text = source.text
-    turns = structure_of(source).turns
+    turns = source.turns
     labels = {turn.start: text.find(turn.speaker, turn.start) + len(turn.speaker) for turn in turns}
     found: list[Sentence] = []
     for start, end in _stretches(source, labels):
@@ -89,7 +88,7 @@ def sentences_of(source: Source) -> list[Sentence]:
 def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, int]]:
     text = source.text
     if source.kind == "text":
-        parts = blocks(text, structure_of(source).paragraphs)
+        parts = blocks(text, source.paragraphs)
         regions = [(each.start, each.end, _LINE_BREAK if each.is_code else PROSE_GAP) for each in parts]
     else:
         regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]

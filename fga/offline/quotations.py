@@ -9,7 +9,6 @@ from heapq import nlargest
 
 from fga.checks.wording import FILLERS, unspelled
 from fga.sources import Passage, Source, Span
-from fga.sources.structure import structure_of
 from fga.text import regex, unmarked
 from fga.text.ranker import Index
 from fga.text.sentences import sentences
@@ -98,7 +97,7 @@ def fluent(words: str) -> str:
 def _statements(passage: Passage) -> Iterator[tuple[int, int, str]]:
     """Each with its start and end in the source. A short item of a list stays whole."""
     source, end = passage.source, 0
-    names = "|".join(map(re.escape, structure_of(source).speakers)) or "(?!)"
+    names = "|".join(map(re.escape, source.speakers)) or "(?!)"
     unquoted = _COMMENT if passage.is_code else rf"{_FURNITURE}|^\**(?:{names})\**[:：]\**"
     text = re.sub(unquoted, lambda found: "\n" * len(found[0]), passage.text, flags=re.MULTILINE)
     is_prose = source.kind == "text" and not passage.is_code

@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from fga.sources import Source, Span, cut
 from fga.sources.source import LONG_LINE
-from fga.sources.structure import structure_of
 
 _SHOWN = 3
 """The most links after a finding."""
@@ -50,7 +49,7 @@ class Pane:
         return sum(len(source.text) for source in self.sources) > 300_000
 
     def rows(self, source: Source) -> Iterator[Row]:
-        speakers = {turn.start: turn.speaker for turn in structure_of(source).turns}
+        speakers = {turn.start: turn.speaker for turn in source.turns}
         bounds = pairwise([*self._starts[source.name], len(source.text)])
         previous = ""
         for number, (start, end) in enumerate(bounds, self._first_row[source.name]):
