@@ -9,17 +9,18 @@ from urllib.parse import unquote
 
 from fga.masking import placeholders
 from fga.masking.known import KnownSecrets
-from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
 from fga.masking.placeholders import (
     PERSONAL,
     PRIVATE_KEY,
     SECRET,
     Found,
+    Offsets,
     fingerprint,
     joined,
     masking_key,
     outside_placeholders,
+    replaced,
 )
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
@@ -27,23 +28,6 @@ from fga.sources import Source
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MarkedSource(Source):
-    """A verbatim source with secrets that only another document gave away."""
-
-    given_away: tuple[Found, ...]
-    """One place of each in `text`."""
-
-    @classmethod
-    def of(cls, source: Source, more: Iterable[Found]) -> Source:
-        places = tuple(sorted({*given_away(source), *more}))
-        return cls(**_fields(source), given_away=places) if places else source
-
-
-def given_away(source: Source) -> tuple[Found, ...]:
-    return source.given_away if isinstance(source, MarkedSource) else ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,7 +82,7 @@ class Masker:
         """Remember a source's secrets. Gives those that its own text gives away."""
         with self._lock:
             finds = self._learn(source.text)
-            for start, end, kind in given_away(source):
+            for start, end, kind in source.given_away:
                 self._secrets.add(source.text[start:end], kind)
             return finds
 
@@ -114,7 +98,7 @@ class Masker:
             return source
         alone = Masker(self.level, self._key)
         alone.learn(source)
-        return MarkedSource.of(source, (found for spelling, found in first.items() if spelling not in alone._secrets))
+        return source.marked(found for spelling, found in first.items() if spelling not in alone._secrets)
 
     def places(self, copy: Source) -> list[tuple[str, str]]:
         """The kind and place of each value that is masked in what `source` returned. They all join `count`."""
@@ -166,8 +150,9 @@ class Masker:
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)
         text, offsets = self._replace(source.text, finds, SECRET)
-        kept: dict[str, Any] = {**_fields(source), **self._labels(source), "text": text}
-        if finds or kept != _fields(source):
+        own = {each.name: getattr(source, each.name) for each in fields(Source) if each.name != "given_away"}
+        kept = own | self._labels(source) | {"text": text}
+        if finds or kept != own:
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
             source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))
         for speaker in source.speakers if self.level == "personal" else ():
@@ -208,10 +193,6 @@ class Masker:
         while self._originals.setdefault((group, mark), (value, spelling))[0] != value:
             mark = fingerprint(self._key, mark + value)  # two values with one fingerprint
         return f"{group}-{kind}-{mark}"
-
-
-def _fields(source: Source) -> dict[str, Any]:
-    return {each.name: getattr(source, each.name) for each in fields(Source)}
 
 
 def _lines(text: str, found: Found) -> Iterator[tuple[int, int]]:

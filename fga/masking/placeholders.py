@@ -10,6 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fga.folders import KEY_BYTES, users_key
@@ -36,6 +37,7 @@ REWRITTEN = (
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
 UNFINISHED = rf"(?:{_CAPITALS}{_DASH}.{{0,80}}|\S{{1,80}})\Z"
 """The end of a text, where more of it could make one of those."""
+_Spans = tuple[tuple[int, int], ...]
 
 
 class Found(NamedTuple):
@@ -77,3 +79,34 @@ def masking_key() -> bytes:
     with suppress(OSError):
         return users_key("masking")
     return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """Where each replaced value stands in either text. An offset inside one moves to its end."""
+
+    verbatim: _Spans = ()
+    masked: _Spans = ()
+
+    def to_masked(self, offset: int) -> int:
+        return _moved(offset, self.verbatim, self.masked)
+
+    def to_verbatim(self, offset: int) -> int:
+        return _moved(offset, self.masked, self.verbatim)
+
+
+def _moved(offset: int, here: _Spans, there: _Spans) -> int:
+    index = bisect_right(here, offset - 1, key=lambda span: span[0]) - 1
+    return offset if index < 0 else there[index][1] + max(0, offset - here[index][1])
+
+
+def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, Offsets]:
+    """`text` with each stretch replaced. The stretches come in order and do not overlap."""
+    pieces, verbatim, masked = [], [], []
+    done = growth = 0
+    for start, end, new in edits:
+        pieces += [text[done:start], new]
+        verbatim.append((start, end))
+        masked.append((start + growth, start + growth + len(new)))
+        done, growth = end, growth + len(new) - (end - start)
+    return "".join([*pieces, text[done:]]), Offsets(tuple(verbatim), tuple(masked))

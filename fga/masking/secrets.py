@@ -82,7 +82,7 @@ def find_secrets(text: str) -> list[Found]:
     """The secrets in a text, in order and apart. Only a private key spans lines."""
     lower = text.replace("İ", "I").lower()  # the one letter that grows in lower case
     passwords = (Found(*span, PASSWORD) for span in chain(find_labelled(text, lower), _in_context(text, lower)))
-    finds = chain(find_tokens(text), find_private_keys(text), passwords)
+    finds = chain(_tokens(text), _private_keys(text), passwords)
     return joined(outside_placeholders(text, finds))
 
 
@@ -102,7 +102,7 @@ def _in_context(text: str, lower: str) -> Iterator[tuple[int, int]]:
                 yield span
 
 
-def find_tokens(text: str) -> Iterator[Found]:
+def _tokens(text: str) -> Iterator[Found]:
     """Only long unbroken words can be tokens, and a byte search finds those far faster than the pattern could."""
     shape = text.encode("ascii", "replace").translate(_TOKEN_BYTES)
     harmless = set()
@@ -115,7 +115,7 @@ def find_tokens(text: str) -> Iterator[Found]:
             harmless.add(spelling)
 
 
-def find_private_keys(text: str) -> Iterator[Found]:
+def _private_keys(text: str) -> Iterator[Found]:
     """What stands between the BEGIN and END lines, which say what it was and so stay."""
     for opening in re.finditer(_KEY_START, text) if "PRIVATE KEY" in text else ():
         start = opening.end()

@@ -3,11 +3,11 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 from fga.sources import layout, speakers
 from fga.text import tokens
@@ -38,6 +38,12 @@ class Source:
     """The document's own title and its date, as YYYY-MM-DD, where its format states them."""
     url: str = ""
     """The address of a video."""
+    given_away: tuple[tuple[int, int, str], ...] = ()
+    """The start, end and kind of each secret in `text` that only another document gave away."""
+
+    def marked(self, given_away: Iterable[tuple[int, int, str]]) -> Self:
+        places = tuple(sorted({*self.given_away, *given_away}))
+        return replace(self, given_away=places) if places else self
 
     @property
     def is_digest(self) -> bool:

@@ -9,7 +9,6 @@ import pytest
 import fga
 from fga.analysis.modes import batch, documents
 from fga.analysis.request import Request
-from fga.masking import given_away
 from fga.readers import folders
 from fga.report import output_folder
 from fga.store.store import Store
@@ -69,7 +68,7 @@ def test_a_document_notes_only_what_it_cannot_find_itself(docs):
     sources = documents.Documents(Request.of({"engine": "offline"}))
     asyncio.run(sources.survey(docs))
 
-    assert [len(given_away(sources.source(each))) for each in docs] == [1, 0, 0]
+    assert [len(sources.source(each).given_away) for each in docs] == [1, 0, 0]
 
 
 @pytest.mark.parametrize("options", [{"dry_run": True}, {"combine": True}])
