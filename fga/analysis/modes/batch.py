@@ -21,7 +21,7 @@ from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.ledger.dates import dating
-from fga.masking import Masker, given_away
+from fga.masking import Masker
 from fga.readers.folders import InputFile
 from fga.report import output_folder
 from fga.settings import SHAPING
@@ -190,7 +190,7 @@ async def _analyze(request: Request, source: Source, file: Path, output: Path | 
         {key: getattr(settings, key) for key in ("agents", "strategy", "extractor", "full", "mask", *SHAPING)},
         request.engine.name,
         [(agent.model_dump_json(), repr(request.model_for(agent))) for agent in agents],
-        *map(tuple, given_away(source)),
+        *map(tuple, source.given_away),
     )
     if settings.ledger or settings.date:
         return await lifecycle.analyze(request, source, output, file=file, current=False)

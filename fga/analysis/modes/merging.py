@@ -12,7 +12,6 @@ from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
-from fga.masking import MarkedSource, given_away
 from fga.messages import Message
 from fga.replies import Places
 from fga.sources import Source
@@ -132,7 +131,7 @@ class _Merge:
             self._sources[key] = replace(source, name=name)
             own = [each for each in session.state.dimensions if each.source == source.name]
             self._keep_dimensions(own, self._sources[key])
-        self._sources[key] = MarkedSource.of(self._sources[key], given_away(source))
+        self._sources[key] = self._sources[key].marked(source.given_away)
         return self._sources[key].name
 
     def _keep_dimensions(self, stored: list[StoredDimension], source: Source) -> None:

@@ -9,7 +9,7 @@ import orjson
 
 from fga.agents import Agent
 from fga.errors import FgaError
-from fga.masking import Found, MarkedSource, MaskedSource, Masker, Offsets, given_away
+from fga.masking import MaskedSource, Masker, Offsets
 from fga.readers.decoding import tidy
 from fga.sources import Gap, Passage, Source, cut
 from fga.store import names
@@ -30,7 +30,7 @@ def save_sources(session: Session, sources: Sequence[Source], *, are_masked: boo
     session.state.sources = [StoredSource.model_validate(source, from_attributes=True) for source in sources]
     for stored, source in zip(session.state.sources, sources, strict=True):
         stored.heading = opening_heading(source.text) if are_masked else None
-        stored.given_away = [(start, end, kind) for start, end, kind in given_away(_verbatim(source))]
+        stored.given_away = [(start, end, kind) for start, end, kind in _verbatim(source).given_away]
     session.state.status = "unfinished"
     session.commit(files)
 
@@ -53,7 +53,7 @@ def verbatim_sources(session: Session) -> list[Source]:
             ) from None
         text = tidy(session.text(f"input/{number}.txt"))
         source = Source(text=text, marks=marks, **stored.model_dump(exclude={"heading", "given_away"}))
-        sources.append(MarkedSource.of(source, map(Found._make, stored.given_away)))
+        sources.append(source.marked(stored.given_away))
     return sources
 
 
