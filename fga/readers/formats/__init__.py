@@ -1,25 +1,8 @@
 """One reader for each kind of file. A reader returns None for a file that is not of its kind."""
 
 from fga.readers.file import File, reading
-from fga.readers.formats import (
-    archive,
-    csv,
-    docx,
-    epub,
-    html,
-    json,
-    logs,
-    mail,
-    markdown,
-    notebook,
-    odt,
-    pdf,
-    pptx,
-    refused,
-    rtf,
-    speech,
-    xlsx,
-)
+from fga.readers.formats import archive, csv, epub, html, json, logs, mail, markdown, notebook, pdf, refused, speech
+from fga.readers.formats.office import docx, odt, pptx, rtf, xlsx
 from fga.sources.source import Source
 
 CONVERTERS = {

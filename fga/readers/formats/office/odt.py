@@ -8,7 +8,8 @@ from html import escape
 from xml.etree.ElementTree import Element
 
 from fga.readers.file import File, Tally, locked
-from fga.readers.formats import html, prose
+from fga.readers.formats import html
+from fga.readers.formats.office import prose
 from fga.readers.formats.package import Package
 from fga.sources.source import Source
 
@@ -30,7 +31,7 @@ def read(file: File) -> Source | None:
     shown = [*styles.iterfind("*/master-page/header"), body, *styles.iterfind("*/master-page/footer")]
     markup = "".join(dict.fromkeys(map(page.markup, shown)))
     text = html.as_markdown(markup + "".join(page.notes), file)
-    return prose.as_source(file, text, package.optional_xml("meta.xml").findtext("*/title", ""))
+    return prose(file, text, package.optional_xml("meta.xml").findtext("*/title", ""))
 
 
 class _Page:

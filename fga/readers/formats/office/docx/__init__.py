@@ -8,9 +8,8 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from fga.readers.file import File, Tally
-from fga.readers.formats import prose
-from fga.readers.formats.docx.equations import equation
-from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
+from fga.readers.formats.office import prose
+from fga.readers.formats.office.docx.styles import ListNumbers, Styles, is_on, value
 from fga.readers.formats.package import Package
 from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
 from fga.sources.source import Source
@@ -23,6 +22,7 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _UNREAD = {"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram", "altChunk": "embedded file"}
 _WINGDINGS = {"A8": "☐", "6F": "☐", "71": "☐", "FE": "☑", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "E0": "→"}
 _SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "×", "2D": "-", "44": "Δ", "57": "Ω"}
+_BETWEEN = {"func": " ", "mr": ", ", "m": "; ", "eqArr": "; "}
 
 
 def read(file: File) -> Source | None:
@@ -30,7 +30,7 @@ def read(file: File) -> Source | None:
         return None
     package = Package(file)
     text = "\n\n".join(_Document(package, file).whole(main))
-    return prose.as_source(file, text, package.optional_xml("docProps/core.xml").findtext("title", ""))
+    return prose(file, text, package.optional_xml("docProps/core.xml").findtext("title", ""))
 
 
 class _Document:
@@ -131,7 +131,7 @@ class _Document:
             case "t":
                 return element.text or ""
             case "oMath":
-                return equation(element)
+                return _equation(element)
             case "sdt" if element.find("sdtPr/checkbox") is not None:
                 return box(is_on(element.find("sdtPr/checkbox/checked")))
             case "checkBox":
@@ -160,3 +160,32 @@ class _Document:
 
 def _looking(text: str, look: str) -> str:
     return struck(text) if look == "struck" else raised(text) if look == "raised" else text
+
+
+def _equation(element: Element) -> str:
+    """On one line, as a person would type it."""
+    if element.tag == "t":
+        return element.text or ""
+    if element.tag == "del" or element.tag.endswith("Pr"):
+        return ""
+    parts = [_equation(child) for child in element if not child.tag.endswith("Pr")]
+    text = "".join(parts)
+    match element.tag:
+        case "f":
+            return ("¦" if value(element, "fPr/type") == "noBar" else "/").join(map(_grouped, parts))
+        case "sup" if text:
+            return f"^{_grouped(text)}"
+        case "sub" | "lim" if text:
+            return f"_{_grouped(text)}"
+        case "rad" if parts:
+            return f"{_grouped(parts[-1])}^(1/{parts[0]})" if parts[1:] and parts[0] else f"√{_grouped(text)}"
+        case "nary" if parts:
+            return f"{value(element, 'naryPr/chr') or '∫'}{''.join(parts[:-1])} {parts[-1]}"
+        case "d":
+            opening, closing = value(element, "dPr/begChr"), value(element, "dPr/endChr")
+            return f"{'(' if opening is None else opening}{', '.join(parts)}{')' if closing is None else closing}"
+    return _BETWEEN.get(element.tag, "").join(parts)
+
+
+def _grouped(text: str) -> str:
+    return text if len(text) == 1 or text.isdigit() else f"({text})"

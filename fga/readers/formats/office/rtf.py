@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fga.readers.file import File, LeftOut
-from fga.readers.formats import prose
+from fga.readers.formats.office import prose
 from fga.readers.formats.writing import struck, table
 from fga.sources.source import Source
 from fga.text import regex
@@ -31,7 +31,7 @@ def read(file: File) -> Source | None:
     text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji comes in two halves
     text = re.sub(f"{_STRIKE}([^{_STRIKE}]*){_STRIKE}", lambda run: struck(run[1]), text).replace(_STRIKE, "")
-    return prose.as_source(file, "\n\n".join(_blocks(text, file)))
+    return prose(file, "\n\n".join(_blocks(text, file)))
 
 
 def _shown(data: bytes, left_out: LeftOut) -> Iterator[str]:

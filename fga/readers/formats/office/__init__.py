@@ -1,4 +1,4 @@
-"""What a word processor's document comes to, whatever its format."""
+"""The files of word processors, and decks and workbooks."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from fga.readers.formats.writing import finished
 from fga.sources.source import Source
 
 
-def as_source(file: File, text: str, title: str = "") -> Source:
-    """Meeting tools hand their transcripts over as documents, so it may be speech."""
+def prose(file: File, text: str, title: str = "") -> Source:
+    """A word processor's text. Meeting tools hand their transcripts over as documents, so it may be speech."""
     text = finished(text)
     source = speech.in_text(file, text) or Source(file.name, text)
     return replace(source, title=source.title or title)
