@@ -151,7 +151,7 @@ class Masker:
         finds = self._with_known(source.text, finds)
         text, offsets = self._replace(source.text, finds, SECRET)
         own = {each.name: getattr(source, each.name) for each in fields(Source) if each.name != "given_away"}
-        kept = own | self._labels(source) | {"text": text}
+        kept: dict[str, Any] = own | self._labels(source) | {"text": text}
         if finds or kept != own:
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
             source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))

@@ -105,14 +105,10 @@ def _in_context(text: str, lower: str) -> Iterator[tuple[int, int]]:
 def _tokens(text: str) -> Iterator[Found]:
     """Only long unbroken words can be tokens, and a byte search finds those far faster than the pattern could."""
     shape = text.encode("ascii", "replace").translate(_TOKEN_BYTES)
-    harmless = set()
     for word in re.finditer(b"x" * _SHORTEST + b"x*", shape):
-        if (spelling := text[max(0, word.start() - 1) : word.end()]) in harmless:
-            continue
-        tokens = [token for token in _TOKEN.finditer(text, *word.span()) if not is_stand_in(token[0])]
-        yield from (Found(*token.span(), _KINDS[(token.lastindex or 0) - 1]) for token in tokens)
-        if not tokens:
-            harmless.add(spelling)
+        for token in _TOKEN.finditer(text, *word.span()):
+            if not is_stand_in(token[0]):
+                yield Found(*token.span(), _KINDS[(token.lastindex or 0) - 1])
 
 
 def _private_keys(text: str) -> Iterator[Found]:

@@ -10,8 +10,6 @@ _LONG = 1000
 _LONGEST_SECRET = 16_000
 
 _CHARACTER = r"[A-Za-z0-9+/_-]"
-_AS_X = bytes(ord("x" if re.match(_CHARACTER, chr(byte)) else " ") for byte in range(256))
-"""Finds a long run ten times as fast as a regular expression."""
 _NEXT_LINE = r"(?:\n[ \t>]*+|\\n)"
 _BLOB = regex(
     rf"""(?P<key>PRIVATE\ KEY(?:\ BLOCK)?-----(?:[^-]|-(?!----)){{0,{_LONGEST_SECRET}}}+)
@@ -34,8 +32,7 @@ def without_base64(text: str, left_out: LeftOut) -> str:
         left_out["base64 block"] += 1
         return "(base64 left out)" + "\n" * match[0].count("\n")
 
-    may_have_blobs = ";base64," in text or b"x" * 60 in text.encode(errors="replace").translate(_AS_X)
-    return _BLOB.sub(replace, text) if may_have_blobs else text
+    return _BLOB.sub(replace, text)
 
 
 def _is_encoded(run: str) -> bool:

@@ -51,7 +51,7 @@ def kinds(entries: Sequence[Entry]) -> list[Kind]:
 
 def _mark(entry: Entry, said: str) -> str:
     """What sets an entry apart even though it has digits, or is not in its first line."""
-    code = _CODE.search(said) if "status" in said or "ode" in said or "vent" in said or "HTTP" in said else None
+    code = _CODE.search(said)
     thrown = [line.partition(":")[0] for line in entry.trace or () if line[0].isalpha() and ALARM.search(line)]
     if not (code or thrown):
         return entry.level

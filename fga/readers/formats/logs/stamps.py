@@ -69,8 +69,6 @@ class Clock:
 
 
 def _time(stamp: re.Match[str]) -> datetime:
-    if stamp[0][4:14:3] in ("-- :", "--T:") and not stamp["half"]:  # the usual form, by the quick way
-        return datetime.fromisoformat(stamp[0][:19].replace(".", ":"))
     parts = stamp.groupdict()
     if "epoch" in parts:
         return datetime.fromtimestamp(int(parts["epoch"]), UTC).replace(tzinfo=None)
