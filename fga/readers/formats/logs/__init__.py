@@ -7,10 +7,9 @@ from itertools import pairwise
 from statistics import median
 
 from fga.readers.file import File
-from fga.readers.formats.logs import events, overview
 from fga.readers.formats.logs.entries import LEVELS, Entry, entries
-from fga.readers.formats.logs.events import Bullet
-from fga.readers.formats.logs.kinds import ALARM, MOST, Kind, kinds
+from fga.readers.formats.logs.kinds import ALARM, MOST, Bullet, Kind, kinds, told
+from fga.readers.formats.logs.overview import gravity, overview, title
 from fga.readers.formats.logs.records import numbered
 from fga.readers.formats.logs.stamps import NO_DAY
 from fga.sources.layout import column_names
@@ -39,9 +38,9 @@ def read(file: File) -> Source | None:
         return None
     sorts = kinds(found)
     kept = sorted(sorts, key=_urgency)[:MOST]
-    happened = [bullet for kind in kept for bullet in events.bullets(kind)]
+    happened = [bullet for kind in kept for bullet in told(kind)]
     sections = {
-        "Overview": list(overview.bullets(found, sorts, lines)),
+        "Overview": list(overview(found, sorts, lines)),
         "Events": sorted(happened, key=lambda bullet: (bullet.time or datetime.min, bullet.line)),
     }
     text, marks = _digest(sections)
@@ -53,11 +52,11 @@ def read(file: File) -> Source | None:
     file.notes.append(f"{notice} --every-line reads every line.")
     start = next((entry.time for entry in found if entry.time), datetime.min)
     date = start.date().isoformat() if start.year > 1900 else ""
-    return Source(file.name, text, marks, kind="log", title=overview.title(found), date=date)
+    return Source(file.name, text, marks, kind="log", title=title(found), date=date)
 
 
 def _urgency(kind: Kind) -> tuple[int, bool, int]:
-    return -overview.gravity(kind), not ALARM.search(kind[0].message), -len(kind)
+    return -gravity(kind), not ALARM.search(kind[0].message), -len(kind)
 
 
 def _digest(sections: dict[str, list[Bullet]]) -> tuple[str, tuple[tuple[int, str], ...]]:

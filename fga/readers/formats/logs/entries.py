@@ -31,6 +31,7 @@ GRAVITY = {"error": 1, "severe": 1, "critical": 2, "alert": 2, "emerg": 2, "fata
 _TO_NOUGHT = bytes.maketrans(b"123456789", b"000000000")
 _REQUEST = regex(r'"([A-Z]+ [^\s"?]++)([^"]*)" (\d{3})(?!\S)')
 _PROBE = regex(r"(?i)['<;`]|%27|%3c|%00|\.\.[/%]|\$\{|union.{1,3}select")
+_SENDER = regex(r"from|author|sender|user|nick|speaker|name|role")
 _DMESG = regex(r"\[ *\d+\.\d{6}\]")
 _INDENT = regex(r"\t| (?!\d[月월])")
 """A month of one digit is padded, and that is no indent."""
@@ -145,24 +146,27 @@ def _request(message: str) -> str:
 def _from_json(number: int, line: str, clock: Clock) -> Entry | None:
     """Compose, kubectl and syslog put a name or a time before a record. After a level, JSON is part of a message."""
     prefix, brace, rest = line.partition("{")
-    if not brace or (prefix and _level(prefix)) or not (record := records.fields(brace + rest)):
+    if not brace or (prefix and _level(prefix)) or not (fields := records.fields(brace + rest)):
         return None
-    if prefix and not (record.said or record.level):
+    is_message = "message" in fields or "msg" in fields
+    named, said = records.take(fields, records.LEVEL_KEYS), records.take(fields, records.MESSAGE_KEYS)
+    if prefix and not (said or named):
         return None
     outer = (prefix and _from_text(number, prefix, clock)) or Entry(number, None, "", prefix.strip())
-    time = stamp[0] if (stamp := clock.find(record.time)) else outer.time
-    first, *trace = record.said.strip().split("\n")
-    others = record.others
-    for key in [key for key, value in others.items() if "\n" in value and re.search("(?i)stack|trace|exc|err", key)]:
-        trace += others.pop(key).split("\n")
-    own = "" if record.level else _level(first)
-    stated = record.level or ("" if own else record.priority)
+    time = stamp[0] if (stamp := clock.find(records.take(fields, records.TIME_KEYS))) else outer.time
+    first, *trace = said.strip().split("\n")
+    for key in [key for key, value in fields.items() if "\n" in value and re.search("(?i)stack|trace|exc|err", key)]:
+        trace += fields.pop(key).split("\n")
+    own = "" if named else _level(first)
+    priority = fields.pop("PRIORITY", "")  # journald's is `info` for whatever a program prints
+    stated = named or ("" if own else priority)
     level = _NUMBERED.get(stated) or stated.lower()
-    pairs = [f"{key}={_quoted(value)}" for key, value in others.items()]
+    pairs = [f"{key}={_quoted(value)}" for key, value in fields.items() if not key.startswith("__")]
     message = printable(" ".join(filter(None, [outer.message, level.upper(), first, *pairs])))
     # Records with a date, such as orders, are data. A log says what happened, or how it went.
-    has_outcome = level or own or others.get("status", "").isdigit()
-    is_logged = bool(record.said and stated.isalpha()) or bool(time and (has_outcome or record.is_event))
+    has_outcome = level or own or fields.get("status", "").isdigit()
+    is_event = said and not (is_message and any(map(_SENDER.match, fields)))
+    is_logged = bool(said and stated.isalpha()) or bool(time and (has_outcome or is_event))
     trace = [printable(line) for line in trace if line.strip()]
     level = _SAME.get(level, level) or own
     return Entry(number, time, level, message, is_logged, _request(first), trace or None, is_record=True)

@@ -4,34 +4,22 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from fga.readers.formats.json import without_byte_lists
 from fga.text import regex
 
-_TIME_KEYS = ["time", "timestamp", "ts", "@timestamp", "@t", "t.$date", "asctime", "datetime", "eventTime", "date"]
-_TIME_KEYS += ["__REALTIME_TIMESTAMP", "TimeCreated", "Timestamp", "TimeGenerated", "time_local", "time_iso8601"]
-_LEVEL_KEYS = ("level", "severity", "levelname", "level_name", "lvl", "log.level", "@l", "Level", "LogLevel")
-_MESSAGE_KEYS = ["msg", "message", "MESSAGE", "Message", "@message", "textPayload", "log", "event", "eventName"]
-_MESSAGE_KEYS += ["@m", "@mt"]
-_PAYLOAD_KEYS = {*_MESSAGE_KEYS, "jsonPayload", "fields"}
-_SENDER = regex(r"from|author|sender|user|nick|speaker|name|role")
+TIME_KEYS = ["time", "timestamp", "ts", "@timestamp", "@t", "t.$date", "asctime", "datetime", "eventTime", "date"]
+TIME_KEYS += ["__REALTIME_TIMESTAMP", "TimeCreated", "Timestamp", "TimeGenerated", "time_local", "time_iso8601"]
+LEVEL_KEYS = ("level", "severity", "levelname", "level_name", "lvl", "log.level", "@l", "Level", "LogLevel")
+MESSAGE_KEYS = ["msg", "message", "MESSAGE", "Message", "@message", "textPayload", "log", "event", "eventName"]
+MESSAGE_KEYS += ["@m", "@mt"]
+_PAYLOAD_KEYS = {*MESSAGE_KEYS, "jsonPayload", "fields"}
 _FIRST_RECORD = regex(r"\s*(?:(?:\{[^{\[]{0,300})?\[\s*(?=\{)|(?=\{\n))")
 _BETWEEN_RECORDS = regex(r"[\s,]*")
 _LONGEST_REST = 20_000
-
-
-class Fields(NamedTuple):
-    time: str
-    level: str
-    priority: str
-    """The level of journald, which is `info` for whatever a program prints."""
-    said: str
-    others: dict[str, str]
-    is_event: bool
-    """Whether it says something, and is not a message from somebody."""
 
 
 def numbered(text: str) -> list[tuple[int, str]]:
@@ -77,17 +65,20 @@ def _w3c(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
-def fields(text: str) -> Fields | None:
-    """Of a JSON object."""
+def fields(text: str) -> dict[str, str]:
+    """Of a JSON object. Other text has none."""
     try:
-        flat = dict(_flat(orjson.loads(text)))
+        return dict(_flat(orjson.loads(text)))
     except (orjson.JSONDecodeError, RecursionError):
-        return None
-    is_message = "message" in flat or "msg" in flat
-    time, level, priority, said = (_take(flat, keys) for keys in (_TIME_KEYS, _LEVEL_KEYS, ["PRIORITY"], _MESSAGE_KEYS))
-    is_chat = is_message and not level and any(map(_SENDER.match, flat))
-    others = {key: value for key, value in flat.items() if not key.startswith("__")}
-    return Fields(time, level, priority, said, others, bool(said) and not is_chat)
+        return {}
+
+
+def take(fields: dict[str, str], keys: Sequence[str]) -> str:
+    """Remove the first of these fields that there is."""
+    for key in keys:
+        if key in fields:
+            return fields.pop(key)
+    return ""
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -97,14 +88,7 @@ def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]
             with suppress(orjson.JSONDecodeError):
                 value = orjson.loads(value)
         if isinstance(value, dict):
-            is_payload = key in _PAYLOAD_KEYS and not value.keys().isdisjoint(_MESSAGE_KEYS)
+            is_payload = key in _PAYLOAD_KEYS and not value.keys().isdisjoint(MESSAGE_KEYS)
             yield from _flat(value, prefix if is_payload else f"{prefix}{key}.")
         else:
             yield prefix + key, value if isinstance(value, str) else orjson.dumps(value).decode()
-
-
-def _take(flat: dict[str, str], keys: Sequence[str]) -> str:
-    for key in keys:
-        if key in flat:
-            return flat.pop(key)
-    return ""
