@@ -198,7 +198,10 @@ def test_a_csv_as_spreadsheets_save_it(delimiter, above):
 
 
 def test_a_stray_quotation_mark_swallows_no_row():
-    assert from_text('a,b\n"1,2\n3,4', "a.csv").text.endswith('| "1 | 2 |\n| 3 | 4 |')
+    source = from_text('a,b\n"1,2\n3,4', "a.csv")
+
+    assert source.text == 'a,b\n"1,2\n3,4'
+    assert "stray quotation mark" in source.notice
 
 
 def test_json_is_read_with_its_escapes_decoded():

@@ -12,7 +12,6 @@ from fga.text import regex
 
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _SAMPLE = 64_000
-_EXCEL_HINT = regex(r"sep=(.)\n")
 _COLUMN_NAME = regex(r"(?:[^\W\d][^\s=:{}]*(?: [^\s=:{}]+){0,3})?(?<![.!?])")
 
 Row = tuple[int, list[str]]
@@ -24,20 +23,16 @@ def read(file: File) -> Source | None:
     if not is_named and file.suffix not in ("", ".txt"):
         return None
     csv.field_size_limit(SIZE_LIMIT)
-    hint = _EXCEL_HINT.match(file.text)
-    text = file.text[hint.end() - 1 :] if hint else file.text
-    samples = {each: list(_rows(text[:_SAMPLE], each, strict=False)) for each in (hint[1] if hint else "\t;,|")}
+    samples = {each: list(_rows(file.text[:_SAMPLE], each, strict=False)) for each in "\t;,|"}
     delimiter = max(samples, key=lambda each: _regularity(samples[each]))
     if not _regularity(samples[delimiter])[0] or not (is_named or _is_evident(samples[delimiter], delimiter)):
         return None
     try:
-        rows = list(_rows(text, delimiter, strict=True))
+        rows = list(_rows(file.text, delimiter, strict=True))
     except csv.Error:  # a stray quotation mark would swallow the rows after it
-        rows = [(number, line.split(delimiter)) for number, line in enumerate(text.split("\n"), 1) if line]
-        if '"' in "".join(rows[0][1]) or _regularity(rows)[0] < len(rows) - 1:
-            if is_named:
-                file.notes.append(f"{file.name} has a stray quotation mark, so it was read as plain text.")
-            return None
+        if is_named:
+            file.notes.append(f"{file.name} has a stray quotation mark, so it was read as plain text.")
+        return None
     header = _header_row(rows)
     titles = [(number, " ".join(" ".join(cells).split())) for number, cells in rows[:header]]
     numbers = [number for number, _ in (*titles, *titles[-1:], rows[header], *rows[header:])]

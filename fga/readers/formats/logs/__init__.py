@@ -1,7 +1,7 @@
 """A log as its digest: an overview, then each kind of event once, with its count and a cited example."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from statistics import median
@@ -39,11 +39,9 @@ def read(file: File) -> Source | None:
     sorts = kinds(found)
     kept = sorted(sorts, key=_urgency)[:MOST]
     happened = [bullet for kind in kept for bullet in told(kind)]
-    sections = {
-        "Overview": list(overview(found, sorts, lines)),
-        "Events": sorted(happened, key=lambda bullet: (bullet.time or datetime.min, bullet.line)),
-    }
-    text, marks = _digest(sections)
+    happened.sort(key=lambda bullet: (bullet.time or datetime.min, bullet.line))
+    rows = [*_section("Overview", list(overview(found, sorts, lines))), *_section("Events", happened)][1:]
+    text, marks = "\n".join(row for row, _ in rows), tuple((line, "") for _, line in rows)
     if len(text) > 0.6 * len(file.text):
         return None
     left_out = f", and {plural(len(sorts) - MOST, 'lesser kind')} left out" if len(sorts) > MOST else ""
@@ -59,12 +57,10 @@ def _urgency(kind: Kind) -> tuple[int, bool, int]:
     return -gravity(kind), not ALARM.search(kind[0].message), -len(kind)
 
 
-def _digest(sections: dict[str, list[Bullet]]) -> tuple[str, tuple[tuple[int, str], ...]]:
-    rows: list[tuple[str, int]] = []
-    for heading, bullets in sections.items():
-        rows += [(line, bullets[0].line) for line in ("", f"## {heading}", "")]
-        rows += [(f"- {' '.join(bullet.text.split())}", bullet.line) for bullet in bullets]
-    return "\n".join(text for text, _ in rows[1:]), tuple((line, "") for _, line in rows[1:])
+def _section(heading: str, bullets: Sequence[Bullet]) -> Iterator[tuple[str, int]]:
+    """Its rows, each with the line of the log that it cites."""
+    yield from ((row, bullets[0].line) for row in ("", f"## {heading}", ""))
+    yield from ((f"- {' '.join(bullet.text.split())}", bullet.line) for bullet in bullets)
 
 
 def is_log(found: Sequence[Entry], *, is_table: bool) -> bool:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.errors import InputError
@@ -47,27 +46,16 @@ def read(file: File) -> Source | None:
     return labelled(file, ((finished(text), f"p. {number}") for number, text in _unhyphenated(list(_flow(bodies)))))
 
 
-class _Form(NamedTuple):
-    """What a line has in common with its like on other pages."""
-
-    height: int
-    offset: int | None
-    """How far a number in it is from the number of its page."""
-    words: str
-
-
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """A running line stands in the margin, at one height, on many pages. Left and right pages may differ."""
     forms = [{line: _forms(line, number) for line in _margins(page)} for number, page in enumerate(pages)]
     uses = Counter(form for page in forms for form in set().union(*page.values()))
     running = {form for form, count in uses.items() if count >= max(2, min(4, (len(pages) + 1) // 2))}
-    # A short chapter's header is rare, but has its page number where the others have theirs.
-    numbered = {form[:2] for form in running if form.offset is not None}
     gone = {
         line
         for page in forms
         for line, its_forms in page.items()
-        if any(form in running or form[:2] in numbered for form in its_forms) or _PAGE_NUMBER.fullmatch(line.text)
+        if its_forms & running or _PAGE_NUMBER.fullmatch(line.text)
     }
     return [[line for line in page if line not in gone] or page for page in pages]
 
@@ -84,13 +72,14 @@ def _margins(page: list[Line]) -> Iterator[Line]:
         yield from (line for line in outer if len(line.text) < 200)
 
 
-def _forms(line: Line, page: int) -> set[_Form]:
-    height, text = round(line.y / 4), line.text
+def _forms(line: Line, page: int) -> set[tuple[int, str]]:
+    """What a line has in common with its like on other pages: its height, and its words but for a page number."""
+    text = line.text
     # "Invoice 2" counts up as well, so a number needs to be alone, to be called a page, or to go with a title.
     is_counted = len(words := re.findall(r"[^\W\d]+", text)) != 1 or words[0].lower() in ("page", "of")
     numbers = re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", text) if is_counted else ()
-    counted = (_Form(height, int(each[0]) - page, text[: each.start()] + text[each.end() :]) for each in numbers)
-    return {_Form(height, None, text), *counted}
+    counted = (f"{text[: each.start()]}<page{int(each[0]) - page:+}>{text[each.end() :]}" for each in numbers)
+    return {(round(line.y / 4), wording) for wording in (text, *counted)}
 
 
 def _flow(pages: list[list[Line]]) -> Iterator[tuple[int, str]]:
