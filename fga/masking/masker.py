@@ -1,27 +1,20 @@
 """Replace values by placeholders, and put them back."""
 
+import hmac
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from threading import RLock
 from typing import Any, Self
 from urllib.parse import unquote
 
+from fga.folders import KEY_BYTES, users_key
 from fga.masking import placeholders
 from fga.masking.known import KnownSecrets
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import (
-    PERSONAL,
-    PRIVATE_KEY,
-    SECRET,
-    Found,
-    Offsets,
-    fingerprint,
-    joined,
-    masking_key,
-    outside_placeholders,
-    replaced,
-)
+from fga.masking.placeholders import PERSONAL, PRIVATE_KEY, SECRET, Found, Offsets, joined, outside_placeholders
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source
@@ -48,7 +41,7 @@ class Masker:
     ) -> None:
         """The key is the user's own, unless one is given. Maskers that share a `tally` add their placeholders to it."""
         self.level = level
-        self._key = key or masking_key()
+        self._key = key or _users_key()
         self._secrets = KnownSecrets()
         self._personal = PersonalValues(terms)
         self._originals: dict[tuple[str, str], tuple[str, str]] = {}
@@ -179,20 +172,30 @@ class Masker:
         return joined(outside_placeholders(text, self._personal.find(text))) if self.level == "personal" else []
 
     def _replace(self, text: str, finds: list[Found], group: str) -> tuple[str, Offsets]:
-        edits = []
+        pieces, verbatim, masked = [], [], []
+        done = length = 0
         for found in finds:
-            marks = [(*line, self._placeholder(group, found.kind, text[slice(*line)])) for line in _lines(text, found)]
-            for counted in (self._masked, self._tally):
-                counted.update(placeholder for _, _, placeholder in marks[:1])
-            edits += marks
-        return replaced(text, edits)
+            for row, (start, end) in enumerate(_lines(text, found)):
+                placeholder = self._placeholder(group, found.kind, text[start:end])
+                if not row:  # a key counts once, however many lines it has
+                    self._masked.add(placeholder)
+                    self._tally.add(placeholder)
+                pieces += [text[done:start], placeholder]
+                length += start - done + len(placeholder)
+                verbatim.append((start, end))
+                masked.append((length - len(placeholder), length))
+                done = end
+        return "".join([*pieces, text[done:]]), Offsets(tuple(verbatim), tuple(masked))
 
     def _placeholder(self, group: str, kind: str, spelling: str) -> str:
         value = self._secrets.value_of(spelling) if group == SECRET else spelling
-        mark = fingerprint(self._key, value)
+        mark = self._fingerprint(value)
         while self._originals.setdefault((group, mark), (value, spelling))[0] != value:
-            mark = fingerprint(self._key, mark + value)  # two values with one fingerprint
+            mark = self._fingerprint(mark + value)  # two values with one fingerprint
         return f"{group}-{kind}-{mark}"
+
+    def _fingerprint(self, value: str) -> str:
+        return hmac.digest(self._key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
 
 
 def _lines(text: str, found: Found) -> Iterator[tuple[int, int]]:
@@ -207,3 +210,10 @@ def _decoded(text: str, start: int, end: int) -> str:
     if text[end : end + 1] == '"':
         return re.sub(r'\\(["\\/])', r"\1", value)
     return unquote(value) if text[end : end + 1] in ("@", "&") else value
+
+
+def _users_key() -> bytes:
+    """It keeps this user's placeholders the same from run to run."""
+    with suppress(OSError):
+        return users_key("masking")
+    return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache

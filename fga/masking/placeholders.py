@@ -4,16 +4,11 @@ It has no sign that Markdown, YAML, JSON, an address or a citation gives a meani
 so that a turn with a placeholder for its speaker is still a turn.
 """
 
-import hmac
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
-
-from fga.folders import KEY_BYTES, users_key
 
 PASSWORD = "password"
 """The kind of every secret that has no format of its own. A kind depends on the value alone, never on its name."""
@@ -57,10 +52,6 @@ def joined(finds: Iterable[Found]) -> list[Found]:
     return result
 
 
-def fingerprint(key: bytes, value: str) -> str:
-    return hmac.digest(key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
-
-
 def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
     """Those that touch no placeholder, which is what makes masking twice the same as masking once."""
     if f"{SECRET}-" not in text and f"{PERSONAL}-" not in text:
@@ -72,13 +63,6 @@ def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
         return following == len(taken) or taken[following][0] >= found.end
 
     return list(filter(is_free, finds))
-
-
-def masking_key() -> bytes:
-    """It keeps this user's placeholders the same from run to run."""
-    with suppress(OSError):
-        return users_key("masking")
-    return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache
 
 
 @dataclass(frozen=True)
@@ -98,15 +82,3 @@ class Offsets:
 def _moved(offset: int, here: _Spans, there: _Spans) -> int:
     index = bisect_right(here, offset - 1, key=lambda span: span[0]) - 1
     return offset if index < 0 else there[index][1] + max(0, offset - here[index][1])
-
-
-def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> tuple[str, Offsets]:
-    """`text` with each stretch replaced. The stretches come in order and do not overlap."""
-    pieces, verbatim, masked = [], [], []
-    done = growth = 0
-    for start, end, new in edits:
-        pieces += [text[done:start], new]
-        verbatim.append((start, end))
-        masked.append((start + growth, start + growth + len(new)))
-        done, growth = end, growth + len(new) - (end - start)
-    return "".join([*pieces, text[done:]]), Offsets(tuple(verbatim), tuple(masked))

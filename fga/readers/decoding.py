@@ -1,6 +1,7 @@
-"""Bytes to text, without guessing in silence."""
+"""Bytes to clean text, without guessing in silence."""
 
 import re
+from collections import Counter
 from unicodedata import normalize
 
 from fga.errors import InputError
@@ -10,6 +11,22 @@ _CONTROLS = regex(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = regex("[\udc80-\udcff]")
 # Zero-width spaces, soft hyphens, and the tag letters that can spell out words which only a model sees.
 _INVISIBLE = regex("[\u200b\u2060\xad\U000e0000-\U000e007f]")
+_SHORTEST_BLOB = 1000
+"""Shorter runs may be keys or hashes. They stay, for the setting rules and for masking."""
+_LONGEST_SECRET = 16_000
+
+_CHARACTER = r"[A-Za-z0-9+/_-]"
+_NEXT_LINE = r"(?:\n[ \t>]*+|\\n)"
+_BLOB = regex(
+    rf"""(?P<key>PRIVATE\ KEY(?:\ BLOCK)?-----(?:[^-]|-(?!----)){{0,{_LONGEST_SECRET}}}+)
+      | (?<!{_CHARACTER})(?:
+          (?P<token>eyJ[\w-]{{8,{_LONGEST_SECRET}}}+(?:\.[\w-]{{0,{_LONGEST_SECRET}}}+){{2,4}})
+        | (?:(?<=;base64,)(?P<uri>)|(?={_CHARACTER}{{60}})){_CHARACTER}++
+          (?:{_NEXT_LINE}{_CHARACTER}{{60,}}+)*+
+          (?:{_NEXT_LINE}(?:[A-Za-z0-9+/]++(?==+(?![\w"']\w))|(?:[A-Za-z0-9+/]{{4}}){{4,}}+$))?=*+
+      )""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
@@ -31,7 +48,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 
 def tidy(text: str) -> str:
     """One form for every way of saving the same text. Line numbers stay as an editor shows them."""
-    text = _with_newlines(text) if "\r" in text else text
+    text = _with_newlines(text)
     for space in "\x0b\x0c\x85\xa0\u2028\u2029\u202f":
         text = text.replace(space, " ")
     text = printable(text if text.isascii() else _INVISIBLE.sub("", text))
@@ -86,3 +103,26 @@ def _binary(name: str) -> InputError:
 
 def _notice(name: str, encoding: str) -> str:
     return f"{name} is not plain UTF-8, so {encoding} was assumed. If that is wrong, use --encoding."
+
+
+def without_base64(text: str, left_out: Counter[str]) -> str:
+    """`text` with a few words for each blob, which nobody reads and a model would be paid to.
+
+    It has as many lines as before. Private keys and JWTs stay.
+    """
+
+    def replace(match: re.Match[str]) -> str:
+        if match["key"] or match["token"] or (match["uri"] is None and not _is_encoded(match[0])):
+            return match[0]
+        left_out["base64 block"] += 1
+        return "(base64 left out)" + "\n" * match[0].count("\n")
+
+    return _BLOB.sub(replace, text)
+
+
+def _is_encoded(run: str) -> bool:
+    """Long rules, digits, hashes and gene sequences lack the mix of letters; lists of paths lack the capitals."""
+    if len(run) < _SHORTEST_BLOB:
+        return False
+    sample = run[:4000]
+    return len(re.findall("[A-Z]", sample)) * 5 > len(sample) and all(re.search(each, run) for each in ("[g-z]", r"\d"))

@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fga.errors import InputError
-from fga.readers.blobs import without_base64
-from fga.readers.decoding import as_written, decode
+from fga.readers.decoding import as_written, decode, without_base64
 from fga.readers.file import SIZE_LIMIT, File, check_size
 from fga.sources.source import Source
 from fga.text import printable, shorten

@@ -30,16 +30,12 @@ _TAG = regex(
 def read(file: File, text: str) -> Source | None:
     if not _OPENING.match(text[:500].strip()):
         return None
-    lines = text.split("\n")
-    screens = list(_screens(lines))
+    screens = list(_screens(text.split("\n")))
     if not text.lstrip().startswith("WEBVTT") and _open_with_names(screens):
         screens = [[replace(cue, speaker=name.words.strip("*")) for cue in said] for name, *said in screens]
-    cues: list[Caption] = []
-    shown: list[Caption] = []
-    is_rolling = any(_overlap(before, after) < max(len(before), len(after)) for before, after in _repeats(screens))
-    for screen in filter(None, screens):
-        cues += screen[_overlap(shown, screen) if is_rolling else 0 :]
-        shown = screen
+    pairs = list(pairwise([[], *filter(None, screens)]))
+    is_rolling = any(0 < _overlap(before, after) < max(len(before), len(after)) for before, after in pairs)
+    cues = [cue for before, after in pairs for cue in after[_overlap(before, after) if is_rolling else 0 :]]
     return as_source(file, cues, is_cut=True)
 
 
@@ -69,10 +65,6 @@ def _open_with_names(screens: list[list[Caption]]) -> bool:
     names = {screen[0].words.strip("*") if len(screen) > 1 else "" for screen in screens if screen}
     are_names = all(name[-1:] not in ",!?" and not name.islower() and is_name(name) for name in names)
     return are_names and all(screens) and (len(names) < len(screens) or all(map(str.istitle, names)))
-
-
-def _repeats(screens: list[list[Caption]]) -> Iterator[tuple[list[Caption], list[Caption]]]:
-    return (pair for pair in pairwise(filter(None, screens)) if _overlap(*pair))
 
 
 def _overlap(before: list[Caption], after: list[Caption]) -> int:

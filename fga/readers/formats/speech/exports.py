@@ -11,7 +11,7 @@ from typing import Any
 
 from fga.readers.file import File
 from fga.readers.formats.speech.cues import Caption, as_source
-from fga.readers.formats.speech.moments import in_iso, moment_in
+from fga.readers.formats.speech.headers import in_iso, moment_in
 from fga.sources.source import Source
 from fga.text import regex
 

@@ -8,8 +8,7 @@ from itertools import groupby
 
 from fga.readers.file import File
 from fga.readers.formats.speech.cues import Caption, as_source, seconds, with_speakers
-from fga.readers.formats.speech.headers import Header, readings
-from fga.readers.formats.speech.moments import SPELLED, day_alone, in_iso, moment_in
+from fga.readers.formats.speech.headers import SPELLED, Header, day_alone, in_iso, moment_in, readings
 from fga.sources.layout import column_names
 from fga.sources.source import Source
 from fga.sources.speakers import is_full_name, is_name, personal_share
