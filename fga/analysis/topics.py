@@ -23,7 +23,6 @@ from fga.text import plural, shorten
 from fga.topics import GENERAL, Dimension, Label, lexical, model
 from fga.topics.dimension import assemble
 from fga.topics.model import Sample
-from fga.topics.segments import segments
 
 
 async def find_topics(job: Job) -> None:
@@ -32,7 +31,7 @@ async def find_topics(job: Job) -> None:
     job.pool.progress(Event("planned", "Topics", EXTRACTOR))
     job.pool.progress(Event("started", "Finding the topics", EXTRACTOR))
     classify = partial(router.classify, agents=agents)
-    labelled = await aside(lambda: list(lexical.labels(segments(cut(job.sources[0])), classify)))
+    labelled = await aside(lambda: list(lexical.labels(lexical.segments(cut(job.sources[0])), classify)))
     dimensions = assemble(labelled)
     state.extractor, state.genres = "lexical", genres.evident(dimensions)
     guess = genres.likely(dimensions)
