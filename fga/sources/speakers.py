@@ -110,10 +110,7 @@ def _spoken(labels: Sequence[re.Match[str]], text: str) -> list[re.Match[str]]:
     named = [label for label in labels if label["name"] and _name(label) in names]
     uses = Counter(map(_name, named))
     # The key of a setting never has a sentence after it.
-    talkers = set()
-    for label in named:
-        if _name(label) not in talkers and _SENTENCE.search(_opening(label, text)):
-            talkers.add(_name(label))
+    talkers = {_name(label) for label in named if _SENTENCE.search(_opening(label, text))}
     named = [
         label
         for label in named

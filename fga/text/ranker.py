@@ -35,9 +35,6 @@ class Index:
         self._damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / average) for length in lengths]
         self._counts: dict[str, dict[int, int]] = {}
 
-    def __len__(self) -> int:
-        return len(self._damping)
-
     def holders(self, term: str) -> Mapping[int, int]:
         """The texts that have a term, and how often."""
         if term not in self._counts:
@@ -46,7 +43,7 @@ class Index:
         return self._counts[term]
 
     def rarity(self, term: str) -> float:
-        return rarity(len(self.holders(term)), len(self))
+        return rarity(len(self.holders(term)), len(self._damping))
 
     def matches(self, query: Query) -> dict[int, float]:
         """The score of each text that shares a term with the query. Stop words count only if it has no others."""
@@ -61,7 +58,7 @@ class Index:
     def scores(self, query: Query) -> list[float]:
         """A score for every text."""
         matches = self.matches(query)
-        return [matches.get(position, 0.0) for position in range(len(self))]
+        return [matches.get(position, 0.0) for position in range(len(self._damping))]
 
     def best(self, query: Query, count: int | None = None) -> list[int]:
         """The positions of the texts that score at all, best first, and the earlier of equals first."""

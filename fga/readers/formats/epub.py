@@ -5,7 +5,7 @@ from urllib.parse import unquote, urljoin
 from fga.errors import InputError
 from fga.readers.file import File
 from fga.readers.formats import html
-from fga.readers.formats.package import Package
+from fga.readers.formats.archive import Package
 from fga.readers.formats.writing import iso_date
 from fga.sources.source import Source
 

@@ -9,29 +9,24 @@ from fga.readers.file import File, LeftOut
 from fga.readers.formats.markdown import visible
 from fga.readers.formats.writing import finished
 from fga.sources.source import Source
-from fga.text import fenced
+from fga.text import fenced, regex
+
+_OPENING = regex(r'\s*\{\s*"(?:cells|metadata|nbformat)"')
 
 
 def read(file: File) -> Source | None:
-    is_named = file.suffix == ".ipynb"
-    if not file.text or not (is_named or (re.match(r"\s*\{", file.text) and '"nbformat"' in file.text)):
+    if not file.text or not (file.suffix == ".ipynb" or (_OPENING.match(file.text) and '"cell_type"' in file.text)):
         return None
-    try:
-        notebook = json.loads(file.text)
-        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-    except (ValueError, LookupError):
-        if is_named:
-            raise
-        return None
+    notebook = json.loads(file.text)
     about = notebook.get("metadata", {})
     stated = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language")
     language = re.sub(r"[^\w+#]", "", stated or "python").lower()
-    text = finished("\n\n".join(block for cell in cells for block in _cell(cell, language, file.left_out)))
-    return Source(file.name, text)
+    blocks = (block for cell in notebook["cells"] for block in _cell(cell, language, file.left_out))
+    return Source(file.name, finished("\n\n".join(blocks)))
 
 
 def _cell(cell: dict[str, Any], language: str, left_out: LeftOut) -> Iterator[str]:
-    if source := "".join(cell.get("source") or cell.get("input") or "").strip("\n"):
+    if source := "".join(cell.get("source") or "").strip("\n"):
         yield fenced(source, language) if cell.get("cell_type") == "code" else visible(source, left_out)
     left_out.update("picture" for _ in cell.get("attachments") or ())
     for output in cell.get("outputs", ()):

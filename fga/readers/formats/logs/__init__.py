@@ -7,10 +7,9 @@ from itertools import pairwise
 from statistics import median
 
 from fga.readers.file import File
-from fga.readers.formats.logs.entries import LEVELS, Entry, entries
+from fga.readers.formats.logs.entries import LEVELS, Entry, entries, numbered
 from fga.readers.formats.logs.kinds import ALARM, MOST, Bullet, Kind, kinds, told
 from fga.readers.formats.logs.overview import gravity, overview, title
-from fga.readers.formats.logs.records import numbered
 from fga.readers.formats.logs.stamps import NO_DAY
 from fga.sources.layout import column_names
 from fga.sources.source import Source

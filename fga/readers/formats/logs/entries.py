@@ -1,15 +1,18 @@
-"""The lines of a log as entries: a time, a level, a message, and the stack trace below it."""
+"""The lines or records of a log as entries: a time, a level, a message, and the stack trace below it."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import orjson
 
-from fga.readers.formats.logs import records
+from fga.readers.formats.json import without_byte_lists
 from fga.readers.formats.logs.stamps import NO_YEAR, Clock
 from fga.text import printable, regex
 
@@ -39,6 +42,15 @@ _TRACE = regex(
     r"\s|Traceback |Caused by|During handling |The above exception|goroutine \d|panic: |[)}\]]|(?:at |\.\.\. |--- |#\d)"
     r"|[\w.$]{0,200}(?:Error|Exception|Throwable|Exit|Interrupt)\b|[\w./*()-]{1,200}\(.*\)$"
 )
+_TIME_KEYS = ["time", "timestamp", "ts", "@timestamp", "@t", "t.$date", "asctime", "datetime", "eventTime", "date"]
+_TIME_KEYS += ["__REALTIME_TIMESTAMP", "TimeCreated", "Timestamp", "TimeGenerated", "time_local", "time_iso8601"]
+_LEVEL_KEYS = ("level", "severity", "levelname", "level_name", "lvl", "log.level", "@l", "Level", "LogLevel")
+_MESSAGE_KEYS = ["msg", "message", "MESSAGE", "Message", "@message", "textPayload", "log", "event", "eventName"]
+_MESSAGE_KEYS += ["@m", "@mt"]
+_PAYLOAD_KEYS = {*_MESSAGE_KEYS, "jsonPayload", "fields"}
+_FIRST_RECORD = regex(r"\s*(?:(?:\{[^{\[]{0,300})?\[\s*(?=\{)|(?=\{\n))")
+_BETWEEN_RECORDS = regex(r"[\s,]*")
+_LONGEST_REST = 20_000
 
 
 @dataclass(slots=True)
@@ -146,14 +158,14 @@ def _request(message: str) -> str:
 def _from_json(number: int, line: str, clock: Clock) -> Entry | None:
     """Compose, kubectl and syslog put a name or a time before a record. After a level, JSON is part of a message."""
     prefix, brace, rest = line.partition("{")
-    if not brace or (prefix and _level(prefix)) or not (fields := records.fields(brace + rest)):
+    if not brace or (prefix and _level(prefix)) or not (fields := _fields(brace + rest)):
         return None
     is_message = "message" in fields or "msg" in fields
-    named, said = records.take(fields, records.LEVEL_KEYS), records.take(fields, records.MESSAGE_KEYS)
+    named, said = _take(fields, _LEVEL_KEYS), _take(fields, _MESSAGE_KEYS)
     if prefix and not (said or named):
         return None
     outer = (prefix and _from_text(number, prefix, clock)) or Entry(number, None, "", prefix.strip())
-    time = stamp[0] if (stamp := clock.find(records.take(fields, records.TIME_KEYS))) else outer.time
+    time = stamp[0] if (stamp := clock.find(_take(fields, _TIME_KEYS))) else outer.time
     first, *trace = said.strip().split("\n")
     for key in [key for key, value in fields.items() if "\n" in value and re.search("(?i)stack|trace|exc|err", key)]:
         trace += fields.pop(key).split("\n")
@@ -174,3 +186,72 @@ def _from_json(number: int, line: str, clock: Clock) -> Entry | None:
 
 def _quoted(value: str) -> str:
     return orjson.dumps(value).decode() if " " in value or "\n" in value else value
+
+
+def numbered(text: str) -> list[tuple[int, str]]:
+    """A log's lines with their numbers in the file. A record is one line, however it was laid out."""
+    if text.startswith("#") and "#Fields: " in text[:1000]:
+        return list(_w3c(text.split("\n")))
+    text = without_byte_lists(text)
+    return _array(text) or list(enumerate(text.split("\n"), 1))
+
+
+def _array(text: str) -> list[tuple[int, str]]:
+    """The records of a JSON array or of indented JSON, unless the file has much else to say."""
+    if not (opening := _FIRST_RECORD.match(text)):
+        return []
+    records, decoder = [], json.JSONDecoder()
+    start, number = opening.end(), opening[0].count("\n") + 1
+    with suppress(ValueError, RecursionError):
+        while text.startswith("{", start):
+            end = decoder.raw_decode(text, start)[1]
+            records.append((number, text[start:end].replace("\n", "")))
+            gap = _BETWEEN_RECORDS.match(text, end)
+            assert gap  # it may be empty
+            start, number = gap.end(), number + text.count("\n", start, gap.end())
+    if len(records) < 2 or len(text) - start > _LONGEST_REST:
+        return []
+    rest = enumerate(text[start:].split("\n"), number)
+    return records + [(number, line.strip()) for number, line in rest if re.search(r"\w", line)]
+
+
+def _w3c(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Requests as other web servers write them, with the client first."""
+    names: list[str] = []
+    for number, line in enumerate(lines, 1):
+        if line.startswith("#"):
+            names = line.split()[1:] if line.startswith("#Fields:") else names
+            continue
+        row = dict(zip(names, line.split(), strict=False))
+        with suppress(KeyError):
+            query = f"?{row.pop('cs-uri-query', '-')}".removesuffix("?-")
+            client = f"{row.pop('date', '')} {row.pop('time')} {row.pop('c-ip', '-')} {row.pop('cs-username', '-')}"
+            request = f'"{row.pop("cs-method")} {row.pop("cs-uri-stem")}{query}" {row.pop("sc-status")}'
+            line = " ".join([client, request, *(f"{name}={row[name]}" for name in row if row[name] != "-")]).lstrip()
+        yield number, line
+
+
+def _fields(text: str) -> dict[str, str]:
+    """Of a JSON object. Other text has none."""
+    try:
+        return dict(_flat(orjson.loads(text)))
+    except (orjson.JSONDecodeError, RecursionError):
+        return {}
+
+
+def _take(fields: dict[str, str], keys: Sequence[str]) -> str:
+    """Remove the first of these fields that there is."""
+    return next((fields.pop(key) for key in keys if key in fields), "")
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Docker, journald and the clouds wrap a program's own record in theirs. Its fields count as the wrapper's."""
+    for key, value in record.items():
+        if key in _PAYLOAD_KEYS and isinstance(value, str) and value.startswith("{"):
+            with suppress(orjson.JSONDecodeError):
+                value = orjson.loads(value)
+        if isinstance(value, dict):
+            is_payload = key in _PAYLOAD_KEYS and not value.keys().isdisjoint(_MESSAGE_KEYS)
+            yield from _flat(value, prefix if is_payload else f"{prefix}{key}.")
+        else:
+            yield prefix + key, value if isinstance(value, str) else orjson.dumps(value).decode()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fga.readers.file import File, LeftOut
-from fga.readers.formats.package import Package
+from fga.readers.formats.archive import Package
 from fga.readers.formats.writing import finished, labelled, raised, struck, table
 from fga.sources.source import Source
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from fga.readers.decoding import tidy
 from fga.readers.file import File, LeftOut, Tally
-from fga.readers.formats.package import Package
+from fga.readers.formats.archive import Package
 from fga.readers.formats.writing import labelled, pipe_rows
 from fga.sources.source import Source
 from fga.text import regex

@@ -8,9 +8,9 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from fga.readers.file import File, Tally
+from fga.readers.formats.archive import Package
 from fga.readers.formats.office import prose
-from fga.readers.formats.office.docx.styles import ListNumbers, Styles, is_on, value
-from fga.readers.formats.package import Package
+from fga.readers.formats.office.docx.styles import Styles, is_on, value
 from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
 from fga.sources.source import Source
 from fga.text import regex
@@ -36,8 +36,7 @@ def read(file: File) -> Source | None:
 class _Document:
     def __init__(self, package: Package, file: File) -> None:
         self._package, self._file = package, file
-        self._styles = Styles(package.optional_xml("word/styles.xml"))
-        self._numbering = ListNumbers(package.optional_xml("word/numbering.xml"))
+        self._styles = Styles(package.optional_xml("word/styles.xml"), package.optional_xml("word/numbering.xml"))
         self._notes = {
             (f"{kind}Reference", note.get("id")): note
             for kind in ("footnote", "endnote", "comment")
@@ -103,14 +102,9 @@ class _Document:
     def _paragraph(self, paragraph: Element) -> str:
         pieces = groupby(self._pieces(paragraph, paragraph), key=lambda piece: piece[1])
         text = "".join(_looking("".join(text for text, _ in same), look) for look, same in pieces).strip()
-        if not text:
-            return ""
-        style = self._styles.of_paragraph(paragraph)
-        label = self._numbering.next(style.list_id, style.list_level)
-        self._size.add(len(label) + len(text))
-        if style.heading:
-            return f"{'#' * style.heading} {' '.join(f'{label} {text}'.split())}"
-        return f"{'  ' * style.list_level}{label} {text}" if label else text
+        text = text and self._styles.marked(paragraph, text)
+        self._size.add(len(text))
+        return text
 
     def _pieces(self, parent: Element, paragraph: Element, look: str = "") -> Iterator[tuple[str, str]]:
         """Text, and how it looks. Word splits even a word into runs, so marks are added once they are joined."""

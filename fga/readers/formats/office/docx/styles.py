@@ -1,7 +1,6 @@
 """What a Word document's styles make of its text: headings, list numbers, and what is hidden."""
 
 import re
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
@@ -16,25 +15,25 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get("val") not in ("0", "false", "off")
 
 
-class ParagraphStyle(NamedTuple):
-    heading: int
-    list_id: str
-    list_level: int
-
-
 class Styles:
-    def __init__(self, styles: Element) -> None:
+    def __init__(self, styles: Element, numbering: Element) -> None:
+        self._numbers = _ListNumbers(numbering)
         self._styles = {style.get("styleId", ""): style for style in styles.iter("style")}
         self._inherited: dict[tuple[str | None, str], dict[str, Element]] = {}
 
-    def of_paragraph(self, paragraph: Element) -> ParagraphStyle:
+    def marked(self, paragraph: Element, text: str) -> str:
+        """A paragraph's text, with the marks of its heading and its list."""
         name = value(paragraph, "pPr/pStyle")
         found = self._of_style(name, "pPr") | _properties(paragraph, "pPr")
         stated = {tag: each.get("val", "") for tag, each in found.items()}
         title = value(self._styles[name], "name") if name in self._styles else name
         named = re.fullmatch(r"(?i)heading ?([1-9])|title", title or "")
         level = int(named[1] or 1) if named else (int(stated.get("outlineLvl") or 9) + 1) % 10
-        return ParagraphStyle(min(level, 6), stated.get("numId", ""), min(int(stated.get("ilvl") or 0), 8))
+        depth = min(int(stated.get("ilvl") or 0), 8)
+        label = self._numbers.next(stated.get("numId", ""), depth)
+        if level:
+            return f"{'#' * min(level, 6)} {' '.join(f'{label} {text}'.split())}"
+        return f"{'  ' * depth}{label} {text}" if label else text
 
     def look(self, run: Element, paragraph: Element) -> str:
         """`hidden`, `struck`, `raised` or nothing."""
@@ -60,7 +59,7 @@ def _properties(element: Element, kind: str) -> dict[str, Element]:
     return {} if properties is None else {each.tag: each for each in (*properties, *properties.findall("numPr/*"))}
 
 
-class ListNumbers:
+class _ListNumbers:
     """Counts list items as Word does, since the text refers to them by number."""
 
     def __init__(self, numbering: Element) -> None:
