@@ -52,8 +52,6 @@ class KnownSecrets:
 
 def _spellings(value: str) -> set[str]:
     """The value as it is, in Markdown, in an address, and in JSON."""
-    if value.isascii() and value.isalnum():
-        return {value}
     raw = value.encode(errors="replace")
     in_json = json.dumps(value)[1:-1]
     in_address = {quote(raw), quote(raw, safe=""), quote(raw, safe="!*'()"), quote_plus(raw)}

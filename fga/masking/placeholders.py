@@ -54,8 +54,6 @@ def joined(finds: Iterable[Found]) -> list[Found]:
 
 def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
     """Those that touch no placeholder, which is what makes masking twice the same as masking once."""
-    if f"{SECRET}-" not in text and f"{PERSONAL}-" not in text:
-        return list(finds)
     taken = [match.span() for match in re.finditer(PLACEHOLDER, text)]
 
     def is_free(found: Found) -> bool:
