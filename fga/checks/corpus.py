@@ -14,7 +14,6 @@ from fga.checks.wording import language_of, tokens, unspelled
 from fga.replies.places import runs, whole
 from fga.sources import Source, Span
 from fga.sources.layout import blocks
-from fga.sources.structure import structure_of
 from fga.text import regex
 from fga.text.dates import DATE
 from fga.text.ranker import Index
@@ -91,7 +90,7 @@ class Sentence(Span):
 def sentences_of(source: Source) -> list[Sentence]:
     """In order, and without the names that open speakers' turns."""
     text = source.text
-    turns = structure_of(source).turns
+    turns = source.turns
     labels = {turn.start: text.find(turn.speaker, turn.start) + len(turn.speaker) for turn in turns}
     found: list[Sentence] = []
     for start, end in _stretches(source, labels):
@@ -111,7 +110,7 @@ def sentences_of(source: Source) -> list[Sentence]:
 def _stretches(source: Source, labels: dict[int, int]) -> Iterator[tuple[int, int]]:
     text = source.text
     if source.kind == "text":
-        parts = blocks(text, structure_of(source).paragraphs)
+        parts = blocks(text, source.paragraphs)
         regions = [(each.start, each.end, _LINE_BREAK if each.is_code else PROSE_GAP) for each in parts]
     else:
         regions = [(0, len(text), _LINE_BREAK if source.is_digest else _TURN_BREAK)]
@@ -170,7 +169,7 @@ class Corpus:
     @cached_property
     def speakers(self) -> dict[str, list[str]]:
         """With the terms of their names."""
-        return {name: key_terms(name) for source in self._sources for name in structure_of(source).speakers}
+        return {name: key_terms(name) for source in self._sources for name in source.speakers}
 
     @cached_property
     def language(self) -> str | None:

@@ -1,50 +1,26 @@
 """Replace values by placeholders, and put them back."""
 
+import hmac
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from threading import RLock
 from typing import Any, Self
 from urllib.parse import unquote
 
+from fga.folders import KEY_BYTES, users_key
 from fga.masking import placeholders
 from fga.masking.known import KnownSecrets
-from fga.masking.offsets import Offsets, replaced
 from fga.masking.personal import PersonalValues
-from fga.masking.placeholders import (
-    PERSONAL,
-    PRIVATE_KEY,
-    SECRET,
-    Found,
-    fingerprint,
-    joined,
-    masking_key,
-    outside_placeholders,
-)
+from fga.masking.placeholders import PERSONAL, PRIVATE_KEY, SECRET, Found, Offsets, joined, outside_placeholders
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
 from fga.sources import Source
-from fga.sources.structure import structure_of
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MarkedSource(Source):
-    """A verbatim source with secrets that only another document gave away."""
-
-    given_away: tuple[Found, ...]
-    """One place of each in `text`."""
-
-    @classmethod
-    def of(cls, source: Source, more: Iterable[Found]) -> Source:
-        places = tuple(sorted({*given_away(source), *more}))
-        return cls(**_fields(source), given_away=places) if places else source
-
-
-def given_away(source: Source) -> tuple[Found, ...]:
-    return source.given_away if isinstance(source, MarkedSource) else ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,7 +41,7 @@ class Masker:
     ) -> None:
         """The key is the user's own, unless one is given. Maskers that share a `tally` add their placeholders to it."""
         self.level = level
-        self._key = key or masking_key()
+        self._key = key or _users_key()
         self._secrets = KnownSecrets()
         self._personal = PersonalValues(terms)
         self._originals: dict[tuple[str, str], tuple[str, str]] = {}
@@ -99,7 +75,7 @@ class Masker:
         """Remember a source's secrets. Gives those that its own text gives away."""
         with self._lock:
             finds = self._learn(source.text)
-            for start, end, kind in given_away(source):
+            for start, end, kind in source.given_away:
                 self._secrets.add(source.text[start:end], kind)
             return finds
 
@@ -115,7 +91,7 @@ class Masker:
             return source
         alone = Masker(self.level, self._key)
         alone.learn(source)
-        return MarkedSource.of(source, (found for spelling, found in first.items() if spelling not in alone._secrets))
+        return source.marked(found for spelling, found in first.items() if spelling not in alone._secrets)
 
     def places(self, copy: Source) -> list[tuple[str, str]]:
         """The kind and place of each value that is masked in what `source` returned. They all join `count`."""
@@ -167,11 +143,12 @@ class Masker:
     def _copy(self, source: Source, finds: list[Found]) -> Source:
         finds = self._with_known(source.text, finds)
         text, offsets = self._replace(source.text, finds, SECRET)
-        kept: dict[str, Any] = {**_fields(source), **self._labels(source), "text": text}
-        if finds or kept != _fields(source):
+        own = {each.name: getattr(source, each.name) for each in fields(Source) if each.name != "given_away"}
+        kept: dict[str, Any] = own | self._labels(source) | {"text": text}
+        if finds or kept != own:
             moved = [Found(offsets.to_masked(start), offsets.to_masked(end), kind) for start, end, kind in finds]
             source = MaskedSource(**kept, verbatim=source, offsets=offsets, secrets=tuple(moved))
-        for speaker in structure_of(source).speakers if self.level == "personal" else ():
+        for speaker in source.speakers if self.level == "personal" else ():
             self._personal.add_speaker(speaker)
         return source
 
@@ -195,24 +172,30 @@ class Masker:
         return joined(outside_placeholders(text, self._personal.find(text))) if self.level == "personal" else []
 
     def _replace(self, text: str, finds: list[Found], group: str) -> tuple[str, Offsets]:
-        edits = []
+        pieces, verbatim, masked = [], [], []
+        done = length = 0
         for found in finds:
-            marks = [(*line, self._placeholder(group, found.kind, text[slice(*line)])) for line in _lines(text, found)]
-            for counted in (self._masked, self._tally):
-                counted.update(placeholder for _, _, placeholder in marks[:1])
-            edits += marks
-        return replaced(text, edits)
+            for row, (start, end) in enumerate(_lines(text, found)):
+                placeholder = self._placeholder(group, found.kind, text[start:end])
+                if not row:  # a key counts once, however many lines it has
+                    self._masked.add(placeholder)
+                    self._tally.add(placeholder)
+                pieces += [text[done:start], placeholder]
+                length += start - done + len(placeholder)
+                verbatim.append((start, end))
+                masked.append((length - len(placeholder), length))
+                done = end
+        return "".join([*pieces, text[done:]]), Offsets(tuple(verbatim), tuple(masked))
 
     def _placeholder(self, group: str, kind: str, spelling: str) -> str:
         value = self._secrets.value_of(spelling) if group == SECRET else spelling
-        mark = fingerprint(self._key, value)
+        mark = self._fingerprint(value)
         while self._originals.setdefault((group, mark), (value, spelling))[0] != value:
-            mark = fingerprint(self._key, mark + value)  # two values with one fingerprint
+            mark = self._fingerprint(mark + value)  # two values with one fingerprint
         return f"{group}-{kind}-{mark}"
 
-
-def _fields(source: Source) -> dict[str, Any]:
-    return {each.name: getattr(source, each.name) for each in fields(Source)}
+    def _fingerprint(self, value: str) -> str:
+        return hmac.digest(self._key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
 
 
 def _lines(text: str, found: Found) -> Iterator[tuple[int, int]]:
@@ -227,3 +210,10 @@ def _decoded(text: str, start: int, end: int) -> str:
     if text[end : end + 1] == '"':
         return re.sub(r'\\(["\\/])', r"\1", value)
     return unquote(value) if text[end : end + 1] in ("@", "&") else value
+
+
+def _users_key() -> bytes:
+    """It keeps this user's placeholders the same from run to run."""
+    with suppress(OSError):
+        return users_key("masking")
+    return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache

@@ -4,15 +4,11 @@ It has no sign that Markdown, YAML, JSON, an address or a citation gives a meani
 so that a turn with a placeholder for its speaker is still a turn.
 """
 
-import hmac
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from fga.folders import KEY_BYTES, users_key
 
 PASSWORD = "password"
 """The kind of every secret that has no format of its own. A kind depends on the value alone, never on its name."""
@@ -36,6 +32,7 @@ REWRITTEN = (
 """A placeholder as a model may write it back: in another case or with other dashes, or else translated."""
 UNFINISHED = rf"(?:{_CAPITALS}{_DASH}.{{0,80}}|\S{{1,80}})\Z"
 """The end of a text, where more of it could make one of those."""
+_Spans = tuple[tuple[int, int], ...]
 
 
 class Found(NamedTuple):
@@ -55,14 +52,8 @@ def joined(finds: Iterable[Found]) -> list[Found]:
     return result
 
 
-def fingerprint(key: bytes, value: str) -> str:
-    return hmac.digest(key, value.encode(errors="surrogatepass"), "sha256")[:4].hex()
-
-
 def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
     """Those that touch no placeholder, which is what makes masking twice the same as masking once."""
-    if f"{SECRET}-" not in text and f"{PERSONAL}-" not in text:
-        return list(finds)
     taken = [match.span() for match in re.finditer(PLACEHOLDER, text)]
 
     def is_free(found: Found) -> bool:
@@ -72,8 +63,20 @@ def outside_placeholders(text: str, finds: Iterable[Found]) -> list[Found]:
     return list(filter(is_free, finds))
 
 
-def masking_key() -> bytes:
-    """It keeps this user's placeholders the same from run to run."""
-    with suppress(OSError):
-        return users_key("masking")
-    return os.urandom(KEY_BYTES)  # a key that cannot be kept still masks; it only costs the cache
+@dataclass(frozen=True)
+class Offsets:
+    """Where each replaced value stands in either text. An offset inside one moves to its end."""
+
+    verbatim: _Spans = ()
+    masked: _Spans = ()
+
+    def to_masked(self, offset: int) -> int:
+        return _moved(offset, self.verbatim, self.masked)
+
+    def to_verbatim(self, offset: int) -> int:
+        return _moved(offset, self.masked, self.verbatim)
+
+
+def _moved(offset: int, here: _Spans, there: _Spans) -> int:
+    index = bisect_right(here, offset - 1, key=lambda span: span[0]) - 1
+    return offset if index < 0 else there[index][1] + max(0, offset - here[index][1])

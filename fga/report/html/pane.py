@@ -10,7 +10,6 @@ from markupsafe import Markup
 from fga.replies.places import is_one_place, runs, whole
 from fga.sources import Source, Span, cut
 from fga.sources.source import LONG_LINE
-from fga.sources.structure import structure_of
 
 _SHOWN = 3
 """The most links after a finding."""
@@ -42,7 +41,7 @@ class Pane:
 
     def rows(self, source: Source) -> Iterator[tuple[int, str, str, str]]:
         """For each line, or passage of a very long one: its number, its margin, its speaker and the rest."""
-        speakers = {turn.start: turn.speaker for turn in structure_of(source).turns}
+        speakers = {turn.start: turn.speaker for turn in source.turns}
         bounds = pairwise([*self._starts[source.name], len(source.text)])
         previous = ""
         for number, (start, end) in enumerate(bounds, self._first_row[source.name]):

@@ -1,20 +1,18 @@
 """A log as its digest: an overview, then each kind of event once, with its count and a cited example."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from statistics import median
 
 from fga.readers.file import File
-from fga.readers.formats.logs import events, overview
-from fga.readers.formats.logs.entries import LEVELS, Entry, entries
-from fga.readers.formats.logs.events import Bullet
-from fga.readers.formats.logs.kinds import ALARM, MOST, Kind, kinds
-from fga.readers.formats.logs.records import numbered
+from fga.readers.formats.logs.entries import LEVELS, Entry, entries, numbered
+from fga.readers.formats.logs.kinds import ALARM, MOST, Bullet, Kind, kinds, told
+from fga.readers.formats.logs.overview import gravity, overview, title
 from fga.readers.formats.logs.stamps import NO_DAY
+from fga.sources.layout import column_names
 from fga.sources.source import Source
-from fga.sources.structure import column_names
 from fga.text import plural, regex
 
 _FEWEST_LINES = 30
@@ -39,33 +37,29 @@ def read(file: File) -> Source | None:
         return None
     sorts = kinds(found)
     kept = sorted(sorts, key=_urgency)[:MOST]
-    happened = [bullet for kind in kept for bullet in events.bullets(kind)]
-    sections = {
-        "Overview": list(overview.bullets(found, sorts, lines)),
-        "Events": sorted(happened, key=lambda bullet: (bullet.time or datetime.min, bullet.line)),
-    }
-    text, marks = _digest(sections)
+    happened = [bullet for kind in kept for bullet in told(kind)]
+    happened.sort(key=lambda bullet: (bullet.time or datetime.min, bullet.line))
+    rows = [*_section("Overview", list(overview(found, sorts, lines))), *_section("Events", happened)][1:]
+    text, marks = "\n".join(row for row, _ in rows), tuple((line, "") for _, line in rows)
     if len(text) > 0.6 * len(file.text):
         return None
     left_out = f", and {plural(len(sorts) - MOST, 'lesser kind')} left out" if len(sorts) > MOST else ""
     folded = f"{len(found):,} entries were folded into {plural(len(sorts), 'kind')} of event"
     notice = f"{file.name}: a digest of its {plural(lines, 'line')} was read, in which {folded}{left_out}."
-    notice += " --every-line reads every line."
+    file.notes.append(f"{notice} --every-line reads every line.")
     start = next((entry.time for entry in found if entry.time), datetime.min)
     date = start.date().isoformat() if start.year > 1900 else ""
-    return Source(file.name, text, marks, f"{file.notice} {notice}".strip(), "log", overview.title(found), date)
+    return Source(file.name, text, marks, kind="log", title=title(found), date=date)
 
 
 def _urgency(kind: Kind) -> tuple[int, bool, int]:
-    return -overview.gravity(kind), not ALARM.search(kind[0].message), -len(kind)
+    return -gravity(kind), not ALARM.search(kind[0].message), -len(kind)
 
 
-def _digest(sections: dict[str, list[Bullet]]) -> tuple[str, tuple[tuple[int, str], ...]]:
-    rows: list[tuple[str, int]] = []
-    for heading, bullets in sections.items():
-        rows += [(line, bullets[0].line) for line in ("", f"## {heading}", "")]
-        rows += [(f"- {' '.join(bullet.text.split())}", bullet.line) for bullet in bullets]
-    return "\n".join(text for text, _ in rows[1:]), tuple((line, "") for _, line in rows[1:])
+def _section(heading: str, bullets: Sequence[Bullet]) -> Iterator[tuple[str, int]]:
+    """Its rows, each with the line of the log that it cites."""
+    yield from ((row, bullets[0].line) for row in ("", f"## {heading}", ""))
+    yield from ((f"- {' '.join(bullet.text.split())}", bullet.line) for bullet in bullets)
 
 
 def is_log(found: Sequence[Entry], *, is_table: bool) -> bool:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from fga.readers.file import File, LeftOut, Tally, reading
-from fga.readers.formats import prose
-from fga.readers.formats.docx.equations import equation
-from fga.readers.formats.docx.styles import ListNumbers, Styles, is_on, value
-from fga.readers.formats.package import Package
+from fga.readers.file import File, Tally
+from fga.readers.formats.archive import Package
+from fga.readers.formats.office import prose
+from fga.readers.formats.office.docx.styles import Styles, is_on, value
 from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
 from fga.sources.source import Source
 from fga.text import regex
@@ -23,24 +22,21 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _UNREAD = {"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram", "altChunk": "embedded file"}
 _WINGDINGS = {"A8": "☐", "6F": "☐", "71": "☐", "FE": "☑", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "E0": "→"}
 _SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "×", "2D": "-", "44": "Δ", "57": "Ω"}
+_BETWEEN = {"func": " ", "mr": ", ", "m": "; ", "eqArr": "; "}
 
 
 def read(file: File) -> Source | None:
     if not (main := min(filter(_MAIN.fullmatch, file.parts), default=None)):
         return None
-    with reading(file.name, "DOCX"):
-        document = _Document(package := Package(file), file)
-        text = "\n\n".join(document.whole(main))
-        title = package.optional_xml("docProps/core.xml").findtext("title", "")
-    return prose.as_source(file.name, text, document.left_out, title)
+    package = Package(file)
+    text = "\n\n".join(_Document(package, file).whole(main))
+    return prose(file, text, package.optional_xml("docProps/core.xml").findtext("title", ""))
 
 
 class _Document:
     def __init__(self, package: Package, file: File) -> None:
-        self.left_out = LeftOut()
         self._package, self._file = package, file
-        self._styles = Styles(package.optional_xml("word/styles.xml"))
-        self._numbering = ListNumbers(package.optional_xml("word/numbering.xml"))
+        self._styles = Styles(package.optional_xml("word/styles.xml"), package.optional_xml("word/numbering.xml"))
         self._notes = {
             (f"{kind}Reference", note.get("id")): note
             for kind in ("footnote", "endnote", "comment")
@@ -71,7 +67,7 @@ class _Document:
         for child in self._shown(parent):
             if child.tag in ("p", "tbl"):
                 outer, self._asides = self._asides, []
-                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._file.name)
+                text = self._paragraph(child) if child.tag == "p" else table(self._rows(child), self._file)
                 asides, self._asides = self._asides, outer
                 yield from filter(str.strip, [text, *asides])
             else:
@@ -81,9 +77,9 @@ class _Document:
         """The children that Word shows."""
         for child in parent:
             if child.tag in _UNREAD:
-                self.left_out[_UNREAD[child.tag]] += 1
+                self._file.left_out[_UNREAD[child.tag]] += 1
             elif child.tag in ("del", "moveFrom") or (child.tag == "tr" and child.find("trPr/del") is not None):
-                self.left_out.add("deleted text")
+                self._file.left_out.add("deleted text")
             elif child.tag == "AlternateContent":  # the same thing, for several versions of Word
                 yield from child[:1]
             elif not child.tag.endswith("Pr"):
@@ -94,29 +90,21 @@ class _Document:
         for child in self._shown(parent):
             yield from [child] if child.tag == tag else self._within(child, tag)
 
-    def _rows(self, element: Element) -> Iterator[list[str]]:
-        above: list[str] = []
-        for row in self._within(element, "tr"):
-            cells = [""] * min(int(value(row, "trPr/gridBefore") or 0), WIDEST_CELL)
+    def _rows(self, element: Element) -> Iterator[list[str | None]]:
+        for index, row in enumerate(self._within(element, "tr")):
+            cells: list[str | None] = [""] * min(int(value(row, "trPr/gridBefore") or 0), WIDEST_CELL)
             for cell in self._within(row, "tc"):
-                is_merged = cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
-                cells += [
-                    above[len(cells)] if is_merged and len(cells) < len(above) else "\n\n".join(self._blocks(cell))
-                ]
+                is_merged = index and cell.find("tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
+                cells.append(None if is_merged else "\n\n".join(self._blocks(cell)))
                 cells += [""] * (min(int(value(cell, "tcPr/gridSpan") or 1), WIDEST_CELL) - 1)
-            yield (above := cells)
+            yield cells
 
     def _paragraph(self, paragraph: Element) -> str:
         pieces = groupby(self._pieces(paragraph, paragraph), key=lambda piece: piece[1])
         text = "".join(_looking("".join(text for text, _ in same), look) for look, same in pieces).strip()
-        if not text:
-            return ""
-        style = self._styles.of_paragraph(paragraph)
-        label = self._numbering.next(style.list_id, style.list_level)
-        self._size.add(len(label) + len(text))
-        if style.heading:
-            return f"{'#' * style.heading} {' '.join(f'{label} {text}'.split())}"
-        return f"{'  ' * style.list_level}{label} {text}" if label else text
+        text = text and self._styles.marked(paragraph, text)
+        self._size.add(len(text))
+        return text
 
     def _pieces(self, parent: Element, paragraph: Element, look: str = "") -> Iterator[tuple[str, str]]:
         """Text, and how it looks. Word splits even a word into runs, so marks are added once they are joined."""
@@ -125,7 +113,7 @@ class _Document:
                 if (run_look := self._styles.look(child, paragraph)) != "hidden":
                     yield from self._pieces(child, paragraph, run_look)
                 elif child.find("t") is not None:
-                    self.left_out.add("hidden text")
+                    self._file.left_out.add("hidden text")
             elif (text := self._inline(child)) is not None:
                 yield text, look if child.tag == "t" else ""
             else:
@@ -137,7 +125,7 @@ class _Document:
             case "t":
                 return element.text or ""
             case "oMath":
-                return equation(element)
+                return _equation(element)
             case "sdt" if element.find("sdtPr/checkbox") is not None:
                 return box(is_on(element.find("sdtPr/checkbox/checked")))
             case "checkBox":
@@ -148,7 +136,7 @@ class _Document:
             case "sym":
                 signs = {"Wingdings": _WINGDINGS, "Symbol": _SYMBOL}.get(element.get("font", ""), {})
                 if not (sign := signs.get(element.get("char", "")[-2:].upper(), "")):
-                    self.left_out["symbol"] += 1
+                    self._file.left_out["symbol"] += 1
                 return sign
             case "txbxContent":
                 blocks = list(self._blocks(element))
@@ -166,3 +154,32 @@ class _Document:
 
 def _looking(text: str, look: str) -> str:
     return struck(text) if look == "struck" else raised(text) if look == "raised" else text
+
+
+def _equation(element: Element) -> str:
+    """On one line, as a person would type it."""
+    if element.tag == "t":
+        return element.text or ""
+    if element.tag == "del" or element.tag.endswith("Pr"):
+        return ""
+    parts = [_equation(child) for child in element if not child.tag.endswith("Pr")]
+    text = "".join(parts)
+    match element.tag:
+        case "f":
+            return ("¦" if value(element, "fPr/type") == "noBar" else "/").join(map(_grouped, parts))
+        case "sup" if text:
+            return f"^{_grouped(text)}"
+        case "sub" | "lim" if text:
+            return f"_{_grouped(text)}"
+        case "rad" if parts:
+            return f"{_grouped(parts[-1])}^(1/{parts[0]})" if parts[1:] and parts[0] else f"√{_grouped(text)}"
+        case "nary" if parts:
+            return f"{value(element, 'naryPr/chr') or '∫'}{''.join(parts[:-1])} {parts[-1]}"
+        case "d":
+            opening, closing = value(element, "dPr/begChr"), value(element, "dPr/endChr")
+            return f"{'(' if opening is None else opening}{', '.join(parts)}{')' if closing is None else closing}"
+    return _BETWEEN.get(element.tag, "").join(parts)
+
+
+def _grouped(text: str) -> str:
+    return text if len(text) == 1 or text.isdigit() else f"({text})"
