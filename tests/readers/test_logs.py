@@ -285,9 +285,9 @@ def test_the_logs_of_journald_iis_and_laravel(name, overview):
 @pytest.mark.parametrize(
     ("month", "day"),
     [
-        *((month, "Mar 4") for month in ("Mär", "mars", " 3月", " 3월", "Thg 3")),
+        *((month, "Mar 4") for month in ("Mär", "mars", "mrt", "мар", "maalis", " 3月", " 3월", "Thg 3", "de març")),
         ("juil.", "Jul 4"),
-        ("marras", "day 4,"),
+        ("marras", "Nov 4"),
         ("मार्च", "day 4,"),
     ],
 )

@@ -23,12 +23,13 @@ def read(file: File) -> Source | None:
     if not is_named and file.suffix not in ("", ".txt"):
         return None
     csv.field_size_limit(SIZE_LIMIT)
-    samples = {each: list(_rows(file.text[:_SAMPLE], each, strict=False)) for each in "\t;,|"}
+    text = file.text.removeprefix("sep=;").removeprefix("sep=,")  # a line for Excel alone
+    samples = {each: list(_rows(text[:_SAMPLE], each, strict=False)) for each in "\t;,|"}
     delimiter = max(samples, key=lambda each: _regularity(samples[each]))
     if not _regularity(samples[delimiter])[0] or not (is_named or _is_evident(samples[delimiter], delimiter)):
         return None
     try:
-        rows = list(_rows(file.text, delimiter, strict=True))
+        rows = list(_rows(text, delimiter, strict=True))
     except csv.Error:  # a stray quotation mark would swallow the rows after it
         if is_named:
             file.notes.append(f"{file.name} has a stray quotation mark, so it was read as plain text.")

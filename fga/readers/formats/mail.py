@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -108,6 +109,8 @@ def _body(part: EmailMessage, file: File) -> Iterator[str]:
         file.left_out.add(f"the attachment {part.get_filename() or f'of type {kind}'}")
     elif kind == "text/html":
         yield html.as_markdown(_text(part, file), file)
+    elif str(part.get_param("format")).lower() == "flowed":  # a space at a line's end says that it goes on
+        yield re.sub(r"(?<!^--) \r?\n(?=[^>\r\n])", "" if part.get_param("delsp") == "yes" else " ", _text(part, file))
     else:
         yield _text(part, file)
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from fga.text.dates import MONTHS
-
 NO_YEAR = 4
 """The year of a stamp that names none. It is a leap year, so 29 February is a date."""
 NO_DAY = datetime(1, 1, 1)
@@ -20,6 +18,21 @@ _CLOCK = (
 )
 _NAMED = r"(?P<month>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _LOCAL = r"(?P<month>[^\s\d]{2,12}(?: [^\s\d]{2,12}| \d\d?)?|\d\d?[月월])"
+_ABBREVIATIONS = (
+    "jan jän ene gen ian sty led oca tam янв січ",
+    "feb fév fev lut úno şub hel фев лют",
+    "mar mär mrt már bře maa мар бер",
+    "apr avr abr ápr kwi dub nis huh апр кві",
+    "may mai mag mei maj máj kvě tou мая май тра",
+    "jun juin giu jún iun cze čen haz kes июн чер",
+    "jul juil lug júl iul lip čec tem hei июл лип",
+    "aug aoû ago agu sie srp ağu elo авг сер",
+    "sep set sze wrz zář eyl syy сен вер",
+    "oct okt out ott paź říj eki lok окт жов",
+    "nov lis kas marr ноя лис",
+    "dec dez déc dic des gru pro ara jou дек гру",
+)
+_MONTHS = {name: number for number, names in enumerate(_ABBREVIATIONS, 1) for name in names.split()}
 _FORMS = (
     rf"(?P<year>20\d\d|19\d\d)[-/.]?(?P<month>\d\d)[-/.]?(?P<day>\d\d),?[T\s_-]{_CLOCK}",
     rf"(?:[A-Z][a-z]{{2}},? )?{_NAMED} {{1,2}}(?P<day>\d\d?)(?:,? (?P<year>\d{{4}}))? {_CLOCK}(?: (?P<late>20\d\d)\b)?",
@@ -77,8 +90,8 @@ def _time(stamp: re.Match[str]) -> datetime:
 def _month(name: str) -> int | None:
     if number := re.search(r"\d+", name):
         return int(number[0])
-    word = name.lower().split()[-1].rstrip(".")
-    return next((number for month, number in MONTHS.items() if month.startswith(word)), None)
+    word = name.lower().split()[-1]
+    return _MONTHS.get(word[:4]) or _MONTHS.get(word[:3])
 
 
 def shown(time: datetime, after: datetime | None = None) -> str:
@@ -87,7 +100,8 @@ def shown(time: datetime, after: datetime | None = None) -> str:
         return f"{time:%H:%M:%S}"
     if time.year == NO_DAY.year:
         return f"day {(time - NO_DAY).days + 1}, {time:%H:%M:%S}"
-    return f"{time:%b} {time.day} {time:%H:%M:%S}" if time.year < 100 else time.isoformat(" ")
+    month = _ABBREVIATIONS[time.month - 1][:3].title()
+    return f"{month} {time.day} {time:%H:%M:%S}" if time.year < 100 else time.isoformat(" ")
 
 
 def period(first: datetime, last: datetime) -> str:
