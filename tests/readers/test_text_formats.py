@@ -195,6 +195,7 @@ def test_a_csv_as_spreadsheets_save_it(delimiter, above):
         '| pier | note | owed |\n| --- | --- | --- |\n| N | two lines, "so" | 5 |\n| S |  | 7 |'
     )
     assert source.marks[-1] == (text.count("\n"), "")
+    assert "sep=" not in source.text
 
 
 def test_a_stray_quotation_mark_swallows_no_row():
