@@ -24,7 +24,7 @@ def read(file: File) -> Source | None:
     if not is_named and file.suffix not in ("", ".txt"):
         return None
     csv.field_size_limit(SIZE_LIMIT)
-    text = re.sub(r"\Asep=.\n", "\n", file.text)  # a line for Excel alone
+    text = re.sub(r"\Asep=.?\n", "\n", file.text)  # a line for Excel alone
     samples = {each: list(_rows(text[:_SAMPLE], each, strict=False)) for each in "\t;,|"}
     delimiter = max(samples, key=lambda each: _regularity(samples[each]))
     if not _regularity(samples[delimiter])[0] or not (is_named or _is_evident(samples[delimiter], delimiter)):
