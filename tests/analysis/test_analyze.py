@@ -71,7 +71,7 @@ def test_the_full_strategy_shares_one_history_and_repeats_no_text(machine, serve
 def test_the_writer_sees_the_source_after_a_named_agent(machine, server):
     result = machine.analyze("--agent", "config_validator", "--extractor", "lexical")
 
-    assert "strategy selective" in Path(result["session"]["path"], "logs/execution.log").read_text()
+    assert result["steps"][-1]["dimensions"] == [each["id"] for each in result["dimensions"]]
     assert "The whole text was read." in machine.report()
     assert "lentil" not in server.of("config_validator")[0].text
     assert "lentil" in server.of("wisdom_synthesis")[0].text
