@@ -69,7 +69,7 @@ def plan(job: Job) -> None:
 
 
 def fits_one_call(job: Job) -> bool:
-    limit = job.pool.limits.configured(job.request.model_for(job.request.catalogue[SYNTHESIS]))
+    limit = job.pool.limits(job.request.model_for(job.request.catalogue[SYNTHESIS])).configured
     return sum(source.tokens for source in job.sources) <= min(limit, READ_WHOLE)
 
 

@@ -30,7 +30,7 @@ def check(request: Request, named: Sequence[str] = (), source: Source | None = N
         own = (overrides.model, overrides.vendor) if agent.name in overrides.agents else ()
         if agent.origin == "fabric" and request.is_offline and not settings.dry_run:
             raise InputError(f"{agent.name} is a fabric pattern, and needs a model.", "See `fga doctor`.")
-        limit = request.pool.limits.configured(request.model_for(agent, *own))
+        limit = request.pool.limits(request.model_for(agent, *own)).configured
         if tokens(pattern) > limit - 150:
             raise InputError(
                 f"The pattern of {agent.name} takes about {tokens(pattern):,} tokens, which leaves no room for input.",

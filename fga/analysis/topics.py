@@ -118,7 +118,7 @@ class _Extraction:
         job.session.state.extractor_calls = []
         job.usage.cached += not pieces
         try:
-            limit = job.pool.limits.configured(self._call.model)
+            limit = job.pool.limits(self._call.model).configured
             _, failure = await in_parts(pieces, self._ask, limit) if pieces else ([], None)
         except CallError as error:
             failure = error

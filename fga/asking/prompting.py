@@ -70,7 +70,7 @@ class Prompter:
 
     @property
     def limit(self) -> int:
-        return self.job.pool.limits.current(self.model)
+        return self.job.pool.limits(self.model).current
 
     async def whole(self, passages: Sequence[Passage]) -> str:
         """The input comes before all that changes, earlier turns too, so that a provider can cache it."""

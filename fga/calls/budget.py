@@ -25,11 +25,10 @@ class Budget:
     def __init__(self, settings: Settings) -> None:
         self._max_cost, self._max_tokens = settings.max_cost, settings.max_total_tokens
         self._prices = Prices(settings.prices)
-        self._reserved: dict[object, Usage] = {}
+        self._reserved: list[Usage] = []
         self._settled = asyncio.Event()
         self.spent = Usage()
-        self.is_limited = self._max_cost is not None or self._max_tokens is not None
-        self.wants_forecast = self.is_limited
+        self.wants_forecast = self._max_cost is not None or self._max_tokens is not None
         """A command is judged once, as a whole."""
         self._promised = Usage()
         """The forecast that was approved, and the optional calls that have been let in beside it."""
@@ -45,34 +44,32 @@ class Budget:
         usual = self.spent.completion_tokens // max(self.spent.calls - self.spent.failed, 1)
         return self.bill(call.model, call.tokens, max(_TYPICAL_TOKENS + call.model.thinking_tokens, usual))
 
-    def approve(self, forecast: Usage) -> None:
+    def approve(self, *forecast: Usage) -> None:
         self.wants_forecast = False
-        if excess := self._excess(forecast):
+        for part in forecast:
+            self._promised.add(part)
+        if excess := self._excess(self._promised):
             raise InputError(f"Nothing was sent: the plan {excess[0]}.", f"{excess[1]} --dry-run shows a plan.")
-        self._promised.add(forecast)
 
     @asynccontextmanager
     async def reserving(self, call: Call) -> AsyncIterator[None]:
         """Calls under way are paid for, and may cost less than expected, so they finish before the run stops."""
-        if not self.is_limited:
-            yield
-            return
         expected = self.expected(call)
         if call.is_optional:
             if excess := self._excess(self._promised, expected):
                 raise self._stop(*excess)
             self._promised.add(expected)
-        while excess := self._excess(self.spent, expected, *self._reserved.values()):
+        while excess := self._excess(self.spent, expected, *self._reserved):
             if not self._reserved:
                 raise self._stop(*excess)
             self._settled.clear()
             await self._settled.wait()
             expected = self.expected(call)
-        self._reserved[ticket := object()] = expected
+        self._reserved.append(expected)
         try:
             yield
         finally:
-            del self._reserved[ticket]
+            self._reserved.remove(expected)
             self._settled.set()
 
     def _stop(self, reason: str, mend: str) -> BudgetError:
@@ -91,10 +88,8 @@ class Budget:
             total.add(part)
         count = total.prompt_tokens + total.completion_tokens
         if self._max_tokens is not None and count > self._max_tokens:
-            return (
-                f"would take about {count:,} tokens, over --max-total-tokens {self._max_tokens:,}",
-                "Raise the limit.",
-            )
+            reason = f"would take about {count:,} tokens, over --max-total-tokens {self._max_tokens:,}"
+            return reason, "Raise the limit."
         if self._max_cost is None:
             return None
         if total.cost is None:

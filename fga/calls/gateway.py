@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -11,17 +12,7 @@ from fga.calls.limits import SMALL
 from fga.calls.pacing import Pacer
 from fga.calls.pool import CallPool
 from fga.calls.usage import Usage
-from fga.engines.base import (
-    Call,
-    CallError,
-    Model,
-    RefusedError,
-    Reply,
-    TooLongError,
-    TransientError,
-    UnreachableError,
-    blank_reply,
-)
+from fga.engines.base import Call, CallError, Engine, Model, RefusedError, Reply, TooLongError, TransientError
 from fga.errors import FgaError
 from fga.events import Event
 from fga.masking import Masker
@@ -54,9 +45,9 @@ class Gateway:
         It is in the session when this returns, and stays masked there.
         """
         pool, session = self.pool, self.session
-        _require_room(call, pool.limits.configured(call.model))  # spares masking what must be split anyway
+        _require_room(call, pool.limits(call.model).configured)  # spares masking what must be split anyway
         call = self._masked(call)
-        _require_room(call, pool.limits.configured(call.model))
+        _require_room(call, pool.limits(call.model).configured)
         key = call.key(pool.engine.name)
         async with pool.in_flight.setdefault(key, asyncio.Lock()):  # twins wait, then reuse
             record = session.unseal(names.call_path(key), Record)
@@ -90,7 +81,7 @@ class Gateway:
             return found.model_copy(update={"reused": True})
         if not pool.settings.dry_run:
             return await self._persist(call, key)
-        _require_room(call, pool.limits.current(call.model))
+        _require_room(call, pool.limits(call.model).current)
         expected = pool.budget.expected(call)
         reply = call.input if call.rewrites else f"{key[:8]} {TYPICAL_REPLY}"  # no two alike, as with real ones
         record = self._record(call, key, reply, expected, now(), 0)
@@ -109,11 +100,12 @@ class Gateway:
                 return await self._send(call, key, pacer)
             except RefusedError as error:
                 if error.hints_at_size and call.tokens > SMALL:
-                    raise self._too_long(call, TooLongError(error.message)) from None
+                    self._lower_limit(call, None)
+                    raise TooLongError(error.message) from None
                 self._try_halves(call, error)
-                raise pool.refusals[str(call.model)].verdict(call, error) from None
+                raise pool.limits(call.model).verdict(call, error) from None
             except TransientError as error:
-                never_reached = isinstance(error, UnreachableError) and not pool.successes
+                never_reached = error.unreachable and not pool.successes
                 most = 2 if never_reached else error.retries
                 allowed = pool.settings.retries if most is None else min(pool.settings.retries, most)
                 if error.unexplained and failures >= min(allowed, 1):
@@ -133,39 +125,32 @@ class Gateway:
                 await asyncio.sleep(delay)
 
     async def _send(self, call: Call, key: str, pacer: Pacer) -> Record:
-        pool, refusals = self.pool, self.pool.refusals[str(call.model)]
-
-        def show_wait(seconds: float) -> None:
-            if seconds >= 2:
-                pool.progress(Event("waiting", f"Waiting {seconds:.0f} s for the rate limit.", call.agent))
-
-        async with pool.workers, refusals.turn():
+        pool, limits = self.pool, self.pool.limits(call.model)
+        async with pool.workers, limits.turn():
             # Only now, since another worker may have been refused while this one waited.
-            _require_room(call, min(pool.limits.current(call.model), refusals.limit(self.session.name, call)))
+            _require_room(call, limits.of(self.session.name, call))
             async with pool.budget.reserving(call):
                 async with pool.pacing_queue:
-                    await pacer.admit(call.tokens, pool.settings.rpm, pool.settings.tpm, show_wait)
+                    while (delay := pacer.admit(call.tokens, pool.settings.rpm, pool.settings.tpm)) > 0:
+                        if delay >= 2:
+                            pool.progress(Event("waiting", f"Waiting {delay:.0f} s for the rate limit.", call.agent))
+                        await asyncio.sleep(delay)
                 self._name_destination(call.model)
                 record = await self._request(call, key)
-            refusals.has_answered = True
+            limits.note_answer(call)
         pool.successes += 1
         pacer.spend(record.completion_tokens)
-        pool.limits.confirm(call)
         return record
 
     async def _request(self, call: Call, key: str) -> Record:
         """One attempt, which is counted however it ends."""
         pool, started, clock, output = self.pool, now(), monotonic(), 0
         try:
-            try:
-                async with asyncio.timeout(pool.settings.timeout):
-                    answer = await pool.engine.answer(call)
-            except TimeoutError:
-                raise _timed_out(call, pool.settings.timeout) from None
+            answer = await _in_time(pool.engine, call, pool.settings.timeout)
             reply = printable(answer).strip()
             output = tokens(reply) + (answer.thinking_tokens if isinstance(answer, Reply) else 0)
             if not reply:
-                raise blank_reply()
+                raise TransientError.blank()
         except FgaError as error:
             is_billed = isinstance(error, TransientError) and error.billed
             used = pool.budget.bill(call.model, call.tokens, output) if is_billed else Usage(calls=1)
@@ -173,7 +158,7 @@ class Gateway:
             model = str(call.model) or pool.engine.name
             self.session.state.failures.append(Failure(agent=call.agent, model=model, **vars(used)))
             if isinstance(error, TooLongError):
-                self._too_long(call, error)
+                self._lower_limit(call, error.fitting)
             raise
         seconds = round(monotonic() - clock, 3)
         self._charge(used := pool.budget.bill(call.model, call.tokens, output))
@@ -203,14 +188,14 @@ class Gateway:
         answered = {"engine": self.pool.engine.name, "reply": reply, "started": started, "seconds": seconds}
         return Record.model_validate(asked | answered | vars(used))
 
-    def _too_long(self, call: Call, error: TooLongError) -> TooLongError:
-        limit = self.pool.limits.lower(call, error.fitting)
-        self.session.log(f"{call.agent}: about {call.tokens} tokens were refused; the limit is now {limit}")
+    def _lower_limit(self, call: Call, fitting: int | None) -> None:
+        limits = self.pool.limits(call.model)
+        limits.lower(call, fitting)
+        self.session.log(f"{call.agent}: about {call.tokens} tokens were refused; the limit is now {limits.current}")
         self.pool.progress(Event("waiting", f"{call.model} refused a long prompt; splitting it.", call.agent))
-        return error
 
     def _try_halves(self, call: Call, error: CallError) -> None:
-        if self.pool.refusals[str(call.model)].try_halves(self.session.name, call):
+        if self.pool.limits(call.model).try_halves(self.session.name, call):
             self._explain(call, "a long prompt failed, so it is tried in halves", error)
             raise TooLongError(error.message) from None
 
@@ -225,11 +210,14 @@ def _require_room(call: Call, limit: int) -> None:
         raise TooLongError(f"A prompt of about {call.room:,} tokens is over the limit of {limit:,}.")
 
 
-def _timed_out(call: Call, seconds: float) -> TransientError:
+async def _in_time(engine: Engine, call: Call, seconds: float) -> str:
     """A hosted server may have stalled. One's own is still at work on the prompt, and a retry would wait behind it."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            return await engine.answer(call)
     hint = "If the model is slow, lower --jobs or raise --timeout."
     if not call.model.reply_tokens:
         cap = "num_predict in Ollama's Modelfile" if call.model.vendor.casefold() == "ollama" else "its server"
         hint = f"It may be writing without end: cap its replies with {cap}, or choose another --model. {hint}"
     retries = 0 if call.model.cuts_silently else 1
-    return TransientError(f"No reply within {seconds:g} s.", hint, retries=retries, billed=True)
+    raise TransientError(f"No reply within {seconds:g} s.", hint, retries=retries, billed=True)

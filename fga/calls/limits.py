@@ -31,50 +31,43 @@ def _with_room_to_reply(context: int) -> int:
     return context - min(context // 4, 4096)
 
 
-class Limits:
-    def __init__(self, tpm: int | None) -> None:
-        self._tpm = tpm
-        self._learned = remembered()
-        self._refused: set[tuple[str, str]] = set()
-
-    def configured(self, model: Model) -> int:
-        return _with_room_to_reply(min(model.context, self._tpm or model.context))
-
-    def current(self, model: Model) -> int:
-        return min(self.configured(model), self._learned.get(_key(model), model.context_tokens))
-
-    def lower(self, call: Call, fitting: int | None) -> int:
-        """After a refusal. The new limit is always below the size that was refused."""
-        limit = _with_room_to_reply(min(fitting, call.tokens)) if fitting else call.tokens // 2
-        self._learned[_key(call.model)] = min(limit, self.current(call.model))
-        self._refused.add((_key(call.model), call.agent))
-        return self.current(call.model)
-
-    def confirm(self, call: Call) -> None:
-        """Remember a lowered limit once a smaller call has passed, which shows that size was the trouble."""
-        key = _key(call.model)
-        if (key, call.agent) in self._refused and call.tokens <= self._learned[key]:
-            self._refused.remove((key, call.agent))
-            with suppress(OSError):  # forgetting it costs a few refused requests, and nothing else
-                write_atomically(limits_file(), orjson.dumps(remembered() | {key: self._learned[key]}))
-
-
-def _key(model: Model) -> str:
+def key_of(model: Model) -> str:
     """A new --context-tokens starts afresh: it is how a user says that the server has grown."""
     return f"{model} at {model.context_tokens}"
 
 
-class Refusals:
-    """What one command has seen of one model."""
+class Limits:
+    """One model's, as far as one command has seen them."""
 
-    def __init__(self) -> None:
-        self.has_answered = False
-        self._in_doubt = False
-        self._under_way = 0
-        self._stop: FgaError | None = None
-        self._turn = asyncio.Lock()
+    def __init__(self, model: Model, tpm: int | None) -> None:
+        self.configured = _with_room_to_reply(min(model.context, tpm or model.context))
+        self.current = min(self.configured, remembered().get(key_of(model), self.configured))
+        self._too_long: set[str] = set()
+        """The agents whose prompts were refused for their size."""
         self._halved: dict[tuple[str, str], int] = {}
         self._refused: defaultdict[str, set[int]] = defaultdict(set)
+        self._has_answered = False
+        self._under_way = 0
+        self._stop: FgaError | None = None
+        self._in_doubt = False
+        self._turn = asyncio.Lock()
+
+    def of(self, session: str, call: Call) -> int:
+        return min(self.current, self._halved.get((session, call.agent), self.current))
+
+    def lower(self, call: Call, fitting: int | None) -> None:
+        """After a refusal. The new limit is always below the size that was refused."""
+        limit = _with_room_to_reply(min(fitting, call.tokens)) if fitting else call.tokens // 2
+        self.current = min(limit, self.current)
+        self._too_long.add(call.agent)
+
+    def note_answer(self, call: Call) -> None:
+        """Remember a lowered limit once a smaller call has passed, which shows that size was the trouble."""
+        self._has_answered = True
+        if call.agent in self._too_long and call.tokens <= self.current:
+            self._too_long.remove(call.agent)
+            with suppress(OSError):  # forgetting it costs a few refused requests, and nothing else
+                write_atomically(limits_file(), orjson.dumps(remembered() | {key_of(call.model): self.current}))
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -82,7 +75,7 @@ class Refusals:
         async with AsyncExitStack() as waiting:
             if self._in_doubt:
                 await waiting.enter_async_context(self._turn)
-            if self.has_answered:
+            if self._has_answered:
                 await waiting.aclose()
             if self._stop:
                 raise self._stop
@@ -95,9 +88,6 @@ class Refusals:
             finally:
                 self._under_way -= 1
 
-    def limit(self, session: str, call: Call) -> int:
-        return self._halved.get((session, call.agent), call.model.context_tokens)
-
     def try_halves(self, session: str, call: Call) -> bool:
         """Whether to split a call that failed. It is a guess, so it is made once, and binds only this agent's work."""
         if call.tokens <= max(SMALL, self._halved.get((session, call.agent), 0)):
@@ -109,7 +99,7 @@ class Refusals:
         """For a refusal that splitting does not mend: it fails one call, unless every call gets it."""
         prompts = self._refused[re.sub(r"\b(?=\w*\d)\w+", "", error.message)]  # without request ids
         prompts.add(hash(call.prompt))
-        if len(prompts) < 2 or self.has_answered or self._under_way:
+        if len(prompts) < 2 or self._has_answered or self._under_way:
             return error
         self._stop = FgaError(
             f"{call.model} refuses every request, whatever its size: {error.message}",

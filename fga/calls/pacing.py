@@ -1,8 +1,6 @@
 """Keep all calls to one provider under its rate limit, whichever thread or event loop they come from."""
 
-import asyncio
 from collections import deque
-from collections.abc import Callable
 from threading import Lock
 from time import monotonic
 
@@ -24,14 +22,8 @@ class Pacer:
         with self._lock:
             self._spent.append((monotonic(), tokens))
 
-    async def admit(self, tokens: int, rpm: float | None, tpm: int | None, on_wait: Callable[[float], object]) -> None:
-        """Return when a request of this size may be sent. Requests are spaced evenly."""
-        while (delay := self._try(tokens, rpm, tpm)) > 0:
-            on_wait(delay)
-            await asyncio.sleep(delay)
-
-    def _try(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
-        """Take a turn now, or say how long to wait for one."""
+    def admit(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
+        """Take a turn now, or say how long to wait for one. Requests are spaced evenly."""
         with self._lock:
             now = monotonic()
             while self._spent and self._spent[0][0] + MINUTE <= now:

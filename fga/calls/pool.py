@@ -1,12 +1,11 @@
 """What the calls of one command share: the engine, the workers, the budget, the limits and a listener."""
 
 import asyncio
-from collections import defaultdict
 from weakref import WeakValueDictionary
 
 from fga.calls.budget import Budget
-from fga.calls.limits import Limits, Refusals
-from fga.engines.base import Engine
+from fga.calls.limits import Limits, key_of
+from fga.engines.base import Engine, Model
 from fga.events import Event, Progress
 from fga.settings import Settings
 from fga.store.cache import Cache
@@ -19,10 +18,8 @@ class CallPool:
         self.engine = engine
         self.settings = settings
         self.cache = cache
-        self.limits = Limits(settings.tpm)
         self.budget = Budget(settings)
-        self.refusals: defaultdict[str, Refusals] = defaultdict(Refusals)
-        """By model."""
+        self._limits: dict[str, Limits] = {}
         self.workers = asyncio.Semaphore(settings.jobs)
         self.pacing_queue = asyncio.Lock()
         """Its calls wait for the rate limit in turn, so that a large one is not passed for ever."""
@@ -36,6 +33,11 @@ class CallPool:
         self.unconfirmed: set[str] = set()
         """The keys of the replies that were streamed with no sign of their end."""
         self.listener: Progress | None = None
+
+    def limits(self, model: Model) -> Limits:
+        if (key := key_of(model)) not in self._limits:
+            self._limits[key] = Limits(model, self.settings.tpm)
+        return self._limits[key]
 
     def progress(self, event: Event) -> None:
         is_real = event.kind == "notice" or not self.settings.dry_run  # a dry run gets nothing "done"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import astuple
 from datetime import UTC, datetime
+from functools import cache
 from importlib.util import find_spec
 
 import orjson
@@ -33,7 +34,7 @@ _STEP = 32_000
 class Prices:
     def __init__(self, own: Mapping[str, Price]) -> None:
         self._own = {name.casefold(): price for name, price in own.items()}
-        self._listed: dict[tuple[str, str, int], Price | None] = {}
+        self._listed = cache(_remembered)
 
     def cost(self, model: Model, prompt_tokens: int, completion_tokens: int) -> float | None:
         """Of one request, in US dollars. None if the price is unknown."""
@@ -51,10 +52,7 @@ class Prices:
             return None
         if model.vendor.casefold() == "vertexai" and model.name.casefold().startswith("gemini"):
             return None  # the library has Vertex's prices for other makers' models, but the Gemini API's for these
-        query = provider, model.name, (prompt_tokens // _STEP + 1) * _STEP
-        if query not in self._listed:
-            self._listed[query] = _remembered(*query)
-        return self._listed[query]
+        return self._listed(provider, model.name, (prompt_tokens // _STEP + 1) * _STEP)
 
 
 def _remembered(provider: str, model: str, size: int) -> Price | None:
@@ -76,15 +74,11 @@ def _remembered(provider: str, model: str, size: int) -> Price | None:
 def _look_up(provider: str, model: str, size: int) -> Price | None:
     from genai_prices import Usage, calc_price
 
-    today, prices = datetime.now(UTC), []
+    usage, prices = Usage(input_tokens=size, output_tokens=size), []
     for hour in range(0, 24, 2):  # some vendors are cheaper at night, and the dearest hour is the safe one
+        moment = datetime.now(UTC).replace(hour=hour)
         try:
-            bill = calc_price(
-                Usage(input_tokens=size, output_tokens=size),
-                model,
-                provider_id=provider,
-                genai_request_timestamp=today.replace(hour=hour),
-            )
+            bill = calc_price(usage, model, provider_id=provider, genai_request_timestamp=moment)
         except LookupError:
             return None
         rates = (float(each * 1_000_000 / size) for each in (bill.input_price, bill.output_price))

@@ -1,6 +1,6 @@
 """Work in parts. Whatever is too long, by fga's count or by the provider's, is halved and tried again."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from typing import TypeVar
@@ -24,27 +24,30 @@ async def in_parts(
     pieces: Sequence[Piece], attempt: Callable[[Sequence[Piece]], Awaitable[_T]], limit: int
 ) -> tuple[list[_T], CallError | None]:
     """The results of `attempt` on consecutive parts, which run in parallel, and the gap if some of them failed."""
-    failed: list[tuple[Sequence[Piece], CallError]] = []
+    errors: list[CallError] = []
+    places: list[str] = []
 
-    async def one(part: Sequence[Piece]) -> list[_T]:
-        try:
-            return [await attempt(part)]
-        except TooLongError:
-            pass
-        except CallError as error:
-            failed.append((part, error))
-            return []
-        return await several(halve(part, limit))
+    async def work(part: Sequence[Piece]) -> list[_T]:
+        if size(part) <= limit:
+            try:
+                with suppress(TooLongError):
+                    return [await attempt(part)]
+            except CallError as error:
+                errors.append(error)
+                if passages := [piece for piece in part if isinstance(piece, Passage)]:
+                    places.append(f"{passages[0].place} to {passages[-1].place}")
+                return []
+        first, second = await together(map(work, halve(part, limit)))
+        return first + second
 
-    async def several(groups: Iterable[Sequence[Piece]]) -> list[_T]:
-        parts = [part for group in groups for part in _fitting(group, limit)]
-        results = await together(map(one, parts))
-        return [result for each in results for result in each]
-
-    results = await several([pieces])
-    if failed and not results:
-        raise failed[0][1]
-    return results, _naming_parts([part for part, _ in failed], failed[0][1]) if failed else None
+    results = await work(pieces)
+    if not errors:
+        return results, None
+    if not results:
+        raise errors[0]
+    where = f" ({shorten(', '.join(places), 200)})" if places else ""
+    gap = f"{plural(len(errors), 'part')} failed{where}, and the others are kept. {errors[0].message}"
+    return results, CallError(gap, errors[0].hint)
 
 
 async def map_reduce(
@@ -72,23 +75,6 @@ async def map_reduce(
         if size(shorter) > 0.95 * size(notes):
             return "\n\n".join(note.text for note in shorter), str(gap or ""), True
         notes = shorter
-
-
-def _naming_parts(parts: Sequence[Sequence[Piece]], error: CallError) -> CallError:
-    spans = ([piece for piece in part if isinstance(piece, Passage)] for part in parts)
-    places = ", ".join(f"{span[0].place} to {span[-1].place}" for span in spans if span)
-    where = f" ({shorten(places, 200)})" if places else ""
-    return CallError(
-        f"{plural(len(parts), 'part')} failed{where}, and the others are kept. {error.message}", error.hint
-    )
-
-
-def _fitting(pieces: Sequence[Piece], limit: int) -> Iterator[Sequence[Piece]]:
-    if size(pieces) <= limit:
-        yield pieces
-    else:
-        for half in halve(pieces, limit):
-            yield from _fitting(half, limit)
 
 
 def halve(pieces: Sequence[Piece], limit: int) -> tuple[Sequence[Piece], Sequence[Piece]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, Self
 
 from fga.agents.prompts import Brief, Piece
 from fga.errors import FgaError
@@ -157,10 +157,12 @@ class TransientError(CallError):
     """Some servers fail in this way when a prompt is too long."""
     billed: bool = False
     """The model has probably read the prompt."""
-
-
-class UnreachableError(TransientError):
+    unreachable: bool = False
     """Nothing listens at the model's address."""
+
+    @classmethod
+    def blank(cls) -> Self:
+        return cls("The model's reply was empty.", retries=1, unexplained=True, billed=True)
 
 
 class TooLongError(CallError):
@@ -169,7 +171,3 @@ class TooLongError(CallError):
     def __init__(self, message: str, hint: str = "", *, fitting: int | None = None) -> None:
         super().__init__(message, hint)
         self.fitting = fitting
-
-
-def blank_reply() -> TransientError:
-    return TransientError("The model's reply was empty.", retries=1, unexplained=True, billed=True)

@@ -10,7 +10,7 @@ from fga.calls.budget import Budget
 from fga.calls.prices import Prices
 from fga.concurrency import together
 from fga.engines import fabric
-from fga.engines.fabric import ollama
+from fga.engines.fabric import vendors
 from fga.errors import FgaError, InputError
 from fga.sessions import costs
 from fga.settings import Price, Settings
@@ -61,7 +61,9 @@ def test_a_list_price_is_the_librarys_and_is_loaded_once_a_day(monkeypatch):
     ],
 )
 def test_only_what_is_surely_local_is_free(machine, server, monkeypatch, vendor, model, address, cost):
-    monkeypatch.setattr(ollama, "show", lambda *_: ollama.ModelCard())  # these addresses are not the test's own
+    monkeypatch.setattr(
+        vendors, "with_ollamas_limits", lambda model, _: model
+    )  # these addresses are not the test's own
     lines = f"DEFAULT_VENDOR={vendor}\nDEFAULT_MODEL={model}\nOLLAMA_API_URL={address}\nLM_STUDIO_API_URL={address}"
     machine.write(machine.fabric_home / ".env", lines)
 

@@ -115,9 +115,7 @@ def test_a_short_pause_does_not_end_a_long_one(clock):
     pacer.pause(40)
     pacer.pause(1)
 
-    asyncio.run(pacer.admit(1, None, None, lambda seconds: None))
-
-    assert clock() >= 40
+    assert pacer.admit(1, None, None) >= 40
 
 
 def test_a_rate_limit_costs_no_retry_while_other_calls_get_through(clock):

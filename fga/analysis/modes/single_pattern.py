@@ -32,7 +32,7 @@ def request_for(pattern: str, options: Mapping[str, Any], preamble: str = "") ->
 def source_of(request: Request, data: bytes, name: str) -> Source:
     """Text goes as it is, as it would with fabric. Only a document, or text that is too long, meets fga's readers."""
     agent, settings = request.catalogue[request.settings.agents[0]], request.settings
-    room = request.pool.limits.configured(request.model_for(agent)) - tokens(agent.pattern)
+    room = request.pool.limits(request.model_for(agent)).configured - tokens(agent.pattern)
     source = verbatim(data, name, settings.encoding)
     if source and (agent.parts == "join" or source.tokens <= room):
         return source

@@ -95,7 +95,7 @@ class Inspection:
         return found
 
     async def _run(self) -> None:
-        limit = self.job.pool.limits.configured(self.model)
+        limit = self.job.pool.limits(self.model).configured
         if size(self.passages) < limit:
             with suppress(TooLongError):
                 await self._against_all()

@@ -37,7 +37,7 @@ class Reading:
         self._job = job
         self.model = model
         self._brief = brief
-        self._limit = job.pool.limits.configured(model)
+        self._limit = job.pool.limits(model).configured
         self._listener = job.listeners.get(agent.name)
 
     async def alone(self, passages: Sequence[Passage], earlier: Callable[[], Awaitable[list[Note]]]) -> str:

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -19,7 +19,8 @@ import orjson
 from fga.agents import EXTRACTOR
 from fga.checks.verdicts import CHECKER
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply, TransientError
-from fga.engines.fabric import failures, ollama, processes, vendors
+from fga.engines.fabric import failures, processes, vendors
+from fga.engines.fabric.fetching import environment_in, without_a_model
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
 from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
@@ -51,7 +52,7 @@ class FabricEngine(Engine):
         """Under another name, such as fabric-ai, it takes that name for the pattern if it is given none."""
         self._running = 0
         self._last_launch = 0.0
-        self._cards: dict[str, ollama.ModelCard] = {}
+        self._described = cache(self._describe)
         self.problems: dict[str, FgaError] = {}
         """Why Ollama did not describe a model, by its name. Replies in the cache need no server."""
         if not (folder() / ".env").is_file():
@@ -92,31 +93,28 @@ class FabricEngine(Engine):
             raise FgaError("fabric has no default model.", "Run `fabric --setup`, or give --model and --vendor.")
         return model, vendor
 
-    def _described(self, model: str, vendor: str) -> Model:
+    def _describe(self, name: str, vendor: str) -> Model:
         saved, options = self._home.environment, self._home.options | self._given
-        is_ollama, is_local = vendor.casefold() == "ollama", vendors.is_local(vendor, model, saved)
-        if is_ollama and model not in self._cards:
-            try:
-                self._cards[model] = ollama.show(model, saved)
-            except FgaError as error:
-                self._cards[model], self.problems[model] = ollama.ModelCard(), self._named(error)
-        card = self._cards[model] if is_ollama else ollama.ModelCard()
+        is_ollama, is_local = vendor.casefold() == "ollama", vendors.is_local(vendor, name, saved)
         context = str(options.get("modelContextLength") or saved.get("DEFAULT_MODEL_CONTEXT_LENGTH", ""))
-        usual = ollama.CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS
-        limit = int(context) if context.isdigit() and int(context) >= 1000 else usual
+        usual = vendors.OLLAMA_CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS
         thinking = str(options.get("thinking", "")).lower() if vendor.casefold() in ("anthropic", "openai") else ""
-        return Model(
-            model,
+        model = Model(
+            name,
             vendor,
             saved.get("LANGUAGE_OUTPUT", ""),
             self._config,
-            limit,
+            int(context) if context.isdigit() and int(context) >= 1000 else usual,
             is_free=is_local,
-            reply_tokens=card.reply_tokens or vendors.reply_cap(vendor, saved),
+            reply_tokens=vendors.reply_cap(vendor, saved),
             thinking_tokens=int(thinking) if thinking.isdecimal() else _THINKING_TOKENS.get(thinking, 0),
-            max_context_tokens=card.max_context_tokens,
             cuts_silently=is_ollama or is_local,
         )
+        try:
+            return vendors.with_ollamas_limits(model, saved) if is_ollama else model
+        except FgaError as error:
+            self.problems[name] = self._named(error)
+            return model
 
     def _named(self, error: FgaError) -> FgaError:
         """With advice that can be typed on this machine, where the program may be fabric-ai or off the PATH."""
@@ -178,7 +176,7 @@ class FabricEngine(Engine):
             # A pattern's plugins read files from the working directory, and one pattern makes fabric write into it.
             folder = os.getcwd() if call.template not in (None, "create_coding_feature") else scratch
             command = [self.binary, f"--config={Path(scratch, CONFIG)}", *arguments]
-            environment = _environment(scratch) | _model_environment(call)
+            environment = environment_in(scratch) | _model_environment(call)
             async with asyncio.timeout(_LONGEST_SILENCE if may_hang else None) as silence:
                 code, output, errors = await processes.run(command, _standard_input(call), folder, environment, hear)
             return code, output.replace(scratch, "."), errors.replace(scratch, ".")
@@ -212,14 +210,7 @@ class FabricEngine(Engine):
 
     def _ask(self, flag: str) -> str:
         try:
-            with TemporaryDirectory(prefix="fga-") as scratch:
-                done = subprocess.run(
-                    [self.binary, flag],
-                    stdin=subprocess.DEVNULL,  # an open pipe would block even --version
-                    capture_output=True,
-                    timeout=20,
-                    env=_environment(scratch),
-                )
+            done = without_a_model(self.binary, [flag], timeout=20)
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
         return (done.stdout + done.stderr).decode(errors="replace")
@@ -227,11 +218,6 @@ class FabricEngine(Engine):
 
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
-
-
-def _environment(scratch: str) -> dict[str, str]:
-    """Fabric leaves a temporary folder behind on every run, and words its errors in the language of the locale."""
-    return {**os.environ, "TMPDIR": scratch, "TMP": scratch, "LC_ALL": "en_US.UTF-8"}
 
 
 def _model_environment(call: Call) -> dict[str, str]:

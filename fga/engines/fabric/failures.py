@@ -2,7 +2,7 @@
 
 import re
 
-from fga.engines.base import CallError, RefusedError, TooLongError, TransientError, UnreachableError, blank_reply
+from fga.engines.base import CallError, RefusedError, TooLongError, TransientError
 from fga.errors import FgaError
 from fga.text import regex, shorten
 
@@ -80,11 +80,11 @@ def diagnose(text: str, prompt_tokens: int) -> FgaError:
         return TransientError(said, "Try a lower --rpm, --tpm or --jobs.", wait=wait, shared=True)
     if _NO_SERVER.search(lower):
         hint = "Start it, or check the network and the address given in `fabric --setup`."
-        return UnreachableError(f"The model server cannot be reached: {said}", hint)
+        return TransientError(f"The model server cannot be reached: {said}", hint, unreachable=True)
     if status >= 500 or status == 408 or (not status and _DROPPED.search(lower)):
         return TransientError(said, wait=wait, unexplained=status == 500 and not _BUSY.search(lower))
     if "empty response" in lower and not status:  # a stream from Anthropic says both
-        return blank_reply()
+        return TransientError.blank()
     if is_content:
         return CallError(said)
     return RefusedError(said, hints_at_size=status in (400, 422) and bool(_HINT_OF_SIZE.search(lower)))

@@ -1,4 +1,4 @@
-"""Have fabric fetch a video's transcript or a web page. With no pattern and no input it calls no model."""
+"""Have fabric fetch a video's transcript, a page or its own details. With no pattern and no input it calls no model."""
 
 import os
 import re
@@ -40,24 +40,33 @@ def _fetch(program: str | None, url: str, flags: list[str], timeout: float) -> s
     if not (binary := find_binary(program)):
         raise FgaError("Fetching needs fabric, and there is none on PATH.", INSTALL_HINT)
     home = FabricHome()
-    with TemporaryDirectory(prefix="fga-") as scratch:
-        # A pattern, whether from config.yaml or from being named fabric-ai, would send the text to a model.
-        config = Path(scratch, "config.yaml")
-        config.write_text("{}")
-        flags += [f"--yt-dlp-args={arguments}"] if (arguments := home.options.get("ytDlpArgs")) else []
-        try:
-            done = subprocess.run(
-                ["fabric", f"--config={config}", *flags],
-                executable=binary,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=timeout,
-                cwd=scratch,
-                env=os.environ | {"TMPDIR": scratch},
-            )
-        except subprocess.TimeoutExpired:
-            raise FgaError(f"{url} was not fetched within {timeout:g} s.", "Allow more with --timeout.") from None
+    flags += [f"--yt-dlp-args={arguments}"] if (arguments := home.options.get("ytDlpArgs")) else []
+    try:
+        done = without_a_model(binary, flags, timeout)
+    except subprocess.TimeoutExpired:
+        raise FgaError(f"{url} was not fetched within {timeout:g} s.", "Allow more with --timeout.") from None
     if done.returncode or not done.stdout.strip():
         said = home.redact(printable((done.stderr + done.stdout).decode(errors="replace"))) or "it gave no text"
         raise FgaError(f"fabric could not fetch {url}: {shorten(said, 300).rstrip('.')}.", "Check the address.")
     return done.stdout.decode(errors="replace")
+
+
+def without_a_model(binary: str, flags: list[str], timeout: float) -> subprocess.CompletedProcess[bytes]:
+    with TemporaryDirectory(prefix="fga-") as scratch:
+        # A pattern, whether from config.yaml or from being named fabric-ai, would send the text to a model.
+        config = Path(scratch, "config.yaml")
+        config.write_text("{}")
+        return subprocess.run(
+            ["fabric", f"--config={config}", *flags],
+            executable=binary,
+            stdin=subprocess.DEVNULL,  # an open pipe would block even --version
+            capture_output=True,
+            timeout=timeout,
+            cwd=scratch,
+            env=environment_in(scratch),
+        )
+
+
+def environment_in(scratch: str) -> dict[str, str]:
+    """Fabric leaves a temporary folder behind on every run, and words its errors in the language of the locale."""
+    return {**os.environ, "TMPDIR": scratch, "TMP": scratch, "LC_ALL": "en_US.UTF-8"}

@@ -1,9 +1,16 @@
-"""Which vendor serves a model. A wrong guess would send the user's text to the wrong company, so there is none."""
+"""Which vendor serves a model, and within what limits. No vendor is guessed: the text could go to the wrong company."""
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from urllib.parse import urlsplit
 
+import orjson
+
+from fga.engines.base import Model
 from fga.errors import FgaError, suggestion
+from fga.text import printable, shorten
 
 Listing = Sequence[tuple[str, str]]
 """Each model of each vendor that is set up and reachable, as (vendor, model)."""
@@ -14,6 +21,8 @@ COUNTS_IN_A_STREAM = {"anthropic": 2, "gemini": None, "perplexity": None, "verte
 
 _CAP = 4096
 _LOCAL = {"ollama": ("OLLAMA_API_URL", r"(?::\d+)?"), "lm studio": ("LM_STUDIO_API_URL", ":1234")}
+OLLAMA_CONTEXT_TOKENS = 8192
+"""Ollama sets aside memory for the whole context, so its default is modest."""
 
 
 def parse_listing(output: str) -> Listing:
@@ -74,3 +83,31 @@ def _offers(model: str, listing: Listing) -> Listing:
     named = [offer for offer in listing if name and offer[0].casefold() == prefix.casefold()]
     listed = [offer for offer in named if offer[1].casefold() == name.casefold()]
     return list(exact) or listed[:1] or [(vendor, name) for vendor, _ in named[:1]]
+
+
+def with_ollamas_limits(model: Model, environment: Mapping[str, str]) -> Model:
+    """Ollama cuts a prompt at the model's maximum without a word, and fabric cannot tell that.
+
+    Only the model's name is sent, and only to fabric's address: `http.client` follows no proxy and no redirect.
+    """
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection
+
+    key, body = environment.get("OLLAMA_API_KEY"), orjson.dumps({"model": model.name})
+    headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+    try:
+        address = urlsplit(environment["OLLAMA_API_URL"])
+        connect = {"http": HTTPConnection, "https": HTTPSConnection}[address.scheme]
+        with closing(connect(address.netloc.rpartition("@")[2], timeout=3)) as connection:
+            connection.request("POST", f"{address.path.rstrip('/')}/api/show", body, headers)
+            response = connection.getresponse()
+            shown = orjson.loads(response.read())
+        if response.status == 404 and "model" in shown["error"]:
+            name = shorten(printable(model.name), 100)
+            raise FgaError(f"Ollama has no model '{name}'.", "`ollama list` shows its models; `ollama pull` adds one.")
+        info, cap = shown["model_info"], re.search(r"(?m)^num_predict +(\d+)$", shown.get("parameters", ""))
+        context = int(info.get(f"{info['general.architecture']}.context_length", 0))
+        return replace(model, max_context_tokens=context, reply_tokens=int(cap[1]) if cap else 0)
+    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        raise FgaError(
+            "Ollama does not answer at fabric's OLLAMA_API_URL.", "Start it, or correct that with `fabric --setup`."
+        ) from None
