@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from fga.engines import fabric
 from fga.masking import Masker
-from fga.messages import Message
 from fga.settings.loading import load
 from fga.store.listing import note_work
 from fga.store.session import Session, serialization
@@ -27,7 +26,7 @@ def adopt(session: Session, agent: str | None, parent: str | None = None, masker
             note_work(session.tree.folder)
         session.log(f"adopted {len(added)} messages from the fabric session {name}")
     if session.tree.folder and not parent:
-        _write(name, _thread(session, agent), masker)
+        _write(session, agent, masker)
 
 
 def adopt_all(session: Session, parent: str | None = None, masker: Masker | None = None) -> None:
@@ -41,13 +40,16 @@ def derive(session: Session, masker: Masker | None = None, *, used_fabric: bool 
     if session.tree.folder and (used_fabric or session.state.engine == fabric.NAME):
         masker = masker or _masker(session)
         for agent in _threads(session):
-            if messages := _thread(session, agent):
-                _write(fabric.session_name(session.name, agent), messages, masker)
+            _write(session, agent, masker)
 
 
-def _write(name: str, messages: list[Message], masker: Masker) -> None:
-    """Plain `fabric --session` sends the file as it is."""
-    fabric.write_session(name, [replace(each, content=masker.mask(each.content)) for each in messages])
+def _write(session: Session, agent: str | None, masker: Masker) -> None:
+    """Masked, since plain `fabric --session` sends the file as it is."""
+    steps = [step for step in session.state.steps if agent == (None if step.shared_output else step.thread)]
+    conversations = [*(session.transcript(step.agent) for step in steps if step.finished), session.turns(agent)]
+    messages = [replace(each, content=masker.mask(each.content)) for own in conversations for each in own.messages()]
+    if messages:
+        fabric.write_session(fabric.session_name(session.name, agent), messages)
 
 
 def _masker(session: Session) -> Masker:
@@ -60,13 +62,3 @@ def _masker(session: Session) -> Masker:
 
 def _threads(session: Session) -> list[str | None]:
     return [None, *(step.agent for step in session.state.readers)]
-
-
-def _thread(session: Session, agent: str | None) -> list[Message]:
-    finished = [step for step in session.state.steps if step.finished]
-    if agent:
-        steps = [step for step in finished if step.agent == agent and not step.shared_output]
-    else:
-        steps = [step for step in finished if step.is_writer or step.shared_output]
-    analysis = [message for step in steps for message in session.transcript(step.agent).messages()]
-    return [*analysis, *session.turns(agent).messages()]

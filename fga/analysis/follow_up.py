@@ -19,7 +19,7 @@ from fga.report.changes import mentions
 from fga.report.contents import Report
 from fga.sources import Source
 from fga.store import ledger_path
-from fga.store.session import Session, masked, serialization
+from fga.store.session import masked, serialization
 from fga.store.session.schema import Carried, Since
 from fga.store.store import Store
 from fga.text import digest, plural
@@ -88,7 +88,7 @@ def _carry_over(job: Job, document: Source) -> None:
         carried = f"Carried over from {path}: {plural(len(items), 'open item')}."
         job.pool.notice(carried if path.exists() else f"Starting the ledger {path}.")
     elif settings.since:
-        _from_session(job, _earlier(Store.nearest(settings.cache_dir), settings.since))
+        _from_session(job, Store.nearest(settings.cache_dir), settings.since)
     if state.since and (left := len(state.since.items) - len(_asked(state.since, document))):
         job.warn(f"Of the earlier items, the {left:,} that have least in common with this document are not judged.")
 
@@ -131,15 +131,12 @@ def _write_back(job: Job, report: Report, since: Since) -> None:
     job.pool.notice(f"{path.name}: {counts}. `fga tasks` lists what is open.{older}")
 
 
-def _earlier(store: Store, ref: str) -> Session:
+def _from_session(job: Job, store: Store, ref: str) -> None:
     try:
-        return store.open(store.latest(ref))
+        earlier = store.open(store.latest(ref))
     except InputError as error:
         error.hint = f"{error.hint} Sessions get cleaned: for a list that lasts, use --ledger FILE."
         raise
-
-
-def _from_session(job: Job, earlier: Session) -> None:
     state, sources = job.session.state, serialization.load_sources(earlier, job.masker)
     shown = masked.for_display(earlier, job.masker)
     if sources and sources[0].text == job.sources[0].text:  # a repeat follows what that one followed, and not itself

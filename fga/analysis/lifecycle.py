@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fga.analysis import drafts, fabric_sessions, follow_up, planning, preflight, publishing, results
+from fga.analysis import fabric_sessions, follow_up, planning, preflight, publishing, results
 from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
@@ -28,11 +28,11 @@ async def analyze(
     preflight.check(request, source=source)
     if follow_up.has_taken(request, source, file):
         return await repeat(request, source, output)
-    draft = drafts.drafted(request, [source], fingerprint or follow_up.fingerprint(request, source))
-    follow_up.prepare(draft, source, file)
-    await require_affordable(draft)
+    job = Job.draft(request, [source], fingerprint or follow_up.fingerprint(request, source))
+    follow_up.prepare(job, source, file)
+    await require_affordable(job)
     publishing.prepare(request.settings, output)
-    with drafts.storing(draft, current=current) as job:
+    with job.stored(current=current):
         return await complete(job, output)
 
 

@@ -53,10 +53,6 @@ def _conclude(job: Job) -> None:
     for step in state.steps:
         if step.warning and step.agent not in job.worked:
             job.pool.notice(step.warning)
-        elif doubts := [job.doubts[key] for key in step.calls if key in job.doubts]:
-            step.warning = f"{step.warning} {doubts[0]}".strip()
-        if job.runaways.intersection(step.calls):
-            step.error = f"{step.error} A reply loops and looks cut off. --no-cache asks again.".strip()
     is_whole = all(step.finished and not step.error for step in state.steps)  # a finished step may lack a part
     state.status = "complete" if is_whole else "partial" if any(step.finished for step in state.steps) else "failed"
     job.session.info.workflow.fresh &= not is_whole

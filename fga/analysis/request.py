@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from fga.agents import Agent, Catalogue
 from fga.agents.catalogue import refreshed
-from fga.calls.pool import CallPool
+from fga.calls.gateway import CallPool
 from fga.engines import fabric
 from fga.engines.base import Engine, Model
 from fga.errors import FgaError, InputError

@@ -1,47 +1,37 @@
-"""Answer a question from the whole input where that fits, else from its best passages or in parts."""
+"""One turn of a conversation: gather what goes with the question, ask it, check the reply and record it."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
+from itertools import groupby
 from pathlib import Path
 
 from fga.agents import SYNTHESIS
-from fga.agents.prompts import Note, Piece
 from fga.analysis import fabric_sessions, preflight, results
 from fga.analysis.job import Job
 from fga.analysis.results import SessionRef
 from fga.analysis.steps.checking import Inspection
 from fga.asking.coverage import Coverage, Readable, coverage
-from fga.asking.excerpts import best_passages, query
-from fga.asking.prompting import Prompter, agenda, in_order
-from fga.calls.splitting import map_reduce, size
+from fga.asking.prompting import Prompter, in_order
 from fga.calls.usage import Usage
 from fga.checks.checker import Checker
 from fga.checks.verdicts import Review
 from fga.engines import fabric
-from fga.engines.base import TooLongError
 from fga.errors import InputError, suggestion
 from fga.events import Event
+from fga.ledger import tasks
+from fga.ledger.file import Ledger
 from fga.messages import Message, Role
 from fga.replies import Document, Finding
 from fga.replies.places import BRACKETED
+from fga.replies.writing import citation
+from fga.report import tables
 from fga.report.caveats import checked_by, tally
 from fga.settings import CheckedBy
-from fga.sources import Passage, cut
-from fga.store.session import masked
+from fga.sources import Source, cut
+from fga.store.session import Session, masked
 from fga.store.session.schema import Step
 from fga.text import digest, printable, shorten
-
-ROOMY = 24_000
-"""The most tokens of excerpts, and of a part. More would cost more than it helps."""
-_OFFLINE_WHOLE, _OFFLINE_EXCERPTS = 100_000, 2000
-"""Offline, only time limits a whole reading. Among many excerpts that match, telling words would look common."""
-
-_SEARCH = re.compile(r"[ *_`]*\b(?:SEARCH|^[-*_` ]*Search)[*_`]*:(.*)", re.MULTILINE)
-_DENIAL = re.compile(r"(?i)\b(?:not?|cannot|nothing)\b|n['’]t\b")
-_NOTHING = re.compile(r"(?i)\W*nothing\W*")
-_NO_ANSWER = "What was read does not hold the answer."
 
 
 @dataclass
@@ -72,10 +62,15 @@ class Answer:
     tally: str = ""
 
 
-async def answer(job: Job, question: Question, items: Sequence[Readable], ledger: Path | None) -> Answer:
-    """Ask, check the reply against what was read, and record the turn."""
+async def answer(job: Job, question: Question, files: Sequence[Source], ledger: Path | None) -> Answer:
+    """About `files`, or without any about the session's own input."""
     session, request = job.session, job.request
-    step = step_named(job, question.agent)
+    step = _step_named(session, question.agent) if question.agent else None
+    if step and step.dimensions:
+        by_source = groupby(job.passages(step.dimensions), key=lambda passage: passage.source)
+        items = [Readable(source, list(own)) for source, own in by_source]
+    else:
+        items = list(map(Readable, files or job.sources))
     thread, text = step.thread if step else None, job.masker.without_secrets(question.text)
     model = request.model_of(None if request.overrides.model else step)
     preflight.check_checker(request)
@@ -85,10 +80,12 @@ async def answer(job: Job, question: Question, items: Sequence[Readable], ledger
     own = thread or SYNTHESIS
     report = outputs[own] if own in outputs else "" if thread else "\n\n".join(outputs.values())
     turns = shown.turns(thread).messages()
-    asking = _Asking(Prompter(job, model, text, turns, report, fabric_session, agenda(job, ledger)), items)
+    agenda, cited = _agenda(job, ledger)
+    sources = dict.fromkeys([*job.sources, *cited])
+    prompter = Prompter(job, model, text, turns, report, fabric_session, items, agenda, sources)
     job.pool.progress(Event("started", "ask: waiting for the answer", "ask"))
     try:
-        checked, review = await asking.checked(await asking.reply(everything=question.all))
+        checked, review = await _checked(prompter, await prompter.reply(everything=question.all))
         reply = checked.markdown()
         session.state.answer_reviews |= {digest(reply): review} if review else {}
         session.turns(thread).add(Message(Role.USER, text), Message(Role.ASSISTANT, reply))
@@ -97,102 +94,57 @@ async def answer(job: Job, question: Question, items: Sequence[Readable], ledger
     finally:
         fabric_sessions.derive(session, job.masker, used_fabric=request.engine.name == fabric.NAME)
     job.pool.progress(Event("finished", "ask: done", "ask"))
-    read = coverage(items, asking.read, asking.gap, thread)
+    read = coverage(items, prompter.read, prompter.gap, thread)
     usage = replace(job.usage, masked=job.masker.count)
     reference = results.reference_to(session)
     answered = Answer(reference, text, reply, question.agent, request.engine.name, usage, checked.findings, read)
     return replace(answered, checked_by=checked_by(checked.statements), tally=tally(checked.statements, review))
 
 
-def step_named(job: Job, agent: str | None) -> Step | None:
-    step = job.session.step(agent) if agent else None
-    if agent and not step:
-        agents = [each.agent for each in job.session.state.steps]
-        hint = suggestion(agent, agents) or f"It has: {', '.join(agents) or 'none yet'}."
-        raise InputError(f"Session {job.session.id} has no agent '{agent}'.", hint)
-    return step
+def _step_named(session: Session, agent: str) -> Step:
+    if step := session.step(agent):
+        return step
+    agents = [each.agent for each in session.state.steps]
+    hint = suggestion(agent, agents) or f"It has: {', '.join(agents) or 'none yet'}."
+    raise InputError(f"Session {session.id} has no agent '{agent}'.", hint)
 
 
-class _Asking:
-    def __init__(self, prompter: Prompter, items: Sequence[Readable]) -> None:
-        self._prompter = prompter
-        self._only_quotes = prompter.model.quotes
-        self._progress = prompter.job.pool.progress
-        self._items = items
-        self.read: set[Passage] = set()
-        self.gap = ""
-        """The parts that failed, where the others gave an answer."""
+def _agenda(job: Job, ledger: Path | None) -> tuple[str, list[Source]]:
+    """The date and the open items, and what they cite other than the session's own sources."""
+    today = f"Today is {date.today():%A, %Y-%m-%d}."
+    if ledger and ledger.exists():
+        job.pool.notice(f"The question goes with the open items of {ledger.name}.")
+        rows = Ledger(ledger)
+        items = tasks.select(ledger)
+        marks = tuple((rows.line_of(each.id), "") for each in items)
+        source = job.masker.source(Source(ledger.name, "\n".join(map(str, items)), marks))
+        lines = [
+            f"- {text} {citation(f'{source.name}:{line}')}"
+            for text, (line, _) in zip(source.text.split("\n"), marks, strict=False)
+        ]
+        return "\n".join([f"{today} These are open now, whatever the input says:", *lines]), [source]
+    found = tables.select(job.report().findings, open=True) if job.session.state.writer else []
+    lines = [
+        f"- {each.text} ({each.owner or 'no owner'}, due {each.due_date or each.due or 'at no set time'}) "
+        + " ".join(map(citation, each.places[:2]))
+        for each in sorted(found, key=lambda each: each.due_date or "9")
+    ]
+    return "\n".join([f"{today} These were left open:" if lines else today, *lines]), []
 
-    async def reply(self, *, everything: bool) -> str:
-        limit = _OFFLINE_WHOLE if self._only_quotes and not everything else self._prompter.limit
-        # No token is longer than this, and the rest need not be cut into passages to know that it is too much.
-        if sum(item.size for item in self._items) < 8 * limit and size(passages := self._passages()) < limit:
-            with suppress(TooLongError):
-                reply = await self._prompter.whole(passages)
-                self.read.update(passages)
-                return reply
-        return await (self._in_parts() if everything else self._from_excerpts())
 
-    async def checked(self, reply: str) -> tuple[Document, Review | None]:
-        """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
-        job, checker = self._prompter.job, Checker(self._prompter.sources)
-        places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
-        cited = [span for place in places for span in checker.places.spans_at(place)]
-        given, review = [*in_order(self.read), *cited], None
-        if job.request.wants_check(by_default=False):
-            unchecked = checker.read(reply, "ask", given, review=Review())
-            statements = [each for each in unchecked.statements if each.finding]
-            near = (each for source in {span.source for span in cited} for each in cut(source))
-            passages = in_order(self.read.union(each for each in near if any(map(each.overlaps, cited))))
-            if statements and passages:
-                model = job.request.checking_model(self._prompter.model)
-                asked = f"The statements answer this question: {self._prompter.question}"
-                review = await Inspection(job, checker, statements, passages, model, asked, is_report=False).review()
-        return checker.read(reply, "ask", given, review=review), review
-
-    async def _from_excerpts(self) -> str:
-        # A follow-up such as "and who does that?" is about what came just before.
-        before = [(turn.content[:400], 0.25) for turn in self._prompter.turns[-2:]]
-        reply = await self._searched(query(self._prompter.question, *before))
-        words = " ".join(_SEARCH.findall(reply)) or (reply if "[" not in reply and _DENIAL.search(reply) else "")
-        if words and not self._only_quotes:
-            self._progress(Event("waiting", f"Searching again: {shorten(words, 60)}", "ask"))
-            found = _SEARCH.sub("", reply).strip()
-            notes = [Note("your answer from other excerpts", found)] if "[" in found else []
-            reply = await self._searched(query(words, (self._prompter.question, 0.3)), notes) or reply
-        return _SEARCH.sub("", reply).strip() or _NO_ANSWER
-
-    async def _searched(self, weights: dict[str, float], notes: Sequence[Note] = ()) -> str:
-        """The reply to the best passages that have not been read yet, if there are any."""
-        limit = min(_OFFLINE_EXCERPTS if self._only_quotes else ROOMY, self._prompter.limit)
-        ranked = [each for each in best_passages(self._items, weights, limit // 8) if each not in self.read]
-        while ranked:
-            limit = min(limit, self._prompter.limit)
-            chosen = self._prompter.fitting(ranked, notes, limit)
-            try:
-                reply = await self._prompter.excerpts(chosen, notes, limit)
-            except TooLongError:
-                limit = limit * 4 // 5
-            else:
-                self.read.update(chosen)
-                return reply
-        return ""
-
-    async def _in_parts(self) -> str:
-        async def part(pieces: Sequence[Piece]) -> Note:
-            reply = await self._prompter.part(pieces)
-            if passages := [piece for piece in pieces if isinstance(piece, Passage)]:
-                self.read.update(passages)
-                self._progress(Event("waiting", f"Read up to {passages[-1].place}", "ask"))
-            return Note("notes on a part", "" if _NOTHING.fullmatch(reply) else reply)
-
-        async def merge(notes: Sequence[Note]) -> str:
-            return await self._prompter.merged(notes) if notes else _NO_ANSWER
-
-        passages, limit = self._passages(), min(self._prompter.limit, ROOMY)
-        self._prompter.approve(passages, limit)
-        text, self.gap, _ = await map_reduce(passages, part, merge, limit)
-        return text
-
-    def _passages(self) -> list[Passage]:
-        return [passage for item in self._items for passage in item.passages]
+async def _checked(prompter: Prompter, reply: str) -> tuple[Document, Review | None]:
+    """Through the report and earlier answers, a reply may rightly cite places that this call was not shown."""
+    job, checker = prompter.job, Checker(prompter.sources)
+    places = filter(None, map(checker.places.place_in, BRACKETED.findall(reply)))
+    cited = [span for place in places for span in checker.places.spans_at(place)]
+    given, review = [*in_order(prompter.read), *cited], None
+    if job.request.wants_check(by_default=False):
+        unchecked = checker.read(reply, "ask", given, review=Review())
+        statements = [each for each in unchecked.statements if each.finding]
+        near = (each for source in {span.source for span in cited} for each in cut(source))
+        passages = in_order(prompter.read.union(each for each in near if any(map(each.overlaps, cited))))
+        if statements and passages:
+            model = job.request.checking_model(prompter.model)
+            asked = f"The statements answer this question: {prompter.question}"
+            review = await Inspection(job, checker, statements, passages, model, asked, is_report=False).review()
+    return checker.read(reply, "ask", given, review=review), review

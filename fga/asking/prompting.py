@@ -1,57 +1,37 @@
-"""The calls that one question can take."""
+"""Put a question to the model with the whole input where that fits, else with its best passages or in parts."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
 from itertools import accumulate, groupby, islice
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from fga.agents import Agent, pattern_text
 from fga.agents.prompts import QUESTION, Brief, Note, Piece, build_input, build_pattern
 from fga.analysis.job import Job
-from fga.calls.usage import Usage
-from fga.engines.base import Call, Model
+from fga.asking.coverage import Readable, best_passages, query
+from fga.calls.splitting import map_reduce, size
+from fga.engines.base import Call, Model, TooLongError
 from fga.errors import InputError
-from fga.ledger import tasks
-from fga.ledger.file import Ledger
+from fga.events import Event
 from fga.messages import Message, Role
 from fga.replies import Numbering, Places
-from fga.replies.writing import citation
-from fga.report import tables
 from fga.sources import Passage, Source
-from fga.text import shorten, tokens
+from fga.text import plural, shorten, tokens
+
+ROOMY = 24_000
+"""The most tokens of excerpts, and of a part. More would cost more than it helps."""
+_OFFLINE_WHOLE, _OFFLINE_EXCERPTS = 100_000, 2000
+"""Offline, only time limits a whole reading. Among many excerpts that match, telling words would look common."""
+
+_SEARCH = re.compile(r"[ *_`]*\b(?:SEARCH|^[-*_` ]*Search)[*_`]*:(.*)", re.MULTILINE)
+_DENIAL = re.compile(r"(?i)\b(?:not?|cannot|nothing)\b|n['’]t\b")
+_NOTHING = re.compile(r"(?i)\W*nothing\W*")
+_NO_ANSWER = "What was read does not hold the answer."
 
 _Extent = Literal["ask_excerpts", "ask_part"] | None
-
-
-class Agenda(NamedTuple):
-    text: str
-    sources: tuple[Source, ...] = ()
-    """What it cites, other than the session's own."""
-
-
-def agenda(job: Job, ledger: Path | None) -> Agenda:
-    today = f"Today is {date.today():%A, %Y-%m-%d}."
-    if ledger and ledger.exists():
-        job.pool.notice(f"The question goes with the open items of {ledger.name}.")
-        rows = Ledger(ledger)
-        items = tasks.select(ledger)
-        marks = tuple((rows.line_of(each.id), "") for each in items)
-        source = job.masker.source(Source(ledger.name, "\n".join(map(str, items)), marks))
-        lines = [
-            f"- {text} {citation(f'{source.name}:{line}')}"
-            for text, (line, _) in zip(source.text.split("\n"), marks, strict=False)
-        ]
-        return Agenda("\n".join([f"{today} These are open now, whatever the input says:", *lines]), (source,))
-    found = tables.select(job.report().findings, open=True) if job.session.state.writer else []
-    lines = [
-        f"- {each.text} ({each.owner or 'no owner'}, due {each.due_date or each.due or 'at no set time'}) "
-        + " ".join(map(citation, each.places[:2]))
-        for each in sorted(found, key=lambda each: each.due_date or "9")
-    ]
-    return Agenda("\n".join([f"{today} These were left open:" if lines else today, *lines]))
 
 
 @dataclass
@@ -64,19 +44,31 @@ class Prompter:
     turns: Sequence[Message]
     report: str
     fabric_session: str | None
-    agenda: Agenda
-    sources: dict[Source, None] = field(default_factory=dict)
-    """Those that a reply may cite: the session's, and the files of which something has been laid out."""
+    items: Sequence[Readable]
+    agenda: str
+    sources: dict[Source, None]
+    """Those that a reply may cite: the session's, the ledger, and the files of which something has been laid out."""
+    read: set[Passage] = field(default_factory=set)
+    gap: str = ""
+    """The parts that failed, where the others gave an answer."""
 
     @property
-    def limit(self) -> int:
+    def _limit(self) -> int:
         return self.job.pool.limits(self.model).current
 
-    async def whole(self, passages: Sequence[Passage]) -> str:
+    async def reply(self, *, everything: bool) -> str:
+        limit = _OFFLINE_WHOLE if self.model.quotes and not everything else self._limit
+        # No token is longer than this, and the rest need not be cut into passages to know that it is too much.
+        if sum(item.size for item in self.items) < 8 * limit and size(passages := self._passages()) < limit:
+            with suppress(TooLongError):
+                return await self._whole(passages)
+        return await (self._in_parts() if everything else self._from_excerpts())
+
+    async def _whole(self, passages: Sequence[Passage]) -> str:
         """The input comes before all that changes, earlier turns too, so that a provider can cache it."""
-        spare = self.limit - self._call(passages)[0].tokens
-        pieces: list[Piece] = [*passages, *self._summary(min(spare // 3, self.limit // 8))]
-        if not (turns := _recent(self.turns, min(max(spare // 2, 150), self.limit // 4))):
+        spare = self._limit - self._call(passages)[0].tokens
+        pieces: list[Piece] = [*passages, *self._summary(min(spare // 3, self._limit // 8))]
+        if not (turns := _recent(self.turns, min(max(spare // 2, 150), self._limit // 4))):
             return await self._send(*self._call(pieces))
         opening, numbering = self._call(pieces, question=turns[0].content)
         history = Message(Role.USER, opening.prompt), *self._numbered(turns[1:], pieces, numbering)
@@ -84,42 +76,63 @@ class Prompter:
         again = replace(opening, pattern=pattern_text("ask_again"), input=_asked(asked), history=history)
         return await self._send(again, numbering)
 
-    def fitting(self, ranked: Sequence[Passage], notes: Sequence[Note], limit: int) -> list[Passage]:
-        """As many of the first passages as fit. What stands between them is known only once they are laid out."""
+    async def _from_excerpts(self) -> str:
+        # A follow-up such as "and who does that?" is about what came just before.
+        before = [(turn.content[:400], 0.25) for turn in self.turns[-2:]]
+        reply = await self._searched(query(self.question, *before))
+        words = " ".join(_SEARCH.findall(reply)) or (reply if "[" not in reply and _DENIAL.search(reply) else "")
+        if words and not self.model.quotes:
+            self.job.pool.progress(Event("waiting", f"Searching again: {shorten(words, 60)}", "ask"))
+            found = _SEARCH.sub("", reply).strip()
+            reply = await self._searched(query(words, (self.question, 0.3)), found if "[" in found else "") or reply
+        return _SEARCH.sub("", reply).strip() or _NO_ANSWER
+
+    async def _searched(self, weights: dict[str, float], found: str = "") -> str:
+        """The reply to the best passages that have not been read yet, if there are any."""
+        limit = min(_OFFLINE_EXCERPTS if self.model.quotes else ROOMY, self._limit)
+        ranked = [each for each in best_passages(self.items, weights, limit // 8) if each not in self.read]
+        while ranked:
+            with suppress(TooLongError):
+                return await self._send(*self._fitting(ranked, found, limit))
+            limit = min(limit * 4 // 5, self._limit)
+        return ""
+
+    def _fitting(self, ranked: Sequence[Passage], found: str, limit: int) -> tuple[Call, Numbering]:
+        """With as many of the first passages as fit. What stands between them is known only once they are laid out."""
+        notes, turns = self._summary(limit // 20), _recent(self.turns, limit // 6)
+        notes += [Note("your answer from other excerpts", _opening(found, limit // 8))] if found else []
         totals = list(accumulate(passage.tokens for passage in ranked))
-        fixed = self._of_excerpts([], notes, limit)[0].tokens
+        fixed = self._call(notes, "ask_excerpts", turns)[0].tokens
         room = limit - fixed
         while count := bisect_right(totals, room):
-            used = self._of_excerpts(ranked[:count], notes, limit)[0].tokens
-            if used <= limit:
-                return list(ranked[:count])
-            room = totals[count - 1] * (limit - fixed) // (used - fixed)
+            call, numbering = self._call([*in_order(ranked[:count]), *notes], "ask_excerpts", turns)
+            if call.tokens <= limit:
+                return call, numbering
+            room = totals[count - 1] * (limit - fixed) // (call.tokens - fixed)
         raise InputError("The question leaves no room for the input.", "Shorten it, or raise --context-tokens.")
 
-    async def excerpts(self, passages: Sequence[Passage], notes: Sequence[Note], limit: int) -> str:
-        return await self._send(*self._of_excerpts(passages, notes, limit))
-
-    def approve(self, passages: Sequence[Passage], part_size: int) -> None:
-        """Refuse before the first part what the user's limits would stop half way."""
-        budget = self.job.pool.budget
-        if budget.wants_forecast:
-            forecast = Usage()
+    async def _in_parts(self) -> str:
+        passages, limit, budget = self._passages(), min(self._limit, ROOMY), self.job.pool.budget
+        if budget.wants_forecast:  # refuse before the first part what the user's limits would stop half way
             starts = accumulate(passage.tokens for passage in passages)
-            for _, part in groupby(passages, key=lambda _: next(starts) // part_size):
-                forecast.add(budget.expected(self._call(list(part), "ask_part")[0]))
-            budget.approve(forecast)
+            parts = groupby(passages, key=lambda _: next(starts) // limit)
+            budget.approve(*(budget.expected(self._call(list(part), "ask_part")[0]) for _, part in parts))
+        text, self.gap, _ = await map_reduce(passages, self._part, self._merge, limit)
+        return text
 
-    async def part(self, pieces: Sequence[Piece]) -> str:
+    async def _part(self, pieces: Sequence[Piece]) -> Note:
         # Parallel calls on one fabric session lose turns, so the parts have none.
-        return await self._send(*self._call(pieces, "ask_part", _recent(self.turns[-2:], 300)), last=False)
+        reply = await self._send(*self._call(pieces, "ask_part", _recent(self.turns[-2:], 300)), last=False)
+        self.job.pool.progress(Event("waiting", f"Read {plural(len(self.read), 'passage')}", "ask"))
+        return Note("notes on a part", "" if _NOTHING.fullmatch(reply) else reply)
 
-    async def merged(self, notes: Sequence[Note]) -> str:
-        return await self._send(*self._call(notes, None, _recent(self.turns, self.limit // 6)))
+    async def _merge(self, notes: Sequence[Note]) -> str:
+        if not notes:
+            return _NO_ANSWER
+        return await self._send(*self._call(notes, None, _recent(self.turns, self._limit // 6)))
 
-    def _of_excerpts(self, passages: Sequence[Passage], notes: Sequence[Note], limit: int) -> tuple[Call, Numbering]:
-        found = [replace(note, text=_opening(note.text, limit // 8)) for note in notes]
-        pieces: list[Piece] = [*in_order(passages), *self._summary(limit // 20), *found]
-        return self._call(pieces, "ask_excerpts", _recent(self.turns, limit // 6))
+    def _passages(self) -> list[Passage]:
+        return [passage for item in self.items for passage in item.passages]
 
     def _summary(self, room: int) -> list[Note]:
         """A report opens with its summary."""
@@ -132,10 +145,10 @@ class Prompter:
         brief = Brief(self.job.request.settings.language or "the language of the question", question=self.question)
         pattern = build_pattern(Agent(name="ask", pattern=instructions), brief=brief)
         sources = dict.fromkeys(piece.source for piece in pieces if isinstance(piece, Passage))
-        self.sources |= dict.fromkeys([*self.job.sources, *self.agenda.sources]) | sources
+        self.sources |= sources
         numbering, asked = Numbering(self.sources), Note(QUESTION, question or self.question)
         name = f"(File: {next(iter(sources)).name})\n" if len(sources) == 1 else ""  # several are named as they come
-        today = Note("today", _opening(self.agenda.text, self.limit // 8))
+        today = Note("today", _opening(self.agenda, self._limit // 8))
         text = f"{name}{build_input([*pieces, today], numbering)}\n\n{_asked(asked)}"
         history = self._numbered(turns, pieces, numbering)
         return Call("ask", pattern, text, self.model, history, pieces=(*pieces, asked), brief=brief), numbering
@@ -159,6 +172,8 @@ class Prompter:
 
     async def _send(self, call: Call, numbering: Numbering, *, last: bool = True) -> str:
         record = await self.job.reply(replace(call, fabric_session=self.fabric_session) if last else call)
+        self.job.doubt(call, record)
+        self.read.update(piece for piece in call.pieces if isinstance(piece, Passage))
         return numbering.to_places(record.reply)[0]
 
 

@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from math import log
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from fga.analysis.results import SessionRef, reference_to
-from fga.asking.followed_files import Followed
+from fga.asking.conversations import Followed
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
+from fga.sources import Source
 from fga.store import names
 from fga.store.listing import last_work, parse_info
 from fga.store.session import serialization
@@ -67,8 +68,7 @@ def search(store: Store, words: str, *, everywhere: bool = False, limit: int = L
     sessions.sort(key=lambda pair: -last_work(f"{pair[0].root}/{pair[1]}"))
     needles = [_needle(term, words) for term in wanted]
     found = {line: held for pair in sessions for line, held in _scan(*pair, needles)}
-    kinds = Counter(found.values())
-    counts = [sum(count for held, count in kinds.items() if index in held) for index in range(len(wanted))]
+    counts = Counter(chain.from_iterable(found.values()))
 
     @cache
     def worth(held: tuple[int, ...]) -> float:
@@ -89,14 +89,10 @@ def search(store: Store, words: str, *, everywhere: bool = False, limit: int = L
 def search_files(paths: Sequence[Path], words: str, store: Store, notice: Callable[[str], None]) -> Iterator[FileHit]:
     """Best first. Files are read as for a question, so they may have any format, and their secrets stay masked."""
     followed = Followed(tuple(map(os.path.abspath, paths)), None, every_line=True)
-    rows = [
-        (source, start, line)
-        for source in followed.read(store, None, Masker(), notice)
-        for start, line in zip(source.line_starts, source.text.split("\n"), strict=True)
-    ]
-    for source, at, line in map(rows.__getitem__, Index(line for _, _, line in rows).best(words)):
-        start, shown = _best_stretch(line, words)
-        yield FileHit(source.place(at + start, at + start + 1), shown)
+    sources = followed.read(store, None, Masker(), notice)
+    rows = [(source, row) for source in sources for row in range(len(source.line_starts))]
+    for position in Index(line for source in sources for line in source.text.split("\n")).best(words):
+        yield FileHit(*_in_source(*rows[position], words))
 
 
 def _needle(term: str, words: str) -> str:
@@ -144,30 +140,29 @@ def _taking_turns(worths: Mapping[_Line, float]) -> list[_Line]:
 
 def _hits(lines: Sequence[_Line], words: str, needles: Sequence[str]) -> Iterator[Hit]:
     """Only these sessions are masked. A line whose match was in a secret is no hit, or a search could guess one."""
-    opened = lru_cache(64)(_Opened)
+
+    @lru_cache(64)
+    def opened(store: Store, name: str) -> tuple[SessionRef, Masker, Sequence[Source]]:
+        session, masker = store.open(name), Masker()
+        return reference_to(session), masker, serialization.load_sources(session, masker)
+
     for line in lines:
         with suppress(FgaError, OSError, IndexError, ValueError):
-            hit = opened(line.store, line.session).hit(line, words)
-            if any(needle in _folded(hit.text) for needle in needles):
-                yield hit
+            session, masker, sources = opened(line.store, line.session)
+            if line.path.startswith("input/"):
+                place, shown = _in_source(sources[int(Path(line.path).stem) - 1], line.row, words)
+            else:
+                place = f"{line.path}:{line.row + 1}"
+                _, shown = _best_stretch(masker.without_secrets(line.text), words)
+            if any(needle in _folded(printable(shown)) for needle in needles):
+                yield Hit(session, place, printable(shown))
 
 
-class _Opened:
-    def __init__(self, store: Store, name: str) -> None:
-        self._session = store.open(name)
-        self._masker = Masker()
-        self._sources = serialization.load_sources(self._session, self._masker)
-
-    def hit(self, line: _Line, words: str) -> Hit:
-        if line.path.startswith("input/"):
-            source = self._sources[int(line.path[len("input/") : -len(".txt")]) - 1]
-            at, end = [*source.line_starts[line.row : line.row + 2], len(source.text)][:2]
-            start, shown = _best_stretch(source.text[at:end], words)
-            place = source.place(at + start, at + start + 1)
-        else:
-            _, shown = _best_stretch(self._masker.without_secrets(line.text), words)
-            place = f"{line.path}:{line.row + 1}"
-        return Hit(reference_to(self._session), place, printable(shown))
+def _in_source(source: Source, row: int, words: str) -> tuple[str, str]:
+    """The place and the text of a line."""
+    at, end = [*source.line_starts[row : row + 2], len(source.text)][:2]
+    start, shown = _best_stretch(source.text[at:end], words)
+    return source.place(at + start, at + start + 1), shown
 
 
 def _best_stretch(line: str, words: str) -> tuple[int, str]:

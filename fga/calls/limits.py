@@ -49,7 +49,6 @@ class Limits:
         self._has_answered = False
         self._under_way = 0
         self._stop: FgaError | None = None
-        self._in_doubt = False
         self._turn = asyncio.Lock()
 
     def of(self, session: str, call: Call) -> int:
@@ -73,7 +72,7 @@ class Limits:
     async def turn(self) -> AsyncIterator[None]:
         """While a model has refused and never answered, its calls go one at a time, and each learns from the last."""
         async with AsyncExitStack() as waiting:
-            if self._in_doubt:
+            if self._too_long or self._halved or self._refused:
                 await waiting.enter_async_context(self._turn)
             if self._has_answered:
                 await waiting.aclose()
@@ -82,9 +81,6 @@ class Limits:
             self._under_way += 1
             try:
                 yield
-            except RefusedError:
-                self._in_doubt = True
-                raise
             finally:
                 self._under_way -= 1
 

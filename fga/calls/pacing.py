@@ -23,23 +23,15 @@ class Pacer:
             self._spent.append((monotonic(), tokens))
 
     def admit(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
-        """Take a turn now, or say how long to wait for one. Requests are spaced evenly."""
+        """Take a turn now, or say how long to wait before asking again. Requests are spaced evenly."""
         with self._lock:
             now = monotonic()
             while self._spent and self._spent[0][0] + MINUTE <= now:
                 self._spent.popleft()
-            ready = max(self._paused_until, self._last + (MINUTE / rpm if rpm else 0), self._room_at(tokens, tpm))
+            ready = max(self._paused_until, self._last + (MINUTE / rpm if rpm else 0))
+            if tpm and self._spent and sum(amount for _, amount in self._spent) + tokens > tpm:
+                ready = max(ready, self._spent[0][0] + MINUTE)
             if ready <= now:
                 self._last = now
                 self._spent.append((now, tokens))
             return ready - now
-
-    def _room_at(self, tokens: int, tpm: int | None) -> float:
-        """When enough of the last minute's tokens will have aged out."""
-        excess = sum(amount for _, amount in self._spent) + tokens - tpm if tpm else 0
-        moment = 0.0
-        for time, amount in self._spent:
-            if excess <= 0:
-                break
-            moment, excess = time + MINUTE, excess - amount
-        return moment

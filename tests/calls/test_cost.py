@@ -6,8 +6,7 @@ import pytest
 from support.texts import mixed_text
 
 import fga
-from fga.calls.budget import Budget
-from fga.calls.prices import Prices
+from fga.calls.budget import Budget, Prices
 from fga.concurrency import together
 from fga.engines import fabric
 from fga.engines.fabric import vendors
@@ -61,9 +60,8 @@ def test_a_list_price_is_the_librarys_and_is_loaded_once_a_day(monkeypatch):
     ],
 )
 def test_only_what_is_surely_local_is_free(machine, server, monkeypatch, vendor, model, address, cost):
-    monkeypatch.setattr(
-        vendors, "with_ollamas_limits", lambda model, _: model
-    )  # these addresses are not the test's own
+    # These addresses are not the test's own.
+    monkeypatch.setattr(vendors, "with_ollamas_limits", lambda model, _: model)
     lines = f"DEFAULT_VENDOR={vendor}\nDEFAULT_MODEL={model}\nOLLAMA_API_URL={address}\nLM_STUDIO_API_URL={address}"
     machine.write(machine.fabric_home / ".env", lines)
 

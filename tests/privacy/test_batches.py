@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fga
-from fga.analysis.modes import batch, documents
+from fga.analysis.modes import batch
 from fga.analysis.request import Request
 from fga.readers import folders
 from fga.report import output_folder
@@ -53,7 +53,7 @@ def test_it_stays_masked_when_the_session_is_opened_later(machine, server, docs)
 
 @pytest.mark.parametrize("kept", [0, 1000])
 def test_only_a_document_with_a_newly_known_secret_is_analyzed_again(docs, monkeypatch, kept):
-    monkeypatch.setattr(documents, "_KEPT", kept)
+    monkeypatch.setattr(batch, "_KEPT", kept)
     _, before = analyze(docs[:2])
     _, after = analyze(docs)
     _, again = analyze(docs)
@@ -65,7 +65,7 @@ def test_only_a_document_with_a_newly_known_secret_is_analyzed_again(docs, monke
 
 
 def test_a_document_notes_only_what_it_cannot_find_itself(docs):
-    sources = documents.Documents(Request.of({"engine": "offline"}))
+    sources = batch.Documents(Request.of({"engine": "offline"}))
     asyncio.run(sources.survey(docs))
 
     assert [len(sources.source(each).given_away) for each in docs] == [1, 0, 0]

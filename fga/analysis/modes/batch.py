@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -11,7 +12,6 @@ from fga.agents import SYNTHESIS
 from fga.agents.prompts import build_pattern
 from fga.analysis import lifecycle, preflight, publishing
 from fga.analysis.modes import merging
-from fga.analysis.modes.documents import Documents
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.calls.budget import TYPICAL_REPLY
@@ -20,6 +20,7 @@ from fga.concurrency import aside, together
 from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
+from fga.ledger.dates import dating
 from fga.readers.folders import InputFile
 from fga.report import output_folder
 from fga.settings import SHAPING
@@ -27,9 +28,52 @@ from fga.sources import Source
 from fga.store import names
 from fga.text import digest, escaped, plural, printable, shorten
 
+_KEPT = 2_000_000
+"""Characters of text that wait for their turn. The rest is read again, so that memory stays flat."""
 INDEX = "INDEX.md"
 
 _Reporter = Callable[[InputFile | None, Result | InputError], object]
+
+
+class Documents:
+    """Reads them so that a secret which one of them gives away is masked in all."""
+
+    def __init__(self, request: Request) -> None:
+        self.masker = request.masker()
+        """It knows the secrets of all that was surveyed."""
+        self._request = request
+        self._kept: dict[InputFile, Source | Exception] = {}
+        self._room = _KEPT
+
+    async def survey(self, documents: Sequence[InputFile]) -> Request:
+        """Learn every document's secrets before any is sent. Gives the request without them."""
+        for document in documents if len(documents) > 1 and self.masker.level != "off" else ():
+            with suppress(Exception):  # it is raised again, and reported, when the document's turn comes
+                self.masker.learn(await aside(partial(self._read, document)))
+        request = self._request.masked_by(self.masker)
+        return request.with_settings(name=request.settings.name and self.masker.without_secrets(request.settings.name))
+
+    def source(self, document: InputFile) -> Source:
+        return self.masker.marked(self._read(document))
+
+    def date(self, document: InputFile) -> str:
+        with suppress(Exception):
+            return dating(self._read(document), document.path, None)[0]
+        return ""
+
+    def _read(self, document: InputFile) -> Source:
+        settings, known = self._request.settings, self._kept.get(document)
+        if isinstance(known, Exception):
+            raise known
+        try:
+            source = known or document.read(settings.encoding, every_line=settings.every_line)
+        except Exception as error:
+            self._kept[document] = error
+            raise
+        if not known and (len(source.text) <= self._room or not document.path.is_file()):  # a pipe is read only once
+            self._kept[document] = source
+            self._room -= len(source.text)
+        return source
 
 
 class Outcome(NamedTuple):
@@ -69,11 +113,9 @@ async def analyze_all(
         others = (each for each in documents if each.path.resolve() != settings.ledger.resolve())
         documents = sorted(others, key=sources.date)
     if request.pool.budget.wants_forecast:
-        forecast = Usage()
-        for outcome in await _each(request.as_rehearsal(), documents, sources, None, lambda *_: None):
-            forecast.add(outcome.usage)
-        forecast.add(combining(request, len(documents) if forecast.planned else 0))
-        request.pool.budget.approve(forecast)
+        plans = [each.usage for each in await _each(request.as_rehearsal(), documents, sources, None, lambda *_: None)]
+        has_news = any(each.planned for each in plans)
+        request.pool.budget.approve(*plans, combining(request, len(documents) if has_news else 0))
     output = None if settings.dry_run else output
     publishing.prepare(settings, output)
     request.pool.is_batch = len(documents) > 1

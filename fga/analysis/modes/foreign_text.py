@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
-from fga.analysis import drafts, lifecycle, preflight, publishing, topics
+from fga.analysis import lifecycle, preflight, publishing, topics
+from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
@@ -47,16 +48,16 @@ def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) ->
 async def check(request: Request, summary: Source, sources: Sequence[Source], *, current: bool) -> Result:
     label = request.settings.name or f"check {PurePath(summary.name).stem}"
     request = request.with_settings(name=label)
-    draft = drafts.drafted(request, sources)
-    summary, state = draft.masker.source(summary), draft.session.state
-    topic_ids = topics.one_for_each_source(draft)
+    job = Job.draft(request, sources)
+    summary, state = job.masker.source(summary), job.session.state
+    topic_ids = topics.one_for_each_source(job)
     state.steps = [Step(agent=AGENT, status="done", dimensions=topic_ids, origin=summary.name, is_foreign=True)]
     state.engine = request.engine.name
-    draft.session.commit({names.output_path(AGENT): as_markdown(summary.text, draft.sources) + "\n"})
-    if not draft.report().findings:
+    job.session.commit({names.output_path(AGENT): as_markdown(summary.text, job.sources) + "\n"})
+    if not job.report().findings:
         raise InputError(f"{summary.name} has no statement to check.", "Headings and code are not claims.")
     if summary.notice:
-        draft.warn(summary.notice)
+        job.warn(summary.notice)
     publishing.prepare(request.settings, None)
-    with drafts.storing(draft, current=current) as job:
+    with job.stored(current=current):
         return await lifecycle.complete(job, None)

@@ -7,8 +7,8 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from fga.agents import FOLLOW_UP, genres
-from fga.analysis import drafts, fabric_sessions, lifecycle
-from fga.analysis.job import Job
+from fga.analysis import fabric_sessions, lifecycle
+from fga.analysis.job import Job, adding
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
@@ -40,7 +40,7 @@ async def synthesize(request: Request, draft: Session, output: Path | None) -> R
     masker = request.masker()
     job = Job(request, masked.without_secrets(draft, masker), masker=masker)
     await lifecycle.require_affordable(job)
-    with drafts.adding(request.store, job.session, "session merge") as job.session:
+    with adding(request.store, job.session, "session merge") as job.session:
         return await lifecycle.complete(job, output)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fga.analysis import drafts, lifecycle, preflight, topics
+from fga.analysis import lifecycle, preflight, topics
+from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
@@ -50,12 +51,12 @@ async def apply(
     subject = topics.title_of(request.masker().source(sources[0]))
     label, check = request.settings.name or f"{name} {subject}", request.settings.check if cite else None
     request = request.with_settings(name=label, check=check)
-    draft = drafts.drafted(request, sources)
-    read = topics.one_for_each_source(draft)
-    draft.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]
-    draft.session.commit()
-    await lifecycle.require_affordable(draft)
-    with drafts.storing(draft, current=True) as job:
+    job = Job.draft(request, sources)
+    read = topics.one_for_each_source(job)
+    job.session.state.steps = [Step(agent=name, named=True, dimensions=read, rewrote=request.rewrites(name))]
+    job.session.commit()
+    await lifecycle.require_affordable(job)
+    with job.stored(current=True):
         if show:
             job.listeners[name] = lambda start: show(job.masker.restore_so_far(printable(start)).strip())
         result = await lifecycle.complete(job, None, with_report=with_findings or cite)

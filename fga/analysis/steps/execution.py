@@ -12,18 +12,22 @@ from fga.agents.selection import select_context
 from fga.analysis import follow_up
 from fga.analysis.job import Job
 from fga.analysis.preflight import IN_PARTS
-from fga.analysis.steps import freshness
+from fga.analysis.request import Request
 from fga.analysis.steps.reading import Reading
 from fga.calls.splitting import size
 from fga.concurrency import together
 from fga.engines.base import CallError, TooLongError
 from fga.errors import FgaError
 from fga.events import Event
+from fga.readers.decoding import tidy
+from fga.settings import SHAPING, Settings
 from fga.store import names
+from fga.store.session import Session, serialization
 from fga.store.session.schema import Step
 from fga.text import digest, plural
 from fga.topics import Dimension
 
+_RUNAWAY = "A reply loops and looks cut off. --no-cache asks again."
 _CARRIED_SECTION = re.compile(r"^## (Decisions|Tasks|Open questions|Follow-ups)$", re.MULTILINE)
 
 
@@ -48,7 +52,7 @@ class Execution:
 
     async def _step(self, step: Step) -> None:
         if not step.origin:
-            if step.finished and freshness.is_up_to_date(step, await self._inputs(step)):
+            if step.finished and step.basis == digest(await self._inputs(step)) and not step.error:
                 self._job.usage.cached += len(step.calls)
                 outcome = "up to date"
             elif step.finished and names.output_path(step.agent) in self._session.state.edited:
@@ -99,8 +103,9 @@ class Execution:
         step.previous_outputs = list(inputs)
         step.reasoning = selection.reasoning + ("; in the shared history" if step.shared_output else "")
         step.calls, step.answered_by = reading.calls, job.request.answerer(model)
-        freshness.record(step, job.request, inputs)
-        step.removed_citations, step.warning, step.error = reading.removed_citations, reading.warning, error
+        step.basis, step.recipe = digest(inputs), _recipe(agent, job.request.settings)
+        step.removed_citations, step.warning = reading.removed_citations, f"{reading.warning} {reading.doubt}".strip()
+        step.error = f"{error} {_RUNAWAY}".strip() if reading.has_run_away else error
         job.worked.add(step.agent)
         self._session.log_selection(step)
         # After a failure, the file of an earlier output stays: it may hold the user's own edits.
@@ -161,3 +166,40 @@ class Execution:
 
     def _title(self, name: str) -> str:
         return f"output of {self._titles[name] if self._steps[name].origin else name}"
+
+
+def expire(request: Request, session: Session) -> None:
+    """Mark the steps that the user has asked for again, and those whose pattern or variables have changed.
+
+    A model or --no-cache applies to the agents named, else to those that are unfinished, else to all.
+    """
+    overrides = request.overrides
+    own = [step for step in session.state.steps if not step.origin]
+    targets = [] if overrides.agents else [step for step in own if not step.finished] or own
+    stored = {agent.name: agent for agent in serialization.load_agents(session)}
+    for step in own:
+        if step in targets and overrides.names_model:
+            step.model = step.vendor = None
+        is_asked_for = step.agent in overrides.agents or (step in targets and _wants_another_reply(request, step))
+        if is_asked_for or _has_changed(request, step, stored.get(step.agent)):
+            step.status, step.calls = "planned", []
+
+
+def _wants_another_reply(request: Request, step: Step) -> bool:
+    if request.settings.no_cache or (request.overrides.engine == "fabric" and step.answered_by == "offline"):
+        return True
+    agent = request.catalogue[step.agent]
+    return request.overrides.names_model and request.answerer(request.model_for(agent)) != step.answered_by
+
+
+def _has_changed(request: Request, step: Step, stored: Agent | None) -> bool:
+    # Release 0.1.0 recorded no recipe, but it kept a copy of every agent that was not built in.
+    then = step.recipe or _recipe(stored, Settings())
+    return step.finished and then != _recipe(request.catalogue[step.agent], request.settings)
+
+
+def _recipe(agent: Agent | None, settings: Settings) -> str:
+    """All that the user controls of a prompt. fga's own wording is left out, so an upgrade reruns nothing."""
+    own = [tidy(agent.instructions()), agent.cites] if agent and not is_built_in(agent.pattern) else None
+    chosen = settings.remembered()
+    return digest(own, {key: chosen[key] for key in (SHAPING - {"variables"}) & chosen.keys()})

@@ -34,6 +34,9 @@ class Reading:
         self.warning = ""
         self.gap = ""
         """The parts that failed, where the others gave an output."""
+        self.doubt = ""
+        """The warning for the first reply that loops or looks cut off."""
+        self.has_run_away = False
         self._job = job
         self.model = model
         self._brief = brief
@@ -117,6 +120,9 @@ class Reading:
 
     async def _send(self, call: Call, numbering: Numbering | None, *, last: bool) -> str:
         record = await self._job.reply(call)
+        doubt, has_run_away = self._job.doubt(call, record)
+        self.doubt = self.doubt or doubt
+        self.has_run_away |= has_run_away
         self.calls.append(record.key)
         self.paid |= not record.reused
         if last:

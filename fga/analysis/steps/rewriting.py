@@ -34,8 +34,8 @@ class _Rewritten:
 async def rewrite(passages: Sequence[Passage], ask: Rewrite, limit: int, masker: Masker) -> tuple[str, str, str]:
     """The whole text, what went wrong with any of its parts, and a warning. A part that failed stays as it was."""
     by_source = (list(own) for _, own in groupby(passages, key=lambda passage: passage.source))
-    parts = [part for own in by_source for part in _parts(own, min(PART, limit // 2))]
-    done = [each for results in await together(_one(part, ask, _RETRIES) for part in parts) for each in results]
+    results = await together(_in_parts(own, ask, min(PART, limit // 2)) for own in by_source)
+    done = [each for of_source in results for each in of_source]
     if all(each.text == each.span.text and each.problem for each in done):
         raise CallError(done[0].problem)
     text = done[0].text + "".join(_between(before.span, after.span) + after.text for before, after in pairwise(done))
@@ -58,29 +58,23 @@ def _lost(part: _Rewritten, masker: Masker) -> Iterator[str]:
             yield f"the {label.partition('-')[2]} at {part.span.source.place(start, start + 1)}"
 
 
-async def _one(part: Sequence[Passage], ask: Rewrite, retries: int) -> list[_Rewritten]:
+async def _in_parts(part: Sequence[Passage], ask: Rewrite, limit: int, retries: int = _RETRIES) -> list[_Rewritten]:
     span, cut = Span(part[0].source, part[0].start, part[-1].end), _best_cut(part)
-    try:
-        text = await ask(span)
-    except CallError as error:
-        if not (cut and isinstance(error, TooLongError)):
-            return [_Rewritten(span, span.text, f"{span.place} is left as it was: {error}")]
-    else:
-        if is_long_enough(text, part):
-            return [_Rewritten(span, text)]
-        if not (cut and retries):
-            return [_Rewritten(span, text, f"{span.place} came back at {tokens(text) / size(part):.0%} of its length.")]
-        retries -= 1
-    first, second = await together(_one(half, ask, retries) for half in (part[:cut], part[cut:]))
-    return [*first, *second]
-
-
-def _parts(passages: Sequence[Passage], limit: int) -> Iterator[Sequence[Passage]]:
-    if size(passages) > limit and (cut := _best_cut(passages)):
-        yield from _parts(passages[:cut], limit)
-        yield from _parts(passages[cut:], limit)
-    else:
-        yield passages
+    if not cut or size(part) <= limit:
+        try:
+            text = await ask(span)
+        except CallError as error:
+            if not (cut and isinstance(error, TooLongError)):
+                return [_Rewritten(span, span.text, f"{span.place} is left as it was: {error}")]
+        else:
+            if is_long_enough(text, part):
+                return [_Rewritten(span, text)]
+            if not (cut and retries):
+                share = tokens(text) / size(part)
+                return [_Rewritten(span, text, f"{span.place} came back at {share:.0%} of its length.")]
+            retries -= 1
+    first, second = await together(_in_parts(half, ask, limit, retries) for half in (part[:cut], part[cut:]))
+    return first + second
 
 
 def _best_cut(passages: Sequence[Passage]) -> int | None:

@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fga.engines.fabric.fetching import PAGE_SERVICE, VIDEO_SERVICE, fetch_page, fetch_video
-from fga.engines.fabric.home import INSTALL_HINT, FabricHome, descriptions, find_binary, folder, preamble
+from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary, folder, patterns, preamble
 from fga.engines.fabric.sessions import continued, session_files, session_name, users_turns, write_session
 
 if TYPE_CHECKING:
-    from fga.agents.catalogue import InstalledPattern
     from fga.engines.fabric.engine import FabricEngine
 
 NAME = "fabric"
@@ -27,14 +26,3 @@ def connect(program: str | None, options: Mapping[str, object] | None = None) ->
 
 def is_set_up() -> bool:
     return folder().is_dir()
-
-
-def patterns() -> dict[str, "InstalledPattern"]:
-    """Fabric's own descriptions are of its stock patterns, so a custom one of the same name has none."""
-    from fga.agents.catalogue import InstalledPattern
-
-    stock, root = descriptions(), (folder() / "patterns").parts
-    return {
-        name: InstalledPattern(path, *(stock.get(name, ("", ())) if path.parts[: len(root)] == root else ()))
-        for name, path in FabricHome().patterns().items()
-    }

@@ -8,12 +8,15 @@ from contextlib import suppress
 from functools import cached_property
 from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from fga.errors import FgaError, InputError, suggestion
 from fga.text import regex
+
+if TYPE_CHECKING:
+    from fga.agents.catalogue import InstalledPattern
 
 INSTALL_HINT = "Install it from github.com/danielmiessler/fabric, or name the program in FGA_FABRIC."
 _COLON = regex(r"^([ \t]*(?:export[ \t]+)?[\w.]+[ \t]*):", re.MULTILINE)
@@ -58,13 +61,6 @@ class FabricHome:
             key: spelt[key] for key in ("thinking", "model", "vendor") if options.get(key) is not None and key in spelt
         }
 
-    def patterns(self) -> dict[str, Path]:
-        """Installed patterns by name. Custom ones hide stock ones."""
-        roots = [folder() / "patterns"]
-        if custom := self.environment.get("CUSTOM_PATTERNS_DIRECTORY"):
-            roots.append(Path(custom).expanduser())
-        return {path.parent.name: path for root in roots for path in root.glob("*/system.md")}
-
     def redact(self, text: str) -> str:
         """An error's text without keys, which providers echo, and without this machine's paths."""
         for name, value in self.environment.items():
@@ -76,16 +72,23 @@ class FabricHome:
         return text.replace(str(Path.home()) + os.sep, "~" + os.sep)
 
 
-def descriptions() -> dict[str, tuple[str, list[str]]]:
-    """Each stock pattern's one line and its tags, as far as `fabric --setup` has installed them."""
+def patterns() -> dict[str, "InstalledPattern"]:
+    """Installed patterns by name. A custom one hides a stock one, and the line and tags that fabric has for that."""
+    from fga.agents.catalogue import InstalledPattern
+
+    stock = folder() / "patterns"
+    lines = dict(re.findall(r"(?m)^\d+\. \*\*(\S+)\*\*: *(.+)", _text(stock / "pattern_explanations.md")))
     tags: defaultdict[str, list[str]] = defaultdict(list)
-    for tag, names in re.findall(
-        r"(?m)^\*\*([A-Z ]+)\*\*: (.+)", _text(folder() / "patterns/suggest_pattern/system.md")
-    ):
+    for tag, names in re.findall(r"(?m)^\*\*([A-Z ]+)\*\*: (.+)", _text(stock / "suggest_pattern/system.md")):
         for name in names.split(","):
             tags[name.strip()].append(tag.lower())
-    lines = re.findall(r"(?m)^\d+\. \*\*(\S+)\*\*: *(.+)", _text(folder() / "patterns/pattern_explanations.md"))
-    return {name: (line.strip(), tags[name]) for name, line in lines}
+    found = {}
+    for path in stock.glob("*/system.md"):
+        name = path.parent.name
+        found[name] = InstalledPattern(path, lines.get(name, "").strip(), tags[name])
+    if custom := FabricHome().environment.get("CUSTOM_PATTERNS_DIRECTORY"):
+        found |= {path.parent.name: InstalledPattern(path) for path in Path(custom).expanduser().glob("*/system.md")}
+    return found
 
 
 def preamble(strategy: str | None, context: str | None) -> str:
