@@ -10,7 +10,7 @@ from typing import Any, Literal
 from fga.agents import SYNTHESIS
 from fga.analysis.request import Request, load_catalogue
 from fga.calls import limits
-from fga.calls.prices import Prices
+from fga.calls.budget import Prices
 from fga.engines import fabric
 from fga.engines.base import Model
 from fga.errors import FgaError, missing_extra

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 from fga.analysis import results
-from fga.calls.prices import Prices
+from fga.calls.budget import Prices
 from fga.calls.usage import Usage
 from fga.engines.base import Model
 from fga.errors import FgaError

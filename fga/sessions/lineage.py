@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from fga.agents import SYNTHESIS
-from fga.analysis import drafts, fabric_sessions, lifecycle, preflight
-from fga.analysis.job import Job
+from fga.analysis import fabric_sessions, lifecycle, preflight
+from fga.analysis.job import Job, adding
 from fga.analysis.modes import merging
 from fga.analysis.request import Request
 from fga.analysis.results import Result
@@ -35,7 +35,7 @@ def branch(store: Store, ref: str | None, label: str | None = None) -> Iterator[
     info.session_name, info.created, workflow.label = names.new_name(label), now(), printable(label)
     info.origin, info.parents = "branch", [parent.name]
     workflow.fingerprint, info.state.failures = None, []
-    with drafts.adding(store, draft, "session branch") as session:
+    with adding(store, draft, "session branch") as session:
         session.log(f"branched from {parent.name}")
         fabric_sessions.adopt_all(session, parent.name)
         fabric_sessions.derive(session)

@@ -7,7 +7,8 @@ from hashlib import sha256
 from io import BytesIO
 from typing import BinaryIO
 
-from fga.analysis import drafts, fabric_sessions
+from fga.analysis import fabric_sessions
+from fga.analysis.job import adding
 from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
@@ -51,7 +52,7 @@ def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") 
 def import_archive(store: Store, source: BinaryIO) -> Session:
     draft = unpack(source)
     draft.info.origin, draft.info.parents = "import", [draft.name]
-    with drafts.adding(store, draft, "session import") as session:
+    with adding(store, draft, "session import") as session:
         session.log("imported")
         if fabric.is_set_up():
             fabric_sessions.derive(session)
