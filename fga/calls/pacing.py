@@ -1,8 +1,6 @@
 """Keep all calls to one provider under its rate limit, whichever thread or event loop they come from."""
 
-import asyncio
 from collections import deque
-from collections.abc import Callable
 from threading import Lock
 from time import monotonic
 
@@ -24,30 +22,16 @@ class Pacer:
         with self._lock:
             self._spent.append((monotonic(), tokens))
 
-    async def admit(self, tokens: int, rpm: float | None, tpm: int | None, on_wait: Callable[[float], object]) -> None:
-        """Return when a request of this size may be sent. Requests are spaced evenly."""
-        while (delay := self._try(tokens, rpm, tpm)) > 0:
-            on_wait(delay)
-            await asyncio.sleep(delay)
-
-    def _try(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
-        """Take a turn now, or say how long to wait for one."""
+    def admit(self, tokens: int, rpm: float | None, tpm: int | None) -> float:
+        """Take a turn now, or say how long to wait before asking again. Requests are spaced evenly."""
         with self._lock:
             now = monotonic()
             while self._spent and self._spent[0][0] + MINUTE <= now:
                 self._spent.popleft()
-            ready = max(self._paused_until, self._last + (MINUTE / rpm if rpm else 0), self._room_at(tokens, tpm))
+            ready = max(self._paused_until, self._last + (MINUTE / rpm if rpm else 0))
+            if tpm and self._spent and sum(amount for _, amount in self._spent) + tokens > tpm:
+                ready = max(ready, self._spent[0][0] + MINUTE)
             if ready <= now:
                 self._last = now
                 self._spent.append((now, tokens))
             return ready - now
-
-    def _room_at(self, tokens: int, tpm: int | None) -> float:
-        """When enough of the last minute's tokens will have aged out."""
-        excess = sum(amount for _, amount in self._spent) + tokens - tpm if tpm else 0
-        moment = 0.0
-        for time, amount in self._spent:
-            if excess <= 0:
-                break
-            moment, excess = time + MINUTE, excess - amount
-        return moment

@@ -6,11 +6,10 @@ import pytest
 from support.texts import mixed_text
 
 import fga
-from fga.calls.budget import Budget
-from fga.calls.prices import Prices
+from fga.calls.budget import Budget, Prices
 from fga.concurrency import together
 from fga.engines import fabric
-from fga.engines.fabric import ollama
+from fga.engines.fabric import vendors
 from fga.errors import FgaError, InputError
 from fga.sessions import costs
 from fga.settings import Price, Settings
@@ -61,7 +60,8 @@ def test_a_list_price_is_the_librarys_and_is_loaded_once_a_day(monkeypatch):
     ],
 )
 def test_only_what_is_surely_local_is_free(machine, server, monkeypatch, vendor, model, address, cost):
-    monkeypatch.setattr(ollama, "show", lambda *_: ollama.ModelCard())  # these addresses are not the test's own
+    # These addresses are not the test's own.
+    monkeypatch.setattr(vendors, "with_ollamas_limits", lambda model, _: model)
     lines = f"DEFAULT_VENDOR={vendor}\nDEFAULT_MODEL={model}\nOLLAMA_API_URL={address}\nLM_STUDIO_API_URL={address}"
     machine.write(machine.fabric_home / ".env", lines)
 
