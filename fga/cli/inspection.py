@@ -14,7 +14,6 @@ from fga.concurrency import wait
 from fga.errors import InputError
 from fga.sessions import costs, lineage, viewing
 from fga.store.names import label_of
-from fga.store.session import integrity
 from fga.text import plural, shorten
 
 _LISTED = 20
@@ -61,9 +60,9 @@ def verify(
     """Check a session's signatures, and name what has changed."""
     store = shared.store
     with (store.edit if accept else store.inspect)(ref, "session verify", verified=False) as session:
-        problems = integrity.problems(session)
+        problems = session.problems()
         if accept and problems:
-            integrity.accept(session)
+            session.accept()
     code = 1 if problems and not accept else 0
     shared.exit_if_json(vars(results.reference_to(session)) | {"verified": not code, "problems": problems}, code)
     say("\n".join(problems) or f"{session.name} is verified.")

@@ -16,7 +16,7 @@ from fga.sessions import viewing
 from fga.settings import Masking
 from fga.store import names
 from fga.store.listing import parse_info
-from fga.store.session import Session, integrity, masked, resealed, serialization
+from fga.store.session import Session, masked, resealed, serialization
 from fga.store.session.schema import Info
 from fga.store.store import Store
 from fga.store.trees import MemoryTree
@@ -97,7 +97,7 @@ def unpack(source: BinaryIO) -> Session:
     for path in draft.tree.paths():
         if names.SEALED.fullmatch(path):
             draft.tree.write(path, resealed(files[path], draft.signer, foreign=True))
-    if problems := integrity.problems(draft):
+    if problems := draft.problems():
         raise _refusal(problems[0])
     return draft
 

@@ -19,7 +19,7 @@ from fga.report.contents import Report
 from fga.sessions import costs
 from fga.settings import CheckedBy
 from fga.store import names
-from fga.store.session import Session, integrity, masked, serialization, unseal
+from fga.store.session import Session, masked, serialization, unseal
 from fga.store.session.schema import Record, Step
 
 
@@ -55,7 +55,7 @@ class SessionView:
 
 
 def view(stored: Session) -> SessionView:
-    session, problems, reference = stored, integrity.problems(stored), results.reference_to(stored)
+    session, problems, reference = stored, stored.problems(), results.reference_to(stored)
     turns: list[Message] = []
     report: Report | None = None
     with suppress(FgaError):  # `problems` names the file

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from fga.errors import FgaError
 from fga.store import names
 from fga.store.listing import last_work, parse_info
-from fga.store.session import Session, integrity, unseal
+from fga.store.session import Session, unseal
 from fga.store.session.schema import Labels, Record
 from fga.store.store import Store
 from fga.store.trees import DiskTree
@@ -50,7 +50,7 @@ class Cache:
         for tree in self._holders([fingerprint]):
             with suppress(FgaError):
                 session = Session.open(tree, self._store.signer, tree.folder.name)
-                if session.info.workflow.fingerprint == fingerprint and not integrity.problems(session):
+                if session.info.workflow.fingerprint == fingerprint and not session.problems():
                     return session.name
         return None
 

@@ -162,11 +162,11 @@ class Store:
         return max(finished, key=lambda each: each.created).name if finished else self.resolve(ref)
 
     def open(self, ref: str | None = None, *, verified: bool = False) -> "Session":
-        from fga.store.session import Session, integrity
+        from fga.store.session import Session
 
         name = self.resolve(ref)
         session = Session.open(DiskTree(self.root / name), self.signer, name)
-        if verified and (problems := integrity.problems(session)):  # work on top of an unchecked change would sign it
+        if verified and (problems := session.problems()):  # work on top of an unchecked change would sign it
             hint = f"If you trust it as it is: fga session verify {session.id} --accept"
             raise FgaError(f"Session {session.id} fails its check ({problems[0]}).", hint)
         return session

@@ -67,11 +67,6 @@ class DiskTree:
             durable = not path.startswith(("dimensions/", "logs/"))
             write_atomically(self._inside(path), data, durable=durable)
 
-    def append(self, path: str, data: bytes) -> None:
-        self._inside(path).parent.mkdir(mode=0o700, exist_ok=True)
-        with open(self._inside(path), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-
     def conversation(self, path: str) -> Conversation:
         return FileConversation(self._inside(path))
 
@@ -102,9 +97,6 @@ class MemoryTree:
             self._files.pop(path, None)
         else:
             self._files[path] = data
-
-    def append(self, path: str, data: bytes) -> None:
-        self._files[path] = self._files.get(path, b"") + data
 
     def conversation(self, path: str) -> Conversation:
         if path not in self._conversations:

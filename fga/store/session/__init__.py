@@ -28,7 +28,7 @@ class Session:
         self.signer = signer
         self.info = info
         self.verdict = verdict
-        """Of session-info.json alone. `integrity.problems` checks the other files too."""
+        """Of session-info.json alone. `problems` checks the other files too."""
         self._saved = info.model_dump(mode="json")
 
     @classmethod
@@ -108,7 +108,7 @@ class Session:
         """The log travels in archives, so it names no folder of this machine."""
         for folder, name in ((self.tree.folder, "."), (Path.home(), "~")):
             message = message.replace(f"{folder}{os.sep}", name + os.sep) if folder and folder.name else message
-        self.tree.append(names.LOG, f"{now()} {printable(message)}\n".encode())
+        self.tree.write(names.LOG, f"{self.text(names.LOG)}{now()} {printable(message)}\n".encode())
 
     def log_selection(self, step: Step) -> None:
         entries = []
@@ -138,6 +138,47 @@ class Session:
         self.info.pending = {}
         self._write_info(self.info.model_dump(mode="json"))
 
+    def problems(self) -> list[str]:
+        """What fails the check, by file."""
+        if self.verdict == "unverified":
+            return [f"{names.INFO}: unverified, because it was not signed with this user's key"]
+        paths = self.tree.paths()
+        found = {names.INFO: "changed"} if self.verdict == "changed" else {}
+        found |= self._altered(paths)
+        found |= dict.fromkeys(self._unsealed(paths), "changed")
+        found |= dict.fromkeys(self._unreadable(paths), "unreadable")
+        found |= dict.fromkeys(sorted(self.call_paths() - set(paths)), "missing")
+        return [f"{path}: {problem}" for path, problem in found.items()]
+
+    def accept(self) -> None:
+        """Sign the session as it now is. What had failed the check never serves another session."""
+        info, state, paths = self.info, self.state, self.tree.paths()
+        if unreadable := self._unreadable(paths):
+            raise FgaError(f"{unreadable[0]} in session {self.id} is not a list of messages.", "Mend or remove it.")
+        altered = self._altered(paths)
+        if any(path.startswith("input/") for path in altered):
+            if state.extractor == "merge" or state.foreign or not self.text("input/1.txt").strip():
+                raise FgaError(f"Session {self.id} cannot do without its input as it was.", "Restore it, or clean.")
+            state.review, state.answer_reviews = None, {}
+            state.dimensions, state.steps = [], []  # their lines and citations would be wrong
+        state.edited = sorted({*state.edited, *altered}.intersection(paths))
+        if altered and state.sources:
+            state.status = "unfinished"
+
+        for path in self._unsealed(paths):
+            self.tree.write(path, resealed(self.tree.read(path), self.signer, foreign=True))
+        present = set(self.tree.paths())
+        for calls in state.call_lists():
+            calls[:] = [key for key in calls if names.call_path(key) in present]
+        for step in state.steps:
+            if step.finished and names.output_path(step.agent) not in present:
+                step.status = "planned"
+        state.steps = [step for step in state.steps if step.finished or not step.origin]  # a merged one cannot be rerun
+
+        info.files = {path: each for path in filter(names.COVERED.fullmatch, paths) if (each := self.hash_of(path))}
+        info.pending, info.workflow.fingerprint, self.verdict = {}, None, "verified"
+        self.commit()
+
     def seal(self, path: str, document: Sealed) -> None:
         self.tree.write(path, self.signer.seal(document.model_dump(mode="json")))
 
@@ -164,6 +205,26 @@ class Session:
 
     def hash_of(self, path: str) -> str | None:
         return _sha256(self.tree.read(path))
+
+    def _altered(self, paths: list[str]) -> dict[str, str]:
+        info, altered = self.info, {}
+        for path in sorted({*info.files, *filter(names.COVERED.fullmatch, paths)}):
+            expected, actual = info.files.get(path), self.hash_of(path)
+            if actual not in (expected, info.pending.get(path, expected)):
+                altered[path] = "missing" if not actual else "changed" if expected else "added"
+        return altered
+
+    def _unsealed(self, paths: list[str]) -> list[str]:
+        return [path for path in filter(names.SEALED.fullmatch, paths) if not self.unseal(path, Sealed)]
+
+    def _unreadable(self, paths: list[str]) -> list[str]:
+        unreadable = []
+        for path in filter(names.CONVERSATION.fullmatch, paths):
+            try:
+                self.tree.conversation(path).messages()
+            except FgaError:
+                unreadable.append(path)
+        return unreadable
 
     def _vouch(self, hashes: Mapping[str, str | None]) -> None:
         self.info.files = {path: each for path, each in {**self.info.files, **hashes}.items() if each}
