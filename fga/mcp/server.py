@@ -15,10 +15,8 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from fga.errors import FgaError
 from fga.events import Event
 from fga.mcp import schemas
-from fga.mcp.attendance import Attendance
-from fga.mcp.lookup import Lookup
-from fga.mcp.toolset import Connection, Toolset
-from fga.mcp.work import Work
+from fga.mcp.chat import Connection
+from fga.mcp.tools import Tools
 from fga.version import __version__
 
 HEARTBEAT = 5
@@ -29,21 +27,21 @@ _LOOKS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent
 _SETS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
 _CALLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=True)
-_TOOLS: list[tuple[type[Toolset], str, str, ToolAnnotations]] = [
-    (Attendance, "init", "Start or resume a session", _ADDS),
-    (Attendance, "status", "Check a session", _LOOKS),
-    (Attendance, "who_am_i", "Describe this chat", _LOOKS),
-    (Attendance, "list_online", "List live clients and runs", _LOOKS),
-    (Work, "analyze", "Analyze a document", _CALLS),
-    (Work, "check", "Check a text against its sources", _CALLS),
-    (Work, "ask", "Ask about documents", _CALLS),
-    (Lookup, "list_sessions", "List sessions", _LOOKS),
-    (Lookup, "read", "Read a report", _LOOKS),
-    (Lookup, "findings", "List findings", _LOOKS),
-    (Lookup, "search", "Search sessions", _LOOKS),
-    (Lookup, "list_tasks", "List the ledger's tasks", _LOOKS),
-    (Lookup, "close_task", "Close a task in the ledger", _SETS),
-    (Lookup, "pin", "Pin a session", _SETS),
+_TOOLS = [
+    ("init", "Start or resume a session", _ADDS),
+    ("status", "Check a session", _LOOKS),
+    ("who_am_i", "Describe this chat", _LOOKS),
+    ("list_online", "List live clients and runs", _LOOKS),
+    ("analyze", "Analyze a document", _CALLS),
+    ("check", "Check a text against its sources", _CALLS),
+    ("ask", "Ask about documents", _CALLS),
+    ("list_sessions", "List sessions", _LOOKS),
+    ("read", "Read a report", _LOOKS),
+    ("findings", "List findings", _LOOKS),
+    ("search", "Search sessions", _LOOKS),
+    ("list_tasks", "List the ledger's tasks", _LOOKS),
+    ("close_task", "Close a task in the ledger", _SETS),
+    ("pin", "Pin a session", _SETS),
 ]
 
 
@@ -51,19 +49,19 @@ def serve(flags: Mapping[str, Any]) -> None:
     instructions = "Call init once for each chat, and pass its session_id to the other tools."
     server = MCPServer("fga", version=__version__, instructions=instructions, log_level="WARNING")
     with Connection(flags) as connection:
-        for toolset, name, title, hints in _TOOLS:
-            server.add_tool(_tool(connection, toolset, name), title=title, annotations=hints)
+        for name, title, hints in _TOOLS:
+            server.add_tool(_tool(connection, name), title=title, annotations=hints)
         server.run()
 
 
-def _tool(connection: Connection, toolset: type[Toolset], name: str) -> Callable[..., Awaitable[object]]:
-    """A toolset's method as the SDK wants it: a function that takes the call's context in place of `self`."""
-    method = getattr(toolset, name)
+def _tool(connection: Connection, name: str) -> Callable[..., Awaitable[object]]:
+    """A method of `Tools` as the SDK wants it: a function that takes the call's context in place of `self`."""
+    method = getattr(Tools, name)
 
     @wraps(method)
     async def call(ctx: Context, **arguments: object) -> object:
         events: asyncio.Queue[Event | None] = asyncio.Queue()
-        work = asyncio.create_task(method(toolset(connection, name, ctx, events.put_nowait), **arguments))
+        work = asyncio.create_task(method(Tools(connection, name, ctx, events.put_nowait), **arguments))
         work.add_done_callback(lambda _: events.put_nowait(None))
         try:
             await _report(ctx, events)
