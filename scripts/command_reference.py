@@ -6,7 +6,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from fga.cli import load_app
+from fga.cli.app import load_app
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRO = """# Commands

@@ -8,16 +8,7 @@ import sys
 from contextlib import suppress
 from io import TextIOWrapper
 
-from typer import Typer
-
-from fga.cli.app import COMMANDS, app, import_commands
-
-
-def load_app() -> Typer:
-    """With every command, where a run imports only its own."""
-    for _, *modules in COMMANDS.values():
-        import_commands(modules)
-    return app
+from fga.cli.app import app
 
 
 def main() -> None:

@@ -3,8 +3,7 @@
 import errno
 import os
 import shlex
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from importlib import import_module
@@ -47,16 +46,18 @@ COMMANDS = {
     "agents": ("Find an agent: built in, your own, or a fabric pattern.", "tools"),
     "doctor": ("Check fabric, its model and the store, and say how to mend each.", "tools"),
     "mcp": ("Serve fga to a chat assistant, over stdio.", "tools"),
-    "session": ("Look at, share, keep and clean sessions.", "sessions", "inspection", "lineage"),
+    "session": ("Look at, share, keep and clean sessions.", "store", "sessions"),
 }
 """What --help says of each, and the modules that register it as they are imported."""
 _QUICK = {"list", "status", "pin", "unpin", "clean"}
 """The session commands of the first module, which opens no session and so imports little."""
 
 
-def import_commands(modules: Iterable[str]) -> None:
-    for module in modules:
+def load_app(modules: Sequence[str] = ()) -> typer.Typer:
+    """With the commands of these modules, or else with all."""
+    for module in modules or [each for _, *own in COMMANDS.values() for each in own]:
         import_module(f"fga.cli.{module}")
+    return app
 
 
 class SectionedCommand(TyperCommand):
@@ -95,8 +96,8 @@ class LazyGroup(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
             _, *modules = COMMANDS[name]
-            import_commands(modules[:1] if _QUICK.intersection(args[1:2]) else modules)
-            self.commands.update(get_group(app).commands)
+            needed = modules[:1] if _QUICK.intersection(args[1:2]) else modules
+            self.commands.update(get_group(load_app(needed)).commands)
         elif (os.path.exists(name) or "." in name) and not ctx.resilient_parsing:
             ctx.fail(printable(f"No such command '{name}'. To analyze it: fga analyze {shlex.join(args)}"))
         return super().resolve_command(ctx, args)
@@ -200,8 +201,17 @@ def command(group: typer.Typer, *options: str, name: str | None = None, **contex
         def run(**arguments: Any) -> None:
             given = {key: value for key in options if (value := arguments.pop(key)) is not None and value is not False}
             json, quiet = given.pop("json", False), given.pop("quiet", False)
-            with _explaining(debug=given.pop("debug", False) or bool(os.environ.get("FGA_DEBUG"))):
+            debug = given.pop("debug", False) or os.environ.get("FGA_DEBUG")
+            try:
                 code = function(Shared(given, json, quiet), **arguments)
+            except KeyboardInterrupt:
+                note("fga: interrupted. Finished calls are kept, and `fga run` carries on from them.")
+                code = 130
+            except Exception as error:
+                if debug or isinstance(error, BrokenPipeError | typer.Exit):
+                    raise
+                note(f"fga: {_explanation(error)}")
+                code = error.exit_code if isinstance(error, FgaError) else 1
             if code:
                 raise typer.Exit(code)
 
@@ -217,25 +227,14 @@ def command(group: typer.Typer, *options: str, name: str | None = None, **contex
     return register
 
 
-@contextmanager
-def _explaining(*, debug: bool) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        note("fga: interrupted. Finished calls are kept, and `fga run` carries on from them.")
-        raise typer.Exit(130) from None
-    except Exception as error:
-        if debug or isinstance(error, BrokenPipeError | typer.Exit):
-            raise
-        if isinstance(error, OSError):
-            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-            hint = "Free some space, then `fga run` carries on." if is_full else "Check the path and its permissions."
-            note(f"fga: {error.filename or 'a file'}: {error.strerror or error}. {hint}")
-        elif isinstance(error, FgaError):
-            note(f"fga: {error}")
-        else:
-            note(f"fga: unexpected {type(error).__name__}: {error}. Please report it, with the output of --debug.")
-        raise typer.Exit(error.exit_code if isinstance(error, FgaError) else 1) from None
+def _explanation(error: Exception) -> str:
+    if isinstance(error, FgaError):
+        return str(error)
+    if not isinstance(error, OSError):
+        return f"unexpected {type(error).__name__}: {error}. Please report it, with the output of --debug."
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    hint = "Free some space, then `fga run` carries on." if is_full else "Check the path and its permissions."
+    return f"{error.filename or 'a file'}: {error.strerror or error}. {hint}"
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from typer.main import get_command
 
 import fga
-from fga.cli import load_app
+from fga.cli.app import load_app
 from fga.settings import SETTINGS
 
 _FREE_KEYS = {"outputs", "agents", "settings"}

@@ -71,8 +71,9 @@ def _file(content=b""):
 
 def _import_fga():
     import fga.cli
+    from fga.cli.app import load_app
 
-    fga.cli.load_app()  # first, since the order of imports is the order of --help
+    load_app()  # first, since the order of imports is the order of --help
     for module in pkgutil.walk_packages(fga.__path__, "fga."):
         if not module.name.startswith(("fga.__main__", "fga.mcp.", "fga.readers.formats.")):
             import_module(module.name)
