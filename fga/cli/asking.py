@@ -18,7 +18,6 @@ from fga.cli.inputs import read_input, refuse_address
 from fga.cli.terminal import Display, note, say, say_markdown, say_prose
 from fga.concurrency import wait
 from fga.replies import Finding
-from fga.replies.writing import flag
 from fga.report import tables
 from fga.report.safe_markdown import short_citations
 from fga.sessions import viewing
@@ -131,5 +130,5 @@ def findings(
 
 def _remarks(finding: Finding) -> list[str]:
     due = finding.due and f"due {finding.due_date or finding.due}"
-    verdict = f"flagged: {flag(finding)}" if finding.problems else finding.verdict
+    verdict = f"flagged: {finding.flag}" if finding.problems else finding.verdict
     return list(filter(None, [finding.severity, due, *finding.places[:1], verdict]))

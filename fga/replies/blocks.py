@@ -1,4 +1,4 @@
-"""The parts of a parsed reply. There is no part for HTML or an image: those are text."""
+"""The parts of a parsed reply. HTML and images are text, and a rule across the page is left out."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -54,6 +54,14 @@ class Statement:
     def key(self) -> str:
         return digest(self.heading, self.words)[:16]
 
+    @property
+    def with_verdict(self) -> Line:
+        """Its line, and after that why it is flagged, or that the model's check has left it out."""
+        if not self.finding or self.standing not in ("flagged", "unjudged"):
+            return self.line
+        remark = f"(flagged: {self.finding.flag})" if self.standing == "flagged" else "(not checked)"
+        return appended(self.line, [Run("text", " "), Run("open", "*"), Run("text", remark), Run("close", "*")])
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -79,11 +87,6 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Divider:
-    """A line across the page."""
-
-
-@dataclass(frozen=True)
 class Quote:
     blocks: tuple["Block", ...]
 
@@ -95,7 +98,7 @@ class Items:
     """The first number, if the list is numbered."""
 
 
-Block = Heading | Paragraph | Table | Code | Divider | Quote | Items
+Block = Heading | Paragraph | Table | Code | Quote | Items
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

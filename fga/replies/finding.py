@@ -59,3 +59,9 @@ class Finding:
     """Those of its evidence as a report cites them, with neighbours as one."""
     due_date: str | None = None
     """`due` as YYYY-MM-DD, worked out from the date of the document."""
+
+    @property
+    def flag(self) -> str:
+        """Why it is flagged, if it is, and what would be right."""
+        reasons = "; ".join(self.problems)
+        return f"{reasons.rstrip('.')}. Correction: {self.correction}" if self.correction else reasons

@@ -7,20 +7,7 @@ from functools import cache
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Literal
 
-from fga.replies.blocks import (
-    Block,
-    Code,
-    Divider,
-    Heading,
-    Items,
-    Line,
-    Paragraph,
-    Quote,
-    Run,
-    Statement,
-    Table,
-    plain,
-)
+from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
 from fga.replies.places import BRACKETED, Places
 from fga.text import printable, regex
 from fga.text.sentences import SENTENCE_END
@@ -111,9 +98,7 @@ def _blocks(tokens: Iterator["Token"], grain: Grain, *, in_item: bool = False) -
                 blocks.append(Table(rows[0], tuple(map(Statement, rows[1:]))))
             case "fence" | "code_block":
                 blocks.append(Code(token.content.removesuffix("\n"), re.split(r"[^\w+#-]", token.info.strip())[0]))
-            case "hr":
-                blocks.append(Divider())
-            case _:
+            case closing if closing.endswith("_close"):
                 break
     return tuple(blocks)
 

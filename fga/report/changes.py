@@ -14,7 +14,7 @@ from fga.replies import Document, Evidence, Finding, Places
 from fga.replies.blocks import Block, Heading, Items, Paragraph, Run, Statement, plain
 from fga.replies.parsing import joined
 from fga.replies.places import BRACKETED
-from fga.replies.writing import citation, flag, literal
+from fga.replies.writing import citation, literal
 from fga.sources import Span
 from fga.store.session.schema import Carried, State
 from fga.text import plural, regex, shorten
@@ -66,7 +66,7 @@ def new_items(statements: Sequence[Statement], checker: Checker, date: str) -> I
     """A report's own tasks, questions and decisions. One that is flagged comes in open, and in doubt."""
     for each in statements:
         if (found := each.finding) and (found.kind == "task" or found.kind == "question" or found.kind == "decision"):
-            doubt = flag(found) if found.problems else None
+            doubt = found.flag or None
             is_done = found.status == "done" and not doubt
             evidence = mentions(_telling(each, checker), date, "done" if is_done else "added")
             item = Item("", found.kind, found.text, found.owner, found.due, due_date(found.due, date))

@@ -1,18 +1,22 @@
 """Stored Markdown as it is shown outside the report: in results/ and in a terminal."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from fga.replies import Places
 from fga.replies.parsing import DEEPEST, parse, parser
+from fga.replies.places import BRACKETED
 from fga.replies.writing import citation, write
 from fga.sources import Source
-from fga.text import printable
+from fga.text import printable, regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+_CODE_OR_CITATIONS = regex(rf"(?s)(?<!\\)(?P<ticks>`++).+?(?P=ticks)|{BRACKETED.pattern}(?: {BRACKETED.pattern})*")
 
 
 def safe_output(markdown: str, source_names: Iterable[str] = ()) -> str:
@@ -22,16 +26,18 @@ def safe_output(markdown: str, source_names: Iterable[str] = ()) -> str:
     return write(parse(markdown, _places(source_names), keep_verdicts=True)) + "\n" * markdown.endswith("\n")
 
 
-def short_citations(markdown: str, source_names: Iterable[str]) -> str:
+def short_citations(markdown: str, source_names: Collection[str]) -> str:
     """`[notes.txt:3] [notes.txt:8-9]` as `[lines 3, 8-9]`. With several sources, each is named once in a row."""
-    names = list(source_names)
-    places = _places(names)
+    places = _places(source_names)
 
-    def cite(cited: list[str]) -> str:
+    def shortened(row: re.Match[str]) -> str:
+        cited = [places.split(places.place_in(each) or "") for each in BRACKETED.findall(row[0])]
+        if row["ticks"] or None in cited:
+            return row[0]
         groups = []
-        for source, parts in groupby(filter(None, map(places.split, cited)), key=lambda part: part[0]):
+        for source, parts in groupby(filter(None, cited), key=lambda part: part[0]):
             where = ", ".join(rest[1:] if index else rest for index, (_, rest) in enumerate(parts))
-            if len(names) > 1:
+            if len(source_names) > 1:
                 groups.append(source.name + where)
             elif where.startswith(":"):  # a bare number would read as a footnote
                 groups.append(f"{'lines' if ',' in where or '-' in where else 'line'} {where[1:]}")
@@ -39,7 +45,7 @@ def short_citations(markdown: str, source_names: Iterable[str]) -> str:
                 groups.append(where[1:])
         return citation("; ".join(groups))
 
-    return write(parse(markdown, places, keep_verdicts=True), cite=cite) + "\n"
+    return _CODE_OR_CITATIONS.sub(shortened, markdown)
 
 
 def _places(names: Iterable[str]) -> Places:

@@ -6,7 +6,7 @@ from typing import get_args
 from fga.errors import InputError, suggestion
 from fga.replies import Finding
 from fga.replies.finding import TITLES, Kind
-from fga.replies.writing import citation, flag, literal
+from fga.replies.writing import citation, literal
 from fga.text import csv_text, is_named
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -56,7 +56,7 @@ def _item(finding: Finding) -> str:
         literal(finding.text),
         finding.due and finding.due not in finding.text and f"Due: {literal(finding.due)}.",
         *map(citation, finding.places),
-        finding.problems and f"*(flagged: {literal(flag(finding))})*",
+        finding.problems and f"*(flagged: {literal(finding.flag)})*",
     ]
     return " ".join(str(part) for part in parts if part)
 

@@ -240,8 +240,8 @@ def test_citations_are_short_in_a_terminal():
     report = "- One [a.md:3] [a.md:8-9] [b.vtt 00:00:05], not [localhost:80] or `[a.md:3]`\n"
 
     assert short_citations(report, ["a.md", "b.vtt"]).startswith("- One [a.md:3, 8-9; b.vtt 00:00:05], not [localhost")
-    assert short_citations("One. [a.md:3] [a.md:8-9] `[a.md:3]`", ["a.md"]) == "One. [lines 3, 8-9] `[a.md:3]`\n"
-    assert short_citations("One. [a.md:45]", ["a.md"]) == "One. [line 45]\n"
+    assert short_citations("One. [a.md:3] [a.md:8-9] `[a.md:3]`", ["a.md"]) == "One. [lines 3, 8-9] `[a.md:3]`"
+    assert short_citations("One. [a.md:45]", ["a.md"]) == "One. [line 45]"
 
 
 LIST = """- [ ] **Tomas:** clear the gutter. Due: Friday. [a:1]

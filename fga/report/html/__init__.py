@@ -85,7 +85,7 @@ def task_lines(report: Report) -> Iterator[str]:
             due = Item("", "task", "", due=task.due, due_date=task.due_date).deadline
             parts = [box, task.owner and f"{task.owner}:", task.text, due and f"Due: {due}."]
         parts += [f"[{'; '.join(task.places)}]"] if task.places else []
-        parts += [f"(flagged: {flag(task)})"] if task.problems else []
+        parts += [f"(flagged: {task.flag})"] if task.problems else []
         yield " ".join(filter(None, parts))
 
 

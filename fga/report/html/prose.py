@@ -7,7 +7,6 @@ from markupsafe import Markup
 from fga.agents import FOLLOW_UP
 from fga.replies import Document, Places, blocks
 from fga.replies.blocks import Block, Heading, Line, Statement, cells
-from fga.replies.writing import flag
 from fga.report.html.pane import Pane, element
 
 _EMPHASIS = {"*": "em", "**": "strong", "~~": "s"}
@@ -52,8 +51,6 @@ class Prose:
                 return element("div", [table], {"class": "wide"})
             case blocks.Code(text, _):
                 return element("pre", [element("code", [text])])
-            case blocks.Divider():
-                return Markup("<hr>")
             case blocks.Quote(content):
                 return element("blockquote", self._sections(content, shift))
             case blocks.Items(items, start):
@@ -77,7 +74,7 @@ class Prose:
             cited = zip(statement.spans, finding.evidence, strict=True)
             yield from self._pane.citations(statement.spans, [span for span, each in cited if each.by == "match"])
         if statement.standing == "flagged":
-            yield from (" ", element("span", [element("b", ["Flagged: "]), flag(finding)], {"class": "check"}))
+            yield from (" ", element("span", [element("b", ["Flagged: "]), finding.flag], {"class": "check"}))
         elif mark := _MARKS.get(statement.standing) or ("" if statement.spans else "no citation"):
             yield from (" ", element("span", [mark], {"class": "check"}))
 
