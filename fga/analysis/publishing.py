@@ -9,7 +9,7 @@ from fga.analysis.results import Result
 from fga.errors import InputError
 from fga.report import markdown, one_file, output_folder
 from fga.report.contents import Report
-from fga.report.safe_markdown import safe_output
+from fga.report.markdown import safe_output
 from fga.settings import Settings
 from fga.store import names
 from fga.store.session import Session, masked

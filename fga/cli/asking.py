@@ -19,7 +19,7 @@ from fga.cli.terminal import Display, note, say, say_markdown, say_prose
 from fga.concurrency import wait
 from fga.replies import Finding
 from fga.report import tables
-from fga.report.safe_markdown import short_citations
+from fga.report.markdown import short_citations
 from fga.sessions import viewing
 from fga.settings.loading import load
 from fga.store.names import label_of

@@ -58,7 +58,7 @@ def result(shared: Shared, outcome: "Result") -> int:
 
 
 def report(outcome: "Result") -> None:
-    from fga.report.safe_markdown import short_citations
+    from fga.report.markdown import short_citations
 
     sources = {dimension.source for dimension in outcome.dimensions}
     say_markdown(short_citations(outcome.text, sources) if sys.stdout.isatty() else outcome.text)

@@ -1,16 +1,17 @@
 """What a session's report holds. Markdown, HTML, the JSON and the tables are renderings of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, Self, TypedDict
 
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
-from fga.checks.verdicts import CHECKER, Review
+from fga.checks.verdicts import CHECKER
 from fga.ledger.dates import document_date, due_date
 from fga.ledger.items import News
+from fga.messages import Role
 from fga.replies import Document, Finding
 from fga.replies.blocks import Statement
 from fga.replies.parsing import parse
@@ -18,10 +19,11 @@ from fga.replies.writing import citation
 from fga.report.caveats import checked_by, tally
 from fga.report.changes import changes, new_items
 from fga.settings import CheckedBy
-from fga.sources import Span
+from fga.sources import Source, Span
 from fga.store import names
 from fga.store.session import Session
 from fga.store.session.schema import Step
+from fga.store.session.serialization import dimensions_of
 from fga.text import digest, plural, shorten, unmarked
 from fga.text.terms import key_terms
 from fga.topics import Dimension
@@ -61,11 +63,6 @@ class Topic(NamedTuple):
         return f"{shorten(self.title, 60)} ({first.place}{' and elsewhere' if others else ''})"
 
 
-class CheckedAnswer(NamedTuple):
-    document: Document
-    review: Review | None
-
-
 class Checked(TypedDict):
     """What a result, and a view of a session, say of the check."""
 
@@ -77,7 +74,7 @@ class Checked(TypedDict):
 
 class Report:
     def __init__(self, session: Session, checker: Checker, dimensions: Sequence[Dimension]) -> None:
-        self._session = session
+        self.session = session
         self._state = state = session.state
         self.checker = checker
         self.is_foreign = bool(state.foreign)
@@ -86,6 +83,10 @@ class Report:
         self.topics = [Topic(dimension, dimension.id in read) for dimension in dimensions]
         self.parts = self._parts(dimensions)
         self.missed = checker.read(state.review.missed, CHECKER) if state.review and state.review.missed else Document()
+
+    @classmethod
+    def of(cls, session: Session, sources: Sequence[Source]) -> Self:
+        return cls(session, Checker(sources), dimensions_of(session.state.dimensions, sources))
 
     @property
     def title(self) -> str:
@@ -98,7 +99,7 @@ class Report:
         offline = [step.answered_by == "offline" for step in self._state.steps if step.finished]
         if any(offline):
             yield ("Offline report", OFFLINE) if all(offline) else ("Partly offline", PARTLY_OFFLINE)
-        yield from (("Note" if each in read_as else "Warning", each) for each in self._session.warnings())
+        yield from (("Note" if each in read_as else "Warning", each) for each in self.session.warnings())
         for step in (each for each in self._state.steps if each.error):
             yield "Gap", f"{step.agent} {'is incomplete' if step.finished else step.status}: {step.error}"
 
@@ -147,11 +148,20 @@ class Report:
         written = (each for part in self.parts if part.agent != RULES for each in part.document.statements)
         return [each for each in written if each.finding and each.words and not each.is_carried]
 
-    def tally(self, *answers: CheckedAnswer) -> str:
+    def turns(self) -> Iterator[tuple[str | None, str | Document]]:
+        """A question is the user's own text. An answer is checked like the report, and its findings are numbered on."""
+        numbers = count(len(self.findings) + 1)
+        for agent, turn in self.session.all_turns():
+            if turn.role == Role.ASSISTANT:
+                review = self._state.answer_reviews.get(digest(turn.content))
+                yield agent, self.checker.read(turn.content, "ask", numbers=numbers, review=review)
+            else:
+                yield agent, turn.content
+
+    def tally(self, answers: Sequence[Statement] = ()) -> str:
         """What was checked and by what, with any answers that stand on the same page."""
         review = self._state.review
-        statements = [*self.statements, *(each for answer in answers for each in answer.document.statements)]
-        said = tally(statements, review, *(answer.review for answer in answers))
+        said = tally([*self.statements, *answers], review, *(self._state.answer_reviews.values() if answers else ()))
         is_partial = review and review.verdicts and review.missed is None and not review.problem
         return f"{said} {NO_OMISSIONS}" if is_partial else said
 
@@ -166,7 +176,7 @@ class Report:
 
     def _parts(self, dimensions: Sequence[Dimension]) -> list[Part]:
         """They are read in the order of the page, which their ids follow."""
-        session, state, checker = self._session, self._state, self.checker
+        session, state, checker = self.session, self._state, self.checker
         titles, numbers = state.titles(), count(1)
         since = state.since if state.since and state.since.items else None
 
@@ -194,11 +204,6 @@ class Report:
             document = checker.read(lines, RULES, [hit.line for hit in hits], numbers=numbers)
             parts.append(Part(RULES, "Risky settings", document))
         return parts
-
-
-def stored_answer(session: Session, checker: Checker, markdown: str, numbers: Iterable[int] = ()) -> CheckedAnswer:
-    review = session.state.answer_reviews.get(digest(markdown))
-    return CheckedAnswer(checker.read(markdown, "ask", numbers=numbers, review=review), review)
 
 
 def _shown(session: Session) -> list[Step]:

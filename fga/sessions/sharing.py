@@ -12,6 +12,7 @@ from fga.engines import fabric
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
 from fga.report import html, markdown
+from fga.report.contents import Report
 from fga.sessions import viewing
 from fga.settings import Masking
 from fga.store import names
@@ -41,11 +42,9 @@ def export(store: Store, ref: str | None, kind: str, mask: Masking = "secrets") 
         return stored, pack(session), finder.count
     masker = Masker(mask)
     session = masked.without_secrets(session, masker)
-    sources = serialization.load_sources(session, masker)
-    dimensions = serialization.dimensions_of(session.state.dimensions, sources)
-    if kind == "html":
-        return stored, html.export(session, sources, dimensions).encode(), 0
-    return stored, markdown.export(session, viewing.page(session), dimensions).encode(), 0
+    report = Report.of(session, serialization.load_sources(session, masker))
+    page = html.page(report) if kind == "html" else markdown.export(report, viewing.page(session, report))
+    return stored, page.encode(), 0
 
 
 def import_archive(store: Store, source: BinaryIO) -> Session:

@@ -9,7 +9,6 @@ from typing import Any
 from fga.agents import EXTRACTOR
 from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
-from fga.checks.checker import Checker
 from fga.checks.verdicts import CHECKER
 from fga.errors import FgaError
 from fga.messages import Message
@@ -95,8 +94,7 @@ def page(session: Session, report: Report | None = None) -> str:
 
 def _report_of(session: Session) -> Report:
     load = serialization.verbatim_sources if session.state.may_hold_secrets else serialization.load_sources
-    sources = load(session)
-    return Report(session, Checker(sources), serialization.dimensions_of(session.state.dimensions, sources))
+    return Report.of(session, load(session))
 
 
 def replay(session: Session) -> list[dict[str, Any]]:

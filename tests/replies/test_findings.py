@@ -19,7 +19,7 @@ from fga.readers import from_text
 from fga.replies import Places
 from fga.replies.writing import literal_lines
 from fga.report import tables
-from fga.report.safe_markdown import safe_output, short_citations
+from fga.report.markdown import safe_output, short_citations
 from fga.sources import Source
 
 pytestmark = pytest.mark.quick

@@ -16,6 +16,7 @@ from support.model_server import judging
 
 import fga
 from fga.report import html
+from fga.report.contents import Report
 from fga.sessions import sharing
 from fga.store.names import output_path
 from fga.store.session import Session
@@ -573,7 +574,7 @@ def test_a_stock_patterns_findings_are_cited_by_their_words(machine, show):
 
 
 def test_a_session_with_no_report_says_so(show):
-    page = show(html.export(Session.draft("Plans"), [], []))
+    page = show(html.page(Report.of(Session.draft("Plans"), [])))
 
     assert page.title() == "Plans"
     assert "No report yet" in page.locator("main").inner_text()

@@ -17,7 +17,7 @@ from fga.messages import Role
 from fga.replies.blocks import plain
 from fga.replies.writing import flag
 from fga.report import caveats
-from fga.report.contents import CheckedAnswer, Report, stored_answer
+from fga.report.contents import Report
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
 from fga.sources import Source
@@ -29,23 +29,19 @@ from fga.topics import Dimension
 _FOLDER = Path(__file__).parent
 
 
-def export(session: Session, sources: Sequence[Source], dimensions: Sequence[Dimension]) -> str:
-    return page(session, Report(session, Checker(sources), dimensions))
-
-
-def page(session: Session, report: Report) -> str:
-    pane, turns = Pane(report.checker.sources), list(_turns(session, report))
-    answers = [turn for _, turn in turns if isinstance(turn, CheckedAnswer)]
-    statements = [*report.statements, *(each for answer in answers for each in answer.document.statements)]
+def page(report: Report) -> str:
+    pane, turns = Pane(report.checker.sources), list(report.turns())
+    answers = [each for _, turn in turns if not isinstance(turn, str) for each in turn.statements]
+    statements = [*report.statements, *answers]
     script = (_FOLDER / "page.js").read_text(encoding="utf-8")
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_clean
     )
     environment.filters.update(plural=plural, shorten=shorten)
     return environment.get_template("page.html").render(
-        session=session,
+        session=report.session,
         report=report,
-        tally=report.tally(*answers),
+        tally=report.tally(answers),
         flagged=[each for each in statements if each.standing == "flagged"],
         tasks=sum(bool(each.finding and each.finding.kind == "task") for each in statements),
         task_lines=list(task_lines(report)),
@@ -53,7 +49,7 @@ def page(session: Session, report: Report) -> str:
         turns=turns,
         pane=pane,
         prose=Prose(pane, report.checker.places),
-        bars=timeline(session.records()),
+        bars=timeline(report.session.records()),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
@@ -62,14 +58,6 @@ def page(session: Session, report: Report) -> str:
 def _clean(value: object) -> object:
     """No title, question or warning can reverse the text around it."""
     return printable(value) if type(value) is str else value
-
-
-def _turns(session: Session, report: Report) -> Iterator[tuple[str | None, str | CheckedAnswer]]:
-    """A question is the user's own text. An answer is checked like the report, and its findings are numbered on."""
-    numbers = count(len(report.findings) + 1)
-    for agent, message in session.all_turns():
-        is_answer = message.role == Role.ASSISTANT
-        yield agent, stored_answer(session, report.checker, message.content, numbers) if is_answer else message.content
 
 
 def task_lines(report: Report) -> Iterator[str]:
