@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 
 from fga.analysis.job import Job
 from fga.analysis.request import Request
-from fga.checks.checker import Checker
 from fga.errors import InputError
 from fga.ledger.dates import dating
 from fga.ledger.file import Ledger, Minutes, editing
@@ -148,7 +147,7 @@ def _from_session(job: Job, earlier: Session) -> None:
         job.sources += [source for source in sources if source.kind == "excerpt"]
         job.pool.notice(f"Session {earlier.id} is of this same document, so it is not compared with itself.")
         return
-    report = Report(shown, Checker(sources), serialization.dimensions_of(shown.state.dimensions, sources))
+    report = Report.of(shown, sources)
     items = {}
     for number, each in enumerate(shown.state.since.items if shown.state.since else (), 1):
         spans = (span for place in each.places for span in report.checker.places.spans_at(place))

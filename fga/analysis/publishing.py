@@ -76,9 +76,9 @@ def _publish(job: Job, shown: Session, report: Report, text: str, output: Path |
         if file.suffix.lower() in (".html", ".htm"):
             from fga.report import html
 
-            page = html.page(shown, report)
+            page = html.page(report)
         else:
-            page = f"{markdown.front_matter(shown, [topic.dimension for topic in report.topics])}\n\n{text}"
+            page = f"{markdown.front_matter(report)}\n\n{text}"
         if notice := one_file.write(file, page):
             job.pool.notice(notice)
         place = file.absolute()
