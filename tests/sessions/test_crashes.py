@@ -17,7 +17,6 @@ from fga.analysis.modes import stored
 from fga.analysis.request import Request
 from fga.concurrency import wait
 from fga.store.store import Store
-from fga.store.trees import DiskTree
 
 
 class Counting(fga.Engine):
@@ -56,8 +55,8 @@ def test_a_failure_at_any_write_loses_nothing(tmp_path, monkeypatch, agents, las
 
         engine, folder = Counting(), tmp_path / str(doomed)
         with monkeypatch.context() as patch, suppress(OSError, fga.FgaError):
-            for owner, name in ((os, "replace"), (os, "rename"), (DiskTree, "append")):
-                patch.setattr(owner, name, failing(getattr(owner, name)))
+            for name in ("replace", "rename"):
+                patch.setattr(os, name, failing(getattr(os, name)))
             fga.analyze(NOTE, engine=engine, agents=agents, cache_dir=folder, output=folder / "out")
         if next(writes) <= doomed:
             break

@@ -1,30 +1,23 @@
 """A session as one self-contained page: the report beside its source."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from fga.agents import FOLLOW_UP
-from fga.checks.checker import Checker
 from fga.ledger.items import Item
-from fga.messages import Role
 from fga.replies.blocks import plain
-from fga.replies.writing import flag
 from fga.report import caveats
 from fga.report.contents import Report
 from fga.report.html.pane import Pane
 from fga.report.html.prose import Prose
-from fga.sources import Source
-from fga.store.session import Session
 from fga.store.session.schema import Record
 from fga.text import plural, printable, shorten
-from fga.topics import Dimension
 
 _FOLDER = Path(__file__).parent
 
