@@ -3,7 +3,6 @@
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from fga.agents import genres
@@ -19,13 +18,6 @@ FEW = 5
 _LOOKED_AT = 200_000
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    name: str
-    reason: str
-    description: str
-
-
 def by_words(catalogue: Catalogue, words: str) -> list[Agent]:
     """The agents that match, best first, and then any that merely have the letters in their name or description."""
     agents = readable(catalogue)
@@ -38,7 +30,8 @@ def by_words(catalogue: Catalogue, words: str) -> list[Agent]:
     return [agents[position] for position in dict.fromkeys([*named, *Index(tagged).best(words), *containing])]
 
 
-def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
+def for_input(catalogue: Catalogue, source: Source) -> dict[str, str]:
+    """The few patterns that suit it best, each with the reason."""
     start = Source(source.name, source.text[:_LOOKED_AT], kind=source.kind)
     passages = tuple(cut(start))
     kind = "configuration" if all(passage.is_code for passage in passages) else GENERAL
@@ -53,7 +46,7 @@ def for_input(catalogue: Catalogue, source: Source) -> list[Suggestion]:
             for name in table["patterns"]:
                 if name in catalogue:
                     reasons.setdefault(name, table["reason"])
-    return [Suggestion(name, reason, catalogue[name].description) for name, reason in list(reasons.items())[:FEW]]
+    return dict(list(reasons.items())[:FEW])
 
 
 def readable(catalogue: Catalogue) -> list[Agent]:

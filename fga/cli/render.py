@@ -19,14 +19,7 @@ EXIT_CODES = {"complete": 0, "planned": 0, "partial": 3, "failed": 1}
 Row = tuple[str, str, str | None, str | None, str, Sequence[str]]
 """An id, kind, status, owner and text, and remarks for after it."""
 
-_TITLES = {
-    "task": "Tasks",
-    "question": "Questions",
-    "decision": "Decisions",
-    "risk": "Risks",
-    "event": "Timeline",
-    "point": "Points",
-}
+_KINDS = ("task", "question", "decision", "risk", "event", "point")
 _BOXES = {"open": "[ ] ", "done": "[x] ", "dropped": "[-] "}
 NOTHING_DONE = "Dry run: no call was made and no session stored."
 _LISTED = 10
@@ -97,15 +90,12 @@ def store_heading(root: Path) -> str:
 
 
 def topics(dimensions: Sequence["DimensionResult"], steps: Sequence["StepResult"] = ()) -> None:
-    readers: dict[str, list[str]] = {}
-    for step in steps:
-        for id in step.dimensions:
-            readers.setdefault(id, []).append(step.agent)
-    rows = [
-        (each.id, each.title, each.type, line_ranges(each.lines), ", ".join(readers.get(each.id, ["no agent"])))
-        for each in dimensions
-    ]
-    say_table(row if steps else row[:-1] for row in [("ID", "TOPIC", "TYPE", "LINES", "READ BY"), *rows])
+    read = {step.agent: set(step.dimensions) for step in steps}
+    rows = [("ID", "TOPIC", "TYPE", "LINES", "READ BY")]
+    for each in dimensions:
+        readers = ", ".join(agent for agent, ids in read.items() if each.id in ids)
+        rows.append((each.id, each.title, each.type, line_ranges(each.lines), readers or "no agent"))
+    say_table(row if steps else row[:-1] for row in rows)
 
 
 def line_ranges(ranges: Sequence[tuple[int, int]]) -> str:
@@ -114,7 +104,7 @@ def line_ranges(ranges: Sequence[tuple[int, int]]) -> str:
 
 def say_listed(rows: Iterable[Row]) -> None:
     """Findings or a ledger's items, under a title for each kind. A pipe gets one line for each."""
-    groups: dict[str, list[str]] = {kind: [] for kind in _TITLES}
+    groups: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     width = columns() if sys.stdout.isatty() else sys.maxsize
     for id, kind, status, owner, text, remarks in rows:
         lead = f"{id:<4}  {_BOXES.get(status or '', '') if (kind, status) != ('decision', 'open') else ''}"
@@ -122,7 +112,7 @@ def say_listed(rows: Iterable[Row]) -> None:
         if len(line) > width:
             line = fill(line, width, subsequent_indent=" " * len(lead), break_on_hyphens=False)
         groups[kind].append(line)
-    say("\n\n".join("\n".join([_TITLES[kind], *lines]) for kind, lines in groups.items() if lines))
+    say("\n\n".join("\n".join([f"{kind.title()}s", *lines]) for kind, lines in groups.items() if lines))
 
 
 def analysis_plan(plan: "Result") -> None:

@@ -97,7 +97,8 @@ def load(
         definitions.extend(Definition(name, each, origin, path, root) for name, each in tables.items())
         add(table, str(path), trusted=origin == "user")
 
-    users, project = user_file(), project_folder()
+    users, here = user_file(), Path.cwd()
+    project = next((folder for folder in (here, *here.parents) if (folder / "fga.toml").is_file()), here)
     if users.is_file():
         add_file(read_table(users), users, "user", None)
     if (project_file := project / "fga.toml").is_file() and project_file != users:
@@ -143,12 +144,6 @@ def _from_pattern_file(reference: str) -> Definition:
     if not path.is_file():
         raise InputError(f"There is no pattern file {reference}.", "Check the path, or see `fga agents` for names.")
     return Definition(agent_name(reference), {"pattern": str(path)}, "workflow", path, None, is_named=True)
-
-
-def project_folder() -> Path:
-    """The nearest folder with an fga.toml, else the working directory."""
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if (folder / "fga.toml").is_file()), here)
 
 
 def validated(kind: type[_T], values: Mapping[str, Any], where: str) -> _T:
