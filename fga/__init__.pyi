@@ -1,8 +1,8 @@
 # The public names, which docs/api.md describes. Type checkers read this file, and so does __init__.py.
 
 from fga.agents import Agent as Agent
-from fga.agents.selection import Selection as Selection
-from fga.agents.selection import select_context as select_context
+from fga.agents.router import Selection as Selection
+from fga.agents.router import select_context as select_context
 from fga.analysis.results import DimensionResult as DimensionResult
 from fga.analysis.results import Result as Result
 from fga.analysis.results import SessionRef as SessionRef

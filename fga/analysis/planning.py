@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from fga.agents import FALLBACK, FOLLOW_UP, SYNTHESIS, Agent, Catalogue, genres, router, rules
 from fga.agents.catalogue import is_built_in
-from fga.agents.selection import select_context
+from fga.agents.router import select_context
 from fga.analysis.job import Job
 from fga.checks.verdicts import CHECKER, Review
 from fga.errors import InputError

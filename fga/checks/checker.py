@@ -25,10 +25,9 @@ from fga.replies.blocks import (
     cells,
     plain,
 )
-from fga.replies.document import Document
 from fga.replies.fields import Section, described, without_english_name
 from fga.replies.finding import Check, Evidence, Finding
-from fga.replies.parsing import Grain, joined, parse
+from fga.replies.parsing import Document, Grain, joined, parse
 from fga.replies.places import Places, places_of
 from fga.sources import Source, Span
 from fga.text.sentences import SENTENCE_END

@@ -1,14 +1,16 @@
-"""The one Markdown parser: from a reply to blocks."""
+"""The one Markdown parser: from a reply to blocks, and the document that they make."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Literal
 
-from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain
+from fga.replies.blocks import Block, Code, Heading, Items, Line, Paragraph, Quote, Run, Statement, Table, plain, walk
+from fga.replies.finding import Finding
 from fga.replies.places import BRACKETED, Places
+from fga.replies.writing import write
 from fga.text import printable, regex
 from fga.text.sentences import SENTENCE_END
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
+
 
 DEEPEST = 40
 """Levels of nesting that are read. A list inside a list takes two."""
@@ -29,6 +32,30 @@ _AFTERTHOUGHT = regex(r"\s*(?:\(|[\w ]{1,12}[:：].{0,40}$)")
 
 Grain = Literal["citations", "sentences", "claims"]
 """A statement is the sentences that share their citations, or one sentence, or that in a list's items too."""
+
+
+@dataclass(frozen=True)
+class Document:
+    blocks: tuple[Block, ...] = ()
+    unlisted: tuple[Finding, ...] = ()
+    """Findings that it only counts."""
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        holders = (block for block in walk(self.blocks) if isinstance(block, Paragraph | Table))
+        return tuple(statement for block in holders for statement in block.statements)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(statement.finding for statement in self.statements if statement.finding)
+
+    def shift(self, level: int) -> int:
+        """What to add to each heading's level, for the top ones to be at `level`."""
+        return level - min((block.level for block in walk(self.blocks) if isinstance(block, Heading)), default=level)
+
+    def markdown(self, level: int = 2) -> str:
+        """Safe to put in a page: its top headings at `level`, each flag shown, and no live HTML or image."""
+        return write(self.blocks, self.shift(level))
 
 
 def parse(

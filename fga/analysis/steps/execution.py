@@ -8,7 +8,7 @@ from zlib import crc32
 from fga.agents import FOLLOW_UP, Agent, genres, pattern_text
 from fga.agents.catalogue import is_built_in
 from fga.agents.prompts import Brief, Note, report_length, topic_list, unseen_topics
-from fga.agents.selection import select_context
+from fga.agents.router import select_context
 from fga.analysis import follow_up
 from fga.analysis.job import Job
 from fga.analysis.preflight import IN_PARTS
