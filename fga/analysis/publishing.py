@@ -7,7 +7,7 @@ from fga.analysis import fabric_sessions, follow_up, results
 from fga.analysis.job import Job
 from fga.analysis.results import Result
 from fga.errors import InputError
-from fga.report import markdown, one_file, output_folder
+from fga.report import markdown, output_folder
 from fga.report.contents import Report
 from fga.report.markdown import safe_output
 from fga.settings import Settings
@@ -79,7 +79,7 @@ def _publish(job: Job, shown: Session, report: Report, text: str, output: Path |
             page = html.page(report)
         else:
             page = f"{markdown.front_matter(report)}\n\n{text}"
-        if notice := one_file.write(file, page):
+        if notice := output_folder.write_report(file, page):
             job.pool.notice(notice)
         place = file.absolute()
     return place

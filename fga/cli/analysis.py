@@ -21,8 +21,7 @@ from fga.concurrency import wait
 from fga.errors import InputError
 from fga.readers import folders
 from fga.readers.folders import InputFile
-from fga.report import output_folder
-from fga.report.one_file import is_report
+from fga.report.output_folder import is_report, wrote
 from fga.text import plural
 
 DEFAULT_OUTPUT = Path("analysis-output")
@@ -112,7 +111,7 @@ def _vet(inputs: list[str], report: Path | None) -> None:
 
 def _documents(inputs: list[str], excluded: list[Path]) -> list[InputFile]:
     """fga's own reports are read only if they are named, or are all that there is."""
-    found = folders.find(list(map(Path, inputs)), excluded, output_folder.wrote)
+    found = folders.find(list(map(Path, inputs)), excluded, wrote)
     if found.notice:
         note(found.notice)
     named = {Path(name).resolve() for name in inputs}

@@ -60,8 +60,8 @@ def _show(shared: Shared, agent: Agent) -> None:
 def _suggest(shared: Shared, catalogue: Catalogue, input: str) -> None:
     argument = "" if input == "-" else f" {shlex.quote(input)}"
     found = [
-        dict(name=name, reason=reason, description=catalogue[name].description, command=f"fga -p {name}{argument}")
-        for name, reason in suggestions.for_input(catalogue, read_input(input, load(shared.flags).settings)).items()
+        {"name": name, "reason": why, "description": catalogue[name].description, "command": f"fga -p {name}{argument}"}
+        for name, why in suggestions.for_input(catalogue, read_input(input, load(shared.flags).settings)).items()
     ]
     shared.exit_if_json(found)
     for each in found:

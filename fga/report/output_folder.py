@@ -1,4 +1,4 @@
-"""Write results into the user's output folder, without ever losing a file that fga did not write."""
+"""Write results into the user's output folder or one file, without ever losing a file that fga did not write."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from fga.errors import InputError
 from fga.folders import state_folder, write_atomically
-from fga.text import regex
+from fga.store import names
+from fga.text import digest, regex
 
 MANIFEST = ".fga-files.json"
 """Lists what fga wrote in a folder, by hash, and which subfolders it filled."""
@@ -19,6 +20,13 @@ MANIFEST = ".fga-files.json"
 # The manifest may have come with a cloned repository, so it can only ever name files like fga's own.
 _OURS = regex(r"FINAL-REPORT\.md|INDEX\.md|results/[\w@][\w.@-]*\.md")
 _SUBFOLDER = regex(r"[a-z0-9_][a-z0-9_-]*")
+_CHECKSUM = regex(r"(?m)^(?:<!-- )?checksum: x([0-9a-f]{16})(?: -->)?\n")
+_OPENING = regex(
+    rf"---\ntitle: .*\n(?: .*\n)*session: {names.SESSION_NAME.pattern}\ncreated: "
+    r"""|\s*<!doctype html>\n(?:<.*\n)*?.*content="default-src 'none'; base-uri 'none'; form-action 'none'; """
+    r"""style-src 'unsafe-inline'; script-src 'sha256-[^']*'; img-src data:">\n<link rel="icon" href="data:,">"""
+)
+"""How it begins, in Markdown and in HTML."""
 
 
 def prepare(folder: Path) -> None:
@@ -53,7 +61,7 @@ def _publish(folder: Path, files: Mapping[str, bytes], subfolders: Collection[st
         is_ours = file.is_file() and (path, sha256(file.read_bytes()).hexdigest()) in written | hashes
         if path in files:
             if file.exists() and not is_ours:
-                moved.append(set_aside(file))
+                moved.append(_set_aside(file))
             write_atomically(file, files[path], private=False)
         elif is_ours and not file.parent.is_symlink():
             file.unlink()
@@ -67,7 +75,7 @@ def _publish(folder: Path, files: Mapping[str, bytes], subfolders: Collection[st
     return moved
 
 
-def set_aside(file: Path) -> Path:
+def _set_aside(file: Path) -> Path:
     spare = (file.with_suffix(f".kept-{number}{file.suffix}") for number in count(1))
     return file.rename(next(each for each in spare if not each.exists()))
 
@@ -87,3 +95,27 @@ def _write_manifest(folder: Path, files: Collection[tuple[str, str]], subfolders
         )
     else:
         (folder / MANIFEST).unlink(missing_ok=True)
+
+
+def is_report(path: Path) -> bool:
+    """Whether fga wrote a file, with --report or as an export."""
+    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
+        return bool(_OPENING.match(file.read(2048)))
+    return False
+
+
+def write_report(path: Path, page: str) -> str:
+    """It carries its own checksum, by which a later run tells an edit. Gives a notice if that moves a file aside."""
+    moved = _set_aside(path) if path.is_file() and _is_users(path.read_text("utf-8", errors="replace")) else None
+    line = f"checksum: x{digest(page)[:16]}"  # the x keeps YAML from reading a number
+    if page.startswith("---\n"):
+        page = page.replace("\n---\n", f"\n{line}\n---\n", 1)
+    else:
+        page = page.replace("</head>", f"<!-- {line} -->\n</head>", 1)
+    write_atomically(path, page.encode(), private=False)
+    return f"{path} was not as fga left it, so it is kept as {moved}." if moved else ""
+
+
+def _is_users(text: str) -> bool:
+    checksum = _CHECKSUM.search(text)
+    return bool(text.strip()) and not (checksum and digest(text.replace(checksum[0], "", 1)).startswith(checksum[1]))
