@@ -7,7 +7,7 @@ from fga.analysis import fabric_sessions, follow_up, results
 from fga.analysis.job import Job
 from fga.analysis.results import Result
 from fga.errors import InputError
-from fga.report import markdown, output_folder
+from fga.report import markdown, output_files
 from fga.report.contents import Report
 from fga.report.markdown import safe_output
 from fga.settings import Settings
@@ -25,7 +25,7 @@ def prepare(settings: Settings, output: Path | None) -> None:
     if settings.report and _OTHER_FORMATS.fullmatch(ending := settings.report.suffix.lower()):
         raise InputError(f"fga does not write {ending} files.", "Give --report a name that ends in .md or .html.")
     for folder in () if settings.dry_run else filter(None, (output, settings.report and settings.report.parent)):
-        output_folder.prepare(folder)
+        output_files.prepare(folder)
 
 
 def finish(job: Job, output: Path | None, is_wanted: bool) -> Result:
@@ -69,7 +69,7 @@ def _publish(job: Job, shown: Session, report: Report, text: str, output: Path |
     if output:
         sources = [source.name for source in job.sources]
         outputs = {f"results/{agent}.md": f"{safe_output(each, sources)}\n" for agent, each in shown.outputs().items()}
-        for moved in output_folder.publish(output, {names.REPORT: text} | outputs):
+        for moved in output_files.publish(output, {names.REPORT: text} | outputs):
             job.pool.notice(f"A file that fga did not write was in the way. It is now {moved}.")
         place = output.absolute() / names.REPORT
     if file := job.request.settings.report:
@@ -79,7 +79,7 @@ def _publish(job: Job, shown: Session, report: Report, text: str, output: Path |
             page = html.page(report)
         else:
             page = f"{markdown.front_matter(report)}\n\n{text}"
-        if notice := output_folder.write_report(file, page):
+        if notice := output_files.write_report(file, page):
             job.pool.notice(notice)
         place = file.absolute()
     return place

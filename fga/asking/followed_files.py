@@ -17,7 +17,7 @@ from fga.ledger.dates import full_date
 from fga.masking import Masker
 from fga.readers import folders
 from fga.readers.folders import InputFile
-from fga.report import output_folder
+from fga.report import output_files
 from fga.sources import Source
 from fga.store import names
 from fga.store.session import Session
@@ -72,7 +72,7 @@ class Followed:
         paths = list(map(Path, self.paths))
         if any(map(is_outside, paths)):
             raise InputError("Those files are not inside the project folder.", "Ask about them in a terminal.")
-        return folders.find(paths, [store.root], lambda path: is_outside(path) or output_folder.wrote(path))
+        return folders.find(paths, [store.root], lambda path: is_outside(path) or output_files.wrote(path))
 
 
 def _date_of(document: InputFile) -> str:

@@ -21,7 +21,7 @@ from fga.concurrency import wait
 from fga.errors import InputError
 from fga.readers import folders
 from fga.readers.folders import InputFile
-from fga.report.output_folder import is_report, wrote
+from fga.report.output_files import is_report, wrote
 from fga.text import plural
 
 DEFAULT_OUTPUT = Path("analysis-output")

@@ -18,7 +18,7 @@ from fga.cli.terminal import Display, file_size, note, say, say_table
 from fga.concurrency import wait
 from fga.errors import InputError
 from fga.folders import write_atomically
-from fga.report import output_folder
+from fga.report import output_files
 from fga.sessions import costs, lineage, sharing, viewing
 from fga.settings import Masking
 from fga.store.names import SESSION_NAME, label_of
@@ -263,7 +263,7 @@ def export(
         path.write_bytes(data)
     elif kind == "archive":
         write_atomically(path, data, private=False)
-    elif notice := output_folder.write_report(path, data.decode()):
+    elif notice := output_files.write_report(path, data.decode()):
         note(notice)
     if kind == "archive" and not format and path.suffix.lower() not in (".gz", ".tgz"):
         note(f"{path} is a .tar.gz archive, with the input verbatim. For a page, end the name in .md or .html.")

@@ -11,11 +11,11 @@ import fga
 from fga.analysis.modes import batch
 from fga.analysis.request import Request
 from fga.readers import folders
-from fga.report import output_folder
+from fga.report import output_files
 
 
 def documents_in(folder):
-    return folders.find([Path(folder)], [], output_folder.wrote).documents
+    return folders.find([Path(folder)], [], output_files.wrote).documents
 
 
 @pytest.mark.quick

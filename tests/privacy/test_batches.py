@@ -10,7 +10,7 @@ import fga
 from fga.analysis.modes import batch, documents
 from fga.analysis.request import Request
 from fga.readers import folders
-from fga.report import output_folder
+from fga.report import output_files
 from fga.store.store import Store
 
 MAIL, DATABASE = "postKw5521yy", "Gr4nite-q77w"
@@ -21,7 +21,7 @@ def docs(machine):
     machine.write("docs/a.md", f"# Use of {MAIL}\n\nThey tried {MAIL} on the VPN. Bob will rotate {MAIL} by Friday.\n")
     machine.write("docs/b.txt", "The garden needs water. Ann will buy a hose by Monday.\n")
     machine.write("docs/z.env", f"SMTP_PASS={MAIL}\nDB_PASSWORD={DATABASE}\nOLD_PASSWORD={MAIL}\n")
-    return folders.find([Path("docs")], [], output_folder.wrote).documents
+    return folders.find([Path("docs")], [], output_files.wrote).documents
 
 
 def analyze(docs, **options):

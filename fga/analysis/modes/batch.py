@@ -21,7 +21,7 @@ from fga.engines.base import Call
 from fga.errors import FgaError, InputError
 from fga.events import Event
 from fga.readers.folders import InputFile
-from fga.report import output_folder
+from fga.report import output_files
 from fga.settings import SHAPING
 from fga.sources import Source
 from fga.store import names
@@ -88,7 +88,7 @@ async def analyze_all(
             report(None, combined)
     if output and any(each.has_result for each in outcomes):  # a typo or an outage must not cost the last results
         files[INDEX] = sources.masker.without_secrets(_index(outcomes, combined=bool(files)))
-        output_folder.publish(output, files, [each.document.folder for each in outcomes if each.status != "skipped"])
+        output_files.publish(output, files, [each.document.folder for each in outcomes if each.status != "skipped"])
     return outcomes
 
 

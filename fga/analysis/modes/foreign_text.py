@@ -10,7 +10,7 @@ from fga.analysis.results import Result
 from fga.errors import InputError
 from fga.readers import folders
 from fga.replies.foreign import as_markdown
-from fga.report import output_folder
+from fga.report import output_files
 from fga.sources import Source
 from fga.store import names
 from fga.store.session.schema import Step
@@ -31,7 +31,7 @@ def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) ->
     settings, own = request.settings, summary and summary.resolve()
     if any(path.resolve() == own for path in paths):
         raise InputError(f"{summary} is no source for itself.", "Name the summary first, and then what it is about.")
-    found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_folder.wrote(path))
+    found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_files.wrote(path))
     preflight.spare_inputs(settings.report, (each.path for each in found.documents))
     outside = [
         f"Left out {each.path}, a link to something outside the folder."
