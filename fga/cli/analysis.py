@@ -146,8 +146,8 @@ def _analyze_many(shared: Shared, request: Request, inputs: list[str], output: P
         elif result.status == "planned":
             masked.extend(result.masked)
         elif not document or not (output or request.settings.report):
-            with display.paused():
-                render.report(result)
+            display.make_way()
+            render.report(result)
         else:
             say(f"{result.status:8}  {render.nearby(result.report) if result.report else document.name}")
 

@@ -26,7 +26,6 @@ from fga.store.session import Session
 from fga.store.store import Store
 from fga.text import plural, shorten
 
-_LISTED = 20
 _LONGEST_LABEL = 14
 """What the figures leave of 80 columns."""
 _SUFFIXES = {"archive": ".tar.gz", "markdown": ".md", "html": ".html"}
@@ -142,21 +141,17 @@ def stats(
     found = costs.stats_of_all(shared.store) if every else costs.stats(shared.store.open(ref))
     shared.exit_if_json(found)
     if every:
-        _show_sessions(found["sessions"], found["damaged"])
+        for name in found["damaged"]:
+            note(f"Left out {name}, which is damaged.")
+        sessions = found["sessions"]
+        say(f"{plural(len(sessions), 'session')}\n")
+        _show_costs({f"{each['id']} {shorten(label_of(each['name']), _LONGEST_LABEL)}": each for each in sessions}, {})
+        say()
     else:
         counts = f"{plural(found['dimensions'], 'topic')}, {plural(found['outputs'], 'output')}"
         say(f"{found['name']}\n{counts}, {file_size(found['size_bytes'])} on disk\n")
     _show_costs(found["models" if every else "agents"], {"total": found})
     say("\nTokens are estimates from the text, and so are the costs.")
-
-
-def _show_sessions(sessions: list[dict[str, Any]], damaged: list[str]) -> None:
-    for name in damaged:
-        note(f"Left out {name}, which is damaged.")
-    say(plural(len(sessions), "session") + (f", the latest {_LISTED} listed\n" if len(sessions) > _LISTED else "\n"))
-    listed = {f"{each['id']} {shorten(label_of(each['name']), _LONGEST_LABEL)}": each for each in sessions[:_LISTED]}
-    _show_costs(listed, {})
-    say()
 
 
 def _show_costs(parts: dict[str, dict[str, Any]], totals: dict[str, dict[str, Any]]) -> None:

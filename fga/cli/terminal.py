@@ -2,8 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from textwrap import TextWrapper
 from typing import TYPE_CHECKING, Self, TextIO
 
@@ -127,6 +126,10 @@ class Display:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.make_way()
+
+    def make_way(self) -> None:
+        """End the live view, since a result is about to be printed. Any further progress comes as plain lines."""
         if self._live:
             self._live.stop()
             self._live = None
@@ -134,21 +137,13 @@ class Display:
     def stream(self, text: str) -> None:
         """Print what is new in a result that grows, in place of the progress. Nothing can be taken back."""
         if text != self.streamed and text.startswith(self.streamed):
-            self.__exit__()
+            self.make_way()
             print(text.removeprefix(self.streamed), end="", flush=True)
             self.streamed = text
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Take a batch's bar away while a report is drawn. It comes back if documents remain."""
-        if self._live:
-            self._live.stop()
-        yield
-        if self._live and not self._live.finished:
-            self._live.start()
-
     def __call__(self, event: Event) -> None:
         message = printable(event.message)
+        self._done += event.kind == "document"
         if event.kind == "notice":
             if message not in self._said and not self.streamed:  # it would break into a line, and the result has it
                 self._said.add(message)
@@ -158,7 +153,6 @@ class Display:
         elif self._live:
             self._update(self._live, event, message)
         elif event.kind == "document":
-            self._done += 1
             note(f"[{self._done}/{self._documents}] {message}")
         elif event.kind == "waiting" or (event.kind == "finished" and not self._transient):
             note(message)
