@@ -19,7 +19,7 @@ from fga.concurrency import wait
 from fga.errors import InputError
 from fga.folders import write_atomically
 from fga.report import output_files
-from fga.sessions import costs, lineage, sharing, viewing
+from fga.sessions import lineage, sharing, viewing
 from fga.settings import Masking
 from fga.store.names import SESSION_NAME, label_of
 from fga.store.session import Session
@@ -138,7 +138,7 @@ def stats(
     """Show a session's size, calls, time, estimated tokens and cost."""
     if every and ref:
         raise InputError("--all is for every session.", f"Leave out either --all or {ref}.")
-    found = costs.stats_of_all(shared.store) if every else costs.stats(shared.store.open(ref))
+    found = viewing.stats_of_all(shared.store) if every else viewing.stats(shared.store.open(ref))
     shared.exit_if_json(found)
     if every:
         for name in found["damaged"]:

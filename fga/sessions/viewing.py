@@ -1,25 +1,34 @@
-"""Look at stored sessions. Nothing here writes or makes a call."""
+"""Look at stored sessions, and at what they have cost. Nothing here writes or makes a call."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import unified_diff
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from fga.agents import EXTRACTOR
 from fga.analysis import results
 from fga.analysis.results import DimensionResult, StepResult
+from fga.calls.prices import Prices
+from fga.calls.usage import Usage
 from fga.checks.verdicts import CHECKER
+from fga.engines.base import Model
 from fga.errors import FgaError
 from fga.messages import Message
+from fga.offline import OfflineEngine
 from fga.replies import Finding
 from fga.report import markdown
 from fga.report.contents import Report
-from fga.sessions import costs
 from fga.settings import CheckedBy
+from fga.settings.loading import load
 from fga.store import names
+from fga.store.listing import size_of
 from fga.store.session import Session, masked, serialization, unseal
 from fga.store.session.schema import Record, Step
+from fga.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -119,7 +128,7 @@ def diff(a: Session, b: Session) -> dict[str, Any]:
     whole = {
         "a": results.reference_to(a),
         "b": results.reference_to(b),
-        "cost": {"a": costs.total(a), "b": costs.total(b)},
+        "cost": {"a": _total(_charges(a, _prices())), "b": _total(_charges(b, _prices()))},
     }
     a, b = masked.for_display(a), masked.for_display(b)
     (ours, theirs), (our_outputs, their_outputs) = (_settings(a), _settings(b)), (a.outputs(), b.outputs())
@@ -156,3 +165,78 @@ def _topics(session: Session) -> dict[tuple[str, ...], DimensionResult]:
         page = session.text(names.dimension_path(dimension.id)).split("\n")
         topics[tuple(line for line in page if not line.startswith(f"## {dimension.source}"))] = dimension
     return topics
+
+
+@dataclass(frozen=True)
+class _Charge:
+    agent: str
+    model: str
+    usage: Usage
+    seconds: float = 0
+
+
+def stats(session: Session) -> dict[str, Any]:
+    charges, reference = _charges(session, _prices()), results.reference_to(session)
+    return vars(reference) | {
+        "dimensions": len(results.dimension_results(session)),
+        "outputs": len(session.outputs()),
+        "size_bytes": size_of(reference.path),
+        **_total(charges),
+        "estimated": True,
+        "agents": _totals_by(attrgetter("agent"), charges),
+        "models": _totals_by(attrgetter("model"), charges),
+    }
+
+
+def stats_of_all(store: Store) -> dict[str, Any]:
+    """A session that cannot be opened is named, and left out of the sums."""
+    prices, sessions, damaged = _prices(), [], []
+    everything: list[_Charge] = []
+    for summary in store.summaries():
+        try:
+            session = store.open(summary.name)
+            charges = _charges(session, prices)
+        except FgaError:
+            damaged.append(summary.name)
+            continue
+        everything += charges
+        sessions.append(vars(results.reference_to(session)) | _total(charges))
+    models = _totals_by(attrgetter("model"), everything)
+    return _total(everything) | {"estimated": True, "sessions": sessions, "models": models, "damaged": damaged}
+
+
+def _prices() -> Prices:
+    return Prices(load({}).settings.prices)
+
+
+def _charges(session: Session, prices: Prices) -> list[_Charge]:
+    """What a session paid for itself, and the calls that it took from others."""
+    charges, current = [], session.call_paths()
+    for each in session.records():
+        if not each.reused:
+            used = Usage(1, 0, each.prompt_tokens, each.completion_tokens, cost=each.cost)
+            charges.append(_Charge(each.agent, each.model or each.engine, used, each.seconds))
+        elif names.call_path(each.key) in current:  # else a branch inherited it, and has since replaced it
+            charges.append(_Charge(each.agent, each.model or each.engine, Usage(cached=1)))
+    for failure in session.state.failures:
+        used = Usage(1, 0, failure.prompt_tokens, failure.completion_tokens, cost=failure.cost, failed=1)
+        charges.append(_Charge(failure.agent, failure.model, used))
+    for charge in (each for each in charges if each.usage.cost is None):  # the price may have become known since
+        vendor, _, name = charge.model.partition("/")
+        model = Model(name, vendor, is_free=charge.model == OfflineEngine.name)
+        charge.usage.cost = prices.cost(model, charge.usage.prompt_tokens, charge.usage.completion_tokens)
+    return charges
+
+
+def _total(charges: Sequence[_Charge]) -> dict[str, Any]:
+    usage = Usage()
+    for charge in charges:
+        usage.add(charge.usage)
+    return {key: value for key, value in vars(usage).items() if key not in ("estimated", "masked")} | {
+        "seconds": round(sum(charge.seconds for charge in charges), 2),
+        "offline_calls": sum(charge.usage.calls for charge in charges if charge.model == OfflineEngine.name),
+    }
+
+
+def _totals_by(key: Callable[[_Charge], str], charges: Sequence[_Charge]) -> dict[str, dict[str, Any]]:
+    return {name: _total(list(group)) for name, group in groupby(sorted(charges, key=key), key)}

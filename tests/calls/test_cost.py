@@ -12,7 +12,7 @@ from fga.concurrency import together
 from fga.engines import fabric
 from fga.engines.fabric import ollama
 from fga.errors import FgaError, InputError
-from fga.sessions import costs
+from fga.sessions import viewing
 from fga.settings import Price, Settings
 from fga.store.store import Store
 
@@ -73,7 +73,7 @@ def test_a_run_and_its_stats_agree_and_count_failures():
 
     result = fga.analyze("notes.md", engine=engine, **ONE_AGENT, **OWN_PRICE)
 
-    used, stats = result.usage, costs.stats(Store.at().open(result.session.name))
+    used, stats = result.usage, viewing.stats(Store.at().open(result.session.name))
     assert (used.calls, used.failed) == (len(engine.sent), 1)
     assert used.cost == pytest.approx((used.prompt_tokens + 2 * used.completion_tokens) / 1000)
     assert [stats[key] for key in ("calls", "failed", "prompt_tokens", "cost")] == [
@@ -91,7 +91,7 @@ def test_stats_of_all_sessions_are_unknown_until_every_price_is_known(machine):
     assert unknown.cost is None
     assert "unknown" in machine.run("session", "stats", "--all").stdout.split("total")[1]
     machine.write(machine.home / ".config/fga/fga.toml", "[prices.big]\ninput = 1000\noutput = 0")
-    assert costs.stats_of_all(Store.at())["cost"] == pytest.approx(known.cost + unknown.prompt_tokens / 1000)
+    assert viewing.stats_of_all(Store.at())["cost"] == pytest.approx(known.cost + unknown.prompt_tokens / 1000)
 
 
 def test_thinking_is_output(server):
