@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fga.agents import Agent, pattern_text, rules
-from fga.replies.citations import Numbering
+from fga.replies.places import Numbering
 from fga.sources import Gap, Passage
 from fga.text import shorten, tokens
 from fga.topics import Dimension

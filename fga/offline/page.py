@@ -14,10 +14,10 @@ from fga.offline.layout import SUMMARY, PageLine, PageSection, fitted, line_of, 
 from fga.offline.quotations import matching, picked
 from fga.replies import Places
 from fga.replies.blocks import Heading, Paragraph, Run, Statement, Table, plain, walk
-from fga.replies.citations import Numbering
 from fga.replies.fields import Section, described
 from fga.replies.finding import TITLES
 from fga.replies.parsing import parse
+from fga.replies.places import Numbering
 from fga.replies.writing import write
 from fga.sources import Passage
 from fga.text import escaped, regex

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from textwrap import dedent
 
-from fga.replies.citations import unwrapped
+from fga.replies.places import unwrapped
 from fga.replies.writing import citation
 from fga.sources import Source
 from fga.text import regex

@@ -4,7 +4,7 @@ import pytest
 from support.documents import CASES
 
 from fga.readers import from_text
-from fga.replies.citations import Numbering
+from fga.replies.places import Numbering
 from fga.sources import cut
 
 pytestmark = pytest.mark.quick

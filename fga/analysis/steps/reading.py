@@ -14,7 +14,7 @@ from fga.analysis.steps import rewriting
 from fga.calls.splitting import map_reduce, size
 from fga.engines.base import Call, Model, TooLongError
 from fga.messages import Message, Role
-from fga.replies.citations import Numbering
+from fga.replies.places import Numbering
 from fga.sources import Passage, Span
 from fga.store.session.schema import Step
 

@@ -14,8 +14,7 @@ from fga.ledger.items import Item
 from fga.replies.blocks import plain
 from fga.report import caveats
 from fga.report.contents import Report
-from fga.report.html.pane import Pane
-from fga.report.html.prose import Prose
+from fga.report.html.markup import Pane, Prose
 from fga.store.session.schema import Record
 from fga.text import plural, printable, shorten
 
