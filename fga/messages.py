@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from threading import Lock
 from typing import Any, Protocol, Self
 
 
@@ -70,20 +69,17 @@ class Conversation(Protocol):
 
 
 class MemoryConversation:
-    """A conversation that ends with the process."""
+    """A conversation that ends with the process. Each method is one operation on a list, which needs no lock."""
 
     def __init__(self, id: str) -> None:
         self.id = id
-        self._messages: tuple[Message, ...] = ()
-        self._lock = Lock()
+        self._messages: list[Message] = []
 
     def add(self, *messages: Message) -> None:
-        with self._lock:
-            self._messages += messages
+        self._messages.extend(messages)
 
     def messages(self) -> tuple[Message, ...]:
-        return self._messages
+        return tuple(self._messages)
 
     def clear(self) -> None:
-        with self._lock:
-            self._messages = ()
+        self._messages.clear()

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +18,6 @@ from fga.cli.terminal import Display, note, say, say_markdown, say_prose
 from fga.concurrency import wait
 from fga.replies import Finding
 from fga.report import tables
-from fga.report.markdown import short_citations
 from fga.sessions import viewing
 from fga.settings.loading import load
 from fga.store.names import label_of
@@ -52,7 +50,7 @@ def ask(
     shared.exit_if_json(answer)
     cited = {evidence.source for finding in answer.findings for evidence in finding.evidence}
     is_one_file = answer.read and answer.read.of_files == len(cited) == 1  # else the reader needs the names
-    say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
+    say_markdown(answer.answer, cited if is_one_file else ())
     say_prose(f"\n{answer.read}")
     if not shared.quiet:
         note(answer.tally)

@@ -51,10 +51,7 @@ def result(shared: Shared, outcome: "Result") -> int:
 
 
 def report(outcome: "Result") -> None:
-    from fga.report.markdown import short_citations
-
-    sources = {dimension.source for dimension in outcome.dimensions}
-    say_markdown(short_citations(outcome.text, sources) if sys.stdout.isatty() else outcome.text)
+    say_markdown(outcome.text, {dimension.source for dimension in outcome.dimensions})
 
 
 def result_json(outcome: "Result", **extra: object) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from textwrap import TextWrapper
 from typing import TYPE_CHECKING, Self, TextIO
 
@@ -50,13 +50,16 @@ def console(stream: TextIO) -> "Console":
     return Console(file=stream, markup=False, highlight=False, emoji=False)
 
 
-def say_markdown(text: str) -> None:
+def say_markdown(text: str, sources: Collection[str]) -> None:
+    """A terminal gets it drawn, with the citations of these sources shortened."""
     if not sys.stdout.isatty():
         say(text.rstrip("\n"))
         return
     from rich.markdown import Markdown
 
-    console(sys.stdout).print(Markdown(printable(text), hyperlinks=False))
+    from fga.report.markdown import short_citations
+
+    console(sys.stdout).print(Markdown(printable(short_citations(text, sources)), hyperlinks=False))
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
