@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -18,9 +17,7 @@ from fga.cli.inputs import read_input, refuse_address
 from fga.cli.terminal import Display, note, say, say_markdown, say_prose
 from fga.concurrency import wait
 from fga.replies import Finding
-from fga.replies.writing import flag
 from fga.report import tables
-from fga.report.safe_markdown import short_citations
 from fga.sessions import viewing
 from fga.settings.loading import load
 from fga.store.names import label_of
@@ -53,7 +50,7 @@ def ask(
     shared.exit_if_json(answer)
     cited = {evidence.source for finding in answer.findings for evidence in finding.evidence}
     is_one_file = answer.read and answer.read.of_files == len(cited) == 1  # else the reader needs the names
-    say_markdown(short_citations(answer.answer, cited) if is_one_file and sys.stdout.isatty() else answer.answer)
+    say_markdown(answer.answer, cited if is_one_file else ())
     say_prose(f"\n{answer.read}")
     if not shared.quiet:
         note(answer.tally)
@@ -131,5 +128,5 @@ def findings(
 
 def _remarks(finding: Finding) -> list[str]:
     due = finding.due and f"due {finding.due_date or finding.due}"
-    verdict = f"flagged: {flag(finding)}" if finding.problems else finding.verdict
+    verdict = f"flagged: {finding.flag}" if finding.problems else finding.verdict
     return list(filter(None, [finding.severity, due, *finding.places[:1], verdict]))

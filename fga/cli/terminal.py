@@ -2,8 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from textwrap import TextWrapper
 from typing import TYPE_CHECKING, Self, TextIO
 
@@ -51,13 +50,16 @@ def console(stream: TextIO) -> "Console":
     return Console(file=stream, markup=False, highlight=False, emoji=False)
 
 
-def say_markdown(text: str) -> None:
+def say_markdown(text: str, sources: Collection[str]) -> None:
+    """A terminal gets it drawn, with the citations of these sources shortened."""
     if not sys.stdout.isatty():
         say(text.rstrip("\n"))
         return
     from rich.markdown import Markdown
 
-    console(sys.stdout).print(Markdown(printable(text), hyperlinks=False))
+    from fga.report.markdown import short_citations
+
+    console(sys.stdout).print(Markdown(printable(short_citations(text, sources)), hyperlinks=False))
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
@@ -127,6 +129,10 @@ class Display:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.make_way()
+
+    def make_way(self) -> None:
+        """End the live view, since a result is about to be printed. Any further progress comes as plain lines."""
         if self._live:
             self._live.stop()
             self._live = None
@@ -134,21 +140,13 @@ class Display:
     def stream(self, text: str) -> None:
         """Print what is new in a result that grows, in place of the progress. Nothing can be taken back."""
         if text != self.streamed and text.startswith(self.streamed):
-            self.__exit__()
+            self.make_way()
             print(text.removeprefix(self.streamed), end="", flush=True)
             self.streamed = text
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Take a batch's bar away while a report is drawn. It comes back if documents remain."""
-        if self._live:
-            self._live.stop()
-        yield
-        if self._live and not self._live.finished:
-            self._live.start()
-
     def __call__(self, event: Event) -> None:
         message = printable(event.message)
+        self._done += event.kind == "document"
         if event.kind == "notice":
             if message not in self._said and not self.streamed:  # it would break into a line, and the result has it
                 self._said.add(message)
@@ -158,7 +156,6 @@ class Display:
         elif self._live:
             self._update(self._live, event, message)
         elif event.kind == "document":
-            self._done += 1
             note(f"[{self._done}/{self._documents}] {message}")
         elif event.kind == "waiting" or (event.kind == "finished" and not self._transient):
             note(message)
