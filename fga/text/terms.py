@@ -15,9 +15,8 @@ STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose particles are written onto the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LATIN_WORD = regex(r"()(\w+(?:[.:]\d+)*)")
 # Indic vowel signs are not \w.
-_ANY_WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+(?:[.:]\d+)*)")
+_WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+(?:[.:]\d+)*)")
 _PART_GAP = regex(r"[_.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)")
 _ACCENT = regex("[\u0300-\u036f]")
 
@@ -67,8 +66,7 @@ def _words(chunk: str) -> Iterator[str]:
     """An identifier counts both whole and in parts, so that the exact name ranks first."""
     if not chunk.isascii():
         chunk = normalize("NFC", _ACCENT.sub("", normalize("NFKD", chunk)))
-    is_latin = chunk.isascii() or all(each < "\u0900" or "\u2000" <= each < "\u3000" for each in chunk)
-    for unspaced, word in (_LATIN_WORD if is_latin else _ANY_WORD).findall(chunk):
+    for unspaced, word in _WORD.findall(chunk):
         if unspaced:
             yield from (unspaced[start : start + 2] for start in range(max(len(unspaced) - 1, 1)))
         elif word := word.strip("_"):
