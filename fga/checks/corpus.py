@@ -53,10 +53,6 @@ class Sentence(Span):
     def __hash__(self) -> int:
         return self.start  # sets of sentences are the checker's main work
 
-    @cached_property
-    def speaker(self) -> str | None:
-        return super().speaker
-
     @property
     def is_heading(self) -> bool:
         return self.text.lstrip("# ") in self.headings

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from fga.text import regex
 from fga.text.dates import DATE
@@ -30,7 +29,6 @@ _CODE_LINE = regex(
     re.VERBOSE,
 )
 _REMARK = regex(r"\s*#+( |$)")
-_SUBHEADING = regex(r"#{2,6} +\w.*\n")
 _COMMENTS = regex(r"#(?!#).*(?:\n#(?!#).*)++")
 _MARKED = regex(r"^(#{1,6}) +(\S.{0,120})$|^(\S.{0,120})\n(?:(={3,})|-{3,})$", re.MULTILINE)
 _TITLE = r"(?:\d+[.)] +)?[^\W\d_a-z][^\s.:!?,;]*(?:,? [^\s.:!?,;]+){0,5}"
@@ -53,96 +51,82 @@ class Block:
     end: int
     body: int
     """Where the text starts, after any heading line."""
-    heading: str = ""
-    opens_section: bool = False
+    title: str = ""
+    level: int = 0
+    """That of its title, if that is marked as a heading."""
     is_code: bool = False
 
-
-class SectionTitle(NamedTuple):
-    start: int
-    level: int
-    title: str
-
-
-def headings(text: str, found: Sequence[Block]) -> list[SectionTitle]:
-    """The headings that are marked as such or, in a text that marks none, the titles on lines of their own."""
-    marked, unmarked = [], []
-    for block in found:
-        if block.is_code or block.body == block.start:
-            continue
-        if mark := _MARKED.match(text, block.start, block.end):
-            level = len(mark[1]) if mark[1] else 1 if mark[4] else 2
-            marked.append(SectionTitle(block.start, level, _title(mark)))
-        else:
-            unmarked.append(SectionTitle(block.start, 1, block.heading))
-    return marked or unmarked
+    @property
+    def heading(self) -> str:
+        """Its title, unless that is a minor one such as a time in a timeline, which opens no new topic."""
+        return self.title if self.level <= 2 or self.title[:1].isalpha() else ""
 
 
-def blocks(text: str, found: Sequence[Block], speakers: Collection[str] = ()) -> Iterator[Block]:
+Section = tuple[int, tuple[str, ...]]
+"""An offset, and the headings that are open from there on."""
+
+
+def sections(found: Sequence[Block], speakers: Collection[str]) -> Iterator[Section]:
+    """By the headings that are marked as such or, in a text that marks none, by the titles on lines of their own."""
+    titled = [block for block in found if block.body > block.start and block.title not in speakers]
+    open_at: dict[int, str] = {}
+    for block in [block for block in titled if block.level] or titled:
+        open_at = {level: title for level, title in open_at.items() if level < block.level} | {block.level: block.title}
+        yield block.start, tuple(open_at.values())
+
+
+def blocks(text: str, found: Sequence[Block], speakers: Collection[str] = ()) -> list[Block]:
     """The paragraphs that were found, each with the heading or the scraps before it. Code stays together."""
     # "Ann: ..." that opens several paragraphs is a speaker, not a heading.
-    uses = Counter(block.heading for block in found if block.body == block.start)
-    held: Block | None = None
+    uses = Counter(block.title for block in found if block.body == block.start)
+    joined: list[Block] = []
     for block in found:
-        is_repeated = block.heading and block.body == block.start and uses[block.heading] > 1
-        if is_repeated or block.heading in speakers:
-            block = replace(block, heading="", opens_section=False)
-        if held and _continues(text, held, block):
+        if block.title and (block.title in speakers or (block.body == block.start and uses[block.title] > 1)):
+            block = replace(block, title="")
+        if joined and _continues(text, joined[-1], block):
+            held = joined.pop()
             body = block.body if held.body >= held.end else held.body
             heading = (block.heading if text[block.start] == "#" else "") or held.heading or block.heading
-            held = Block(held.start, block.end, body, heading, held.opens_section, block.is_code)
-        else:
-            yield from [held] if held else []
-            held = block
-    yield from [held] if held else []
+            block = Block(held.start, block.end, body, heading, is_code=block.is_code)
+        joined.append(block)
+    return joined
 
 
 def _continues(text: str, held: Block, block: Block) -> bool:
+    size = held.end - held.start
     if held.body >= held.end:  # a heading that has no text yet
-        return held.end - held.start < 300
+        return size < 300
     if block.heading:
         return False
-    if held.is_code and block.is_code and text[block.start] in " \t}":
-        return True
-    return held.end - held.start < (SHORT * 8 if held.is_code and block.is_code else SHORT) and (
-        held.is_code <= block.is_code
-    )
+    if held.is_code:
+        return block.is_code and (text[block.start] in " \t}" or size < SHORT * 8)
+    return size < SHORT
 
 
 def paragraphs(text: str, *, is_prose: bool) -> Iterator[Block]:
     """`is_prose` says that the text has no code, and no headings but marked ones."""
     is_config = not is_prose and _is_code(text[:20000]) and "```" not in text[:20000]
-    spans = [(*each.span(), bool(each["fence"])) for each in _PARAGRAPH.finditer(text)]
-    bare_code = [
-        not (is_fenced or is_prose) and _is_code(text[start : min(end, start + 4000)])
-        for start, end, is_fenced in spans
-    ]
-    for index, (start, end, is_fenced) in enumerate(spans):
-        # "# Logging" is a comment, not a heading, in a configuration file and amid pasted settings.
-        amid_code = (
-            index and bare_code[index - 1 : index + 2 : 2] == [True, True] and text[start + 1 : start + 2] != "#"
-        )
-        is_comment = text[start] == "#" and (is_config or amid_code or _COMMENTS.fullmatch(text, start, end))
-        if is_fenced or bare_code[index] or is_comment:
-            if above := not is_config and _SUBHEADING.match(text, start, end):
-                yield Block(start, above.end() - 1, above.end(), above[0].strip("# *\n"), opens_section=True)
-                start = above.end()
+    for paragraph in _PARAGRAPH.finditer(text):
+        start, end = paragraph.span()
+        # "# Logging" is a comment, not a heading, in a configuration file.
+        is_comment = text[start] == "#" and (is_config or _COMMENTS.fullmatch(paragraph[0]))
+        if paragraph["fence"] or is_comment or (not is_prose and _is_code(paragraph[0][:4000])):
+            if above := not is_config and text.startswith("##", start) and _MARKED.match(text, start, end):
+                yield _marked(above, above.end())
+                start = above.end() + 1
             yield Block(start, end, start, is_code=True)
             continue
         block = Block(start, end, start) if is_prose else _unmarked(text, start, end)
-        may_have_marks = any(text.find(sign, start, end) >= 0 for sign in ("# ", "\n===", "\n---"))
-        for mark in _MARKED.finditer(text, start, end) if may_have_marks else ():
+        for mark in _MARKED.finditer(text, start, end):
             if mark.start() > block.start:
                 yield replace(block, end=mark.start() - 1)
-            title = _title(mark)
-            # Minor headings, such as the times of a timeline, only hint at a new topic.
-            is_major = len(mark[1] or "") <= 2 or bool(re.match(r"[^\W\d]", title))
-            block = Block(mark.start(), end, mark.end() + 1, title if is_major else "", is_major)
+            block = _marked(mark, end)
         yield block
 
 
-def _title(mark: re.Match[str]) -> str:
-    return re.sub(r" #+$", "", mark[2] or mark[3]).strip(" *")
+def _marked(mark: re.Match[str], end: int) -> Block:
+    level = len(mark[1]) if mark[1] else 1 if mark[4] else 2
+    return Block(mark.start(), end, mark.end() + 1, re.sub(r" #+$", "", mark[2] or mark[3]).strip(" *"), level)
 
 
 def _unmarked(text: str, start: int, end: int) -> Block:
@@ -156,7 +140,7 @@ def _unmarked(text: str, start: int, end: int) -> Block:
             title = None
     if not title or _NOT_A_TITLE.search(title[1]):
         return Block(start, end, start)
-    return Block(start, end, body, title[1].strip("*"), opens_section=True)
+    return Block(start, end, body, title[1].strip("*"))
 
 
 def _is_code(text: str) -> bool:
@@ -164,9 +148,9 @@ def _is_code(text: str) -> bool:
     return sum(bool(_CODE_LINE.match(line)) for line in lines) * 2 > len(lines)
 
 
-def dates(text: str, titles: Sequence[SectionTitle]) -> list[tuple[int, str]]:
+def dates(text: str, found: Sequence[Section]) -> list[tuple[int, str]]:
     """Those in headings or on lines of their own, each with its offset."""
-    in_headings = [(start, date[0]) for start, _, title in titles if (date := DATE.search(title))]
+    in_headings = [(start, date[0]) for start, titles in found if (date := DATE.search(titles[-1]))]
     return sorted(in_headings + [(line.start(), line["date"]) for line in _DATE_LINE.finditer(text)])
 
 

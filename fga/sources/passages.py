@@ -101,7 +101,7 @@ def _pieces(text: str, block: Block) -> Iterator[tuple[int, int, Gap]]:
     # A long line is a paragraph or a speaker's turn in its own right.
     lines = () if block.is_code else _LONG_LINE.finditer(text, block.start, block.end)
     edges = sorted({edge for line in lines for edge in line.span() if edge > block.body} | {block.end})
-    start, gap = block.start, Gap.HEADING if block.opens_section else Gap.PARAGRAPH
+    start, gap = block.start, Gap.HEADING if block.heading else Gap.PARAGRAPH
     for edge in edges:
         while edge - start > length:
             end, next_gap = _best_break(text, start + length // 3, min(start + length, edge - length // 6))

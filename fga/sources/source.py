@@ -76,19 +76,12 @@ class Source:
         return list(dict.fromkeys(turn.speaker for turn in self.turns))
 
     @cached_property
-    def sections(self) -> list[tuple[int, tuple[str, ...]]]:
-        """The headings that are open from each offset on."""
-        sections = []
-        open_at: dict[int, str] = {}
-        for start, level, title in layout.headings(self.text, self.paragraphs):
-            if title not in self.speakers:
-                open_at = {each: name for each, name in open_at.items() if each < level} | {level: title}
-                sections.append((start, tuple(open_at.values())))
-        return sections
+    def sections(self) -> list[layout.Section]:
+        return list(layout.sections(self.paragraphs, self.speakers))
 
     @cached_property
     def dates(self) -> list[tuple[int, str]]:
-        return layout.dates(self.text, layout.headings(self.text, self.paragraphs))
+        return layout.dates(self.text, self.sections)
 
     @cached_property
     def table_headers(self) -> list[tuple[int, str]]:
@@ -158,7 +151,7 @@ class Span:
         """The time or page at which it starts, if the source has those."""
         return self.source.mark(self.source.row(self.start))[1]
 
-    @property
+    @cached_property
     def speaker(self) -> str | None:
         """Whose turn it starts in."""
         turns = self.source.turns
