@@ -4,15 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
 from fga.checks.claims import Claim, Support, stating, support, without_fix
-from fga.checks.corpus import CLOSE, Corpus, Sentence, covering
+from fga.checks.corpus import Corpus, Sentence, covering
 from fga.checks.figures import figures
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
 from fga.text.dates import DATE
 from fga.text.terms import key_terms, terms
 
-WIDEST = 300
-"""Sentences in one citation beyond which it is searched, not read."""
 SHORT = 900
 """Characters up to which a citation stays whole: a passage of prose, with some to spare."""
 FEW = 8
@@ -20,16 +18,6 @@ FEW = 8
 MOST = 3
 """Further sentences that are chosen for their words alone."""
 MOST_PROBLEMS = 5
-
-# Words that tell of what was said. They are the writer's, so finding them in the source means nothing.
-_NARRATION = frozenset(
-    key_terms(
-        "suggested proposed mentioned discussed discussion explained argued stated noted expressed indicated claimed"
-        " concluded emphasized thought believed agreed disagreed decided added pointed responded replied opinion"
-        " team group meeting participants members speaker additionally moreover furthermore finally firstly secondly"
-        " lastly besides regarding according including"
-    )
-)
 
 
 class Inquiry:
@@ -45,8 +33,8 @@ class Inquiry:
         self._speakers = {name for name, own in corpus.speakers.items() if not set(own).isdisjoint(capitals)}
         words = key_terms(unspelled(f"{without_fix(finding)} {finding.due or ''}"))
         names = set(key_terms(" ".join(self._speakers)))
-        self._wanted = [term for term in words if term not in _NARRATION and term not in names] or words
-        self._citations = [self._searched(citation) for citation in cited if citation]
+        self._wanted = [term for term in words if term not in names] or words
+        self._citations = [citation for citation in cited if citation]
         self.cited = set(chain(*self._citations))
         self._found: list[Sentence] = []
         """The sentences that hold its claims."""
@@ -74,14 +62,6 @@ class Inquiry:
             elif not pointed:
                 chosen += self._narrowed(citation, chosen, least=3 if self._is_pinned else 1)
         return chosen
-
-    def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:
-        if len(citation) <= WIDEST:
-            return list(citation)
-        first, last = citation[0], citation[-1]
-        leads = self._corpus.leads(self._wanted)
-        inside = [each for each in leads if each.source is first.source and first.number <= each.number <= last.number]
-        return [near for each in inside for near in self._corpus.around(each, CLOSE)] or list(citation[:WIDEST])
 
     def _narrowed(self, citation: Sequence[Sentence], found: Collection[Sentence], *, least: int) -> Sequence[Sentence]:
         """Those `found`, and any that add at `least` so many words. Too many are a small fault, the wrong ones not."""
