@@ -1,10 +1,10 @@
 """A dimension is one topic of the input: a label, and the passages that bear it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from fga.sources import Gap, Passage
 from fga.text.terms import subject_terms
@@ -27,12 +27,10 @@ class Segment:
     """Neighbouring passages on one topic, and the terms in them."""
 
     passages: Sequence[Passage]
-    counted: Counter[str] | None = None
-    """Its terms, where they are known already."""
 
     @cached_property
     def terms(self) -> Counter[str]:
-        return Counter(subject_terms(self.text)) if self.counted is None else self.counted
+        return Counter(chain.from_iterable(map(terms_of, self.passages)))
 
     @cached_property
     def text(self) -> str:
@@ -77,6 +75,13 @@ class Dimension:
     @property
     def text(self) -> str:
         return "\n\n".join(run.text for run in self.stretches)
+
+
+def terms_of(passage: Passage) -> Iterable[str]:
+    """Those that tell its topic. A transcript's title and its list of those present say nothing of its first one."""
+    source = passage.source
+    is_above_speech = source.kind == "speech" and source.marks and not source.mark(source.row(passage.end - 1))[1]
+    return () if is_above_speech else subject_terms(passage.text)
 
 
 def assemble(labelled: Sequence[Labelled]) -> list[Dimension]:

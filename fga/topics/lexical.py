@@ -12,7 +12,7 @@ from fga.text import regex, shorten, unmarked
 from fga.text.ranker import rarity
 from fga.text.sentences import ITEM_START, sentences
 from fga.text.terms import subject_terms
-from fga.topics.dimension import Label, Labelled, Readership, Segment
+from fga.topics.dimension import Label, Labelled, Readership, Segment, terms_of
 
 _NOTE, _MEETING, _VAST = 2**9, 2**12, 2**16
 """The sizes in terms of a few pages, an hour's talk and about a megabyte."""
@@ -35,9 +35,8 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
     source = passages[0].source
     if source.is_digest:  # its events belong together, and with its overview
         return [Segment(passages)]
-    terms = [() if _is_above_speech(passage) else tuple(subject_terms(passage.text)) for passage in passages]
     # A term counts once in a passage, so that one speaker's repetitions do not make a topic.
-    bags = [tuple(set(each)) for each in terms]
+    bags = [tuple(set(terms_of(passage))) for passage in passages]
     size = 2 ** round(log2(sum(map(len, bags)) + 1))  # rounded, so that an edit rarely changes the prices
     patience = _PATIENCE_IN_SPEECH if source.kind == "speech" else _PATIENCE_IN_WRITING
     prices = [0, *(_price(*pair, size) for pair in pairwise(passages))]
@@ -47,14 +46,7 @@ def segments(passages: Sequence[Passage]) -> list[Segment]:
         gaps = [first, *(at for at in range(first + 1, last) if prices[at] < inf and len(bags[at]) >= _FEWEST_TERMS)]
         runs = [list(chain(*bags[start:end])) for start, end in pairwise([*gaps, last])]
         starts += sorted(gaps[run] for run in _best_starts(runs, [0, *(prices[at] for at in gaps[1:])], patience))
-    bounds = pairwise([*starts, len(passages)])
-    return [Segment(passages[first:last], Counter(chain(*terms[first:last]))) for first, last in bounds]
-
-
-def _is_above_speech(passage: Passage) -> bool:
-    """A transcript's title and its list of those present say nothing of its first topic."""
-    source = passage.source
-    return source.kind == "speech" and bool(source.marks) and not source.mark(source.row(passage.end - 1))[1]
+    return [Segment(passages[first:last]) for first, last in pairwise([*starts, len(passages)])]
 
 
 def _price(before: Passage, passage: Passage, size: int) -> float:
