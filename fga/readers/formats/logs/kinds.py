@@ -45,7 +45,6 @@ _SECRET = regex(r"(?i)passw|pwd|secret|token|key|auth(?:oriz|\b)|bearer|basic|co
 _MEASURE = regex(r"([A-Za-z_][\w.]*=)?(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?[,.;]?")
 _TIMED = regex(r"(?i)dur|laten|elapsed|took|time|ms=")
 _CAUSE = regex(r"(?i)\W*(?:caused by|previous exception|next \S+:|-> )")
-_BATCH = 500
 _REQUEST_WORDS = 5
 """As far as the path. Sizes and browsers say little."""
 
@@ -72,8 +71,6 @@ def _mark(entry: Entry, said: str) -> str:
     """What sets an entry apart even though it has digits, or is not in its first line."""
     code = _CODE.search(said)
     thrown = [line.partition(":")[0] for line in entry.trace or () if line[0].isalpha() and ALARM.search(line)]
-    if not (code or thrown):
-        return entry.level
     return " ".join([entry.level, code[1] if code else "", *(re.sub(r"\d", "", name) for name in thrown[-1:])])
 
 
@@ -204,13 +201,12 @@ def _slots(kind: Kind) -> Iterator[tuple[str, Counter[str]]]:
 
 
 def _columns(kind: Kind) -> list[Counter[str]]:
-    """The words at each place that all the entries reach. They are counted in batches, which saves memory."""
+    """The words at each place that all the entries reach."""
     split = _WORD.findall if not kind[0].request and re.search("[\"']", kind[0].message) else str.split
     columns: list[Counter[str]] = [Counter() for _ in range(_REQUEST_WORDS if kind[0].request else _MOST_WORDS)]
-    for start in range(0, len(kind), _BATCH):
-        messages = (entry.message for entry in kind[start : start + _BATCH])
-        rows = [split(message if len(message) < 1000 else clipped(message, 1000)) for message in messages]
-        del columns[min(map(len, rows)) :]
-        for counts, words in zip(columns, zip(*rows, strict=False), strict=False):
-            counts.update(words)
+    for entry in kind:
+        words = split(entry.message if len(entry.message) < 1000 else clipped(entry.message, 1000))
+        del columns[len(words) :]
+        for counts, word in zip(columns, words, strict=False):
+            counts[word] += 1
     return columns

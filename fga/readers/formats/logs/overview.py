@@ -63,10 +63,7 @@ def title(entries: Sequence[Entry]) -> str:
         return "Web access log"
     tags = (re.match(r"\S+ ([a-zA-Z][\w.-]{0,30})(?:\[\d+\])?: ", entry.message) for entry in sample if not entry.level)
     programs = Counter(tag[1] for tag in tags if tag)
-    if programs.total() * 2 < len(sample):
-        return "Application log"
-    [(program, count)] = programs.most_common(1)
-    return f"Log of {program}" if count > 0.8 * len(sample) else "System log"
+    return next((f"Log of {name}" for name, count in programs.items() if count > 0.8 * len(sample)), "Log")
 
 
 def _errors(kinds: Sequence[Kind]) -> Iterator[Bullet]:
@@ -74,10 +71,8 @@ def _errors(kinds: Sequence[Kind]) -> Iterator[Bullet]:
     if not (errors := list(filter(gravity, kinds))):
         return
     picks = {"First": errors[0], "Gravest": max(errors, key=gravity), "Most frequent": max(errors, key=len)}
-    told: list[Kind] = []
-    for name, kind in picks.items():
-        if not any(kind is other for other in told):
-            told.append(kind)
+    for kind in errors:
+        if name := next((name for name, pick in picks.items() if pick is kind), None):
             when = f", first at {shown(kind[0].time)}" if kind[0].time else ""
             yield Bullet(kind[0].line, f"{name} error, {plural(len(kind), 'time')}{when}: {_gist(kind)}")
 
