@@ -47,16 +47,13 @@ class Package:
         return copy
 
     def xml(self, part: str) -> Element:
-        """Tags and attributes lose their namespaces, which differ between versions of a format."""
-        root = fromstring(self.read(part))
+        """Empty if it is missing. Tags and attributes lose their namespaces, which differ between versions."""
+        root = fromstring(self.read(part)) if part in self._file.parts else Element("missing")
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
             if element.keys():
                 element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
         return root
-
-    def optional_xml(self, part: str) -> Element:
-        return self.xml(part) if part in self._file.parts else Element("missing")
 
 
 def read(file: File) -> Source | None:

@@ -8,12 +8,11 @@ from io import StringIO
 
 from fga.readers.file import SIZE_LIMIT, File
 from fga.readers.formats.writing import pipe_rows
+from fga.sources.layout import column_names
 from fga.sources.source import Source
-from fga.text import regex
 
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _SAMPLE = 64_000
-_COLUMN_NAME = regex(r"(?:[^\W\d][^\s=:{}]*(?: [^\s=:{}]+){0,3})?(?<![.!?])")
 
 Row = tuple[int, list[str]]
 """Its first line in the file, and its cells."""
@@ -21,13 +20,14 @@ Row = tuple[int, list[str]]
 
 def read(file: File) -> Source | None:
     is_named = file.suffix in _SUFFIXES
-    if not is_named and file.suffix not in ("", ".txt"):
+    if not is_named and not (file.suffix in ("", ".txt") and column_names(file.text)):
         return None
     csv.field_size_limit(SIZE_LIMIT)
-    text = re.sub(r"\Asep=.\n", "\n", file.text)  # a line for Excel alone
-    samples = {each: list(_rows(text[:_SAMPLE], each, strict=False)) for each in "\t;,|"}
-    delimiter = max(samples, key=lambda each: _regularity(samples[each]))
-    if not _regularity(samples[delimiter])[0] or not (is_named or _is_evident(samples[delimiter], delimiter)):
+    text = re.sub(r"\Asep=.?\n", "\n", file.text)  # a line for Excel alone
+    delimiter = max("\t;,|", key=lambda each: _regularity(text, each))
+    count, width = _regularity(text, delimiter)
+    # Without a name to go by: prose has commas too, and settings have tabs.
+    if not count or not (is_named or width > 2 or (count >= 8 and delimiter != "\t")):
         return None
     try:
         rows = list(_rows(text, delimiter, strict=True))
@@ -51,19 +51,10 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _regularity(rows: list[Row]) -> tuple[int, int]:
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
     """How many rows have the most common number of columns, and that number."""
-    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    widths = Counter(len(cells) for _, cells in _rows(text[:_SAMPLE], delimiter, strict=False) if len(cells) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
-
-
-def _is_evident(rows: list[Row], delimiter: str) -> bool:
-    """Without a name to go by: prose has commas too, and settings have tabs."""
-    count, width = _regularity(rows)
-    names = rows[0][1]
-    is_header = len(names) == width and all(names[1:]) and all(_COLUMN_NAME.fullmatch(name[:200]) for name in names)
-    is_regular = count >= max(3 if width > 2 else 8, len(rows) - 1)
-    return is_header and is_regular and delimiter != "|" and (width > 2 or delimiter != "\t")
 
 
 def _header_row(rows: list[Row]) -> int:

@@ -20,7 +20,7 @@ def read(file: File) -> Source | None:
     book = package.xml(contents)
     paths = {item.get("id"): unquote(urljoin(contents, item.get("href"))) for item in book.iter("item")}
     spine = [paths.get(each.get("idref"), "") for each in book.iter("itemref")]
-    locked = {unquote(each.get("URI", "")) for each in package.optional_xml("META-INF/encryption.xml").iter()}
+    locked = {unquote(each.get("URI", "")) for each in package.xml("META-INF/encryption.xml").iter()}
     if locked.intersection(filter(None, spine)):
         raise InputError(f"{file.name} is locked by DRM.", "Use a copy without it.")
     file.left_out.update("missing chapter" for path in spine if path not in file.parts)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from fga.readers.file import File, check_size
 from fga.readers.formats import html
-from fga.readers.formats.writing import finished
+from fga.readers.formats.writing import finished, iso_date
 from fga.sources.source import Source
 from fga.text import regex
 
@@ -132,9 +132,6 @@ def _header(message: EmailMessage, name: str) -> str:
 
 
 def _date(message: EmailMessage) -> str:
-    from email.utils import parsedate_to_datetime
+    from email.utils import parsedate
 
-    try:
-        return parsedate_to_datetime(_header(message, "Date")).date().isoformat()
-    except (ValueError, OverflowError):
-        return ""
+    return iso_date("{}-{}-{}".format(*parts)) if (parts := parsedate(_header(message, "Date"))) else ""

@@ -22,16 +22,16 @@ def read(file: File) -> Source | None:
     if "content.xml" not in file.parts:
         return None
     package = Package(file)
-    if package.optional_xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
+    if package.xml("META-INF/manifest.xml").find(".//encryption-data") is not None:
         raise locked(file.name)
-    content, styles = package.xml("content.xml"), package.optional_xml("styles.xml")
+    content, styles = package.xml("content.xml"), package.xml("styles.xml")
     if (body := content.find("body/text")) is None:
         return None
     page = _Page(file, styles, content)
     shown = [*styles.iterfind("*/master-page/header"), body, *styles.iterfind("*/master-page/footer")]
     markup = "".join(dict.fromkeys(map(page.markup, shown)))
     text = html.as_markdown(markup + "".join(page.notes), file)
-    return prose(file, text, package.optional_xml("meta.xml").findtext("*/title", ""))
+    return prose(file, text, package.xml("meta.xml").findtext("*/title", ""))
 
 
 class _Page:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -77,12 +77,6 @@ def _get(dictionary: Any, key: str) -> Any:
     return None if is_null_or_none(found) else found
 
 
-@dataclass(frozen=True)
-class _Pen:
-    is_white: bool = False
-    has_no_ink: bool = False
-
-
 class _Canvas:
     """Follows pypdf as it reads a page."""
 
@@ -90,7 +84,8 @@ class _Canvas:
         self.lines: list[Line] = []
         self._size, self._left_out = size, left_out
         self._bottom, self._top = sorted([float(page.mediabox.bottom), float(page.mediabox.top)])
-        self._pens = [_Pen()]
+        self._pens = [set[str]()]
+        """For each saved state of drawing, what would hide text that is written in it."""
         self._starts_line = True
         # White text shows on a coloured ground, and a scan's recognised text lies on it without ink.
         self._is_blank = not _objects(page)
@@ -102,12 +97,12 @@ class _Canvas:
         elif operator == b"Q" and self._pens[1:]:
             self._pens.pop()
         elif operator in (*_WHITE, b"sc", b"scn", b"cs"):
-            self._pens[-1] = replace(pen, is_white=operands == _WHITE.get(operator))
+            self._pens[-1] = pen | {"white"} if operands == _WHITE.get(operator) else pen - {"white"}
         elif operator == b"Tr":
-            self._pens[-1] = replace(pen, has_no_ink=operands == [3])
-        elif operator in (b"sh", b"INLINE IMAGE") or (operator in _FILLS and not pen.is_white):
+            self._pens[-1] = pen | {"no ink"} if operands == [3] else pen - {"no ink"}
+        elif operator in (b"sh", b"INLINE IMAGE") or (operator in _FILLS and "white" not in pen):
             self._is_blank = False
-        elif operator in (b"Tj", b"TJ", b"'", b'"') and operands and self._is_blank and pen != _Pen():
+        elif operator in (b"Tj", b"TJ", b"'", b'"') and operands and self._is_blank and pen:
             operands[-1] = [] if operator == b"TJ" else b""  # pypdf reports text only after the pen has changed again
             self._left_out.add("hidden text")
 

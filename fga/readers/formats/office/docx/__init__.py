@@ -22,6 +22,7 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _UNREAD = {"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram", "altChunk": "embedded file"}
 _WINGDINGS = {"A8": "☐", "6F": "☐", "71": "☐", "FE": "☑", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "E0": "→"}
 _SYMBOL = {"6D": "μ", "B1": "±", "A3": "≤", "B3": "≥", "B0": "°", "B4": "×", "2D": "-", "44": "Δ", "57": "Ω"}
+_MARKS = {"struck": struck, "raised": raised}
 _BETWEEN = {"func": " ", "mr": ", ", "m": "; ", "eqArr": "; "}
 
 
@@ -30,17 +31,17 @@ def read(file: File) -> Source | None:
         return None
     package = Package(file)
     text = "\n\n".join(_Document(package, file).whole(main))
-    return prose(file, text, package.optional_xml("docProps/core.xml").findtext("title", ""))
+    return prose(file, text, package.xml("docProps/core.xml").findtext("title", ""))
 
 
 class _Document:
     def __init__(self, package: Package, file: File) -> None:
         self._package, self._file = package, file
-        self._styles = Styles(package.optional_xml("word/styles.xml"), package.optional_xml("word/numbering.xml"))
+        self._styles = Styles(package.xml("word/styles.xml"), package.xml("word/numbering.xml"))
         self._notes = {
             (f"{kind}Reference", note.get("id")): note
             for kind in ("footnote", "endnote", "comment")
-            for note in package.optional_xml(f"word/{kind}s.xml")
+            for note in package.xml(f"word/{kind}s.xml")
         }
         self._footnotes: list[Element] = []
         self._asides: list[str] = []
@@ -101,7 +102,7 @@ class _Document:
 
     def _paragraph(self, paragraph: Element) -> str:
         pieces = groupby(self._pieces(paragraph, paragraph), key=lambda piece: piece[1])
-        text = "".join(_looking("".join(text for text, _ in same), look) for look, same in pieces).strip()
+        text = "".join(_MARKS.get(look, str)("".join(text for text, _ in same)) for look, same in pieces).strip()
         text = text and self._styles.marked(paragraph, text)
         self._size.add(len(text))
         return text
@@ -150,10 +151,6 @@ class _Document:
             return ""
         self._footnotes.append(note)
         return f"[^{len(self._footnotes)}]"
-
-
-def _looking(text: str, look: str) -> str:
-    return struck(text) if look == "struck" else raised(text) if look == "raised" else text
 
 
 def _equation(element: Element) -> str:
