@@ -71,8 +71,10 @@ def _errors(kinds: Sequence[Kind]) -> Iterator[Bullet]:
     if not (errors := list(filter(gravity, kinds))):
         return
     picks = {"First": errors[0], "Gravest": max(errors, key=gravity), "Most frequent": max(errors, key=len)}
-    for kind in errors:
-        if name := next((name for name, pick in picks.items() if pick is kind), None):
+    told: list[Kind] = []
+    for name, kind in picks.items():
+        if not any(kind is other for other in told):
+            told.append(kind)
             when = f", first at {shown(kind[0].time)}" if kind[0].time else ""
             yield Bullet(kind[0].line, f"{name} error, {plural(len(kind), 'time')}{when}: {_gist(kind)}")
 
