@@ -48,10 +48,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 
 def tidy(text: str) -> str:
     """One form for every way of saving the same text. Line numbers stay as an editor shows them."""
-    text = _with_newlines(text)
     for space in "\x0b\x0c\x85\xa0\u2028\u2029\u202f":
         text = text.replace(space, " ")
-    text = printable(text if text.isascii() else _INVISIBLE.sub("", text))
+    text = as_written(text if text.isascii() else _INVISIBLE.sub("", text))
     if " \n" in text or "\t\n" in text:
         text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
     return normalize("NFC", text).rstrip()
@@ -59,14 +58,9 @@ def tidy(text: str) -> str:
 
 def as_written(text: str) -> str:
     """Text with its spacing as it is, which matters in a diff or a pattern. Only the line ends are made one."""
-    return printable(_with_newlines(text))
-
-
-def _with_newlines(text: str) -> str:
-    """Carriage returns before a newline are part of it. Any other ends a line."""
-    if "\r\r\n" in text:
+    if "\r\r\n" in text:  # carriage returns before a newline are part of it, and any other ends a line
         text = "\n".join(line.rstrip("\r") for line in text.split("\n"))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _decoded(data: bytes, name: str, encoding: str) -> str:
