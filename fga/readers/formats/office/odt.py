@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from fga.readers.file import File, Tally, locked
 from fga.readers.formats import html
 from fga.readers.formats.archive import Package
-from fga.readers.formats.office import prose
+from fga.readers.formats.speech import prose
 from fga.sources.source import Source
 
 _TAGS = {"p": "div", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr", "table-cell": "td", "a": "a"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fga.readers.file import File, LeftOut
-from fga.readers.formats.office import prose
+from fga.readers.formats.speech import prose
 from fga.readers.formats.writing import struck, table
 from fga.sources.source import Source
 from fga.text import regex

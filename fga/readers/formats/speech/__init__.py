@@ -1,10 +1,12 @@
 """Captions, transcripts and chats, all as one turn a line."""
 
+from dataclasses import replace
 from html import unescape
 
 from fga.readers.decoding import tidy
 from fga.readers.file import File
 from fga.readers.formats.speech import captions, exports, transcripts
+from fga.readers.formats.writing import finished
 from fga.sources import speakers
 from fga.sources.source import Source
 from fga.text import regex
@@ -28,3 +30,10 @@ def in_text(file: File, text: str) -> Source | None:
     if sum(turn.end - turn.start for turn in speakers.turns(opening)) > 0.6 * len(opening):
         return Source(file.name, text, kind="speech")
     return None
+
+
+def prose(file: File, text: str, title: str = "") -> Source:
+    """A word processor's text. Meeting tools hand their transcripts over as documents, so it may be speech."""
+    text = finished(text)
+    source = in_text(file, text) or Source(file.name, text)
+    return replace(source, title=source.title or title)

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 
 from fga.readers.file import File, Tally
 from fga.readers.formats.archive import Package
-from fga.readers.formats.office import prose
 from fga.readers.formats.office.docx.styles import Styles, is_on, value
+from fga.readers.formats.speech import prose
 from fga.readers.formats.writing import WIDEST_CELL, box, raised, struck, table
 from fga.sources.source import Source
 from fga.text import regex
