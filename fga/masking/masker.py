@@ -17,7 +17,7 @@ from fga.masking.personal import PersonalValues
 from fga.masking.placeholders import PERSONAL, PRIVATE_KEY, SECRET, Found, Offsets, joined, outside_placeholders
 from fga.masking.secrets import find_secrets
 from fga.settings import Masking, Settings
-from fga.sources import Source
+from fga.sources import Source, Span
 
 _KEY_LINE = 40
 """A shorter line of a private key may be a header or a log's prefix, which is not worth finding again."""
@@ -99,7 +99,7 @@ class Masker:
             personal = self._find_personal(copy.text)
             self._replace(copy.text, personal, PERSONAL)
             secret = copy.secrets if isinstance(copy, MaskedSource) else ()
-        return [(found.kind, copy.place(found.start, found.end)) for found in sorted([*secret, *personal])]
+        return [(found.kind, Span(copy, found.start, found.end).place) for found in sorted([*secret, *personal])]
 
     def mask(self, text: str) -> str:
         """`text` as it may leave the machine."""

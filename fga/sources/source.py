@@ -101,28 +101,6 @@ class Source:
             return None
         return f"{self.url}?t={int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3])}"
 
-    def lines(self, start: int, end: int) -> tuple[int, int]:
-        first, last = self.row(start), self.row(end - 1)
-        if self.is_digest and (marks := self.marks[first : last + 1]):
-            return min(marks)[0], max(marks)[0]
-        return self.mark(first)[0], self.mark(last)[0]
-
-    def place(self, start: int, end: int) -> str:
-        """Where a stretch of text is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
-        row = self.row(start)
-        first, last = self.lines(start, end)
-        label, last_label = self.mark(row)[1], self.mark(self.row(end - 1))[1]
-        if label:
-            rest = last_label.removeprefix(label[: label.rfind(" ") + 1])  # `p. 3-4`, `sheet 1 row 3-9`
-            until = "" if last_label in (label, "") else f"-{rest}"
-            return f"{self.name} {label}{until}"
-        if first != last:
-            return f"{self.name}:{first}-{last}"
-        line_start = self.line_starts[row]
-        line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
-        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and not self.is_digest else ""
-        return f"{self.name}:{first}{column}"
-
 
 @dataclass(frozen=True)
 class Span:
@@ -139,12 +117,27 @@ class Span:
 
     @property
     def place(self) -> str:
-        return self.source.place(self.start, self.end)
+        """Where it is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
+        source = self.source
+        if label := self.label:
+            last_label = source.mark(source.row(self.end - 1))[1]
+            rest = last_label.removeprefix(label[: label.rfind(" ") + 1])  # `p. 3-4`, `sheet 1 row 3-9`
+            return f"{source.name} {label}" + ("" if last_label in (label, "") else f"-{rest}")
+        first, last = self.lines
+        if first != last:
+            return f"{source.name}:{first}-{last}"
+        row = source.row(self.start)
+        line_start, line_end, *_ = *source.line_starts[row : row + 2], len(source.text)
+        column = f":{self.start - line_start + 1}" if line_end - line_start > LONG_LINE and not source.is_digest else ""
+        return f"{source.name}:{first}{column}"
 
     @property
     def lines(self) -> tuple[int, int]:
         """Its first and last line in the user's file."""
-        return self.source.lines(self.start, self.end)
+        first, last = self.source.row(self.start), self.source.row(self.end - 1)
+        if self.source.is_digest and (marks := self.source.marks[first : last + 1]):
+            return min(marks)[0], max(marks)[0]
+        return self.source.mark(first)[0], self.source.mark(last)[0]
 
     @property
     def label(self) -> str:

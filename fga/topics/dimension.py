@@ -65,7 +65,7 @@ class Dimension:
 
     @property
     def lines(self) -> list[tuple[int, int]]:
-        return [run.source.lines(run.start, run.end) for run in self.stretches]
+        return [run.lines for run in self.stretches]
 
     @property
     def size(self) -> int:

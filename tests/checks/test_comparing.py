@@ -175,7 +175,7 @@ def test_advice_is_held_to_its_reasons_and_a_translation_to_its_figures():
 
 def test_a_quotation_across_two_cues_is_found():
     source = read(CASES / "teams-wrapped.vtt", name="a")
-    reply = f"- “pay the roofer's deposit from the repair fund” [{source.place(0, len(source.text))}]"
+    reply = f"- “pay the roofer's deposit from the repair fund” [{Span(source, 0, len(source.text)).place}]"
 
     (found,) = Checker([source]).read(reply, "w").findings
 

@@ -8,6 +8,7 @@ from support.documents import CASES, case, paragraph, word, zipped
 import fga
 from fga import InputError
 from fga.readers import from_bytes
+from fga.sources import Span
 
 pytestmark = pytest.mark.quick
 
@@ -45,7 +46,7 @@ def test_a_slack_export_is_its_days_in_order():
     assert source.kind == "speech"
     assert "Ann Holt: The relay came." in source.text
     assert source.text.index("# export/kiln/2026-03-04.json") < source.text.index("I ordered") < start
-    assert source.place(start, start + 5) == "a.zip 10:00:00"
+    assert Span(source, start, start + 5).place == "a.zip 10:00:00"
     assert source.notice.endswith("Left out of a.zip: Slack's lists of users and channels.")
 
 
@@ -65,7 +66,7 @@ def test_odd_names_stay_text_and_documents_are_converted():
     source = from_bytes(zipped({"../\x1b[2J[a]\n.txt": "One.", "/b.docx": word(paragraph("Two."))}), "a.zip")
 
     assert source.text == "# ../(a) .txt\n\nOne.\n\n# /b.docx\n\nTwo."
-    assert source.place(len(source.text) - 4, len(source.text)) == "a.zip:7"
+    assert Span(source, len(source.text) - 4, len(source.text)).place == "a.zip:7"
 
 
 def test_an_archive_with_nothing_to_read_says_why():

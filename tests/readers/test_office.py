@@ -13,6 +13,7 @@ from support.documents import CASES, case, open_document, zipped
 from fga import InputError
 from fga.readers import from_bytes
 from fga.replies.places import Places
+from fga.sources import Span
 
 pytestmark = pytest.mark.quick
 
@@ -23,7 +24,7 @@ def saved(document, name):
 
 
 def place(source, words):
-    return source.place(source.text.index(words), source.text.index(words) + len(words))
+    return Span(source, source.text.index(words), source.text.index(words) + len(words)).place
 
 
 def test_a_deck_has_its_notes_groups_and_tables_and_is_cited_by_slide():
@@ -104,7 +105,7 @@ def test_a_range_of_slides_or_rows_leads_back_to_its_text():
         (sheets, "Sheet3", "More2", "a.xlsx sheet 1 row 3-sheet 2 row 2"),
     ]:
         start, end = source.text.index(first), source.text.index(last) + len(last)
-        [span] = Places([source]).spans_at(source.place(start, end))
+        [span] = Places([source]).spans_at(Span(source, start, end).place)
         assert span.place == cited
         assert span.start <= start < end <= span.end
 

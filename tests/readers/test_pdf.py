@@ -9,6 +9,7 @@ from support.documents import CASES, case
 
 from fga import InputError
 from fga.readers import from_bytes
+from fga.sources import Span
 
 pytestmark = pytest.mark.quick
 
@@ -35,7 +36,7 @@ def test_a_sentence_runs_on_past_the_running_header():
     assert "decided to close the south slipway" in " ".join(source.text.split())
     assert "Harbour Trust" not in source.text
     assert "Page" not in source.text
-    assert source.place(start, start + 34) == "running-header.pdf p. 1-2"
+    assert Span(source, start, start + 34).place == "running-header.pdf p. 1-2"
     assert "running headers" in source.notice
 
 

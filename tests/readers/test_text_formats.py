@@ -12,7 +12,7 @@ from support.documents import CASES, case, zipped
 from fga import InputError
 from fga.readers import formats, from_bytes, from_text
 from fga.readers.file import File
-from fga.sources import cut
+from fga.sources import Span, cut
 
 pytestmark = pytest.mark.quick
 
@@ -26,7 +26,7 @@ def test_front_matter_gives_the_title_and_date_and_moves_no_line():
 
     assert (source.title, source.date) == ("Shed roof", "2026-03-04")
     assert "- tags: [boats, repairs]\n- created: 2026-03-04\n- status: draft\n\n# Shed roof" in source.text
-    assert source.place(task, task + 5) == "obsidian.md:16"
+    assert Span(source, task, task + 5).place == "obsidian.md:16"
     assert source.notice == ""
 
 
@@ -160,7 +160,7 @@ def test_base64_is_left_out_of_any_format(name, text):
     assert BLOB[:20] not in source.text
     assert "==" not in source.text
     assert len(source.text.split()) < 25
-    assert source.lines(end, end + 1)[0] == text.count("\n") + 1
+    assert Span(source, end, end + 1).lines[0] == text.count("\n") + 1
     assert "base64" in source.notice
 
 
