@@ -17,7 +17,7 @@ from fga.masking import Masker
 from fga.report import tables
 from fga.report.changes import mentions
 from fga.report.contents import Report
-from fga.sources import Source
+from fga.sources import Source, Span
 from fga.store import ledger_path
 from fga.store.session import Session, masked, serialization
 from fga.store.session.schema import Carried, Since
@@ -189,7 +189,7 @@ def _carried(job: Job, items: Sequence[Item], tag: str = "") -> list[Carried]:
         marks, text = tuple(mark for mark, _ in rows), "\n".join(quote for _, quote in rows)
         excerpt = Source(name, text, marks, kind="excerpt", date=date)
         starts = dict(zip(rows, excerpt.line_starts, strict=True))
-        places |= {each: excerpt.place(at := starts[_mark(each), each.quote], at + 1) for each in own}
+        places |= {each: Span(excerpt, at := starts[_mark(each), each.quote], at + 1).place for each in own}
         job.sources.append(excerpt)
     return [
         Carried.model_validate(vars(item) | {"places": list(dict.fromkeys(map(places.get, own)))})

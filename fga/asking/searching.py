@@ -17,6 +17,7 @@ from fga.analysis.results import SessionRef, reference_to
 from fga.asking.followed_files import Followed
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
+from fga.sources import Span
 from fga.store import names
 from fga.store.listing import last_work, parse_info
 from fga.store.session import serialization
@@ -96,7 +97,7 @@ def search_files(paths: Sequence[Path], words: str, store: Store, notice: Callab
     ]
     for source, at, line in map(rows.__getitem__, Index(line for _, _, line in rows).best(words)):
         start, shown = _best_stretch(line, words)
-        yield FileHit(source.place(at + start, at + start + 1), shown)
+        yield FileHit(Span(source, at + start, at + start + 1).place, shown)
 
 
 def _needle(term: str, words: str) -> str:
@@ -163,7 +164,7 @@ class _Opened:
             source = self._sources[int(line.path[len("input/") : -len(".txt")]) - 1]
             at, end = [*source.line_starts[line.row : line.row + 2], len(source.text)][:2]
             start, shown = _best_stretch(source.text[at:end], words)
-            place = source.place(at + start, at + start + 1)
+            place = Span(source, at + start, at + start + 1).place
         else:
             _, shown = _best_stretch(self._masker.without_secrets(line.text), words)
             place = f"{line.path}:{line.row + 1}"

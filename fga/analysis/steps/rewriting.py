@@ -55,7 +55,7 @@ def _lost(part: _Rewritten, masker: Masker) -> Iterator[str]:
         shown = masker.restore(placeholder)
         if max(part.text.lower().count(mark), part.text.count(shown)) < times:
             start = part.span.start + max(0, part.span.text.find(shown))
-            yield f"the {label.partition('-')[2]} at {part.span.source.place(start, start + 1)}"
+            yield f"the {label.partition('-')[2]} at {Span(part.span.source, start, start + 1).place}"
 
 
 async def _one(part: Sequence[Passage], ask: Rewrite, retries: int) -> list[_Rewritten]:
