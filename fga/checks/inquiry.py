@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
 from fga.checks.claims import Claim, Support, stating, support, without_fix
-from fga.checks.corpus import Corpus, Sentence, covering
+from fga.checks.corpus import CLOSE, Corpus, Sentence, covering
 from fga.checks.figures import figures
 from fga.checks.wording import unspelled
 from fga.replies.finding import Finding
 from fga.text.dates import DATE
 from fga.text.terms import key_terms, terms
 
+WIDEST = 300
+"""Sentences in one citation beyond which it is searched, not read."""
 SHORT = 900
 """Characters up to which a citation stays whole: a passage of prose, with some to spare."""
 FEW = 8
@@ -34,7 +36,7 @@ class Inquiry:
         words = key_terms(unspelled(f"{without_fix(finding)} {finding.due or ''}"))
         names = set(key_terms(" ".join(self._speakers)))
         self._wanted = [term for term in words if term not in names] or words
-        self._citations = [citation for citation in cited if citation]
+        self._citations = [self._searched(citation) for citation in cited if citation]
         self.cited = set(chain(*self._citations))
         self._found: list[Sentence] = []
         """The sentences that hold its claims."""
@@ -62,6 +64,14 @@ class Inquiry:
             elif not pointed:
                 chosen += self._narrowed(citation, chosen, least=3 if self._is_pinned else 1)
         return chosen
+
+    def _searched(self, citation: Sequence[Sentence]) -> list[Sentence]:
+        if len(citation) <= WIDEST:
+            return list(citation)
+        first, last = citation[0], citation[-1]
+        leads = self._corpus.leads(self._wanted)
+        inside = [each for each in leads if each.source is first.source and first.number <= each.number <= last.number]
+        return [near for each in inside for near in self._corpus.around(each, CLOSE)] or list(citation[:WIDEST])
 
     def _narrowed(self, citation: Sequence[Sentence], found: Collection[Sentence], *, least: int) -> Sequence[Sentence]:
         """Those `found`, and any that add at `least` so many words. Too many are a small fault, the wrong ones not."""
