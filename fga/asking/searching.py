@@ -17,7 +17,7 @@ from fga.analysis.results import SessionRef, reference_to
 from fga.asking.conversations import Followed
 from fga.errors import FgaError, InputError
 from fga.masking import Masker
-from fga.sources import Source
+from fga.sources import Source, Span
 from fga.store import names
 from fga.store.listing import last_work, parse_info
 from fga.store.session import serialization
@@ -162,7 +162,7 @@ def _in_source(source: Source, row: int, words: str) -> tuple[str, str]:
     """The place and the text of a line."""
     at, end = [*source.line_starts[row : row + 2], len(source.text)][:2]
     start, shown = _best_stretch(source.text[at:end], words)
-    return source.place(at + start, at + start + 1), shown
+    return Span(source, at + start, at + start + 1).place, shown
 
 
 def _best_stretch(line: str, words: str) -> tuple[int, str]:

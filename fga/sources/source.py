@@ -76,19 +76,12 @@ class Source:
         return list(dict.fromkeys(turn.speaker for turn in self.turns))
 
     @cached_property
-    def sections(self) -> list[tuple[int, tuple[str, ...]]]:
-        """The headings that are open from each offset on."""
-        sections = []
-        open_at: dict[int, str] = {}
-        for start, level, title in layout.headings(self.text, self.paragraphs):
-            if title not in self.speakers:
-                open_at = {each: name for each, name in open_at.items() if each < level} | {level: title}
-                sections.append((start, tuple(open_at.values())))
-        return sections
+    def sections(self) -> list[layout.Section]:
+        return list(layout.sections(self.paragraphs, self.speakers))
 
     @cached_property
     def dates(self) -> list[tuple[int, str]]:
-        return layout.dates(self.text, layout.headings(self.text, self.paragraphs))
+        return layout.dates(self.text, self.sections)
 
     @cached_property
     def table_headers(self) -> list[tuple[int, str]]:
@@ -108,28 +101,6 @@ class Source:
             return None
         return f"{self.url}?t={int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3])}"
 
-    def lines(self, start: int, end: int) -> tuple[int, int]:
-        first, last = self.row(start), self.row(end - 1)
-        if self.is_digest and (marks := self.marks[first : last + 1]):
-            return min(marks)[0], max(marks)[0]
-        return self.mark(first)[0], self.mark(last)[0]
-
-    def place(self, start: int, end: int) -> str:
-        """Where a stretch of text is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
-        row = self.row(start)
-        first, last = self.lines(start, end)
-        label, last_label = self.mark(row)[1], self.mark(self.row(end - 1))[1]
-        if label:
-            rest = last_label.removeprefix(label[: label.rfind(" ") + 1])  # `p. 3-4`, `sheet 1 row 3-9`
-            until = "" if last_label in (label, "") else f"-{rest}"
-            return f"{self.name} {label}{until}"
-        if first != last:
-            return f"{self.name}:{first}-{last}"
-        line_start = self.line_starts[row]
-        line_end = self.line_starts[row + 1] if row + 1 < len(self.line_starts) else len(self.text)
-        column = f":{start - line_start + 1}" if line_end - line_start > LONG_LINE and not self.is_digest else ""
-        return f"{self.name}:{first}{column}"
-
 
 @dataclass(frozen=True)
 class Span:
@@ -146,19 +117,34 @@ class Span:
 
     @property
     def place(self) -> str:
-        return self.source.place(self.start, self.end)
+        """Where it is: `notes.txt:12-18`, `talk.vtt 00:04:46` or `paper.pdf p. 3`."""
+        source = self.source
+        if label := self.label:
+            last_label = source.mark(source.row(self.end - 1))[1]
+            rest = last_label.removeprefix(label[: label.rfind(" ") + 1])  # `p. 3-4`, `sheet 1 row 3-9`
+            return f"{source.name} {label}" + ("" if last_label in (label, "") else f"-{rest}")
+        first, last = self.lines
+        if first != last:
+            return f"{source.name}:{first}-{last}"
+        row = source.row(self.start)
+        line_start, line_end, *_ = *source.line_starts[row : row + 2], len(source.text)
+        column = f":{self.start - line_start + 1}" if line_end - line_start > LONG_LINE and not source.is_digest else ""
+        return f"{source.name}:{first}{column}"
 
     @property
     def lines(self) -> tuple[int, int]:
         """Its first and last line in the user's file."""
-        return self.source.lines(self.start, self.end)
+        first, last = self.source.row(self.start), self.source.row(self.end - 1)
+        if self.source.is_digest and (marks := self.source.marks[first : last + 1]):
+            return min(marks)[0], max(marks)[0]
+        return self.source.mark(first)[0], self.source.mark(last)[0]
 
     @property
     def label(self) -> str:
         """The time or page at which it starts, if the source has those."""
         return self.source.mark(self.source.row(self.start))[1]
 
-    @property
+    @cached_property
     def speaker(self) -> str | None:
         """Whose turn it starts in."""
         turns = self.source.turns

@@ -63,10 +63,7 @@ def title(entries: Sequence[Entry]) -> str:
         return "Web access log"
     tags = (re.match(r"\S+ ([a-zA-Z][\w.-]{0,30})(?:\[\d+\])?: ", entry.message) for entry in sample if not entry.level)
     programs = Counter(tag[1] for tag in tags if tag)
-    if programs.total() * 2 < len(sample):
-        return "Application log"
-    [(program, count)] = programs.most_common(1)
-    return f"Log of {program}" if count > 0.8 * len(sample) else "System log"
+    return next((f"Log of {name}" for name, count in programs.items() if count > 0.8 * len(sample)), "Log")
 
 
 def _errors(kinds: Sequence[Kind]) -> Iterator[Bullet]:
