@@ -21,6 +21,16 @@ MOST = 3
 """Further sentences that are chosen for their words alone."""
 MOST_PROBLEMS = 5
 
+# Words that tell of what was said. They are the writer's, so finding them in the source means nothing.
+_NARRATION = frozenset(
+    key_terms(
+        "suggested proposed mentioned discussed discussion explained argued stated noted expressed indicated claimed"
+        " concluded emphasized thought believed agreed disagreed decided added pointed responded replied opinion"
+        " team group meeting participants members speaker additionally moreover furthermore finally firstly secondly"
+        " lastly besides regarding according including"
+    )
+)
+
 
 class Inquiry:
     """The work on one finding. `missing` has its claims that the source does not bear out."""
@@ -35,7 +45,7 @@ class Inquiry:
         self._speakers = {name for name, own in corpus.speakers.items() if not set(own).isdisjoint(capitals)}
         words = key_terms(unspelled(f"{without_fix(finding)} {finding.due or ''}"))
         names = set(key_terms(" ".join(self._speakers)))
-        self._wanted = [term for term in words if term not in names] or words
+        self._wanted = [term for term in words if term not in _NARRATION and term not in names] or words
         self._citations = [self._searched(citation) for citation in cited if citation]
         self.cited = set(chain(*self._citations))
         self._found: list[Sentence] = []

@@ -88,6 +88,11 @@ class LazyGroup(TyperGroup):
         stand_ins = {name: TyperCommand(name, help=summary) for name, (summary, *_) in COMMANDS.items()}
         super().__init__(commands=stand_ins | commands, **details)
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args and args[0] in ("-l", "--listpatterns") and not ctx.resilient_parsing:
+            ctx.fail(f"No such option: {args[0]}. `fga agents` lists the patterns.")
+        return super().parse_args(ctx, args)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
             _, *modules = COMMANDS[name]

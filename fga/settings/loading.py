@@ -207,6 +207,10 @@ def _take_agent_tables(table: dict[str, Any], path: Path, *, select: bool) -> di
 def _read_workflow(path: Path) -> tuple[dict[str, Any], Path | None]:
     """A workflow's settings, and its input, which is looked for next to it and then in the working directory."""
     table = read_table(path)
+    known = [*SETTINGS, "workflow_id", "input_file", "description"]
+    if unknown := min(table.keys() - set(known), default=None):
+        hint = suggestion(unknown, known) or "The keys are agents, workflow_id, input_file and the settings."
+        raise InputError(f"{path}: unknown key '{unknown}'.", hint)
     if not table.get("agents"):
         raise InputError(f"{path} names no agents.", 'Add agents = ["key_points"], for example.')
     table.pop("description", None)

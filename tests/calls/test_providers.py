@@ -6,6 +6,7 @@ from support.texts import mixed_text
 import fga
 from fga.calls import gateway
 from fga.calls.replies import looks_cut_off, loops
+from fga.engines.fabric import home
 from fga.engines.fabric.failures import diagnose
 from fga.engines.fabric.home import FabricHome
 from fga.errors import FgaError
@@ -118,19 +119,12 @@ def test_a_reply_at_the_vendors_cap_is_cut_off_and_the_report_says_so():
     assert "looks cut off" in fga.analyze(text="We agreed to paint.", engine=Capped(), **ONE_AGENT).text
 
 
-def test_the_env_file_is_read_as_fabric_reads_it(machine):
-    text = "# A=no\nA: one # remark\nexport B=one-${A}\r\nC='$A'\nD=\"x\\ny\"\nF=a#b\nG=\nH=http://h:1"
-    machine.write(machine.fabric_home / ".env", text)
+def test_the_env_file_is_read_as_fabric_reads_it():
+    text = "# A=no\nA: one # remark\nexport B=$A-${A}\r\nC='$A'\nD=\"x\\ny \\$A\"\nE=${HOME}/p\nF=a#b\nG=\nH=http://h:1"
 
-    assert list(map(FabricHome().environment.get, "ABCDFGH")) == [
-        "one",
-        "one-one",
-        "$A",
-        "x\ny",
-        "a#b",
-        None,
-        "http://h:1",
-    ]
+    assert home.parse(text) == dict(
+        zip("ABCDEFGH", ["one", "one-one", "$A", "x\ny $A", "/p", "a#b", "", "http://h:1"], strict=True)
+    )
 
 
 def test_thinking_off_is_a_word(machine):

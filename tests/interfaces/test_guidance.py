@@ -87,6 +87,7 @@ def test_h_is_help(machine, command):
     [
         (["notes.md"], "fga analyze notes.md"),
         (["week 1.vtt", "--full"], "fga analyze 'week 1.vtt' --full"),
+        (["-l"], "fga agents"),
         (["-p", "summarize", "what is this about"], 'are files. Pipe text in: echo "..." | fga -p summarize'),
     ],
 )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 INSTALL_HINT = "Install it from github.com/danielmiessler/fabric, or name the program in FGA_FABRIC."
 _COLON = regex(r"^([ \t]*(?:export[ \t]+)?[\w.]+[ \t]*):", re.MULTILINE)
+_VARIABLE = regex(r"\\\$|\$\{?([A-Z0-9_]+)\}?")
 
 
 def folder() -> Path:
@@ -37,11 +38,8 @@ def find_binary(named: str | None) -> str | None:
 class FabricHome:
     @cached_property
     def environment(self) -> dict[str, str]:
-        """Environment variables beat the .env file, where fabric takes `KEY: value` too."""
-        from dotenv import dotenv_values
-
-        saved = dotenv_values(stream=StringIO(_COLON.sub(r"\1=", _text(folder() / ".env"))))
-        return {name: value for name, value in saved.items() if value} | dict(os.environ)
+        """Environment variables beat the .env file."""
+        return {name: value for name, value in parse(_text(folder() / ".env")).items() if value} | dict(os.environ)
 
     @cached_property
     def options(self) -> dict[str, Any]:
@@ -70,6 +68,19 @@ class FabricHome:
             r"\b(?:sk-|gsk_|xai-|AIza)[\w*-]{8,}|(?<=[?&]key=)[^&\s\"]+|(?<=://)[^/\s]+(?=@)", "[redacted]", text
         )
         return text.replace(str(Path.home()) + os.sep, "~" + os.sep)
+
+
+def parse(text: str) -> dict[str, str]:
+    """`KEY: value` works too. A variable needs no braces, and comes from the same file, never from the environment."""
+    from dotenv.parser import parse_stream
+
+    values: dict[str, str] = {}
+    for line in parse_stream(StringIO(_COLON.sub(r"\1=", text))):
+        if line.key and line.value is not None:
+            is_literal = line.original.string.partition("=")[2].lstrip().startswith("'")
+            expanded = _VARIABLE.sub(lambda use: values.get(use[1], "") if use[1] else "$", line.value)
+            values[line.key] = line.value if is_literal else expanded
+    return values
 
 
 def patterns() -> dict[str, "InstalledPattern"]:

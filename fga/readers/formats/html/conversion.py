@@ -83,7 +83,7 @@ class _Writer:
         label = "- "
         if words and node.parent and node.parent.tag == "ol":
             self.number = _number(node, "value", self.number + 1)
-            label = f"{self.number}. "
+            label = _label(self.number, node.parent.attributes.get("type"))
         return words and "\n" + label + words.replace("\n", "\n" + " " * len(label)) + "\n"
 
     def _rows(self, node: LexborNode, depth: int) -> Iterator[list[str]]:
@@ -136,6 +136,10 @@ def _block(text: str) -> str:
 def _number(node: LexborNode, attribute: str, default: int) -> int:
     stated = re.match(r"\s*([1-9][0-9]{0,8})", node.attributes.get(attribute) or "")
     return int(stated[1]) if stated else default
+
+
+def _label(number: int, kind: str | None) -> str:
+    return f"{chr(ord(kind) + number - 1)}. " if kind in ("a", "A") and number <= 26 else f"{number}. "
 
 
 def _entered(field: LexborNode) -> str:
