@@ -41,7 +41,7 @@ def examine(flags: Mapping[str, Any]) -> list[Check]:
         Check("masking", "note" if settings.mask == "off" else "ok", settings.mask),
         *_or_problem("fabric", _fabric(flags, settings)),
         *_or_problem("store", _store(settings)),
-        _extra("documents", "selectolax", "HTML, PDF and EPUB"),
+        _extra("documents", "selectolax", "HTML, PDF, EPUB and office files"),
         _extra("mcp", "mcp", "fga mcp"),
     ]
 
@@ -73,7 +73,7 @@ def _fabric(flags: Mapping[str, Any], settings: Settings) -> Iterator[Check]:
 def _general_model(request: Request, engine: "fabric.FabricEngine") -> Iterator[Check]:
     model = request.model_for()
     yield Check("vendor", "ok", model.vendor)
-    yield _model_check("model", model, model.name, engine)
+    yield _model_check("model", request.model_for, engine)
     yield Check("server", "note", "no reply was tried, since doctor makes no call", _TRY_A_CALL)
     most = f", of the model's {model.max_context_tokens:,}" if model.max_context_tokens else ""
     yield Check("context", "ok", f"{model.context:,} tokens{most}")
@@ -89,24 +89,22 @@ def _general_model(request: Request, engine: "fabric.FabricEngine") -> Iterator[
 
 def _other_models(request: Request, engine: "fabric.FabricEngine") -> Iterator[Check]:
     """Each agent that has a model of its own, and the check. All the rest use the general one."""
-    agents = (request.catalogue[name] for name in dict.fromkeys([*request.catalogue.defined, *request.settings.agents]))
-    choices: dict[str, Callable[[], Model]] = {
-        f"agent {agent.name}": partial(request.model_for, agent)
-        for agent in agents
-        if agent.model or agent.vendor or agent.installed_as
-    }
+    for name in dict.fromkeys([*request.catalogue.defined, *request.settings.agents]):
+        if (agent := request.catalogue[name]).model or agent.vendor or agent.installed_as:
+            yield _model_check(f"agent {name}", partial(request.model_for, agent), engine)
     if request.settings.check_model:
-        choices["check_model"] = lambda: request.checking_model(request.model_for(request.catalogue[SYNTHESIS]))
-    for name, choose in choices.items():
-        try:
-            yield _model_check(name, model := choose(), str(model), engine)
-        except FgaError as error:
-            yield Check(name, "problem", error.message, error.hint)
+        writer = request.catalogue[SYNTHESIS]
+        yield _model_check("check_model", lambda: request.checking_model(request.model_for(writer)), engine)
 
 
-def _model_check(name: str, model: Model, shown: str, engine: "fabric.FabricEngine") -> Check:
-    if model.vendor.casefold() == "ollama" and (error := engine.problems.get(model.name)):
-        return Check(name, "problem", f"{shown}: {error.message}", error.hint)
+def _model_check(name: str, choose: Callable[[], Model], engine: "fabric.FabricEngine") -> Check:
+    try:
+        model = choose()
+    except FgaError as error:
+        return Check(name, "problem", error.message, error.hint)
+    shown = model.name if name == "model" else str(model)
+    if model.vendor.casefold() == "ollama" and (lack := engine.problems.get(model.name)):
+        return Check(name, "problem", f"{shown}: {lack.message}", lack.hint)
     return Check(name, "ok", shown)
 
 

@@ -21,13 +21,6 @@ _SHARED_CLAIM = 0.6
 """A second agent reads a segment too when its signs are this strong beside the first one's."""
 
 
-@dataclass(frozen=True)
-class Domain:
-    name: str
-    confidence: float
-    reason: str
-
-
 def classify(segment: Segment, agents: Sequence[Agent]) -> Readership:
     """Who should read a segment. Nothing else is consulted, so an edit elsewhere never changes that."""
     specialists = [(agent, _density(agent, segment)) for agent in agents if agent.is_specialist]
@@ -48,8 +41,8 @@ def confirm(segment: Segment, kind: str, agents: Sequence[Agent], claiming: Sequ
     return Readership(kind, tuple(sorted(each.keywords[0] for each in others if each in claiming or is_certain(each))))
 
 
-def domain_of(dimensions: Sequence[Dimension]) -> Domain:
-    """The specialist's type that holds the most text, unless most is general. The confidence is its share."""
+def domain_of(dimensions: Sequence[Dimension]) -> tuple[str, float, str]:
+    """The specialist's type that holds the most text, unless most is general, with its share and the reason."""
     sizes: Counter[str] = Counter()
     for dimension in dimensions:
         sizes[dimension.type] += dimension.size
@@ -59,7 +52,7 @@ def domain_of(dimensions: Sequence[Dimension]) -> Domain:
     others = ", ".join(kind for kind, _ in sizes.most_common() if kind != name)
     reason = f"{share:.0%} of the text, in {count} of {plural(len(dimensions), 'topic')}"
     reason += f"; the rest is {others}" if others else ""
-    return Domain(name, round(share, 2), reason)
+    return name, round(share, 2), reason
 
 
 def choose(dimensions: Sequence[Dimension], agents: Iterable[Agent]) -> list[str]:

@@ -65,8 +65,7 @@ class Job:
         session.state.may_hold_secrets = self.request.settings.mask == "off"
         for source in self.sources:
             session.log(f"created from {source.name}")
-            if source.notice:
-                self.pool.notice(source.notice)
+            self.pool.notice(source.notice)
         self.note_pattern_files()
         own_agents = (each for each in self.request.catalogue.defined.values() if each.origin == "workflow")
         session.commit(serialization.agents_file(own_agents))
@@ -192,6 +191,7 @@ def adding(store: Store, draft: Session, task: str) -> Iterator[Session]:
     """Store a draft that already has content, and make it current."""
     # Fabric's folder serves all of a user's stores, so a name in use there is taken too.
     with store.add(draft, task, taken=fabric.session_files().__contains__) as session:
-        Cache(store).announce_all(session)
+        cache = Cache(store)
+        cache.announce(session, cache.keys(session.name))
         store.make_current(session.name)
         yield session

@@ -60,8 +60,7 @@ def plan(job: Job) -> None:
     if job.wants_check and (request.settings.no_cache or not session.state.review):
         session.state.review = Review()  # so that `fga run` knows of it after any interruption
     workflow.fresh |= request.settings.no_cache
-    domain = router.domain_of(job.dimensions)
-    session.log(f"domain {domain.name}, confidence {domain.confidence}: {domain.reason}")
+    session.log("domain {}, confidence {}: {}".format(*router.domain_of(job.dimensions)))
     session.log(f"plan: {', '.join(order)}; strategy {workflow.strategy}")
     session.commit(serialization.agents_file(agents))
     if request.settings.no_cache:

@@ -25,7 +25,10 @@ def prepare(settings: Settings, output: Path | None) -> None:
     if settings.report and _OTHER_FORMATS.fullmatch(ending := settings.report.suffix.lower()):
         raise InputError(f"fga does not write {ending} files.", "Give --report a name that ends in .md or .html.")
     for folder in () if settings.dry_run else filter(None, (output, settings.report and settings.report.parent)):
-        output_files.prepare(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write into {folder}: {error.strerror}.", "Choose another with -o.") from None
 
 
 def finish(job: Job, output: Path | None, is_wanted: bool) -> Result:
@@ -75,7 +78,6 @@ def _publish(job: Job, shown: Session, report: Report, text: str, output: Path |
             page = html.page(report)
         else:
             page = f"{markdown.front_matter(report)}\n\n{text}"
-        if notice := output_files.write_report(file, page):
-            job.pool.notice(notice)
+        job.pool.notice(output_files.write_report(file, page))
         place = file.absolute()
     return place

@@ -110,7 +110,7 @@ def step_of(stored: Step) -> StepResult:
 
 def finished(job: Job, session: Session) -> Result:
     """`session` is the job's, as it may be shown. What comes from the report is left for the caller to add."""
-    domain = router.domain_of(job.dimensions)
+    domain, confidence, reason = router.domain_of(job.dimensions)
     steps = [
         step_of(each) if each.agent in job.worked else replace(step_of(each), status="cached")
         for each in session.state.steps
@@ -120,9 +120,9 @@ def finished(job: Job, session: Session) -> Result:
         status=session.state.status,
         engine=session.state.engine,
         report=None,
-        domain=domain.name,
-        confidence=domain.confidence,
-        domain_reason=domain.reason,
+        domain=domain,
+        confidence=confidence,
+        domain_reason=reason,
         strategy=session.info.workflow.strategy,
         extractor=session.state.extractor,
         dimensions=dimension_results(session),
@@ -141,18 +141,12 @@ def nothing_done(request: Request, reason: str) -> Result:
 
 
 def planned(job: Job) -> Result:
-    result, review = finished(job, job.session), job.session.state.review
-    check_calls = len(job.pool.foreseen.intersection(review.calls if review else ()))
-    steps = tuple(
-        replace(
-            step,
-            status=step.status if step.error else "planned",
-            calls=len(job.pool.foreseen.intersection(stored.calls)),
-        )
-        for step, stored in zip(result.steps, job.session.state.steps, strict=True)
-    )
+    """Of each step's calls, a plan counts only those that would be sent."""
+    state, foreseen = job.session.state, job.pool.foreseen
+    for calls in state.call_lists():
+        calls[:] = foreseen.intersection(calls)
+    result = finished(job, job.session)
+    steps = tuple(step if step.error else replace(step, status="planned") for step in result.steps)
     places = tuple(MaskedValue(*each) for source in job.sources for each in job.masker.places(source))
     usage = replace(job.usage, calls=0, planned=job.usage.calls, masked=job.masker.count)
-    return replace(
-        result, status="planned", steps=steps, usage=usage, outputs={}, masked=places, check_calls=check_calls
-    )
+    return replace(result, status="planned", steps=steps, usage=usage, outputs={}, masked=places)

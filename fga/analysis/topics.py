@@ -20,9 +20,7 @@ from fga.store import names
 from fga.store.session import serialization
 from fga.store.session.schema import Labels
 from fga.text import plural, shorten
-from fga.topics import GENERAL, Dimension, Label, lexical, model
-from fga.topics.dimension import assemble
-from fga.topics.model import Sample
+from fga.topics import GENERAL, Dimension, Label, Labelled, assemble, lexical, model
 
 
 async def find_topics(job: Job) -> None:
@@ -44,8 +42,8 @@ async def find_topics(job: Job) -> None:
         if any(answers):
             state.extractor = "model"
             labelled = [
-                (each.stretch, answer, router.confirm(each.stretch, answer.type, agents)) if answer else each.lexical
-                for each, answer in zip(samples, answers, strict=True)
+                (stretch, answer, router.confirm(stretch, answer.type, agents)) if answer else (stretch, label, readers)
+                for ((stretch, label, readers), _), answer in zip(samples, answers, strict=True)
             ]
             dimensions = assemble(labelled)
 
@@ -103,10 +101,10 @@ class _Extraction:
         self._known = Labels()
         self._titles = ""
 
-    async def label(self, samples: Sequence[Sample]) -> tuple[list[Label | None], str | None]:
+    async def label(self, samples: Sequence[tuple[Labelled, str]]) -> tuple[list[Label | None], str | None]:
         """Each sample's label, and the kind of document that most of them were taken to be from."""
         job = self._job
-        keys = [replace(self._call, input=each.shown).key(job.request.engine.name) for each in samples]
+        keys = [replace(self._call, input=shown).key(job.request.engine.name) for _, shown in samples]
         if own := job.session.unseal(names.LABELS, Labels):
             self._known = own
         elif not (job.request.settings.no_cache or job.session.info.workflow.fresh):
@@ -114,7 +112,7 @@ class _Extraction:
         known = self._known.labels
         self._titles = shorten("; ".join(dict.fromkeys(each[0] for key in keys if (each := known.get(key)))), 600)
         new = {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}
-        pieces = [Note(key, sample.shown, sample.stretch.passages[0].seed) for key, sample in new.items()]
+        pieces = [Note(key, shown, stretch.passages[0].seed) for key, ((stretch, _, _), shown) in new.items()]
         job.session.state.extractor_calls = []
         job.usage.cached += not pieces
         try:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -20,11 +19,10 @@ from fga.concurrency import aside
 from fga.errors import InputError
 from fga.events import Progress
 from fga.folders import write_atomically
-from fga.ledger.dates import full_date
+from fga.ledger.dates import dating
 from fga.masking import Masker
 from fga.readers import folders
-from fga.readers.folders import InputFile
-from fga.report import output_files
+from fga.report.output_files import wrote
 from fga.sources import Source
 from fga.store import ledger_path, names
 from fga.store.cache import Cache
@@ -59,11 +57,17 @@ class Followed:
 
     def read(self, store: Store, confined_to: Path | None, masker: Masker, say: Callable[[str], None]) -> list[Source]:
         """Oldest first. A secret that one file gives away is masked in all."""
-        found, sources, faults = self._find(store, confined_to), [], []
-        for document in found.documents:
+
+        def is_outside(path: Path) -> bool:
+            return confined_to is not None and not Path(os.path.realpath(path)).is_relative_to(confined_to)
+
+        paths, sources, faults = list(map(Path, self.paths)), [], []
+        if any(map(is_outside, paths)):
+            raise InputError("Those files are not inside the project folder.", "Ask about them in a terminal.")
+        for document in folders.find(paths, [store.root], lambda path: is_outside(path) or wrote(path), say):
             try:
                 source = document.read(self.encoding, every_line=self.every_line, alone=bool(confined_to))
-                sources.append(replace(source, date=source.date or _date_of(document)))
+                sources.append(replace(source, date=dating(source, document.path, None)[0]))
             except InputError as error:
                 faults.append(error)
         if not sources:
@@ -71,25 +75,9 @@ class Followed:
         safe = masker.sources(sources)
         causes = shorten(" ".join(each.message for each in faults), 600)
         left_out = causes and f"Left out {plural(len(faults), 'file')}. {causes}"
-        for notice in filter(None, [found.notice, left_out, *(each.notice for each in sources[:3])]):
+        for notice in filter(None, [left_out, *(each.notice for each in sources[:3])]):
             say(masker.without_secrets(notice))
         return sorted(safe, key=lambda source: (source.date, source.name))
-
-    def _find(self, store: Store, confined_to: Path | None) -> folders.Listing:
-        def is_outside(path: Path) -> bool:
-            return confined_to is not None and not Path(os.path.realpath(path)).is_relative_to(confined_to)
-
-        paths = list(map(Path, self.paths))
-        if any(map(is_outside, paths)):
-            raise InputError("Those files are not inside the project folder.", "Ask about them in a terminal.")
-        return folders.find(paths, [store.root], lambda path: is_outside(path) or output_files.wrote(path))
-
-
-def _date_of(document: InputFile) -> str:
-    """The date in a file's name or folders, else the day on which it last changed."""
-    with suppress(OSError, ValueError, OverflowError):
-        return full_date(document.name) or date.fromtimestamp(os.path.getmtime(document.path)).isoformat()
-    return ""
 
 
 @dataclass(frozen=True)

@@ -44,12 +44,6 @@ class Hit:
     text: str
 
 
-@dataclass(frozen=True)
-class FileHit:
-    place: str
-    text: str
-
-
 class _Line(NamedTuple):
     store: Store
     session: str
@@ -86,13 +80,13 @@ def search(store: Store, words: str, *, everywhere: bool = False, limit: int = L
     return list(islice(_hits(ranked, words, needles), max(limit, 0)))
 
 
-def search_files(paths: Sequence[Path], words: str, store: Store, notice: Callable[[str], None]) -> Iterator[FileHit]:
-    """Best first. Files are read as for a question, so they may have any format, and their secrets stay masked."""
+def in_files(paths: Sequence[Path], words: str, store: Store, say: Callable[[str], None]) -> Iterator[tuple[str, str]]:
+    """Places and lines, best first. Files are read as for a question: in any format, and with secrets masked."""
     followed = Followed(tuple(map(os.path.abspath, paths)), None, every_line=True)
-    sources = followed.read(store, None, Masker(), notice)
+    sources = followed.read(store, None, Masker(), say)
     rows = [(source, row) for source in sources for row in range(len(source.line_starts))]
     for position in Index(line for source in sources for line in source.text.split("\n")).best(words):
-        yield FileHit(*_in_source(*rows[position], words))
+        yield _in_source(*rows[position], words)
 
 
 def _needle(term: str, words: str) -> str:

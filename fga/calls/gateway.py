@@ -9,8 +9,7 @@ from time import monotonic
 from weakref import WeakValueDictionary
 
 from fga.calls.budget import TYPICAL_REPLY, Budget
-from fga.calls.limits import SMALL, Limits, key_of
-from fga.calls.pacing import Pacer
+from fga.calls.limits import SMALL, Limits, Pacer, key_of
 from fga.calls.usage import Usage
 from fga.engines.base import Call, CallError, Engine, Model, RefusedError, Reply, TooLongError, TransientError
 from fga.errors import FgaError
@@ -66,7 +65,8 @@ class CallPool:
             self.listener(event)
 
     def notice(self, message: str) -> None:
-        self.progress(Event("notice", message))
+        if message:
+            self.progress(Event("notice", message))
 
 
 @dataclass(frozen=True)

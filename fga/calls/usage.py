@@ -1,6 +1,7 @@
 """What calls have cost."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 
 @dataclass
@@ -30,6 +31,4 @@ class Usage:
 
 def dollars(amount: float) -> str:
     """To the cent, or to two digits where that is more."""
-    from decimal import Decimal
-
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${Decimal(f'{amount:.2g}'):f}"

@@ -53,9 +53,6 @@ def analyze(
     with Display(shared.quiet) as display:
         file = Path(inputs[0]) if inputs and inputs != ["-"] else None
         result = wait(lifecycle.analyze(request.telling(display), source, output, file=file))
-    if result.status == "planned" and not shared.json:
-        render.analysis_plan(result)
-        return 0
     return render.result(shared, result)
 
 
@@ -111,14 +108,12 @@ def _vet(inputs: list[str], report: Path | None) -> None:
 
 def _documents(inputs: list[str], excluded: list[Path]) -> list[InputFile]:
     """fga's own reports are read only if they are named, or are all that there is."""
-    found = folders.find(list(map(Path, inputs)), excluded, wrote)
-    if found.notice:
-        note(found.notice)
+    found = folders.find(list(map(Path, inputs)), excluded, wrote, note)
     named = {Path(name).resolve() for name in inputs}
-    documents = [each for each in found.documents if each.path.resolve() in named or not is_report(each.path)]
-    if documents and (reports := len(found.documents) - len(documents)):
+    documents = [each for each in found if each.path.resolve() in named or not is_report(each.path)]
+    if documents and (reports := len(found) - len(documents)):
         note(f"Passed over {plural(reports, 'report')} that fga wrote.")
-    return documents or found.documents
+    return documents or found
 
 
 def _analyze_many(shared: Shared, request: Request, inputs: list[str], output: Path | None) -> int:

@@ -70,10 +70,10 @@ def search(
     """Find words in every session's input and findings, or in files."""
     store = shared.store
     if within:
-        found = list(islice(searching.search_files(within, " ".join(words), store, note), limit))
-        shared.exit_if_json(found)
-        for each in found:
-            say_prose(f"{each.place}  {each.text}")
+        found = list(islice(searching.in_files(within, " ".join(words), store, note), limit))
+        shared.exit_if_json([{"place": place, "text": text} for place, text in found])
+        for place, text in found:
+            say_prose(f"{place}  {text}")
         if not found:
             note("No file there has those words.")
         return

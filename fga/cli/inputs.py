@@ -15,9 +15,8 @@ from fga import readers
 from fga.cli.terminal import note
 from fga.engines import fabric
 from fga.errors import InputError
-from fga.readers import folders
+from fga.readers import folders, read_file
 from fga.readers.file import SIZE_LIMIT
-from fga.readers.loading import read_file
 from fga.settings import Settings
 from fga.sources import Source
 from fga.text import slug
@@ -46,7 +45,7 @@ def read_several(names: Sequence[str]) -> list[tuple[bytes, str]]:
     """Files of one name get their folders' names too, so that a citation can tell them apart."""
     read = list(map(read_bytes, names))
     files = [Path(name) for name in names if name != "-" and os.path.isfile(name)]
-    found = folders.find(files, (), lambda _: False).documents if len(files) > 1 else []
+    found = folders.find(files, (), lambda _: False, note) if len(files) > 1 else []
     longer = {str(document.path): document.name for document in found}
     return [(data, longer.get(os.path.abspath(given), name)) for given, (data, name) in zip(names, read, strict=True)]
 

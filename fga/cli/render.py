@@ -112,10 +112,12 @@ def say_listed(rows: Iterable[Row]) -> None:
     say("\n\n".join("\n".join([f"{kind.title()}s", *lines]) for kind, lines in groups.items() if lines))
 
 
-def analysis_plan(plan: "Result") -> None:
-    say_prose(f"{NOTHING_DONE} The topics are the {plan.extractor} extractor's.")
-    say_prose(f"Domain: {plan.domain} ({plan.domain_reason}). Strategy: {plan.strategy}.\n")
-    topics(plan.dimensions, plan.steps)
+def _plan(plan: "Result") -> None:
+    say_prose(NOTHING_DONE)
+    if any(each.keywords for each in plan.dimensions):  # a pipe or a check looks for no topics
+        say_prose(f"The topics are the {plan.extractor} extractor's.")
+        say_prose(f"Domain: {plan.domain} ({plan.domain_reason}). Strategy: {plan.strategy}.\n")
+        topics(plan.dimensions, plan.steps)
     say_prose(f"\n{plan.dimensions[0].source}")
     depth: dict[str, int] = {}
     for step in plan.steps:
@@ -129,16 +131,6 @@ def analysis_plan(plan: "Result") -> None:
         say_prose(f"The check for meaning then takes {plural(plan.check_calls, 'call')}. --check rules leaves it out.")
     if (others := plan.usage.planned - plan.check_calls - sum(step.calls for step in plan.steps)) > 0:
         say_prose(f"The extractor takes {plural(others, 'call')} first, and its topics may change the plan.")
-    forecast(plan.usage, plan.engine, plan.masked)
-
-
-def _plan(plan: "Result") -> None:
-    """For one pattern or a check, which has no topics and no order to show."""
-    say_prose(NOTHING_DONE)
-    if plan.check_calls:
-        say_prose(f"The check for meaning takes {plural(plan.check_calls, 'call')}.")
-    for problem in filter(None, (step.error for step in plan.steps)):
-        say_prose(problem)
     forecast(plan.usage, plan.engine, plan.masked)
 
 

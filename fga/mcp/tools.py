@@ -88,7 +88,7 @@ class Tools(Chat):
         request = foreign_text.request_for(self._options(check=check))
         settings, file = request.settings, None if path is None else self._file(path)
         summary = await aside(partial(_source, text, file, replace(settings, every_line=True)))
-        found = folders.find([self._file(each) for each in paths], (), lambda _: False).documents
+        found = folders.find([self._file(each) for each in paths], (), lambda _: False, request.pool.notice)
         read = await aside(
             lambda: [each.read(settings.encoding, every_line=settings.every_line, alone=True) for each in found]
         )

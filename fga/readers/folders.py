@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from fga.errors import InputError
-from fga.readers.loading import EmptyError, read
+from fga.readers import EmptyError, read
 from fga.sources.source import Source
 from fga.text import digest, plural, slug
 
@@ -32,15 +32,10 @@ class InputFile:
         return read(self.path, encoding, self.name, every_line=every_line, alone=alone)
 
 
-@dataclass(frozen=True)
-class Listing:
-    documents: list[InputFile]
-    notice: str
-    """One line that counts what was passed over, or nothing."""
-
-
-def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
-    """The files named, and the documents in the folders named. fga's own files are neither found nor counted."""
+def find(
+    inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[Path], bool], say: Callable[[str], None]
+) -> list[InputFile]:
+    """The files named, and the documents in the folders named. It says what it passed over, other than fga's own."""
     skip = {path.resolve() for path in excluded}
     found: dict[Path, tuple[Path, int]] = {}
     passed_over: dict[Path, str] = {}
@@ -56,10 +51,12 @@ def find(inputs: Sequence[Path], excluded: Iterable[Path], is_output: Callable[[
     notice = f"Passed over {', '.join(plural(kinds[kind], kind) for kind in sorted(kinds))}." if kinds else ""
     if not found:
         raise InputError(f"There are no files to read in {', '.join(map(str, inputs))}.", notice)
+    if notice:
+        say(notice)
     roots = {given.resolve() for given in inputs}
     documents = _named({Path(os.path.abspath(path)): depth for path, depth in found.values()})
     outside = (roots.isdisjoint([target, *target.parents]) for target in found)
-    return Listing([replace(each, leads_outside=leads) for each, leads in zip(documents, outside, strict=True)], notice)
+    return [replace(each, leads_outside=leads) for each, leads in zip(documents, outside, strict=True)]
 
 
 def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self
 
 from fga.agents import FOLLOW_UP, SYNTHESIS, rules
 from fga.checks.checker import Checker
@@ -18,7 +18,6 @@ from fga.replies.parsing import parse
 from fga.replies.writing import citation
 from fga.report.caveats import checked_by, tally
 from fga.report.changes import changes, new_items
-from fga.settings import CheckedBy
 from fga.sources import Source, Span
 from fga.store import names
 from fga.store.session import Session
@@ -61,15 +60,6 @@ class Topic(NamedTuple):
     def __str__(self) -> str:
         first, *others = self.dimension.stretches
         return f"{shorten(self.title, 60)} ({first.place}{' and elsewhere' if others else ''})"
-
-
-class Checked(TypedDict):
-    """What a result, and a view of a session, say of the check."""
-
-    findings: tuple[Finding, ...]
-    checked_by: CheckedBy
-    tally: str
-    missed: tuple[Finding, ...]
 
 
 class Report:
@@ -166,13 +156,10 @@ class Report:
         return f"{said} {NO_OMISSIONS}" if is_partial else said
 
     @property
-    def checked(self) -> Checked:
-        return Checked(
-            findings=self.findings,
-            checked_by=checked_by(self.statements),
-            tally=self.tally(),
-            missed=self.missed.findings,
-        )
+    def checked(self) -> dict[str, Any]:
+        """What a result, and a view of a session, say of the check."""
+        by, missed = checked_by(self.statements), self.missed.findings
+        return {"findings": self.findings, "checked_by": by, "tally": self.tally(), "missed": missed}
 
     def _parts(self, dimensions: Sequence[Dimension]) -> list[Part]:
         """They are read in the order of the page, which their ids follow."""

@@ -9,7 +9,6 @@ from pathlib import Path
 import orjson
 from filelock import FileLock
 
-from fga.errors import InputError
 from fga.folders import state_folder, write_atomically
 from fga.store import names
 from fga.text import digest, regex
@@ -27,14 +26,6 @@ _OPENING = regex(
     r"""style-src 'unsafe-inline'; script-src 'sha256-[^']*'; img-src data:">\n<link rel="icon" href="data:,">"""
 )
 """How it begins, in Markdown and in HTML."""
-
-
-def prepare(folder: Path) -> None:
-    """Fail before anything is paid for."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot use {folder} for the output: {error.strerror}.", "Choose another with -o.") from None
 
 
 def wrote(path: Path) -> bool:

@@ -53,7 +53,7 @@ def import_archive(store: Store, source: BinaryIO) -> Session:
     draft.info.origin, draft.info.parents = "import", [draft.name]
     with adding(store, draft, "session import") as session:
         session.log("imported")
-        if fabric.is_set_up():
+        if fabric.folder().is_dir():
             fabric_sessions.derive(session)
         return session
 

@@ -54,13 +54,10 @@ class Cache:
                     return session.name
         return None
 
-    def announce(self, session: Session, keys: Collection[str]) -> None:
+    def announce(self, session: Session, keys: Iterable[str]) -> None:
         """Call it before writing: a stale entry is harmless, and a missing one costs a call."""
         if session.tree.folder:
             self._execute(_ADD, [(key, session.name) for key in keys])
-
-    def announce_all(self, session: Session) -> None:
-        self.announce(session, list(self._keys(session.name)))
 
     def forget(self, sessions: Iterable[str]) -> None:
         self._execute("DELETE FROM held WHERE session = ?", [(session,) for session in sessions])
@@ -72,7 +69,7 @@ class Cache:
         for name in filter(names.SESSION_NAME.fullmatch, dict.fromkeys(str(session) for _, session in rows)):
             yield DiskTree(self._store.root / name)
 
-    def _keys(self, name: str) -> Iterator[str]:
+    def keys(self, name: str) -> Iterator[str]:
         tree = DiskTree(self._store.root / name)
         yield from (path.stem for path in tree.folder.glob("calls/*.json"))
         if labels := unseal(tree, names.LABELS, Labels, None):
@@ -104,5 +101,5 @@ class Cache:
             database.executescript(_SCHEMA)
             oldest_first = sorted(self._store.session_names(), key=lambda name: last_work(self._store.root / name))
             with database:
-                database.executemany(_ADD, ((key, name) for name in oldest_first for key in self._keys(name)))
+                database.executemany(_ADD, ((key, name) for name in oldest_first for key in self.keys(name)))
             database.execute("PRAGMA user_version = 1")

@@ -1,9 +1,14 @@
 """Small text helpers with no knowledge of the rest of fga."""
 
+import csv
 import re
 from collections.abc import Iterable
+from hashlib import sha256
 from io import StringIO
 from typing import AnyStr, Generic, cast
+from unicodedata import normalize
+
+import orjson
 
 
 class _LazyPattern(Generic[AnyStr]):
@@ -84,8 +89,6 @@ def is_named(wanted: str, name: str | None) -> bool:
 
 def slug(text: str, width: int = 32) -> str:
     """A name that is safe in a path, in a flag and as a fabric session."""
-    from unicodedata import normalize
-
     plain = normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     return re.sub(r"[^a-z0-9_]+", "-", plain)[:width].strip("-")
 
@@ -108,7 +111,6 @@ def fenced(text: str, language: str = "text") -> str:
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
     """A spreadsheet runs a cell that opens like a formula. Where `;` parts the cells, one may open after that."""
-    import csv
 
     def cell(text: str) -> str:
         return re.sub(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])", r"\1'", " ".join(printable(text).split()))
@@ -120,8 +122,4 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
 
 def digest(*parts: object) -> str:
     """The SHA-256 of some JSON values, whatever the order of their keys."""
-    from hashlib import sha256
-
-    import orjson
-
     return sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()

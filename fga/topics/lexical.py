@@ -12,7 +12,7 @@ from fga.text import regex, shorten, unmarked
 from fga.text.ranker import rarity
 from fga.text.sentences import ITEM_START, sentences
 from fga.text.terms import subject_terms
-from fga.topics.dimension import Label, Labelled, Readership, Segment, terms_of
+from fga.topics import Label, Labelled, Readership, Segment, terms_of
 
 _NOTE, _MEETING, _VAST = 2**9, 2**12, 2**16
 """The sizes in terms of a few pages, an hour's talk and about a megabyte."""

@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from fga.sources import Passage
 from fga.text import printable, shorten, slug
-from fga.topics.dimension import GENERAL, Label, Labelled, Segment
+from fga.topics import GENERAL, Label, Labelled, Segment
 
 _SHORT = 12_000
 """Characters up to which an input is cut finely, and is shown whole if its labels will choose its readers."""
@@ -16,23 +15,14 @@ _TINY = 2_500
 """An input of up to this many characters is always shown whole."""
 
 
-@dataclass(frozen=True)
-class Sample:
-    """A stretch that the model labels, what it sees of it, and what stands if it gives no label."""
-
-    stretch: Segment
-    shown: str
-    lexical: Labelled
-
-
-def samples(labelled: Sequence[Labelled], *, thorough: bool) -> Iterator[Sample]:
-    """Something of every stretch. A long segment gives several, so the model can cut where the lexicon did not."""
+def samples(labelled: Sequence[Labelled], *, thorough: bool) -> Iterator[tuple[Labelled, str]]:
+    """Each stretch, with what the model sees of it. A long segment gives several, so that the model can cut it."""
     size = sum(len(segment.text) for segment, _, _ in labelled)
     in_full = size <= (_SHORT if thorough else _TINY)
     length = 0 if in_full else 1200 if size <= _SHORT else 4000
     for segment, label, readership in labelled:
         for stretch in map(Segment, _stretches(segment.passages, length)):
-            yield Sample(stretch, stretch.text if in_full else _excerpt(stretch), (stretch, label, readership))
+            yield (stretch, label, readership), stretch.text if in_full else _excerpt(stretch)
 
 
 def _stretches(passages: Sequence[Passage], length: int) -> Iterator[Sequence[Passage]]:

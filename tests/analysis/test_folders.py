@@ -15,7 +15,7 @@ from fga.report import output_files
 
 
 def documents_in(folder):
-    return folders.find([Path(folder)], [], output_files.wrote).documents
+    return folders.find([Path(folder)], [], output_files.wrote, print)
 
 
 @pytest.mark.quick

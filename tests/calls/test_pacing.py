@@ -7,7 +7,7 @@ import pytest
 from support.texts import mixed_text
 
 import fga
-from fga.calls import gateway, pacing
+from fga.calls import gateway, limits
 
 pytestmark = pytest.mark.quick
 
@@ -38,7 +38,7 @@ def clock(monkeypatch):
             return runner.run(work)
 
     monkeypatch.setattr(asyncio, "run", run)
-    for module in (pacing, gateway):
+    for module in (limits, gateway):
         monkeypatch.setattr(module, "monotonic", lambda: now[0])
     return lambda: now[0]
 
@@ -111,7 +111,7 @@ def test_a_reply_counts_towards_tpm(clock):
 
 
 def test_a_short_pause_does_not_end_a_long_one(clock):
-    pacer = pacing.Pacer()
+    pacer = limits.Pacer()
     pacer.pause(40)
     pacer.pause(1)
 

@@ -21,7 +21,7 @@ def docs(machine):
     machine.write("docs/a.md", f"# Use of {MAIL}\n\nThey tried {MAIL} on the VPN. Bob will rotate {MAIL} by Friday.\n")
     machine.write("docs/b.txt", "The garden needs water. Ann will buy a hose by Monday.\n")
     machine.write("docs/z.env", f"SMTP_PASS={MAIL}\nDB_PASSWORD={DATABASE}\nOLD_PASSWORD={MAIL}\n")
-    return folders.find([Path("docs")], [], output_files.wrote).documents
+    return folders.find([Path("docs")], [], output_files.wrote, print)
 
 
 def analyze(docs, **options):

@@ -23,21 +23,27 @@ def vault(machine):
     }
     for name, text in (files | {".store/h": "x", "REPORT.md": "Ours.", "i.bin": "\0\1\2"}).items():
         machine.write(f"vault/{name}", text)
-    return lambda *inputs: find([*map(Path, inputs)], [Path("vault/.store")], lambda path: path.name == "REPORT.md")
+
+    def names_and_notices(*inputs):
+        said = []
+        found = find([*map(Path, inputs)], [Path("vault/.store")], lambda path: path.name == "REPORT.md", said.append)
+        return [document.name for document in found], said
+
+    return names_and_notices
 
 
 def test_what_is_no_document_is_counted_in_one_line(vault):
-    found = vault("vault")
+    names, said = vault("vault")
 
-    assert [document.name for document in found.documents] == ["a.md", "i.bin"]
-    assert found.notice == "Passed over 2 empty notes, 2 hidden files, 1 hidden folder, 1 picture."
+    assert names == ["a.md", "i.bin"]
+    assert said == ["Passed over 2 empty notes, 2 hidden files, 1 hidden folder, 1 picture."]
 
 
 def test_a_file_that_is_named_is_never_passed_over(vault):
-    found = vault("vault", "vault/b.PNG", "vault/.e")
+    names, said = vault("vault", "vault/b.PNG", "vault/.e")
 
-    assert [document.name for document in found.documents] == ["a.md", "i.bin", "b.PNG", ".e"]
-    assert found.notice == "Passed over 2 empty notes, 1 hidden file, 1 hidden folder."
+    assert names == ["a.md", "i.bin", "b.PNG", ".e"]
+    assert said == ["Passed over 2 empty notes, 1 hidden file, 1 hidden folder."]
 
 
 def test_a_folder_of_pictures_says_so(machine, vault):
@@ -48,6 +54,6 @@ def test_a_folder_of_pictures_says_so(machine, vault):
 
 
 def test_files_with_one_stem_get_folders_named_by_their_endings(tmp_path):
-    found = find([tmp_path / name for name in ("app.log", "app.env", "inc.md")], [], lambda path: False)
+    found = find([tmp_path / name for name in ("app.log", "app.env", "inc.md")], [], lambda path: False, print)
 
-    assert [each.folder for each in found.documents] == ["app-log", "app-env", "inc"]
+    assert [each.folder for each in found] == ["app-log", "app-env", "inc"]

@@ -1,7 +1,10 @@
 """Check a text that fga did not write, in a session whose one output is that text."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
+from textwrap import dedent
 from typing import Any
 
 from fga.analysis import lifecycle, preflight, publishing, topics
@@ -10,13 +13,20 @@ from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
 from fga.readers import folders
-from fga.replies.foreign import as_markdown
-from fga.report import output_files
+from fga.replies.places import unwrapped
+from fga.replies.writing import citation
+from fga.report.output_files import wrote
 from fga.sources import Source
 from fga.store import names
 from fga.store.session.schema import Step
+from fga.text import regex
 
 AGENT = "checked_text"
+_BULLET = regex(r"(?m)^([ \t]*)[•◦▪‣·●○■–][ \t]*")
+_LINE = regex(r"(?m)^([^|\n]*\S)[ \t]*\n(?![ \t]*(?:[a-z]|[-=]{3}|$)|.*\|)")
+_TIME = regex(r"[\[(]((?:\d\d?:)?\d\d?:\d\d)[\])](?!\()")
+_WRAPPED = range(60, 121)
+"""The lengths at which editors and mail programs wrap lines."""
 
 
 def request_for(options: Mapping[str, Any]) -> Request:
@@ -32,16 +42,12 @@ def sources_at(request: Request, paths: Sequence[Path], summary: Path | None) ->
     settings, own = request.settings, summary and summary.resolve()
     if any(path.resolve() == own for path in paths):
         raise InputError(f"{summary} is no source for itself.", "Name the summary first, and then what it is about.")
-    found = folders.find(paths, [request.store.root], lambda path: path.resolve() == own or output_files.wrote(path))
-    preflight.spare_inputs(settings.report, (each.path for each in found.documents))
-    outside = [
-        f"Left out {each.path}, a link to something outside the folder."
-        for each in found.documents
-        if each.leads_outside
-    ]
-    for notice in filter(None, [found.notice, *outside]):
-        request.pool.notice(notice)
-    inside = [each for each in found.documents if not each.leads_outside] or found.documents
+    say = request.pool.notice
+    found = folders.find(paths, [request.store.root], lambda each: each.resolve() == own or wrote(each), say)
+    preflight.spare_inputs(settings.report, (each.path for each in found))
+    for path in (each.path for each in found if each.leads_outside):
+        say(f"Left out {path}, a link to something outside the folder.")
+    inside = [each for each in found if not each.leads_outside] or found
     return [each.read(settings.encoding, every_line=settings.every_line) for each in inside]
 
 
@@ -61,3 +67,24 @@ async def check(request: Request, summary: Source, sources: Sequence[Source], *,
     publishing.prepare(request.settings, None)
     with job.stored(current=current):
         return await lifecycle.complete(job, None)
+
+
+def as_markdown(text: str, sources: Sequence[Source]) -> str:
+    text = _BULLET.sub(r"\1- ", dedent(unwrapped(text)))
+    is_wrapped = max(map(len, text.split("\n"))) in _WRAPPED
+
+    def parted(line: re.Match[str]) -> str:
+        runs_on = is_wrapped and len(line[1]) in _WRAPPED and line[1][-1] not in ".!?:"
+        return line[0] if runs_on else f"{line[1]}\n\n"
+
+    text = _LINE.sub(parted, text)
+    timed = [source for source in sources if source.mark(0)[1].count(":") == 2]
+    return _TIME.sub(lambda time: _cited(time, timed[0]), text) if len(timed) == 1 else text
+
+
+def _cited(time: re.Match[str], recording: Source) -> str:
+    """A recap's `(4:38)` cites the turn that is being spoken then. After the last turn, it is a time of day."""
+    labels = sorted(label for _, label in recording.marks)
+    wanted = ":".join(part.zfill(2) for part in f"0:{time[1]}".split(":")[-3:])
+    index = bisect_right(labels, wanted)
+    return citation(f"{recording.name} {labels[index - 1]}") if index and wanted[:5] <= labels[-1][:5] else time[0]

@@ -9,8 +9,7 @@ from fga.analysis.job import Job
 from fga.analysis.request import Request
 from fga.analysis.results import Result
 from fga.errors import InputError
-from fga.readers import from_bytes
-from fga.readers.loading import verbatim
+from fga.readers import from_bytes, verbatim
 from fga.sources import Source
 from fga.store.session.schema import Step
 from fga.text import printable, tokens

@@ -88,7 +88,7 @@ class Inspection:
             reason = "the budget had no room for it." if isinstance(error, BudgetError) else str(error)
             found.missed, found.basis = None, ""
             found.problem = f"{'Some meaning' if found.verdicts else 'Meaning'} was not checked: {reason}"
-        if found.problem and not job.request.settings.dry_run:
+        if not job.request.settings.dry_run:
             job.pool.notice(found.problem)
         job.session.log(f"{CHECKER}: {found.problem or plural(len(found.verdicts), 'verdict')}")
         job.pool.progress(Event("finished", f"The check: {'done' if found.verdicts else 'no verdicts'}", CHECKER))

@@ -22,7 +22,3 @@ def connect(program: str | None, options: Mapping[str, object] | None = None) ->
 
     binary = find_binary(program)
     return FabricEngine(binary, FabricHome(), options or {}) if binary else None
-
-
-def is_set_up() -> bool:
-    return folder().is_dir()

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from fga.errors import InputError
+from fga.readers import EmptyError, citable, from_file
 from fga.readers.file import File, LeftOut, Tally, check_size, locked, reading
 from fga.readers.folders import passed_over_as
 from fga.readers.formats.writing import labelled
-from fga.readers.loading import EmptyError, citable, from_file
 from fga.sources.source import Source
 from fga.text import plural, shorten
 
