@@ -11,7 +11,7 @@ from support.texts import mixed_text
 
 import fga
 from fga.cli import as_command
-from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
+from fga.engines.fabric.printed import surely_not_thinking, without_thinking
 from fga.masking import Masker
 
 TEXT = "The boiler in the boat shed failed on Monday night.\n\nA plumber quoted 480 euros for a new valve.\n"

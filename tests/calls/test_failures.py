@@ -7,7 +7,7 @@ from support.machine import KEY, processes_of, statuses, until
 from support.model_server import DROP
 
 from fga.engines import base
-from fga.engines.fabric.failures import diagnose
+from fga.engines.fabric.printed import diagnose
 from fga.errors import FgaError
 
 ONE_AGENT = ("--agent=key_points", "--extractor=lexical")

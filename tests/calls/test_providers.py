@@ -7,8 +7,8 @@ import fga
 from fga.calls import gateway
 from fga.calls.replies import looks_cut_off, loops
 from fga.engines.fabric import home
-from fga.engines.fabric.failures import diagnose
 from fga.engines.fabric.home import FabricHome
+from fga.engines.fabric.printed import diagnose
 from fga.errors import FgaError
 
 pytestmark = pytest.mark.quick

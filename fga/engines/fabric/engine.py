@@ -19,11 +19,11 @@ import orjson
 from fga.agents import EXTRACTOR
 from fga.checks.verdicts import CHECKER
 from fga.engines.base import DEFAULT_CONTEXT_TOKENS, Call, Engine, Model, Reply, TransientError
-from fga.engines.fabric import failures, processes, vendors
+from fga.engines.fabric import printed, processes, vendors
 from fga.engines.fabric.fetching import environment_in, without_a_model
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, folder
+from fga.engines.fabric.printed import surely_not_thinking, without_thinking
 from fga.engines.fabric.sessions import CONFIG, PASS_THROUGH, write_session
-from fga.engines.fabric.thinking import surely_not_thinking, without_thinking
 from fga.errors import FgaError
 from fga.text import printable, regex, shorten, tokens
 
@@ -141,7 +141,7 @@ class FabricEngine(Engine):
             return await self.answer(replace(call, listener=None))
         if code != 0:
             said = self._home.redact(f"{errors}\n{output}").strip()  # before v1.4.342 the error is on stdout
-            raise self._named(failures.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens))
+            raise self._named(printed.diagnose(printable(said) or f"fabric ended with status {code}", call.tokens))
         text = without_thinking(output)
         # Two replies are only searched for JSON, which some models leave inside their thinking.
         reply = Reply(output if call.agent in (EXTRACTOR, CHECKER) and "{" in output and "{" not in text else text)

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import parse_qs, urlsplit
 
 from fga.engines.fabric.home import INSTALL_HINT, FabricHome, find_binary
+from fga.engines.fabric.sessions import CONFIG
 from fga.errors import FgaError, InputError
 from fga.text import printable, regex, shorten
 
@@ -42,7 +43,7 @@ def _fetch(program: str | None, url: str, flags: list[str], timeout: float) -> s
     home = FabricHome()
     flags += [f"--yt-dlp-args={arguments}"] if (arguments := home.options.get("ytDlpArgs")) else []
     try:
-        done = without_a_model(binary, flags, timeout)
+        done = without_a_model(binary, [f"--config={CONFIG}", *flags], timeout)
     except subprocess.TimeoutExpired:
         raise FgaError(f"{url} was not fetched within {timeout:g} s.", "Allow more with --timeout.") from None
     if done.returncode or not done.stdout.strip():
@@ -52,12 +53,11 @@ def _fetch(program: str | None, url: str, flags: list[str], timeout: float) -> s
 
 
 def without_a_model(binary: str, flags: list[str], timeout: float) -> subprocess.CompletedProcess[bytes]:
+    """A pattern would send the text to one. So it is not run as fabric-ai, and has an empty config to be pointed at."""
     with TemporaryDirectory(prefix="fga-") as scratch:
-        # A pattern, whether from config.yaml or from being named fabric-ai, would send the text to a model.
-        config = Path(scratch, "config.yaml")
-        config.write_text("{}")
+        Path(scratch, CONFIG).write_text("{}")
         return subprocess.run(
-            ["fabric", f"--config={config}", *flags],
+            ["fabric", *flags],
             executable=binary,
             stdin=subprocess.DEVNULL,  # an open pipe would block even --version
             capture_output=True,

@@ -1,4 +1,4 @@
-"""Read a failed call's text, which is all that fabric passes on from the provider."""
+"""Read what fabric prints: a failure's text, which is all that it passes on, and a reply without its thinking."""
 
 import re
 
@@ -48,6 +48,20 @@ _NO_MEMORY = regex(
 _BUSY = regex(r"try again|retry|overload|busy|unavailable")
 _NO_SERVER = regex(r"connection refused|actively refused|no such host|network is unreachable")
 _DROPPED = regex(r"\beof\b|connection reset|broken pipe|timeout|timed out|deadline exceeded|server closed|goaway")
+_MARKS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<thought>": "</thought>",
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|channel|>analysis": "<|channel|>final<|message|>",
+}
+_FORMS = (
+    r"^[ \t]*{opening}.*?{closing}",
+    r"{opening}[^\n]*?{closing}",
+    r"\A\s*{opening}(?!.*{closing}).*",  # cut off while thinking
+    r"\A(?:(?!{opening}).)*?{closing}(?=[ \t]*$)",  # the server's template had opened the block
+)
 
 
 def diagnose(text: str, prompt_tokens: int) -> FgaError:
@@ -99,3 +113,19 @@ def _wait(text: str) -> float:
     match = _WAIT.search(text)
     amounts = re.findall(r"(\d+(?:\.\d+)?) ?([a-z]*)", match[1].replace("millisecond", "ms")) if match else []
     return sum(float(amount) * _SECONDS.get(unit[:2], 1) for amount, unit in amounts)
+
+
+def without_thinking(reply: str) -> str:
+    for opening, closing in _MARKS.items():
+        if opening in reply or closing in reply:
+            block = "|".join(_FORMS).format(opening=re.escape(opening), closing=re.escape(closing))
+            reply = re.sub(block, "", reply, flags=re.DOTALL | re.MULTILINE)
+    return reply
+
+
+def surely_not_thinking(start: str) -> str:
+    """Of a reply that is still coming, what lies before any open block, or what may become a tag."""
+    start = without_thinking(start)
+    for opening in _MARKS:
+        start = start.partition(opening)[0]
+    return re.sub(r"[<\[◁\x1b]\S{0,20}\Z", "", start)
