@@ -67,9 +67,10 @@ class Inquiry:
         if self._is_pinned and self._overlap(self._found) >= self._overlap(chain(*citations)):
             return chosen  # the rest has no word of the finding, which is its quotation
         for citation in citations:
+            is_short = citation[-1].end - citation[0].start <= SHORT and (len(citation) <= FEW or citation[0].speaker)
             if not set(pointed).isdisjoint(citation):
                 chosen += self._narrowed(citation, chosen, least=3)
-            elif citation[0] in self.cited and _is_short(citation):
+            elif citation[0] in self.cited and is_short:
                 chosen += citation
             elif not pointed:
                 chosen += self._narrowed(citation, chosen, least=3 if self._is_pinned else 1)
@@ -140,7 +141,3 @@ class Inquiry:
     def _overlap(self, sentences: Iterable[Sentence], without: Collection[str] = ()) -> int:
         shared = {term for sentence in sentences for term in sentence.terms.intersection(self._wanted)}
         return len(shared.difference(without))
-
-
-def _is_short(citation: Sequence[Sentence]) -> bool:
-    return citation[-1].end - citation[0].start <= SHORT and (len(citation) <= FEW or bool(citation[0].speaker))

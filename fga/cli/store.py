@@ -1,6 +1,7 @@
 """fga session list, status, pin, unpin and clean. None opens a session."""
 
 import math
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -43,7 +44,7 @@ def list_(
 def status(shared: Shared, ref: Ref = None) -> None:
     """Say which session this is, and whether it is live."""
     store = shared.store
-    if not store.reference(ref):
+    if not (ref or os.environ.get("FGA_SESSION") or store.current_id()):
         shared.show({"status": "not_initialized"}, "No current session. Start one with `fga analyze FILE`.")
         return
     [summary] = store.summaries([store.resolve(ref)])

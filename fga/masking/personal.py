@@ -31,10 +31,6 @@ def _is_ip(address: str) -> bool:
     return not (parsed.is_loopback or parsed.is_unspecified or address.startswith("255.") or len(address) < 7)
 
 
-def _is_phone(number: str) -> bool:
-    return 9 <= sum(map(str.isdigit, number)) <= 15
-
-
 _START, _END = r"(?<![\w.+-])", r"(?!\w|[.,:-]\d)"
 _PATTERNS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("email", r"(?<![\w.+-])\w[\w.+'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b", bool),
@@ -52,7 +48,7 @@ _PATTERNS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
             (?:\(0[1-9]\d{{0,3}}\)[ ]?|0[1-9]\d{{1,3}}[ /-])\d{{3,8}}(?:[ -]\d{{2,4}}){{0,2}}
           | (?<!\d[ :,/])0[1-9](?:[ .]\d\d){{4}}                                                # 01 99 00 12 34
         ){_END}""",
-        _is_phone,
+        lambda number: 9 <= sum(map(str.isdigit, number)) <= 15,
     ),
     ("phone", r"(?i)\b(?:tel|telephone|phone|mobile|fax)(?: number)?(?: is)?\W{1,4}(?P<n>\d(?:[ -]?\d){6,13})\b", bool),
     ("account", r"(?i)\b(?:account|acct)(?: number| no)(?: is)?\W{1,4}(?P<n>\d(?:[ -]?\d){5,17})\b", bool),

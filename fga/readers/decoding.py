@@ -11,6 +11,7 @@ _CONTROLS = regex(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = regex("[\udc80-\udcff]")
 # Zero-width spaces, soft hyphens, and the tag letters that can spell out words which only a model sees.
 _INVISIBLE = regex("[\u200b\u2060\xad\U000e0000-\U000e007f]")
+_IF_TEXT = "If it is text after all, name its --encoding."
 _SHORTEST_BLOB = 1000
 """Shorter runs may be keys or hashes. They stay, for the setting rules and for masking."""
 _LONGEST_SECRET = 16_000
@@ -42,7 +43,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     # Among all the code pages that it knows, it takes a short Western note for DOS or Mac text.
     found = chardet.detect(data, max_bytes=len(data), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     if not (guess := found["encoding"]):
-        raise _binary(name)
+        raise InputError(f"{name} is a binary file.", _IF_TEXT)
     return _decoded(data, name, guess), "" if guess.lower().startswith("utf") else _notice(name, guess)
 
 
@@ -71,7 +72,7 @@ def _decoded(data: bytes, name: str, encoding: str) -> str:
     except UnicodeError:
         raise InputError(f"{name} is not valid {encoding}.", "Name its encoding with --encoding.") from None
     if _is_binary(text):
-        raise _binary(name)
+        raise InputError(f"{name} is a binary file.", _IF_TEXT)
     return text
 
 
@@ -89,10 +90,6 @@ def is_utf8(data: bytes) -> bool:
 def _is_binary(text: str) -> bool:
     sample = text[:65536].rstrip("\0")
     return len(_CONTROLS.findall(sample)) * 50 > len(sample)
-
-
-def _binary(name: str) -> InputError:
-    return InputError(f"{name} is a binary file.", "If it is text after all, name its --encoding.")
 
 
 def _notice(name: str, encoding: str) -> str:

@@ -129,9 +129,6 @@ class Store:
         else:
             (self.root / _POINTER).unlink(missing_ok=True)
 
-    def reference(self, ref: str | None) -> str | None:
-        return ref or os.environ.get("FGA_SESSION") or self.current_id()
-
     def resolve(self, ref: str | None = None) -> str:
         """The name of the one session that a name, an id, a prefix of either or a label refers to."""
         given = ref or os.environ.get("FGA_SESSION")

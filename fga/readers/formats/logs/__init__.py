@@ -8,7 +8,7 @@ from statistics import median
 
 from fga.readers.file import File
 from fga.readers.formats.logs.entries import LEVELS, Entry, entries, numbered
-from fga.readers.formats.logs.kinds import ALARM, MOST, Bullet, Kind, kinds, told
+from fga.readers.formats.logs.kinds import ALARM, MOST, Bullet, kinds, told
 from fga.readers.formats.logs.overview import gravity, overview, title
 from fga.readers.formats.logs.stamps import NO_DAY
 from fga.sources.layout import column_names
@@ -36,7 +36,7 @@ def read(file: File) -> Source | None:
     if not is_log(found, is_table=False):
         return None
     sorts = kinds(found)
-    kept = sorted(sorts, key=_urgency)[:MOST]
+    kept = sorted(sorts, key=lambda kind: (-gravity(kind), not ALARM.search(kind[0].message), -len(kind)))[:MOST]
     happened = [bullet for kind in kept for bullet in told(kind)]
     happened.sort(key=lambda bullet: (bullet.time or datetime.min, bullet.line))
     rows = [*_section("Overview", list(overview(found, sorts, lines))), *_section("Events", happened)][1:]
@@ -50,10 +50,6 @@ def read(file: File) -> Source | None:
     start = next((entry.time for entry in found if entry.time), datetime.min)
     date = start.date().isoformat() if start.year > 1900 else ""
     return Source(file.name, text, marks, kind="log", title=title(found), date=date)
-
-
-def _urgency(kind: Kind) -> tuple[int, bool, int]:
-    return -gravity(kind), not ALARM.search(kind[0].message), -len(kind)
 
 
 def _section(heading: str, bullets: Sequence[Bullet]) -> Iterator[tuple[str, int]]:
