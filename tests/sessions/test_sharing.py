@@ -147,6 +147,28 @@ def test_a_store_of_release_0_2_still_opens_whole(machine, server):
         assert (tasks[2].evidence[0].place, tasks[2].evidence[0].speaker) == ("week1.vtt 00:02:34", "Ines")
 
 
+def test_a_store_of_release_0_3_still_opens_whole(machine, server):
+    """It has what 0.3.0 added to format 1: verdicts, dates, ledger items and a checked text. Never regenerate it."""
+    fixture = ROOT / "tests/fixtures/release-0.3.0"
+    shutil.copytree(fixture / "sessions", machine.store)
+    machine.write(machine.home / ".local/state/fga/signing.key", b"a public key for the fixtures..!")
+
+    meeting, recap = fga.open_session(), fga.open_session("check-week1-recap")
+
+    assert (meeting.verified, meeting.status, meeting.checked_by) == (True, "complete", "model")
+    assert (recap.verified, [each.verdict for each in recap.findings].count("contradicted")) == (True, 1)
+    assert recap.missed
+    assert machine.json("run")["usage"]["calls"] == 0
+    imported = machine.json("session", "import", fixture / "session.tar.gz")["session"]
+    for id in (meeting.id, imported["id"]):
+        tasks = fga.list_findings(id, kind="task", open=True)
+        assert {(each.owner, each.due_date, each.verdict) for each in tasks} == {
+            ("Omar", "2026-03-11", "confirmed"),
+            ("Priya", "2026-03-16", "confirmed"),
+            ("Ines", None, None),
+        }
+
+
 def test_an_export_replaces_an_earlier_export_but_never_the_input(machine):
     machine.analyze()
     before = (machine.project / "notes.md").read_text()

@@ -41,6 +41,14 @@ _COMMANDS = [
     "agents",
     "agents key_points",
     "doctor",
+    "analyze notes.md --name=three --ledger=team.md --date=2026-03-02",
+    "findings",
+    "search deploy",
+    "search deploy --in notes.md",
+    "session pin",
+    "check recap.md notes.md",
+    "tasks add Paint --due=2026-03-06",
+    "tasks",
 ]
 
 
@@ -88,6 +96,7 @@ def commands(command=None, path="fga"):
 
 
 def json_output(machine):
+    machine.write("recap.md", "The deploy account was used on 31 February 2019.")
     for command in _COMMANDS:
         for line in machine.run(*command.split(), "--json", code=None).stdout.splitlines():
             yield from _keys(f"json {command}: ", json.loads(line))
