@@ -36,6 +36,7 @@ from benchmark_rig import (
 )
 from support import logs
 from support.machine import FGA, NOTE, age
+from support.model_server import filler
 from support.texts import mixed_text
 
 import fga
@@ -46,7 +47,7 @@ from fga.text import plural
 
 LATENCY = 5
 PATTERN = ("Summarize the input, and list its decisions and its tasks. " * 40)[:1900]
-INSTANT_FABRIC = f"""/bin/cat >/dev/null; echo '[{{"title": "Start", "passages": [1]}}] {"word " * 300}'"""
+INSTANT_FABRIC = f"""/bin/cat >/dev/null; echo '[{{"title": "Start", "passages": [1]}}] {filler(300)}.'"""
 PARROT_FABRIC = "/bin/cat"
 
 
@@ -118,7 +119,7 @@ def overhead():
         name = "instant"
 
         async def answer(self, call):
-            return '[{"title": "All", "passages": [1]}]' if "extractor" in call.agent else "- " + "word " * 300
+            return '[{"title": "All", "passages": [1]}]' if "extractor" in call.agent else f"-{filler(300)}."
 
     def milliseconds(action):
         times = []
@@ -257,7 +258,8 @@ def page():
     """The HTML page of a report with 3,000 findings."""
     with bench() as (machine, server):
         lines = [f"Berth {number} was repainted for {number * 7} euros." for number in range(3000)]
-        server.respond = lambda request: "\n".join(f"- {line}" for line in lines)
+        report = "\n".join(f"- {line}" for line in lines)
+        server.respond = lambda request: report if request.agent == "wisdom_synthesis" else None
         machine.analyze("--check=rules", "--context-tokens=200000", file=machine.write("in.txt", "\n".join(lines)))
         count = len(machine.json("findings"))
         yield f"{count:,} findings: {measure(machine, FGA, 'session', 'export', '-opage.html')}"

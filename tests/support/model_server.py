@@ -1,6 +1,7 @@
 """A loopback model server that speaks the chat-completions, Ollama and Anthropic formats, and keeps what it is sent."""
 
 import json
+import random
 import re
 import threading
 import time
@@ -91,6 +92,11 @@ def is_control(words):
     )
 
 
+def filler(words):
+    """Prose that says nothing, and does not loop."""
+    return "".join(random.Random(0).choices([" model", " prose", " waffle", " fluff", " blah", " patter"], k=words))
+
+
 def sensible(request, words=0):
     """What a well-behaved model would say. A different request gets a different reply."""
     if request.agent == "meaning_check":
@@ -106,7 +112,7 @@ def sensible(request, words=0):
         return json.dumps({"dimensions": topics})
     numbers = list(dict.fromkeys(re.findall(r"\[(\d+)\]", request.text)))[:6]
     mark = f"{request.agent or 'pattern'}-{zlib.crc32((request.model + request.text).encode()):08x}"
-    padding = " model prose" * (words // 2 // max(len(numbers), 1))
+    padding = filler(words // max(len(numbers), 1))
     items = [f"- Point {index} of {mark}{padding} [{number}]" for index, number in enumerate(numbers, 1)]
     return "## Findings\n\n" + "\n".join(items or [f"- The point of {mark}{padding}"])
 
