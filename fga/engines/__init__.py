@@ -1,1 +1,1 @@
-"""What answers a call: fabric, the offline engine, or a program's own."""
+"""What answers a call: fabric, or any other `Engine`, such as the offline one or a program's own."""

@@ -1,1 +1,1 @@
-"""What a user does with a session: view, ask, search, branch, merge, share and clean."""
+"""What a user does with a session: view, branch, merge, share and clean."""

@@ -1,1 +1,1 @@
-"""The file tree: sessions, their integrity, cleaning and archives. docs/format.md specifies the format."""
+"""The file tree: sessions, their integrity, their locks and the cache. docs/format.md specifies the format."""
