@@ -257,8 +257,8 @@ def tasks():
 def page():
     """The HTML page of a report with 3,000 findings."""
     with bench() as (machine, server):
-        lines = [f"Berth {number} was repainted for {number * 7} euros." for number in range(3000)]
-        report = "\n".join(f"- {line}" for line in lines)
+        lines = [f"Berth {number} was repainted for {number * 7} euros." for number in range(1000)]
+        report = "\n".join(f"- {who} says: {line}" for who in ("Ann", "Bob", "Chen") for line in lines)
         server.respond = lambda request: report if request.agent == "wisdom_synthesis" else None
         machine.analyze("--check=rules", "--context-tokens=200000", file=machine.write("in.txt", "\n".join(lines)))
         count = len(machine.json("findings"))
