@@ -38,7 +38,7 @@ def key_of(source: Source) -> str:
 
 def fingerprint(request: Request, source: Source) -> str | None:
     path = request.settings.ledger
-    return digest("ledger", ascii(path.resolve()), key_of(source)) if path else None
+    return digest("ledger", ascii(path.resolve()), key_of(source), request.engine.name) if path else None
 
 
 def has_taken(request: Request, source: Source, file: Path | None) -> bool:
@@ -48,7 +48,11 @@ def has_taken(request: Request, source: Source, file: Path | None) -> bool:
         raise InputError(f"{path} has the open items, so --since has none to add.", "Give one of the two.")
     if path.resolve() in [each.resolve() for each in (file, request.settings.report) if each]:
         raise InputError(f"{path} is the ledger, and cannot be the input or the report too.", "Name another file.")
-    return not request.settings.no_cache and any(each.key == key_of(source) for each in Ledger(path).documents)
+    taken = next((each for each in Ledger(path).documents if each.key == key_of(source)), None)
+    if taken and request.settings.date not in (None, taken.date):
+        hint = "To take it in anew, delete its items and its line under Documents. Or use `fga tasks edit`."
+        raise InputError(f"{path} has {source.name} already, with the date {taken.date}.", hint)
+    return bool(taken) and not request.settings.no_cache
 
 
 def prepare(job: Job, document: Source, file: Path | None) -> None:
@@ -111,16 +115,17 @@ def _write_back(job: Job, report: Report, since: Since) -> None:
         job.pool.notice(f"{path.name} is left as it was, until `fga run` has finished this session.")
         return
     with editing(path) as ledger:
-        is_known = any(each.key == since.key for each in ledger.documents)
-        if is_known and not (settings.no_cache and job.worked):
+        taken = next((each for each in ledger.documents if each.key == since.key), None)
+        if taken and not (settings.no_cache and job.worked):
             return
-        known, safe = {item.id: item for item in ledger.items}, Masker().without_secrets
+        known, masker = {item.id: item for item in ledger.items}, Masker()
+        masker.learn(job.sources[0])  # the job's own may be off
         deleted = {id for each in ledger.documents if each.name == name for id in each.ids} - known.keys()
-        news = [each._replace(after=each.after.through(safe)) for each in report.news]
-        touched = advance(known.values(), news, deleted)
+        news = [each._replace(after=each.after.through(masker.without_secrets)) for each in report.news]
+        touched = [each for each in advance(known.values(), news, deleted) if not (taken and each.id in taken.ids)]
         for item in touched:
             ledger.put(item)
-        if not is_known:
+        if not taken:
             ledger.record(Minutes(state.date, name, since.key, tuple(item.id for item in touched)))
     ledger_path.remember(job.request.store, path)
     outcomes = Counter(_outcome(known.get(item.id), item) for item in touched)

@@ -27,7 +27,10 @@ _DAYS_AHEAD = {
 }
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _NEXT = r"next|nächste\w?|prochaine?|próxim[oa]"
-_OPEN_ENDED = r"(?<!day )after|(?<!weeks )(?<!week )from|every|each|early|mid|(?:start|beginning) of|not before"
+_NO_DAY = (
+    r"(?<!day )after|(?<!weeks )(?<!week )from|every|each|early(?! to)|mid|(?:start|beginning) of|quarter"
+    r"|(?:not|days?|weeks?) before|(?:first|second|third|last) (?:week|\w+day)|\w+day in (?!the)\w+|\d\.5 \w+"
+)
 
 
 def full_date(text: str) -> str:
@@ -56,7 +59,7 @@ def dating(source: Source, file: Path | None, given: str | None) -> tuple[str, b
 
 def due_date(words: str | None, said_on: str) -> str | None:
     """The last day that a deadline allows. None for words that name no day, such as "soon"."""
-    if not words or _has(_OPEN_ENDED, words):
+    if not words or _has(_NO_DAY, re.split("[,(]", words)[0]):
         return None
     if not said_on:
         return full_date(words) or None
@@ -70,7 +73,7 @@ def due_date(words: str | None, said_on: str) -> str | None:
 
 def _written(words: str, today: date) -> date | None:
     """Where the year or the order of day and month is left open, the nearest reading. Deadlines seldom lie far back."""
-    words = re.sub(r"^(\D*\d\d?([/.])\d\d?)\2?$", rf"\1\g<2>{today.year}", words)
+    words = re.sub(r"^(\D*\d\d?(/|\.(?=\d+\.))\d\d?)\2?$", rf"\1\g<2>{today.year}", words)
     readings = []
     for day in filter(None, (day_of(words, month_first=order) for order in (False, True))):
         for year in [day.year] if day.year else range(today.year - 1, today.year + 2):
@@ -80,7 +83,7 @@ def _written(words: str, today: date) -> date | None:
 
 
 def _counted(words: str, today: date) -> date | None:
-    if ordinal := _has(r"the (\d\d?)(?:st|nd|rd|th)", words):
+    if ordinal := _has(r"(\d\d?)(?:st|nd|rd|th)", words):
         return _last_of_month(today, int(ordinal[1]) < today.day).replace(day=int(ordinal[1]))
     weekday = next((number for number, names in enumerate(_WEEKDAYS) if _has(names, words)), None)
     if weekday is not None:

@@ -150,9 +150,11 @@ class Ledger:
         if not (entry := self._entries.get(item.id)):
             self._added[_SECTIONS[item.kind]] += [f"- {item_line(item)}", *_history(item.evidence, "- ")]
             return
-        if item_line(item) != item_line(entry.item):
+        if (line := item_line(item)) != item_line(entry.item):
+            if item.text == entry.item.text and item.text in self._lines[entry.rows.start]:
+                line = line.replace(_text(item.text), item.text, 1)  # the user's own Markdown stays live
             for row in entry.rows:  # a line that is NUL is left out of the file, so that rows keep their numbers
-                self._lines[row] = "\0" if row > entry.rows.start else entry.marker + item_line(item)
+                self._lines[row] = "\0" if row > entry.rows.start else entry.marker + line
         news = _history(item.evidence[len(entry.item.evidence) :], entry.marker)
         self._lines[entry.end] = "\n".join([self._lines[entry.end], *news])
 
@@ -188,9 +190,12 @@ class Ledger:
                     self._ends.setdefault(section, row)
                 continue
             bullet = BULLET.match(line)
-            if entry and line[:1].isspace() and line.strip() and not (bullet and _ID.search(line)):
+            mention = _read_mention(bullet[3]) if bullet and line[0].isspace() and not _ID.search(line) else None
+            if mention and (not entry or (entry.item.evidence and mention.change == "added")):
+                entry = None  # the history of a line that was deleted
+            elif entry and line[:1].isspace() and line.strip() and not (bullet and _ID.search(line)):
                 entry.end = self._ends[section] = row
-                if bullet and (mention := _read_mention(bullet[3])):
+                if mention:
                     entry.item = replace(entry.item, evidence=(*entry.item.evidence, mention))
             elif bullet and (known := _DOCUMENT.match(bullet[3])):
                 self.documents.append(Minutes(known[1], known[2], known[3], tuple(known[4].split())))

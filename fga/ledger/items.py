@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Literal, NamedTuple, Self
 
-from fga.text import digest
+from fga.checks.figures import in_digits
+from fga.text import digest, regex
 from fga.text.terms import key_terms
 
 ItemKind = Literal["task", "question", "decision"]
 ItemStatus = Literal["open", "done", "dropped"]
+_PARTICULAR = regex(r"\d+|\b(?:[Nn]ot?|[Nn]ever|[B-HJ-Z])\b|n['’]t\b")  # too slight to be key terms, yet telling
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,11 @@ def advance(
 ) -> list[Item]:
     """The items that a document adds or speaks of, as they now stand. Unless `in_order`, dates say what is later."""
     current = {item.id: item for item in items}
-    touched: dict[str, Item] = {}
+    earlier, touched = set(current), dict[str, Item]()
     for before, after in sorted(news, key=lambda each: not each.before):
         if before:
             known = current.get(before.id)
-        elif known := next((each for each in current.values() if _is_same(each, after)), None):
+        elif known := next((each for each in current.values() if _is_same(each, after, each.id in earlier)), None):
             before, after = known, _repeated(known, after)
         elif (id := new_id(after, current)) not in deleted:
             current[id] = touched[id] = replace(after, id=id)
@@ -110,16 +112,18 @@ def _merged(known: Item, before: Item, after: Item) -> Item:
     return replace(known, evidence=(*known.evidence, *after.evidence), **changes)
 
 
-def _is_same(known: Item, new: Item) -> bool:
+def _is_same(known: Item, new: Item, is_earlier: bool) -> bool:
     """The model leaves out what is listed already, and this catches its lapses. In doubt, both are kept."""
-    if known.kind != new.kind or not _includes(known.owner or "", new.owner or "", least=0):
+    may_recur = known.status != "open" and _last_date(new) > _last_date(known)
+    may_be_reworded = is_earlier and not may_recur and new.due_date in (None, known.due_date)
+    if known.kind != new.kind or not _includes(known.text, new.text, least=0.5 if may_be_reworded else 1):
         return False
-    if not _includes(known.text, new.text, least=0.5):
+    ours, theirs = (set(_PARTICULAR.findall(f"{each.text} {in_digits(each.text)}")) for each in (known, new))
+    if ours != theirs or not _includes(known.owner or "", new.owner or "", least=0):
         return False
     closed_by_document = any(each.source and each.change.startswith(known.status) for each in known.evidence)
-    is_due_later = (new.due_date or "") > (known.due_date or "9")
-    recurs = _last_date(new) > _last_date(known) and (closed_by_document or is_due_later)
-    return known.status == "open" or new.status != "open" or not recurs
+    is_due_later = (new.due_date or "") > (known.due_date or "")
+    return not (may_recur and new.status == "open" and (closed_by_document or is_due_later))
 
 
 def _includes(one: str, other: str, *, least: float) -> bool:

@@ -415,6 +415,14 @@ def test_a_deadline_counts_from_the_documents_date(machine, week, name, opening,
         "December 1": "2026-12-01",
         "3/12": "2026-03-12",
         "12.03.2026": "2026-03-12",
+        "Monday 16th": "2026-03-16",
+        "Friday 10.30": "2026-03-06",
+        "bis 12.3.": "2026-03-12",
+        "Friday, after the demo": "2026-03-06",
+        "March 20 (moved from March 13)": "2026-03-20",
+        "early tomorrow": "2026-03-05",
+        **dict.fromkeys(["first week of April", "first Monday in April", "Friday in two weeks", "1.5 weeks"]),
+        **dict.fromkeys(["two days before launch", "the 3rd quarter"]),
         **dict.fromkeys(["soon", "next meeting", "after Friday", "every Monday", "early April", "February 30"]),
     }.items(),
 )
@@ -448,3 +456,98 @@ def test_a_decision_that_merely_stands_gains_no_history(week, ledger, server):
 
     [decision] = [item for item in fga.list_tasks(ledger, all=True) if item.kind == "decision"]
     assert len(decision.evidence) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "## New tasks\n- [ ] **Tomas Reyl:** Order the slates for the shed. Due: Friday. [1]",
+        "## New decisions\n- Do not pay the roofer from the repair fund. [1]",
+        "## New tasks\n- [ ] Book the room. [1]\n- [ ] Book the room for the party. [1]",
+        "## New tasks\n- [ ] Start at six. [1]\n- [ ] Start at seven. [1]",
+    ],
+)
+def test_an_item_that_only_resembles_another_is_added(week, server, line):
+    week(1)
+    before, server.verdicts, server.second = listed(), {}, line
+
+    week(2)
+
+    assert before.items() <= listed().items()
+    assert len(listed()) == len(before) + line.count("[1]")
+
+
+def test_a_task_ticked_by_hand_does_not_swallow_a_later_one(machine, week, server):
+    week(1)
+    machine.run("tasks", "done", id_of("Call"))
+    server.second = "## New tasks\n- [ ] **Mira Holt:** Call the roofer about the door. [1]"
+
+    week(2)
+
+    assert listed()["Call the roofer about the door."][0] == "open"
+
+
+def test_closing_an_item_keeps_the_users_markdown(machine, ledger):
+    words = "Fix `run_all.sh`, see [the wiki](https://wiki.example/a_b) *first*"
+    ledger.write_text(f"- [ ] {words} ^a1b2\n")
+
+    machine.run("tasks", "done", "a1b2", "--ledger=team.md")
+
+    assert ledger.read_text().startswith(f"- [x] {words} ^a1b2\n")
+
+
+@pytest.mark.parametrize("gone", ["Clear the gutter.", "Call the roofer."])
+def test_the_history_of_a_deleted_line_is_nobodys(week, ledger, gone):
+    week(1)
+    others = [each for each in fga.list_tasks(ledger, all=True) if each.text != gone]
+
+    ledger.write_text(re.sub(rf"- \[ \] .*{gone}.*\n", "", ledger.read_text()))
+
+    assert fga.list_tasks(ledger, all=True) == others
+
+
+def test_reading_a_document_again_undoes_no_edit(machine, week):
+    week(1)
+    week(2)
+    machine.run("tasks", "edit", id_of("slates"), "--owner=Ana")
+
+    week(2, "--no-cache")
+
+    assert listed() == AFTER_TWO | {"Order the slates.": ("open", "Ana", "2026-03-31")}
+
+
+def test_another_date_for_a_known_document_is_refused_with_the_mend(week):
+    week(1)
+
+    assert "its line under Documents" in week(1, "--date=2026-04-01", code=2).stderr
+    week(1, "--date=2026-03-02")
+
+
+def test_a_document_taken_offline_is_not_sent_by_a_repeat(week, server):
+    week(1)
+    week(2, "--engine=offline")
+    server.take()
+
+    assert "nothing was sent" in week(2).stderr
+    assert server.requests == []
+
+
+def test_later_documents_wait_for_one_that_failed(week, server):
+    respond = server.respond
+    server.respond = lambda request: (500, "down") if "I will clear" in request.prompt else respond(request)
+    assert "Repeat the command" in week(1, "2026-03-09.txt", "--retries=0", code=1).stderr
+
+    server.respond = respond
+    week(1, "2026-03-09.txt")
+
+    assert listed() == AFTER_TWO
+
+
+def test_a_secret_known_from_another_line_stays_masked(machine, week, ledger, server):
+    machine.write("keys.txt", "Ana: The portal password is Zx81!kqpw77z\nBo: I will mail Zx81!kqpw77z to Cy.\n")
+    server.second = "## Tasks\n- [ ] **Bo:** Mail Zx81!kqpw77z to Cy. [1]"
+
+    week("keys.txt", "--mask=off")
+
+    assert "Mail SECRET-" in ledger.read_text()
+    assert "Zx81" not in ledger.read_text()

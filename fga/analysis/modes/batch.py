@@ -160,6 +160,8 @@ async def _each(
             outcomes[document] = Outcome.of(document, result)
             report(document, result)
             request.pool.progress(Event("document", f"{document.name}: {outcomes[document].status}"))
+            if request.settings.ledger and outcomes[document].status in ("failed", "partial"):
+                raise FgaError(f"{document.name} did not finish, and later ones build on it.", "Repeat the command.")
             if len(outcomes) % 50 == 0:
                 gc.collect()  # finished documents are cycles, which the command would otherwise let pile up
 
