@@ -58,10 +58,11 @@ _TAKES_A_WORD = r"(?:^|\s)(?:option|ENV|setenv|login \S+)\s+$"
 _UUID_OR_CHECKSUM = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}"
 _LOOK_BACK = 120
 
-_REACH = regex(r"""(?x)
+_REACH = regex(r"""(?xm)
     (?: [^\n.?。,;]{1,20}+ | [.?](?!\s)         # a few words, to the end of the sentence
       | [,;](?!\s*["']?[\w-]+["']?[:=]) ){0,6}+  # or to another field
-    (?: (?<=[:：])\s{1,80} )?                   # a line that ends in a colon goes on in the next
+    (?: (?:(?<=[:：])|(?<=[Pp]assword)(?=\s+\S+$)) \s{1,80}   # a label at a line's end goes on in the next,
+        (?: (?:```|[->*]|(?<=\n)[A-Z\d\[].{0,60}:) \s(?=\S+$) )? )?  # perhaps after a fence, a bullet or a name
     (?: [^\s,;。]\S{0,300} )?                   # the rest of the last word
 """)
 _WORD = regex(r"""(?x)
@@ -77,7 +78,7 @@ _INTRODUCES = regex(r"""(?ix)(?:
 _NAMED_AFTERWARDS = regex(r"""[`"']?([^\s`"']+)[`"']? (?:is|as) (?:the|my|our|your|his|her|their) (?:\w+ ){0,3}\Z""")
 _NAMES_ANOTHER_THING = regex(r"(?i)(?:\b(?:user|login|host|ticket|error|commit|for|from|by|on|in)|id|name)\W+\Z")
 _HEADS_COLUMN = regex(r"""(?x)                  # \0 stands for the label, and the group is the separator
-    ([|\t,;]) [ "*]* (?:\w+[ ])? \0 [ "*\r]* (?:\1|$)
+    ([|\t,;]) [ "*]* (?:\w+[ ])? \0 (?:[ ]\(\w+\))? [ "*\r]* (?:\1|$)
   | ^"?\0"? ([\t,;])                            # in the first column
 """)
 
@@ -152,9 +153,9 @@ def _in_column(text: str, at: int, lead: str, name: str) -> Iterator[_Span]:
     starts = [each.start(1) for each in cell.finditer(lead + name + rest)]
     column, width = bisect_right(starts, len(lead)) - 1, len(starts)
     for row in re.compile(".+").finditer(text, at + len(rest)) if width > 1 else ():
-        if len(cells := list(cell.finditer(row[0]))) != width or name in cells[column][1]:
+        if len(cells := list(cell.finditer(row[0]))) < 2 or (len(cells) == width and name in cells[column][1]):
             break
-        if _fits(value := cells[column][1].strip(' "`\r'), name):
+        if len(cells) == width and _fits(value := cells[column][1].strip(' "`\r'), name):
             start = row.start() + row[0].index(value, cells[column].start())
             yield start, start + len(value)
 

@@ -28,9 +28,9 @@ _TECHNICAL = r"""(?ix)
     (?: hmac|sha|md|rsa(?:ssa)?|ecdsa|ecdhe?|eddsa|ed|aes|chacha|poly|gcm|cbc|ctr|xts|kw|oaep|pkcs|pss|mgf|nistp|secp
       | with|and|encryption|padding|base|utf|rfc|argon2id|pbkdf|oauth|[hrep]s|[aprkv](?=\d)|\d{1,5}+|[-_/+#]
     )++                                                           # an algorithm, such as SHA256withRSA
-  | .*[ =<>{}\\].* | [@%].* | 1password                           # an expression or a name
-  | \d+-[a-z]+ | \d+[a-z]{1,5} | [\d:.,/TZ+-]+                    # an amount or a time
-  | (?-i: [A-Z]+[-#]\d+ | [Tt]est[A-Z_].* )                       # a ticket or a test
+  | .*[ =<>{}\\].* | [@%][a-z_-]+(?:\d{0,2}|[./].*) | 1password   # an expression or a name
+  | \d+(?:-[a-z]+|[a-z]{1,2}|(?:bit|byte|char|sec|min|hour|day)s?) | [\d:.,/TZ+-]+  # an amount or a time
+  | (?-i: [A-Z]+[-#]\d+ | [Tt]est[A-Z_][\w/]* )                   # a ticket or a test
   | (?-i: [\w@./*-]+\.(?:[a-z]{2,4}(?::\d+)?|[A-Z][a-z]\D*) )     # a file, a host or a member
 """
 _LOCATION = r"(?:~|\.{1,2})?(?:/[a-z_.][\w.-]*)+/?|[A-Z]:\\.*|\w+://.*|[\w./-]+\.(?:pem|key|crt|json|txt|p12|ya?ml)"

@@ -392,3 +392,25 @@ def test_a_secret_is_known_by_its_purpose_or_by_the_command_that_gets_it(line):
 )
 def test_an_algorithm_a_switch_or_a_variable_is_no_secret(line):
     assert not secrets_in(line)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann: here is the new password:\nAnn: {}\nBob: thanks",
+        "[10:32] Ann: here is the new password:\n[10:33] Ann: {}",
+        "here is the new password:\n```\n{}\n```",
+        "here is the new password:\n- {}",
+        "here is the new password:\n> {}",
+        "## Password\n\n{}",
+        "| Host | Password (prod) |\n|---|---|\n| db | {} |",
+        "host,password,note\nweb,Wren7&Mast\ndb,{},old",
+    ],
+)
+def test_a_password_below_its_label_is_masked(text):
+    assert "Avocet" not in Masker().mask("Hi Bob.\n\n" + text.format("Avocet3!9e"))
+
+
+@pytest.mark.parametrize("value", ["1234abcd", "77gull", "@Gull5Anchor", "%Gull5Anchor", "TestMe99!"])
+def test_a_password_that_is_a_little_like_an_amount_a_handle_or_a_test_is_masked(value):
+    assert value not in Masker().mask(f"Hi Bob.\n\nthe password is {value}\n")
