@@ -34,6 +34,7 @@ from fga.text.sentences import SENTENCE_END
 from fga.text.terms import key_terms
 
 _Judge = Callable[[Statement, Section, Line], Statement]
+_SAYS_MORE = re.compile(r"\b\d[\d,.]*%? [a-z]|[$€£]\d|, (?:because|for|as|since)\b")  # than a label does
 _REASONS = {"contradicted": "The source says otherwise.", "unsupported": "The source does not say this."}
 
 
@@ -95,7 +96,7 @@ class Checker:
             return self._checked(statement, finding, claims, corpus, verdicts)
 
         grain: Grain = "claims" if is_foreign else "sentences" if review else "citations"
-        return Document(tuple(_read(parse(markdown, self.places, grain), Section(), judged)))
+        return Document(tuple(_read(parse(markdown, self.places, grain), Section(), judged, grain, in_item=False)))
 
     def _checked(
         self, statement: Statement, finding: Finding, claims: list[Claim], corpus: Corpus, verdicts: dict[str, Verdict]
@@ -153,7 +154,7 @@ def _is_comparable(claim: Claim, language: str | None, corpus: Corpus) -> bool:
     return sum(bool(corpus.leads([word])) for word in words) * 2 > len(words)
 
 
-def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: bool = False) -> Iterator[Block]:
+def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, grain: Grain, in_item: bool) -> Iterator[Block]:
     """The same blocks, with a finding for each statement that claims something."""
     open_sections = [(0, outer)]
     section = outer
@@ -165,16 +166,17 @@ def _read(blocks: Iterable[Block], outer: Section, judged: _Judge, *, in_item: b
                 open_sections.append((level, section))
                 yield Heading(level, without_english_name(line))
             case Paragraph((only,)) if _is_label(only.line, in_item=in_item):
+                is_claim = grain == "claims" and _SAYS_MORE.search(plain(only.line))
+                yield Paragraph((judged(only, section, ()),)) if is_claim else block
                 section = open_sections[-1][1].under(plain(only.line))
-                yield block
             case Paragraph(statements):
                 yield Paragraph(tuple(judged(each, section, ()) if _claims(each) else each for each in statements))
             case Table(header, rows):
                 yield Table(header, tuple(judged(row, section, header) if _claims(row) else row for row in rows))
             case Quote(inner):
-                yield Quote(tuple(_read(inner, replace(section, is_quoted=True), judged, in_item=True)))
+                yield Quote(tuple(_read(inner, replace(section, is_quoted=True), judged, grain, in_item=True)))
             case Items(items, start):
-                yield Items(tuple(tuple(_read(item, section, judged, in_item=True)) for item in items), start)
+                yield Items(tuple(tuple(_read(item, section, judged, grain, in_item=True)) for item in items), start)
             case _:
                 yield block
 

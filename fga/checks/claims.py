@@ -118,7 +118,7 @@ def _values(text: str) -> Iterator[Claim]:
         # A source that names no year for a day may imply the one next to its own.
         for year in re.findall(r"\d{4}", day):
             yield Claim("figure", year, Figure(year, 0, tuple(int(year) + step for step in (0, -1, 1))))
-    text = DATE.sub("\0", text)
+    text = re.sub(r"(?<![\w/])\d\d?/\d\d?(?![\w/])", "\0", DATE.sub("\0", text))  # 6/30 may be a day, or a share
     chunks = [chunk for chunk in _CHUNK.findall(text) if _IDENTIFIER.search(chunk) and not _VALUE.fullmatch(chunk)]
     yield from (Claim("identifier", each) for each in chunks if not _NAME.fullmatch(each))
     text = _CHUNK.sub(lambda chunk: "\0" if chunk[0] in chunks else chunk[0], text)

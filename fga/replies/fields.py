@@ -36,7 +36,7 @@ _DUE = rf"(?i)[,;]? ?\(?\b(?:{_DUE_LABELS}) ?[:：] ?{_VALUE}\)?[.。]?"
 _LAST_LABEL = regex(r"(?<=[.。]) ?[^\W\d][\w ]{1,20}[:：] ?([^:：]{1,40}?)[.。]?$")
 _OWNER = regex(
     r"[,;]? ?\(?\b(?i:owner|assignee|assigned to)[:：] ?"
-    r"((?:\b(?:[A-Z]|Dr|Mrs?|Ms|Prof)\.(?= ?\w)|\.(?=\w)|[^.,;()|])+)\)?\.?"
+    r"((?:\b(?:[A-Z]|[DFHS]r|Mrs?|Ms|Prof|St|Sra|Ing|Rev)\.(?= ?\w)|\.(?=\w)|,(?= [A-Z]\w+\.?$)|[^.,;()|])+)\)?\.?"
 )
 _LABEL = regex(rf"(?i)\b(?:owner|assignee|{_DUE_LABELS}):")
 _DUE_IN_WORDS = regex(

@@ -28,7 +28,7 @@ _VERDICT = regex(r"\*\((?:not found in the source|not checked|flagged: (?:\\.|[^
 _BOX = regex(r"\[([ xX])\]\s+")
 _CLOSING = regex(r"[.!?。！？]*(?:\s+|$)|[。！？]")
 _ENDS_SENTENCE = regex(r"[.!?。！？][\"'”’)]*$")
-_AFTERTHOUGHT = regex(r"\s*(?:\(|[\w ]{1,12}[:：].{0,40}$)")
+_AFTERTHOUGHT = regex(r"\s*(?:\(|[\w ]{1,12}[:：]\s*\S.{0,40}$)")
 
 Grain = Literal["citations", "sentences", "claims"]
 """A statement is the sentences that share their citations, or one sentence, or that in a list's items too."""

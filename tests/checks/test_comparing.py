@@ -332,3 +332,8 @@ def test_a_long_block_is_narrowed_to_the_line_that_is_meant(line, place):
     text = f"# Left open for the installer\nPermitRootLogin yes\nPublicKeyAuthentication no\n{others}Banner none\n"
 
     assert [each.place for each in finding(f"{line} [a:1-44]", text).evidence] == [place]
+
+
+@pytest.mark.parametrize("day", ["1/19", "19/01"])
+def test_a_day_and_month_in_digits_are_not_taken_for_amounts(day):
+    assert finding(f"Henrik signed the lease on {day}. [a:9]").problems == ()

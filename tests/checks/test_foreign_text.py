@@ -138,3 +138,18 @@ def test_a_mistake_is_named_before_any_call(machine, server, arguments, said):
 
     assert said in machine.run("check", *arguments, code=2).stderr
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Checkout was down for 999 minutes. Key points:\n\n- Marco spoke.",
+        "- Checkout was down for 999 minutes, for two reasons:\n  - Marco spoke.",
+        "- **999 orders failed**",
+        "Marco spoke.\n\n**It took 999 minutes**",
+    ],
+)
+def test_a_claim_in_the_shape_of_a_label_is_checked(text):
+    findings = fga.check(text=text, inputs=SYNC, engine="offline", no_save=True).findings
+
+    assert ["999" in each.text for each in findings if each.problems] == [True]

@@ -82,6 +82,8 @@ def test_fields_never_lose_words(form, parts):
     [
         ("- [ ] Call. Due: no later than Friday.", {"text": "Call.", "due": "no later than Friday"}),
         ("- [ ] Sign. Owner: Dr. Kowal. Due: not given.", {"text": "Sign.", "owner": "Dr. Kowal", "due": None}),
+        ("- [ ] Sell the van. Owner: St. John", {"text": "Sell the van.", "owner": "St. John"}),
+        ("- [ ] Sell the cart. Owner: Ines, Tobias", {"text": "Sell the cart.", "owner": "Ines, Tobias"}),
         ("- [x] Call the roofer", {"kind": "task", "status": "done", "owner": None, "due": None}),
         ("## Action items\n- **Tomas**: clear it by Friday", {"kind": "task", "owner": "Tomas", "due": "Friday"}),
         ("## Next steps\n1. **No owner**: clear it", {"kind": "task", "owner": None, "text": "clear it"}),
