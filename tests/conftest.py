@@ -58,11 +58,11 @@ def server(machine, bare_server):
 
 @pytest.fixture
 def hold(bare_server):
-    """hold(agent) makes that agent's calls hang, until the event that it returns is set."""
+    """hold(*agents) makes those agents' calls hang, until the event that it returns is set."""
     release = threading.Event()
 
-    def hold(agent):
-        bare_server.respond = lambda request: None if request.agent != agent or release.wait(120) else ""
+    def hold(*agents):
+        bare_server.respond = lambda request: None if request.agent not in agents or release.wait(120) else ""
         return release
 
     yield hold

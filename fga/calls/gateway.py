@@ -150,7 +150,9 @@ class Gateway:
                 if error.unexplained and failures >= min(allowed, 1):
                     self._try_halves(call, error)
                 if failures >= allowed:
-                    raise (FgaError if never_reached else CallError)(error.message, error.hint) from None
+                    failure = (FgaError if never_reached else CallError)(error.message, error.hint)
+                    is_slow = error.billed and not error.unexplained
+                    raise pool.limits(call.model).verdict(call, failure) if is_slow else failure from None
                 backoff = min(2**failures, _LONGEST_BACKOFF)
                 delay = max(error.wait, backoff) + random.uniform(0, backoff / 2)
                 if error.shared and pool.successes > successes and excused < _PATIENCE:

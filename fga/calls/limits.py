@@ -95,16 +95,15 @@ class Limits:
         self._halved.setdefault((session, call.agent), call.tokens * 3 // 4)  # halves are uneven, and share the pattern
         return True
 
-    def verdict(self, call: Call, error: RefusedError) -> FgaError:
-        """For a refusal that splitting does not mend: it fails one call, unless every call gets it."""
+    def verdict(self, call: Call, error: FgaError) -> FgaError:
+        """For a timeout, or a refusal that splitting does not mend: it fails one call, unless every call gets it."""
         prompts = self._refused[re.sub(r"\b(?=\w*\d)\w+", "", error.message)]  # without request ids
         prompts.add(hash(call.prompt))
         if len(prompts) < 2 or self._has_answered or self._under_way:
             return error
-        self._stop = FgaError(
-            f"{call.model} refuses every request, whatever its size: {error.message}",
-            "Check the model's name and fabric's config.yaml. Then `fga run` resumes.",
-        )
+        fault = "refuses every request, whatever its size" if isinstance(error, RefusedError) else "answers nothing"
+        hint = error.hint or "Check the model's name and fabric's config.yaml."
+        self._stop = FgaError(f"{call.model} {fault}: {error.message}", f"{hint} Then `fga run` resumes.")
         return self._stop
 
 

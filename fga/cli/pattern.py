@@ -95,7 +95,8 @@ def pattern(
         if cite and not shared.quiet:
             note(result.tally)
     for problem in filter(None, (*result.warnings, *(step.error for step in result.steps))):
-        note(f"fga: {problem}")
+        if problem not in display.said:
+            note(f"fga: {problem}")
     return render.EXIT_CODES[result.status]
 
 

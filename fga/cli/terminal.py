@@ -98,7 +98,7 @@ class Display:
         self._tasks: dict[str | None, TaskID] = {}
         self._documents = documents
         self._done = 0
-        self._said: set[str] = set()
+        self.said: set[str] = set()
         self.streamed = ""
 
     def __enter__(self) -> Self:
@@ -148,8 +148,8 @@ class Display:
         message = printable(event.message)
         self._done += event.kind == "document"
         if event.kind == "notice":
-            if message not in self._said and not self.streamed:  # it would break into a line, and the result has it
-                self._said.add(message)
+            if message not in self.said and not self.streamed:  # it would break into a line, and the result has it
+                self.said.add(message)
                 note(message)
         elif self._quiet or (self._documents and event.kind not in ("document", "waiting")):
             return

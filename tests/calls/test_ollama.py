@@ -68,6 +68,15 @@ def test_an_endless_reply_costs_one_timeout(machine, ollama, hold):
     assert "num_predict" in done.stderr
 
 
+def test_a_model_that_never_ends_a_reply_costs_two_timeouts(machine, ollama, hold):
+    hold("dimension_extractor_ultra", "key_points", "action_items", "config_validator", "question_narrowing")
+
+    done = machine.run("analyze", "notes.md", "--timeout=3", "--jobs=1", code=1)
+
+    assert len(ollama.requests) == 2
+    assert "answers nothing" in done.stderr
+
+
 def test_a_model_too_large_for_the_card_stops_at_once(machine, ollama):
     ollama.respond = lambda request: (500, "llama runner process has terminated: cudaMalloc failed: out of memory")
 

@@ -27,7 +27,7 @@ from fga.store.session.schema import Step
 from fga.text import digest, plural
 from fga.topics import Dimension
 
-_RUNAWAY = "A reply loops and looks cut off. --no-cache asks again."
+_RUNAWAY = "A reply looks cut off, and loops or was streamed with no sign of its end. --no-cache asks again."
 _CARRIED_SECTION = re.compile(r"^## (Decisions|Tasks|Open questions|Follow-ups)$", re.MULTILINE)
 
 
