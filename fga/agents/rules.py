@@ -86,7 +86,8 @@ def check(passage: Passage) -> list[RiskySetting]:
 
 def _find(source: Source) -> Iterator[_Found]:
     """The whole source is read at once, since a cut between passages may part a setting from its stanza."""
-    live, lower = _without_comments(source.text), source.text.lower()
+    blanked = _COMMENT.sub(lambda found: ("\n" if found[0][0] == "\n" else "").ljust(len(found[0])), "\n" + source.text)
+    live, lower = blanked[1:], source.text.lower()  # spaces stand in for comments, so that offsets hold
     # A secret in a log or a conversation is masked, but it is no setting.
     for start, end in _names_of(find_masked_too(source.text) if source.kind == "text" else [], live):
         yield start, end, _WRITTEN_SECRET
@@ -94,11 +95,6 @@ def _find(source: Source) -> Iterator[_Found]:
         for match in _compiled(rule.match).finditer(live):
             if not rule.within or _compiled(rule.within).match(_stanza(live, match.start())):
                 yield match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()), rule
-
-
-def _without_comments(text: str) -> str:
-    """Spaces stand in for them, so that offsets hold."""
-    return _COMMENT.sub(lambda found: ("\n" if found[0][0] == "\n" else "").ljust(len(found[0])), "\n" + text)[1:]
 
 
 def _stanza(text: str, offset: int) -> str:

@@ -14,6 +14,7 @@ _SHORTLIST = 200_000
 """Characters of the best documents, whose passages are then ranked. No one document counts for over a tenth."""
 _REACH_ON, _REACH_BACK = 1800, 950
 """Characters over which a match's worth to its neighbours halves. The answer mostly follows the question's words."""
+_GOLDEN = 0.6180339887  # its multiples fall evenly, however many are taken
 _ASKING = frozenset(terms("discuss discussion summarize summarise talk mention say said think thought opinion"))
 """Words that tell what to do, and not what to look for."""
 
@@ -84,7 +85,7 @@ def best_passages(items: Sequence[Readable], weights: dict[str, float], largest:
     smoothed: list[float] = []
     for _, pairs in groupby(zip(passages, scores, strict=True), key=lambda pair: pair[0].source):
         smoothed += _smoothed(list(pairs))
-    order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], _scattered(index // 4)))
+    order = sorted(range(len(passages)), key=lambda index: (-smoothed[index], index // 4 * _GOLDEN % 1))
     return [passages[index] for index in order]
 
 
@@ -116,8 +117,3 @@ def _smoothed(scored: Sequence[tuple[Passage, float]]) -> list[float]:
             lent = (lent + worths[last]) * 0.5 ** (abs(middles[index] - middles[last]) / reach)
             smoothed[index] += lent
     return smoothed
-
-
-def _scattered(number: int) -> float:
-    """Multiples of the golden ratio fall evenly, however many are taken."""
-    return number * 0.6180339887 % 1

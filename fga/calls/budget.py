@@ -18,7 +18,6 @@ from fga.folders import state_folder, user_file, write_atomically
 from fga.settings import Price, Settings
 from fga.text import tokens
 
-_FREE = Price(0, 0)
 _PROVIDERS = {
     **{name: name for name in "anthropic azure cerebras deepseek groq minimax mistral".split()},  # noqa: SIM905
     **{name: name for name in ("openai", "openrouter", "perplexity", "together")},
@@ -56,7 +55,7 @@ class Prices:
             if price := self._own.get(name.casefold()):
                 return price
         if model.is_free:
-            return _FREE
+            return Price(0, 0)
         if not (provider := _PROVIDERS.get(model.vendor.casefold())):
             return None
         if model.vendor.casefold() == "vertexai" and model.name.casefold().startswith("gemini"):

@@ -39,8 +39,7 @@ class Cleaned:
 
 def clean(store: Store, refs: Sequence[str], days: float | None, *, everywhere: bool, dry_run: bool) -> list[Cleaned]:
     """Remove the sessions named, or the unpinned ones with no work for `days`. Given both, both must hold."""
-    if days is None and not refs:
-        days = DEFAULT_DAYS
+    days = DEFAULT_DAYS if days is None and not refs else days
     cutoff = math.inf if days is None else time.time() - days * 86400
     stores = [store, *store.others()] if everywhere and not refs else [store]
     return [cleaned for each in stores for cleaned in _Cleaner(each, cutoff).clean(refs, dry_run=dry_run)]

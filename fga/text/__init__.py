@@ -39,6 +39,7 @@ _TERMINAL_CODES = regex(
 _MARKUP = regex(
     r"[`*]|\\(?![^\W_])|<(?!\s)|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])|~(?=~|$)|(?<=~)~|(?<=\])[(:]|!(?=\[)"
 )
+_FORMULA = regex(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])")
 _INLINE_MARKS = regex(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*+\)|`|\*\*")
 
 # Each byte of UTF-8 as one sign for its class. Beyond ASCII, a character's first byte tells its script.
@@ -111,12 +112,9 @@ def fenced(text: str, language: str = "text") -> str:
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
     """A spreadsheet runs a cell that opens like a formula. Where `;` parts the cells, one may open after that."""
-
-    def cell(text: str) -> str:
-        return re.sub(r"(^|;)(?=[ \"]*[-=+@＝＋－＠])", r"\1'", " ".join(printable(text).split()))
-
+    cells = ([_FORMULA.sub(r"\1'", " ".join(printable(cell).split())) for cell in row] for row in rows)
     out = StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    csv.writer(out, lineterminator="\n").writerows(cells)
     return out.getvalue()
 
 

@@ -53,6 +53,7 @@ class FabricEngine(Engine):
         self._running = 0
         self._last_launch = 0.0
         self._described = cache(self._describe)
+        self._listing = cache(lambda: vendors.parse_listing(self._ask("--listmodels")))
         self.problems: dict[str, FgaError] = {}
         """Why Ollama did not describe a model, by its name. Replies in the cache need no server."""
         if not (folder() / ".env").is_file():
@@ -88,7 +89,7 @@ class FabricEngine(Engine):
         if model == default_model:
             vendor = vendor or default_vendor
         elif model:
-            vendor, model = vendors.locate(model, vendor, self._listing)
+            vendor, model = vendors.locate(model, vendor, self._listing())
         if not model or not vendor:
             raise FgaError("fabric has no default model.", "Run `fabric --setup`, or give --model and --vendor.")
         return model, vendor
@@ -203,10 +204,6 @@ class FabricEngine(Engine):
         saved = {key: value for key, value in self._home.options.items() if key not in _NOT_PASSED_ON}
         kept = {"temperature": 0.7, "topp": 0.9} | saved | self._given
         return "".join(f"{key}: {orjson.dumps(kept[key]).decode()}\n" for key in sorted(kept, key=str))
-
-    @cached_property
-    def _listing(self) -> vendors.Listing:
-        return vendors.parse_listing(self._ask("--listmodels"))
 
     def _ask(self, flag: str) -> str:
         try:

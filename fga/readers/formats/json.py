@@ -17,8 +17,10 @@ _BYTES = regex(r'"MESSAGE" ?: ?\[([\d,\s]++)\]')
 def read(file: File) -> Source | None:
     """None also for JSON without escapes, since that is plain text."""
     text = without_byte_lists(file.text)
-    is_plain = "\\" not in text and text == file.text
-    if is_plain or not (file.suffix in _SUFFIXES or (re.match(r"\s*[{\[]", text) and _is_json(text))):
+    if "\\" not in text and text == file.text:
+        return None
+    is_json = re.match(r"\s*[{\[]", text) and (_parses(text) or all(map(_parses, filter(None, text.split("\n")))))
+    if not (is_json or file.suffix in _SUFFIXES):
         return None
     lines = [
         (number, tidy(piece))
@@ -37,11 +39,6 @@ def without_byte_lists(text: str) -> str:
 def _as_string(numbers: re.Match[str]) -> str:
     data = bytes(int(number) % 256 for number in re.findall(r"\d{1,3}", numbers[1]))
     return '"MESSAGE":' + json.dumps(printable(data.decode(errors="replace"))) + "\n" * numbers[0].count("\n")
-
-
-def _is_json(text: str) -> bool:
-    """One value, or one on each line."""
-    return _parses(text) or all(_parses(line) for line in text.split("\n") if line)
 
 
 def _parses(text: str) -> bool:

@@ -26,9 +26,10 @@ def page(report: Report) -> str:
     answers = [each for _, turn in turns if not isinstance(turn, str) for each in turn.statements]
     statements = [*report.statements, *answers]
     script = (_FOLDER / "page.js").read_text(encoding="utf-8")
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_clean
-    )
+    environment = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)
+    environment.trim_blocks = True
+    # No title, question or warning can reverse the text around it.
+    environment.finalize = lambda value: printable(value) if type(value) is str else value
     environment.filters.update(plural=plural, shorten=shorten)
     return environment.get_template("page.html").render(
         session=report.session,
@@ -45,11 +46,6 @@ def page(report: Report) -> str:
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-
-
-def _clean(value: object) -> object:
-    """No title, question or warning can reverse the text around it."""
-    return printable(value) if type(value) is str else value
 
 
 def task_lines(report: Report) -> Iterator[str]:
