@@ -484,3 +484,35 @@ def test_a_damaged_file_is_read_or_refused_and_every_line_has_its_mark(text, dat
 
     assert len(source.marks) in (0, source.text.count("\n") + 1)
     assert all(passage.speaker in (None, *source.speakers) for passage in cut(source))
+
+
+@pytest.mark.parametrize("name", ["Dave the plumber", "Dave plumber", "Tom de loodgieter"])
+def test_a_contact_may_be_saved_under_any_words(name):
+    turns = [(name, "I can come on Friday."), ("Ann", "Can you do Thursday?"), (name, "No."), ("Ann", "OK, Friday.")]
+    chat = "\n".join(f"14/03/2026, 09:1{minute} - {who}: {words}" for minute, (who, words) in enumerate(turns))
+
+    source = from_text(chat, "chat.txt")
+
+    assert source.text.split("\n")[1:] == [f"{who}: {words}" for who, words in turns]
+
+
+def test_a_message_that_ends_in_a_time_is_no_header():
+    chat = "Ann Lee 09:10\nCan we move it?\nBob Ray 09:12\nI will ask.\nTalk to the driver before 11:30\n"
+    chat += "Ann Lee 09:15\nThanks, I will.\nBob Ray 09:20\nGood, see you."
+
+    source = from_text(chat, "chat.txt")
+
+    assert "Bob Ray: I will ask. Talk to the driver before 11:30" in source.text
+
+
+def test_messengers_bytes_become_letters():
+    def as_facebook(text):
+        return text.encode().decode("latin-1")
+
+    said = [("Renée", "I’ll pay 20 €"), ("Bob", "Привет")]
+    messages = [
+        {"sender_name": as_facebook(who), "timestamp_ms": 1773480000000 + at * 60_000, "content": as_facebook(words)}
+        for at, (who, words) in enumerate(said)
+    ]
+
+    assert from_text(json.dumps({"messages": messages}), "a.json").text.endswith("Renée: I’ll pay 20 €\nBob: Привет")

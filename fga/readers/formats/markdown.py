@@ -44,7 +44,7 @@ def read(file: File) -> Source | None:
     if text == file.text:
         return None
     text = tidy(text)
-    source = speech.in_text(file, text) or Source(file.name, text)
+    source = speech.read(file, text) or Source(file.name, text)
     if top and source.marks:
         marks = tuple((number, "") for number in range(1, top.count("\n") + 2))
         source = replace(source, text=f"{top}\n{source.text}", marks=marks + source.marks)

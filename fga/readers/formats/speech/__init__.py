@@ -16,12 +16,9 @@ _ESCAPED_LINE = regex(r"(?![{\[])(?!.*<).*?&(?:gt|amp|nbsp|#39);")
 """What `fabric -y` prints without times."""
 
 
-def read(file: File) -> Source | None:
-    return in_text(file, file.text)
-
-
-def in_text(file: File, text: str) -> Source | None:
-    """`text` is the file's own, or what another reader has made of it."""
+def read(file: File, converted: str | None = None) -> Source | None:
+    """In the file's own text, or in what another reader has made of it."""
+    text = file.text if converted is None else converted
     if source := captions.read(file, text) or exports.read(file, text) or transcripts.read(file, text):
         return source
     opening = text[:_SAMPLE]
@@ -35,5 +32,5 @@ def in_text(file: File, text: str) -> Source | None:
 def prose(file: File, text: str, title: str = "") -> Source:
     """A word processor's text. Meeting tools hand their transcripts over as documents, so it may be speech."""
     text = finished(text)
-    source = in_text(file, text) or Source(file.name, text)
+    source = read(file, text) or Source(file.name, text)
     return replace(source, title=source.title or title)

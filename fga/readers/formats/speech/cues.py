@@ -51,7 +51,8 @@ def as_source(file: File, cues: Sequence[Caption], *, is_cut: bool, title: str =
     rows: list[tuple[str, tuple[int, str]]] = []
     day = ""
     for cue in _sentences(list(_without_loops(cues))) if is_cut else cues:
-        mark = cue.line, "" if cue.start is None else _clock(int(cue.start))
+        time = int(cue.start or 0)
+        mark = cue.line, "" if cue.start is None else f"{time // 3600:02}:{time // 60 % 60:02}:{time % 60:02}"
         if rows and (cue.day != day or bool(mark[1]) > bool(rows[-1][1][1])):
             rows.append(("", mark))
         if cue.day != day:
@@ -64,10 +65,6 @@ def as_source(file: File, cues: Sequence[Caption], *, is_cut: bool, title: str =
 
 def _plain(text: str) -> str:
     return " ".join(printable(text.replace("\r", " ")).split())
-
-
-def _clock(time: int) -> str:
-    return f"{time // 3600:02}:{time // 60 % 60:02}:{time % 60:02}"
 
 
 def with_speakers(cues: Sequence[Caption], is_cut: bool) -> Iterator[Caption]:

@@ -112,6 +112,8 @@ def _chat(file: File, messages: list[_Item], key: str, text: str, users: list[_I
         words = unescape(_LINK.sub(lambda link: _shown(link, names), words)) if is_slack else words
         user = _name(message.get("user"))
         speaker = names.get(user) or _name(_field(message, _SENDER)) or user or "Unknown"
+        with suppress(UnicodeError):  # Messenger writes each byte of UTF-8 as a character
+            words, speaker = (each.encode("latin-1").decode() for each in (words, speaker))
         cues.append(Caption(line, moment.seconds(), words, speaker, day=moment.day))
     days = in_iso([cue.day for cue in cues])
     cues = sorted((replace(cue, day=days.get(cue.day, cue.day)) for cue in cues), key=lambda cue: (cue.day, cue.start))

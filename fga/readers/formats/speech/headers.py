@@ -46,6 +46,7 @@ _HINT = regex(r"\d(?::\d\d|s? -+> \d|[-/.]\d.{1,24}\d(?:[.h]| h )\d\d)")
 """Spares most texts the time that it takes to compile the rest."""
 _HALF = regex(rf"(?i)(?<![^\W\d])(?:{_AM}|(?P<pm>{_PM}))(?![^\W\d])")
 _DAY_ALONE = regex(rf"(?i)\W*+(?:[^\W\d]+,? )?({_DATE})\W*+[^\W\d]{{0,10}}\W*+")
+_TO = r"to(?= .*(?:\)|Everyone)$)"  # as in Zoom's "Ann to Bo (direct message)"
 _BRACKETS = "([【（"
 _GAP = " \t-–—|·•,:@" + _BRACKETS
 _CLOSING = regex(r"(?:[)\]】）]:?|[:,]?(?=\s|$))\s*+(?:(?<![)\]] )[-–—|·•]\s+|(?<=[)\]] )[-–—|] (?=[^:]{1,40}:))?")
@@ -159,7 +160,7 @@ def _header(lines: Sequence[str], row: int, moment: Moment, place: str | int) ->
         label = re.match(place, header.words)
         return header._replace(name=label["name"].strip(), words=header.words[label.end() :]) if label else header
     near = next((near for near in (row + place, row + 2 * place) if 0 <= near < len(lines) and lines[near]), row)
-    if near == row or (place > 0 and header.words):
+    if near == row or (place > 0 and header.words) or (place and moment_in(lines[near])):
         return header
     return header._replace(first=min(row, near), last=max(row, near), name=lines[near][:200].rstrip(",:"))
 
@@ -175,5 +176,5 @@ def _senders(labels: Sequence[str]) -> dict[str, str]:
     shared = [word for word, count in inner.items() if count * 2 > len(labels) and word not in PARTICLES]
     link = next((word for word in shared if re.fullmatch(r"\(?[^\W\dA-ZА-Я]{1,4}|To", word)), "")
     has_lead = len({label.split()[0] for label in labels}) == 1 and (link or re.match(r"[Ff]rom |\w+  ", labels[0]))
-    senders = {label: re.split(rf"\s(?:{re.escape(link or 'to')})\s", label)[0] for label in labels}
+    senders = {label: re.split(rf"\s{re.escape(link) or _TO}\s", label)[0] for label in labels}
     return {label: name.split(None, 1 if has_lead else 0)[-1].strip() for label, name in senders.items()}

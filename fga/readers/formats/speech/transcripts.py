@@ -72,7 +72,8 @@ def _is_talk(names: Sequence[str], said: Sequence[Caption], opening: Header) -> 
     is_personal = personal_share([cue.words for cue in said]) >= 0.1
     have_full_names = sum(map(is_full_name, names)) * 2 > len(names)
     is_schedule = not first.day and all((cue.start or 0) % 900 == 0 for cue in said) and said[-1].start
-    if sum(map(is_name, names)) * 2 <= len(names) or is_schedule or (first.day and re.search("[.,]", first.clock)):
+    are_names = sum(map(is_name, names)) * 2 > len(names) or (first.day and opening.words and is_personal)
+    if not are_names or is_schedule or (first.day and re.search("[.,]", first.clock)):
         return False
     if not (_is_varied(said) or (is_personal and have_full_names)):
         return False
