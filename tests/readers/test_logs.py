@@ -316,3 +316,17 @@ def test_a_damaged_log_still_cites_its_own_lines(program, seed):
     assert len(source.marks) in (0, source.text.count("\n") + 1)
     assert all(lines[line - 1].strip() for line, _ in source.marks)
     assert "\x1b" not in source.text
+
+
+def test_a_message_below_its_logger_tells_its_kind():
+    entries = [("fail", "Payment failed") if at % 10 == 0 else ("info", f"Handled job {at}") for at in range(100)]
+    entries[55] = "info", "Refund approved"
+    text = "".join(
+        f"2026-03-14 09:{at // 60:02}:{at % 60:02} {level}: App.Worker[0]\n      {words}\n"
+        for at, (level, words) in enumerate(entries)
+    )
+
+    source = from_text(text, "a.log")
+
+    assert source.is_digest
+    assert "Refund approved" in source.text

@@ -18,7 +18,7 @@ from fga.text import plural, regex
 _FEWEST_LINES = 30
 _SAMPLE = 100_000
 _PROSE = regex(r"#{1,6} \w|```|[A-Z][a-z]*(?: [a-zA-Z,'’]+){11}")
-_SPEAKER = regex(r"\W{0,3}(?:<\S+> |(?![A-Z]+:)[\w-]+(?: [^\sa-z:]\S*){0,4}: )")
+_SPEAKER = regex(r"\W{0,3}(?:<\S+> |(?![A-Z]+:|fail:|dbug:|trce:)[\w-]+(?: [^\sa-z:]\S*){0,4}: )")
 _PROCESS = regex(r"\[\d+\]:? |\bkernel: ")
 _SLOWEST_PACE = 300
 """In seconds between entries."""

@@ -71,6 +71,7 @@ def _mark(entry: Entry, said: str) -> str:
     """What sets an entry apart even though it has digits, or is not in its first line."""
     code = _CODE.search(said)
     thrown = [line.partition(":")[0] for line in entry.trace or () if line[0].isalpha() and ALARM.search(line)]
+    thrown = thrown or (entry.trace[:1] if entry.trace and said.endswith("]") else [])  # .NET's message is below
     return " ".join([entry.level, code[1] if code else "", *(re.sub(r"\d", "", name) for name in thrown[-1:])])
 
 
