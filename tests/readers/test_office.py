@@ -238,3 +238,29 @@ def test_a_missing_extra_is_named(name, module, monkeypatch):
 
     with pytest.raises(InputError, match="'documents' extra"):
         case(name)
+
+
+def test_a_text_box_that_has_an_equation_is_read():
+    deck = pptx.Presentation()
+    box = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9)
+    box.text_frame.text = "The load is"
+    space = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    outer, choice = (box.element.makeelement(space + name) for name in ("AlternateContent", "Choice"))
+    box.element.addprevious(outer)
+    outer.append(choice)
+    choice.append(box.element)
+
+    assert saved(deck, "a.pptx").text.endswith("The load is")
+
+
+def test_a_long_number_in_a_text_cell_keeps_its_digits():
+    book = Workbook()
+    book.active.cell(1, 1, 4006381333931).number_format = "@"
+
+    assert "4006381333931" in saved(book, "a.xlsx").text
+
+
+def test_a_cell_of_two_paragraphs_from_textedit_stays_in_its_table():
+    data = b"{\\rtf1\\pard\\intbl Item\\cell Cost\\cell\\row\\pard\\intbl Roof\\\nand gutter\\cell 420\\cell\\row}"
+
+    assert from_bytes(data, "a.rtf").text == "| Item | Cost |\n| --- | --- |\n| Roof and gutter | 420 |"

@@ -31,6 +31,8 @@ def _lines(file: File) -> Iterator[tuple[str, str]]:
 def _slide(slide: Any, file: File) -> Iterator[str]:
     kinds = (link.reltype.rpartition("/")[2] for link in slide.part.rels.values())
     file.left_out.update(_UNREAD[kind] for kind in kinds if kind in _UNREAD)
+    for each in slide.element.xpath(".//p:spTree//*[local-name()='AlternateContent'][*/p:sp]"):
+        each.getparent().replace(each, each.find("*/{*}sp"))  # a text box that has an equation, unseen by python-pptx
     for shape in sorted(_shown(slide.shapes, file.left_out), key=lambda shape: _role(shape) not in _TITLES):
         if getattr(shape, "has_table", False):
             rows = (row.cells for row in shape.table.rows)
@@ -58,9 +60,8 @@ def _text(frame: Any, *, is_list: bool = False) -> str:
     lines = []
     for paragraph in frame.paragraphs:
         element = paragraph._p  # python-pptx has no words for bullets, or for struck and raised text
-        has_bullet = element.xpath("a:pPr/a:buChar | a:pPr/a:buAutoNum") or (
-            is_list and not element.xpath("*/a:buNone")
-        )
+        inherits_bullet = is_list and not element.xpath("*/a:buNone")
+        has_bullet = inherits_bullet or element.xpath("a:pPr/a:buChar | a:pPr/a:buAutoNum")
         if words := "".join(map(_run, element.content_children)).strip():
             lines.append(f"{'  ' * paragraph.level}- {words}" if has_bullet else words)
     return "\n".join(lines)

@@ -53,7 +53,7 @@ def _shown(data: bytes, left_out: LeftOut) -> Iterator[str]:
         if "strike" in before ^ groups[-1]:
             yield "{}" + _STRIKE
         if markup in ("{", "}", "\\*") or word in ("cell", "row") or not (hidden := before & {"v", "deleted"}):
-            yield "{} " if word == "par" and "intbl" in before else _INSTEAD.get(word, markup)
+            yield "{} " if markup.strip() in ("\\par", "\\") and "intbl" in before else _INSTEAD.get(word, markup)
         elif not word and markup.strip():
             left_out.add("hidden text" if "v" in hidden else "deleted text")
         if len(groups) == 1:

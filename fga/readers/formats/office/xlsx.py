@@ -13,7 +13,7 @@ from fga.readers.formats.writing import labelled, pipe_rows
 from fga.sources.source import Source
 from fga.text import regex
 
-_UNREAD = {"xl/media/": "pictures", "xl/charts/": "charts", "xl/comments": "comments"}
+_UNREAD = {"xl/media/": "pictures", "xl/charts/": "charts", "xl/comments": "comments", "xl/drawings/d": "shapes"}
 _BUILT_IN = {22: "yyyy-mm-dd hh:mm", 44: '"$"#,##0.00;"$"(#,##0.00);"$"-', 47: "mm:ss.0"}
 _BUILT_IN |= dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd")
 """By their numbers: the dates that Excel shows in each region's own way, and two formats that openpyxl misspells."""
@@ -88,7 +88,7 @@ def _formatter(sheet: Any) -> Callable[[object, int], str]:
     def shown(value: object, code: str) -> str:
         if isinstance(value, float) and _TO_THE_MINUTE.search(code):  # Excel drops the seconds, and xlfmt rounds
             value = round(value * 86_400) // 60 / 1440
-        if code != "General" or isinstance(value, bool):  # a narrow column shortens a number, and its digits matter
+        if code not in ("General", "@") or isinstance(value, bool):  # these may shorten a number, whose digits matter
             with suppress(Exception):  # a format that it cannot follow leaves the plain value
                 value = format_value(value, code, date1904=sheet.parent.epoch.year == 1904)
         return f"{value:.15g}" if isinstance(value, float) else _one_line(unescape(str(value)))
