@@ -48,7 +48,7 @@ def has_taken(request: Request, source: Source, file: Path | None) -> bool:
         raise InputError(f"{path} has the open items, so --since has none to add.", "Give one of the two.")
     if path.resolve() in [each.resolve() for each in (file, request.settings.report) if each]:
         raise InputError(f"{path} is the ledger, and cannot be the input or the report too.", "Name another file.")
-    taken = next((each for each in Ledger(path).documents if each.key == key_of(source)), None)
+    taken = {each.key: each for each in reversed(Ledger(path).documents)}.get(key_of(source))
     if taken and request.settings.date not in (None, taken.date):
         hint = "To take it in anew, delete its items and its line under Documents. Or use `fga tasks edit`."
         raise InputError(f"{path} has {source.name} already, with the date {taken.date}.", hint)

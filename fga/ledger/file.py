@@ -190,10 +190,11 @@ class Ledger:
                     self._ends.setdefault(section, row)
                 continue
             bullet = BULLET.match(line)
-            mention = _read_mention(bullet[3]) if bullet and line[0].isspace() and not _ID.search(line) else None
+            is_below = line[:1].isspace() and line.strip() and not (bullet and _ID.search(line))
+            mention = _read_mention(bullet[3]) if bullet and is_below else None
             if mention and (not entry or (entry.item.evidence and mention.change == "added")):
                 entry = None  # the history of a line that was deleted
-            elif entry and line[:1].isspace() and line.strip() and not (bullet and _ID.search(line)):
+            elif entry and is_below:
                 entry.end = self._ends[section] = row
                 if mention:
                     entry.item = replace(entry.item, evidence=(*entry.item.evidence, mention))

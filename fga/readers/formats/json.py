@@ -19,8 +19,8 @@ def read(file: File) -> Source | None:
     text = without_byte_lists(file.text)
     if "\\" not in text and text == file.text:
         return None
-    is_json = re.match(r"\s*[{\[]", text) and (_parses(text) or all(map(_parses, filter(None, text.split("\n")))))
-    if not (is_json or file.suffix in _SUFFIXES):
+    is_named, looks_like_json = file.suffix in _SUFFIXES, re.match(r"\s*[{\[]", text)
+    if not (is_named or (looks_like_json and (_parses(text) or all(map(_parses, filter(None, text.split("\n"))))))):
         return None
     lines = [
         (number, tidy(piece))

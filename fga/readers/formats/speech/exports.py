@@ -30,7 +30,6 @@ _OF_RECORDS = ("level", "severity", "title", "subject", "rating", "priority", "s
 _EXPORT = regex(r'"ts": ?"\d+\.\d+"|"(?:segments|transcription)": ?\[\s*\{[^{}]*"(?:start|timestamps)"')
 _LINK = regex(r"<((?:[@#!]|\w+:)[^<>|\s]+)(?:\|([^<>]*))?>")
 _TAG = regex(r"</?(?:(p|div|br|li|td)|\w+)(?:\s[^<>]*)?/?>")
-_LONGEST = 10**6
 
 
 def read(file: File, text: str) -> Source | None:
@@ -85,7 +84,7 @@ def _segment(item: _Item, line: int) -> Caption:
         raise ValueError("the start and end of a label count characters")
     else:
         start, end = item["start"], item["end"] if "end" in item else item["start"] + item["duration"]
-    if not 0 <= start < _LONGEST:
+    if not 0 <= start < 10**6:
         raise ValueError("not a time in a recording")
     speaker = item.get("speaker")
     name = f"Speaker {speaker}" if isinstance(speaker, int) else (speaker or "").strip()
